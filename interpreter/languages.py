@@ -1,0 +1,17 @@
+"""The names by which people and models call the languages that we run."""
+
+import re
+
+from interpreter.results import Language
+
+_NAMES: dict[Language, str] = {
+    "python": r"(py|i?python) ?(3(\.\d+)?)?",
+    "javascript": r"[cm]?js|javascript|node(\.?js)?",
+}
+
+
+def language_named(name: str) -> Language | None:
+    for language, pattern in _NAMES.items():
+        if re.fullmatch(pattern, name.strip(), re.IGNORECASE):
+            return language
+    return None

@@ -1,0 +1,129 @@
+"""Settings, from keywords, then the environment, then the user's TOML file."""
+
+import os
+import re
+import tomllib
+from collections.abc import Callable, Mapping
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
+
+import platformdirs
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
+from pydantic_core import ErrorDetails
+from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict
+
+from interpreter.errors import InputError
+
+_MIB = 1024 * 1024
+_SMALLEST_MEMORY_MIB = 128
+_LARGEST_MEMORY_MIB = 1024 * 1024
+
+
+def _parse_memory(value: object) -> int:
+    """Read a size as Docker does, in powers of 1024, and round it down to whole MiB."""
+    match = re.fullmatch(r"(\d{1,15}(?:\.\d+)?) ?([kmg]?)(?:i?b)?", str(value).strip().lower())
+    if not match:
+        raise ValueError("Input should be a size such as 512m or 2g")
+    mebibytes = int(float(match[1]) * 1024 ** " kmg".index(match[2] or " ")) // _MIB
+    if not _SMALLEST_MEMORY_MIB <= mebibytes <= _LARGEST_MEMORY_MIB:
+        raise ValueError("Input should be a size from 128m to 1024g")
+    return mebibytes * _MIB
+
+
+def _parse_address(value: str) -> str:
+    """Spell an address out by Ollama's rules: only a bare host means port 11434."""
+    bare = "://" not in value
+    try:
+        parts = urlsplit(f"http://{value.strip()}" if bare else value.strip())
+        port = parts.port or (11434 if bare else {"https": 443}.get(parts.scheme, 80))
+        if parts.scheme not in ("http", "https") or re.search(r"[\s@]", parts.netloc):
+            raise ValueError(value)
+    except ValueError:
+        raise ValueError("Input should be an address such as http://127.0.0.1:11434") from None
+    # OLLAMA_HOST also tells the server where to listen, so it is often the "any" address.
+    host = "127.0.0.1" if parts.hostname in (None, "0.0.0.0", "::") else parts.hostname
+    host = f"[{host}]" if ":" in str(host) else host
+    return f"{parts.scheme}://{host}:{port}{parts.path.rstrip('/')}"
+
+
+def _check_name(value: str) -> str:
+    if not re.fullmatch(r"\w[\w.:/@-]{0,254}", value):
+        raise ValueError("Input should be a name such as NAME or NAME:TAG, without spaces")
+    return value
+
+
+_Name = Annotated[str, AfterValidator(_check_name)]
+
+
+class Settings(BaseSettings):
+    """Every setting. A limit that is None comes from the profile."""
+
+    model_config = SettingsConfigDict(env_prefix="INTERPRETER_", env_ignore_empty=True, frozen=True)
+
+    model: _Name | None = None
+    ollama_host: Annotated[str, AfterValidator(_parse_address)] = "http://127.0.0.1:11434"
+    allow_cloud: bool = False
+    context_tokens: int = Field(8192, ge=512)
+    instructions: str = ""
+    max_steps: int = Field(8, ge=1)
+    approve: Callable[[Any], bool] | None = None
+
+    profile: Literal["standard", "strict"] = "standard"
+    timeout: float | None = Field(None, gt=0, le=86_400, allow_inf_nan=False)
+    memory: Annotated[int, BeforeValidator(_parse_memory)] | None = None
+    cpus: float | None = Field(None, ge=0.1, allow_inf_nan=False)
+    pids: int | None = Field(None, ge=32, le=32_768)
+    image: _Name | None = None
+
+
+def config_file() -> Path:
+    return platformdirs.user_config_path("local-code-interpreter", appauthor=False) / "config.toml"
+
+
+def load_settings(keywords: Mapping[str, Any]) -> Settings:
+    """Merge the sources and validate them. A keyword that is None counts as not given."""
+    ollama_host = os.environ.get("OLLAMA_HOST")
+    # Merged here, weakest first, so that a complaint can say where the value came from.
+    sources: dict[str, Mapping[str, Any]] = {
+        str(config_file()): _read_config_file(),
+        "the variable OLLAMA_HOST": {"ollama_host": ollama_host or None},
+        "the variable INTERPRETER_{NAME}": EnvSettingsSource(Settings)(),
+        "the arguments": keywords,
+    }
+    values, origins = {}, {}
+    for origin, source in sources.items():
+        for name, value in source.items():
+            if name not in Settings.model_fields:
+                raise InputError(_unknown_setting(name, origin))
+            if value is not None:
+                values[name], origins[name] = value, origin.replace("{NAME}", name.upper())
+    try:
+        return Settings(**values)
+    except ValidationError as error:
+        raise InputError(" ".join(_bad_value(bad, origins) for bad in error.errors())) from None
+
+
+def _read_config_file() -> dict[str, Any]:
+    try:
+        return tomllib.loads(config_file().read_text(encoding="utf-8-sig"))
+    except FileNotFoundError:
+        return {}
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"The settings file {config_file()} cannot be read: {error}. "
+            'Save it as UTF-8 TOML, with lines such as profile = "strict", or delete it.'
+        ) from None
+
+
+def _unknown_setting(name: str, origin: str) -> str:
+    near = get_close_matches(name, Settings.model_fields, n=1)
+    remedy = f"Did you mean {near[0]}?" if near else f"Use {', '.join(Settings.model_fields)}."
+    return f"Unknown setting {name!r} in {origin}. {remedy}"
+
+
+def _bad_value(bad: ErrorDetails, origins: Mapping[str, str]) -> str:
+    name = str(bad["loc"][0])
+    remedy = bad["msg"].removeprefix("Value error, ").replace("Input should", "It should")
+    return f"Bad setting {name}={bad['input']!r} in {origins[name]}. {remedy}."
