@@ -1,0 +1,154 @@
+// Runs blocks of JavaScript in one global scope, as a browser's console does.
+"use strict";
+
+const fs = require("node:fs");
+const inspector = require("node:inspector");
+const { Module, createRequire } = require("node:module");
+const { inspect, types } = require("node:util");
+
+const REQUESTS = 3;
+const REPLIES = 4;
+const LONGEST_TEXT = 10_000;
+
+// Taken now, because a block may declare these names for itself.
+const { Buffer, JSON, clearTimeout, process, setImmediate } = globalThis;
+
+// The inspector's REPL mode is what allows top-level await, and declaring a const again.
+const session = new inspector.Session();
+const sources = new Map();
+const timers = new Set();
+let block = null;
+
+function post(method, parameters) {
+  let answer;
+  session.post(method, parameters, (_, result) => (answer = result));
+  return answer;
+}
+
+/** Returns a function that turns the inspector's handle on a value back into the value. */
+function makeDereferencer() {
+  const box = (globalThis.box = {});
+  const { objectId } = post("Runtime.evaluate", { expression: "box" }).result;
+  delete globalThis.box;
+  return ({ value, unserializableValue, objectId: id }) => {
+    post("Runtime.callFunctionOn", {
+      objectId,
+      functionDeclaration: "function (value) { this.value = value; }",
+      arguments: [{ value, unserializableValue, objectId: id }],
+    });
+    return box.value;
+  };
+}
+
+function provideScriptGlobals() {
+  const main = new Module(".");
+  main.filename = `${process.cwd()}/main.js`;
+  Object.assign(globalThis, {
+    require: Object.assign(createRequire(main.filename), { main }),
+    module: main,
+    exports: main.exports,
+    __filename: main.filename,
+    __dirname: process.cwd(),
+  });
+  // Timers are tracked so that those of a failed block don't fire during the next one.
+  for (const name of ["setTimeout", "setInterval"]) {
+    globalThis[name] = new Proxy(globalThis[name], {
+      apply(start, _, parameters) {
+        const timer = start(...parameters);
+        timers.add(timer);
+        return timer;
+      },
+    });
+  }
+}
+
+function readRequest() {
+  const chunks = [];
+  do {
+    const chunk = Buffer.allocUnsafe(1 << 16);
+    const size = fs.readSync(REQUESTS, chunk);
+    if (size === 0) process.exit(0);
+    chunks.push(chunk.subarray(0, size));
+  } while (chunks.at(-1).at(-1) !== 0x0a);
+  return JSON.parse(Buffer.concat(chunks));
+}
+
+function awaitNextBlock() {
+  post("Runtime.releaseObjectGroup", { objectGroup: "block" });
+  // One turn of the event loop lets an interrupt that came too late for the last block pass by.
+  setImmediate(run, readRequest());
+}
+
+function run(request) {
+  const name = `block-${request.block}.js`;
+  const current = (block = { number: request.block, settled: false });
+  sources.set(name, request.code.split("\n"));
+  const parameters = {
+    expression: `${request.code}\n//# sourceURL=${name}`,
+    replMode: true,
+    objectGroup: "block",
+  };
+  session.post("Runtime.evaluate", parameters, (failure, answer) => {
+    if (block !== current) return;
+    if (failure) return finish({ status: "error", error: failure.message });
+    const { result, exceptionDetails } = answer;
+    if (exceptionDetails) {
+      return fail(dereference(result), name, exceptionDetails.lineNumber + 1);
+    }
+    current.value = dereference(result);
+    current.settled = !types.isPromise(current.value);
+    if (!current.settled) {
+      current.value.then(
+        (value) => Object.assign(current, { value, settled: true }),
+        (error) => block === current && fail(error),
+      );
+    }
+  });
+}
+
+/** A block is over when nothing is left to wait for, just as a script is. */
+function finishWhenIdle() {
+  if (!block.settled) {
+    return finish({ status: "error", error: "The code awaits a promise that never settles." });
+  }
+  const silent = block.value === undefined || timers.has(block.value);
+  finish({ status: "ok", value: silent ? null : shorten(inspect(block.value)) });
+}
+
+function fail(error, name, line) {
+  if (!types.isNativeError(error)) {
+    return finish({ status: "error", error: shorten(`Uncaught ${inspect(error)}`) });
+  }
+  const isOurs = (text) => /^\s+at /.test(text) && !/block-\d+\.js|\/work\//.test(text);
+  const stack = `${error.stack}`.split("\n").filter((text) => !isOurs(text));
+  [, name = name, line = line] = /(block-\d+\.js):(\d+)/.exec(stack.join("\n")) ?? [];
+  const source = sources.get(name)?.[line - 1];
+  const place = source === undefined ? [] : [`${name}:${line}`, source];
+  finish({ status: "error", error: shorten([...place, ...stack].join("\n")) });
+}
+
+function finish(reply) {
+  if (block === null) return;
+  timers.forEach((timer) => clearTimeout(timer));
+  timers.clear();
+  fs.writeFileSync(REPLIES, `${JSON.stringify({ block: block.number, ...reply })}\n`);
+  block = null;
+  setImmediate(awaitNextBlock);
+}
+
+function shorten(text) {
+  if (text.length <= LONGEST_TEXT) return text;
+  return `${text.slice(0, LONGEST_TEXT / 2)}\n[...]\n${text.slice(-LONGEST_TEXT / 2)}`;
+}
+
+// When memory runs out, Linux should kill this process rather than the runner.
+fs.writeFileSync("/proc/self/oom_score_adj", "1000");
+// Unwritten output would be lost to a kill, or would pile up during a loop that never yields.
+for (const stream of [process.stdout, process.stderr]) stream._handle.setBlocking(true);
+session.connect();
+const dereference = makeDereferencer();
+provideScriptGlobals();
+process.on("beforeExit", finishWhenIdle);
+process.on("uncaughtException", (error) => fail(error));
+process.on("SIGINT", () => finish({ status: "error" }));
+awaitNextBlock();

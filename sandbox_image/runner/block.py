@@ -1,0 +1,140 @@
+"""Runs one block: relays its output, holds it to its deadline and clears up after it."""
+
+import select
+import signal
+import time
+from functools import partial
+from typing import Any
+
+from . import processes
+from .channel import Channel, Header
+from .kernel import Kernel, read_available
+from .outcome import Outcome, describe
+from .output import Relay
+
+_SECONDS_TO_OBEY_AN_INTERRUPT = 0.5
+# Waking for every printed line would use up more of the CPU limit than the printing does.
+_SECONDS_BETWEEN_READS = 0.002
+# A killed child holds a process slot until its parent collects it, which a frozen kernel cannot.
+_MOST_UNCOLLECTED_CHILDREN = 16
+
+
+class Block:
+    def __init__(
+        self,
+        request: Header,
+        channel: Channel,
+        reaper: processes.Reaper,
+        kernels: dict[str, Kernel],
+    ) -> None:
+        self._number: int = request["block"]
+        self._language: str = request["language"]
+        self._timeout: float = request["timeout"]
+        self._channel = channel
+        self._reaper = reaper
+        self._kernels = kernels
+        self._relays = {
+            stream: Relay(request["output_limit"], partial(self._send_output, stream))
+            for stream in ("stdout", "stderr")
+        }
+        self._reply: dict[str, Any] | None = None
+
+    def run(self, code: str) -> Header:
+        """Run the block to its end, and return the fields of its `finished` frame."""
+        started = time.monotonic()
+        oom_kills = processes.oom_kills()
+        kernel = self._kernel()
+        kernel.submit(self._number, code)
+        stopped = self._watch(kernel, started + self._timeout)
+        if stopped:
+            processes.send_signal(kernel.pid, signal.SIGINT)
+            self._watch(kernel, time.monotonic() + _SECONDS_TO_OBEY_AN_INTERRUPT)
+        self._clear_up(kernel)
+        outcome = Outcome(
+            reply=self._reply,
+            stopped=stopped,
+            timeout=self._timeout,
+            exit_code=kernel.exit_code,
+            oom_killed=processes.oom_kills() > oom_kills,
+            stderr_end=self._relays["stderr"].last_words,
+        )
+        return {
+            **describe(outcome),
+            "truncated": any(relay.left_out for relay in self._relays.values()),
+            "lost": self._drop_dead_kernels(kernel),
+            "seconds": time.monotonic() - started,
+        }
+
+    def _kernel(self) -> Kernel:
+        if self._language not in self._kernels:
+            self._kernels[self._language] = Kernel(self._language)
+        return self._kernels[self._language]
+
+    def _watch(self, kernel: Kernel, deadline: float) -> str | None:
+        """Relay output until the kernel replies or dies. Otherwise, say why it must be stopped."""
+        controls: list[Any] = [self._channel, self._reaper, kernel.replies]
+        resting = False
+        while self._reply is None and kernel.exit_code is None:
+            if self._interrupt_requested():
+                return "cancelled"
+            if (remaining := deadline - time.monotonic()) <= 0:
+                return "timeout"
+            unsent = [box for box in (self._channel.outbox, kernel.requests) if box.pending]
+            sources = controls if resting else [*controls, *kernel.outputs.values()]
+            wait = _SECONDS_BETWEEN_READS if resting else remaining
+            readable, writable, _ = select.select(sources, unsent, [], wait)
+            for box in writable:
+                box.flush()
+            if self._channel in readable:
+                self._channel.receive()
+            if self._reaper in readable:
+                self._note_exits()
+            if kernel.replies in readable:
+                self._reply = kernel.read_reply(self._number)
+            resting = self._relay_output(kernel)
+        return None
+
+    def _interrupt_requested(self) -> bool:
+        requests = self._channel.requests
+        while requests:
+            if requests.popleft()[0] == {"type": "interrupt", "block": self._number}:
+                return True
+        return False
+
+    def _clear_up(self, kernel: Kernel) -> None:
+        """End the block's processes and freeze the kernels: no code runs between blocks."""
+        kept = {each.pid for each in self._kernels.values()}
+        if self._reply is not None:
+            processes.kill_all_but(kept)
+            self._note_exits()
+        if self._reply is None or len(processes.others(kept)) > _MOST_UNCOLLECTED_CHILDREN:
+            processes.kill_all_but(kept - {kernel.pid})
+            self._note_exits()
+        self._relay_output(kernel)
+        for relay in self._relays.values():
+            relay.finish()
+
+    def _drop_dead_kernels(self, ours: Kernel) -> list[str]:
+        """Forget the kernels that ended, and name those that held earlier blocks' variables."""
+        lost = []
+        for language, kernel in list(self._kernels.items()):
+            if kernel.exit_code is not None:
+                self._kernels.pop(language).close()
+                if kernel is not ours or kernel.blocks_run > 1 or self._reply is not None:
+                    lost.append(language)
+        return lost
+
+    def _note_exits(self) -> None:
+        ended = self._reaper.collect()
+        for kernel in self._kernels.values():
+            kernel.exit_code = ended.get(kernel.pid, kernel.exit_code)
+
+    def _relay_output(self, kernel: Kernel) -> bool:
+        """Pass on what is in the kernel's pipes, and say if there was anything."""
+        output = {stream: read_available(pipe) for stream, pipe in kernel.outputs.items()}
+        for stream, data in output.items():
+            self._relays[stream].write(data)
+        return any(output.values())
+
+    def _send_output(self, stream: str, data: bytes) -> None:
+        self._channel.send({"type": "output", "block": self._number, "stream": stream}, data)

@@ -1,0 +1,78 @@
+"""The runner's end of the wire format, on stdin and stdout."""
+
+import contextlib
+import json
+import os
+import select
+import struct
+from collections import deque
+from typing import Any
+
+_LENGTHS = struct.Struct(">II")
+
+Header = dict[str, Any]
+
+
+class Outbox:
+    """Bytes on their way into a pipe. It never blocks: a stalled reader can't delay a deadline."""
+
+    def __init__(self, descriptor: int) -> None:
+        os.set_blocking(descriptor, False)
+        self._descriptor = descriptor
+        self.pending = bytearray()
+
+    def fileno(self) -> int:
+        return self._descriptor
+
+    def put(self, data: bytes) -> None:
+        self.pending += data
+        self.flush()
+
+    def flush(self) -> None:
+        with contextlib.suppress(BlockingIOError):
+            try:
+                del self.pending[: os.write(self._descriptor, self.pending)]
+            except BrokenPipeError:
+                self.pending.clear()
+
+
+class Channel:
+    """Frames from and to the host."""
+
+    def __init__(self) -> None:
+        self.outbox = Outbox(1)
+        self.requests: deque[tuple[Header, bytes]] = deque()
+        self._received = bytearray()
+
+    def fileno(self) -> int:
+        return 0
+
+    def send(self, header: Header, payload: bytes = b"") -> None:
+        encoded = json.dumps(header).encode()
+        self.outbox.put(_LENGTHS.pack(len(encoded), len(payload)) + encoded + payload)
+
+    def receive(self) -> None:
+        """Queue the requests that have arrived, or end the container if the host is gone."""
+        data = os.read(self.fileno(), 1 << 16)
+        if not data:
+            os._exit(0)
+        self._received += data
+        while len(self._received) >= _LENGTHS.size:
+            header_size, payload_size = _LENGTHS.unpack_from(self._received)
+            payload_start = _LENGTHS.size + header_size
+            end = payload_start + payload_size
+            if len(self._received) < end:
+                return
+            header = json.loads(self._received[_LENGTHS.size : payload_start])
+            self.requests.append((header, bytes(self._received[payload_start:end])))
+            del self._received[:end]
+
+    def next_request(self) -> tuple[Header, bytes]:
+        while not self.requests:
+            unsent = [self.outbox] if self.outbox.pending else []
+            readable, writable, _ = select.select([self], unsent, [])
+            if writable:
+                self.outbox.flush()
+            if readable:
+                self.receive()
+        return self.requests.popleft()

@@ -1,0 +1,82 @@
+"""A language's long-lived process, as the runner sees it. The code owns it, so it is untrusted."""
+
+import contextlib
+import fcntl
+import json
+import os
+import signal
+from typing import Any
+
+from .channel import Outbox
+
+_COMMANDS = {
+    "python": ["/usr/bin/python3", "-P", "/opt/kernels/python_kernel.py"],
+    "javascript": ["/usr/bin/node", "/opt/kernels/node_kernel.js"],
+}
+_STDOUT, _STDERR, _REQUESTS, _REPLIES = 1, 2, 3, 4
+_LARGEST_PIPE = 1 << 20
+
+
+def read_available(descriptor: int) -> bytes:
+    with contextlib.suppress(BlockingIOError):
+        return os.read(descriptor, _LARGEST_PIPE)
+    return b""
+
+
+class Kernel:
+    """Takes a block as a line of JSON on descriptor 3, and answers likewise on descriptor 4."""
+
+    def __init__(self, language: str) -> None:
+        pipes = {number: _pipe() for number in (_STDOUT, _STDERR, _REQUESTS, _REPLIES)}
+        # Holding the kernel's ends too means that ours never report an end of file: only its exit
+        # tells us that a kernel is gone, whatever its children do with the pipes.
+        self._descriptors = [end for pipe in pipes.values() for end in pipe]
+        plumbing: list[tuple[Any, ...]] = [(os.POSIX_SPAWN_OPEN, 0, os.devnull, os.O_RDONLY, 0)]
+        for number, (read_end, write_end) in pipes.items():
+            its_end = read_end if number == _REQUESTS else write_end
+            plumbing.append((os.POSIX_SPAWN_DUP2, its_end, number))
+        command = _COMMANDS[language]
+        try:
+            self.pid = os.posix_spawn(
+                command[0], command, os.environ, file_actions=plumbing, setsid=True
+            )
+        except OSError:
+            self.close()
+            raise
+        self.requests = Outbox(pipes[_REQUESTS][1])
+        self.replies = pipes[_REPLIES][0]
+        self.outputs = {"stdout": pipes[_STDOUT][0], "stderr": pipes[_STDERR][0]}
+        for descriptor in (self.replies, *self.outputs.values()):
+            os.set_blocking(descriptor, False)
+        self.exit_code: int | None = None
+        self.blocks_run = 0
+        self._partial_line = b""
+
+    def submit(self, block: int, code: str) -> None:
+        self.blocks_run += 1
+        os.kill(self.pid, signal.SIGCONT)
+        self.requests.put(json.dumps({"block": block, "code": code}).encode() + b"\n")
+
+    def read_reply(self, block: int) -> dict[str, Any] | None:
+        """The reply to `block`, if it has come. Whatever else is in the pipe is dropped."""
+        *lines, rest = (self._partial_line + read_available(self.replies)).split(b"\n")
+        self._partial_line = rest[-_LARGEST_PIPE:]
+        for line in lines:
+            with contextlib.suppress(ValueError, RecursionError):
+                reply = json.loads(line) if line.startswith(b"{") else {}
+                if reply.get("block") == block:
+                    return dict(reply)
+        return None
+
+    def close(self) -> None:
+        for descriptor in self._descriptors:
+            os.close(descriptor)
+
+
+def _pipe() -> list[int]:
+    """A pipe whose ends cannot be overwritten while the kernel's descriptors are put in place."""
+    ends = os.pipe()
+    moved = [fcntl.fcntl(end, fcntl.F_DUPFD_CLOEXEC, _REPLIES + 1) for end in ends]
+    for end in ends:
+        os.close(end)
+    return moved

@@ -1,0 +1,33 @@
+"""Passes a block's output on as it comes, and past the limit keeps only the end."""
+
+from collections.abc import Callable
+
+# Room for the note that stands where output was left out.
+_NOTE_SIZE = 64
+
+
+class Relay:
+    def __init__(self, limit: int, send: Callable[[bytes], None]) -> None:
+        self._send = send
+        self._head_room = limit // 2
+        self._tail_size = limit // 2 - _NOTE_SIZE
+        self._tail = bytearray()
+        self.left_out = 0
+        self.last_words = b""
+
+    def write(self, data: bytes) -> None:
+        self.last_words = (self.last_words + data)[-8192:]
+        head, rest = data[: self._head_room], data[self._head_room :]
+        if head:
+            self._head_room -= len(head)
+            self._send(head)
+        self._tail += rest
+        excess = max(0, len(self._tail) - self._tail_size)
+        self.left_out += excess
+        del self._tail[:excess]
+
+    def finish(self) -> None:
+        if self.left_out:
+            self._send(f"\n[... {self.left_out:,} bytes left out ...]\n".encode())
+        if self._tail:
+            self._send(bytes(self._tail))

@@ -1,0 +1,82 @@
+"""What PID 1 does about the other processes in its container."""
+
+import contextlib
+import ctypes
+import os
+import signal
+import time
+from collections.abc import Collection
+
+_PR_SET_DUMPABLE = 4
+_OOM_COUNTERS = ("/sys/fs/cgroup/memory.events", "/sys/fs/cgroup/memory/memory.oom_control")
+
+
+def shield_runner() -> None:
+    """Put the runner out of reach of the code, which runs as the same user."""
+    # PID 1 gets only the signals that it handles, and Python handles this one unless told not to.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    if ctypes.CDLL(None).prctl(_PR_SET_DUMPABLE, 0, 0, 0, 0) != 0:
+        raise SystemExit("the runner cannot hide its descriptors")
+
+
+class Reaper:
+    """Collects ended children. It can be passed to `select`, and is readable when one ends."""
+
+    def __init__(self) -> None:
+        self._wakeups, write_end = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
+        signal.set_wakeup_fd(write_end, warn_on_full_buffer=False)
+        signal.signal(signal.SIGCHLD, lambda *_: None)
+
+    def fileno(self) -> int:
+        return self._wakeups
+
+    def collect(self) -> dict[int, int]:
+        """Exit codes by process id; a negative one is the signal that ended the process."""
+        with contextlib.suppress(BlockingIOError):
+            os.read(self._wakeups, 1 << 16)
+        ended = {}
+        with contextlib.suppress(ChildProcessError):
+            while (child := os.waitpid(-1, os.WNOHANG))[0]:
+                ended[child[0]] = os.waitstatus_to_exitcode(child[1])
+        return ended
+
+
+def send_signal(pid: int, number: signal.Signals) -> None:
+    with contextlib.suppress(ProcessLookupError):
+        os.kill(pid, number)
+
+
+def others(kept: Collection[int]) -> list[int]:
+    """Every process but the runner and `kept`, the dead that nobody has collected included."""
+    pids = (int(name) for name in os.listdir("/proc") if name.isdigit())
+    return [pid for pid in pids if pid != 1 and pid not in kept]
+
+
+def kill_all_but(kept: Collection[int]) -> None:
+    """Leave `kept` frozen and everything else dead."""
+    while True:
+        send_signal(-1, signal.SIGSTOP)  # all at once, so that nothing can outrun us by forking
+        living = [pid for pid in others(kept) if _is_living(pid)]
+        if not living:
+            return
+        for pid in living:
+            send_signal(pid, signal.SIGKILL)
+        time.sleep(0.001)
+
+
+def _is_living(pid: int) -> bool:
+    try:
+        with open(f"/proc/{pid}/stat", "rb") as stat:
+            state = stat.read().rpartition(b")")[2].split()[0]
+        # A process whose first thread has ended shows as a zombie while its other threads run.
+        return state != b"Z" or len(os.listdir(f"/proc/{pid}/task")) > 1
+    except (OSError, IndexError):
+        return False
+
+
+def oom_kills() -> int:
+    """How many of the container's processes Linux has killed for want of memory."""
+    for path in _OOM_COUNTERS:
+        with contextlib.suppress(OSError), open(path) as counters:
+            return int(dict(line.split() for line in counters).get("oom_kill", 0))
+    return 0
