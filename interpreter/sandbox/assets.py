@@ -1,0 +1,17 @@
+"""Finds the folders that ship beside the code."""
+
+from pathlib import Path
+
+from interpreter.errors import SandboxError
+
+
+def asset(name: str) -> Path:
+    """A wheel holds them in this package; a checkout has them at its top."""
+    package = Path(__file__).parent
+    for folder in (package, package.parent.parent):
+        if (folder / name).exists():
+            return folder / name
+    raise SandboxError(
+        f"{name} is missing from this installation, and no code runs without it. "
+        "Install local-code-interpreter again."
+    )

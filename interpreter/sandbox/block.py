@@ -1,0 +1,89 @@
+"""The host's record of a running block.
+
+The reading thread fills it and never waits for the caller, so a slow caller can neither stall the
+runner nor make a block that finished in time look late.
+"""
+
+import codecs
+import threading
+import time
+from collections.abc import Iterator
+from typing import Literal
+
+from interpreter.events import OutputEvent
+from interpreter.results import Status
+from interpreter.sandbox.wire import Finished, Header, Output, WireError
+
+OUTPUT_LIMIT = 1_000_000
+
+
+class _Capture:
+    """One stream's bytes, decoded so that a character split across two frames stays whole."""
+
+    def __init__(self) -> None:
+        self.data = bytearray()
+        self._shown = 0
+        self._decoder = codecs.getincrementaldecoder("utf-8")(errors="replace")
+
+    def unseen(self, final: bool) -> str:
+        fresh = bytes(self.data[self._shown :])
+        self._shown += len(fresh)
+        return self._decoder.decode(fresh, final)
+
+
+class Block:
+    def __init__(self, number: int) -> None:
+        self.number = number
+        self.ending: Finished | None = None
+        self._started = time.monotonic()
+        self._captures: dict[Literal["stdout", "stderr"], _Capture] = {
+            "stdout": _Capture(),
+            "stderr": _Capture(),
+        }
+        self._news = threading.Event()
+        self._lock = threading.Lock()
+
+    def accept(self, header: Header, payload: bytes) -> None:
+        with self._lock:
+            ours = isinstance(header, Output | Finished) and header.block == self.number
+            if not ours or self.ending:
+                raise WireError("a frame out of turn")
+            if isinstance(header, Finished):
+                self.ending = header
+            elif isinstance(header, Output):
+                data = self._captures[header.stream].data
+                if len(data) + len(payload) > OUTPUT_LIMIT:
+                    raise WireError("more output than its limit")
+                data += payload
+        self._news.set()
+
+    def abort(self, status: Status, error: str) -> bool:
+        """End the block without the runner's word. False if it had ended already."""
+        with self._lock:
+            if self.ending:
+                return False
+            self.ending = Finished(
+                type="finished",
+                block=self.number,
+                status=status,
+                value=None,
+                error=error,
+                truncated=False,
+                lost=[],
+                seconds=time.monotonic() - self._started,
+            )
+        self._news.set()
+        return True
+
+    def wait(self, seconds: float) -> None:
+        """Return when there is new output or an ending, or after `seconds`."""
+        if self._news.wait(seconds):
+            self._news.clear()
+
+    def unseen_output(self, final: bool = False) -> Iterator[OutputEvent]:
+        for stream, capture in self._captures.items():
+            if text := capture.unseen(final):
+                yield OutputEvent(stream=stream, text=text)
+
+    def text(self, stream: Literal["stdout", "stderr"]) -> str:
+        return self._captures[stream].data.decode(errors="replace")

@@ -1,0 +1,141 @@
+"""Names the sandbox image, and builds it on first use."""
+
+import hashlib
+import io
+import re
+import tarfile
+import threading
+from collections import deque
+from collections.abc import Iterator
+from contextlib import closing
+from functools import cache
+from queue import Empty, SimpleQueue
+
+import docker.errors
+
+from interpreter.errors import SandboxError
+from interpreter.events import NoticeEvent
+from interpreter.sandbox.assets import asset
+from interpreter.sandbox.engine import Engine
+from interpreter.sandbox.policy import LABEL
+
+# Where no container registry answers, Debian is bootstrapped under this name and used instead.
+BOOTSTRAPPED_BASE = "local-code-interpreter-base:trixie"
+
+_one_build_at_a_time = threading.Lock()
+
+
+@cache
+def _sources() -> dict[str, bytes]:
+    folder = asset("sandbox_image")
+    return {
+        path.relative_to(folder).as_posix(): path.read_bytes()
+        for path in folder.rglob("*")
+        if path.is_file() and "__pycache__" not in path.parts and not path.name.startswith(".")
+    }
+
+
+@cache
+def marker() -> str:
+    """A hash of the image's sources, so that the host and the runner always match."""
+    return hashlib.sha256(repr(sorted(_sources().items())).encode()).hexdigest()[:16]
+
+
+def default_name() -> str:
+    return f"local-code-interpreter:{marker()}"
+
+
+def exists(engine: Engine, name: str) -> bool:
+    with engine.explained(f"look up the image {name}"):
+        try:
+            engine.api.inspect_image(name)
+        except docker.errors.NotFound:
+            return False
+    return True
+
+
+def build(name: str, cancel: threading.Event) -> Iterator[NoticeEvent]:
+    """Yield the build's progress. Cancelling ends only the wait, so the next try gains by it."""
+    news: SimpleQueue[NoticeEvent | Exception | None] = SimpleQueue()
+
+    def work() -> None:
+        try:
+            with _one_build_at_a_time, closing(Engine()) as engine:
+                if not exists(engine, name):
+                    for notice in _build(engine, name):
+                        news.put(notice)
+            news.put(None)
+        except Exception as error:  # noqa: BLE001  (raised again in the caller's thread)
+            news.put(error)
+
+    threading.Thread(target=work, name="sandbox-image", daemon=True).start()
+    yield _progress("this takes a minute or two, once", 0.0)
+    while not cancel.is_set():
+        try:
+            item = news.get(timeout=0.1)
+        except Empty:
+            continue
+        if isinstance(item, Exception):
+            raise item
+        if item is None:
+            return
+        yield item
+
+
+def _build(engine: Engine, name: str) -> Iterator[NoticeEvent]:
+    arguments = {"MARKER": marker()}
+    if exists(engine, BOOTSTRAPPED_BASE):
+        arguments["BASE_IMAGE"] = BOOTSTRAPPED_BASE
+    log: deque[str] = deque(maxlen=6)
+    fraction = 0.0
+    with engine.explained("build the sandbox image"):
+        has_bridge = any(network["Name"] == "bridge" for network in engine.api.networks())
+        for entry in engine.api.build(
+            fileobj=_build_context(),
+            custom_context=True,
+            tag=name,
+            buildargs=arguments,
+            labels={LABEL: "image"},
+            network_mode=None if has_bridge else "host",
+            forcerm=True,
+            decode=True,
+        ):
+            if "error" in entry:
+                raise SandboxError(_explain_failure(entry["error"], "\n".join(log)))
+            line = entry.get("stream", "").strip()
+            log.extend(line.splitlines())
+            if step := re.match(r"Step (\d+)/(\d+)", line):
+                fraction = (int(step[1]) - 1) / int(step[2])
+                yield _progress(f"step {step[1]} of {step[2]}", fraction)
+            elif package := re.match(r"Unpacking (\S+?)(:\w+)? ", line):
+                yield _progress(f"installing {package[1]}", fraction)
+    yield _progress("done", 1.0)
+
+
+def _build_context() -> io.BytesIO:
+    context = io.BytesIO()
+    with tarfile.open(fileobj=context, mode="w") as archive:
+        for name, data in sorted(_sources().items()):
+            member = tarfile.TarInfo(name)
+            member.size = len(data)
+            archive.addfile(member, io.BytesIO(data))
+    context.seek(0)
+    return context
+
+
+def _progress(detail: str, fraction: float) -> NoticeEvent:
+    text = f"Building the sandbox image: {detail}"
+    return NoticeEvent(kind="progress", text=text, fraction=fraction)
+
+
+def _explain_failure(error: str, log: str) -> str:
+    if "FROM" in log.rpartition("\n")[2]:
+        return (
+            f"The sandbox's base image could not be downloaded: {error}. Check Docker's network. "
+            "Where no registry answers, run scripts/start, or: "
+            f"mmdebstrap --variant=minbase trixie - | docker import - {BOOTSTRAPPED_BASE}"
+        )
+    return (
+        f"The sandbox image could not be built: {error}. Check that Docker can reach Debian's "
+        f"packages and has disk space, then run `code-interpreter build`. The log ends:\n{log}"
+    )

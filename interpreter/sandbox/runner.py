@@ -1,0 +1,83 @@
+"""The host's end of the conversation with a container's runner."""
+
+import contextlib
+import threading
+from concurrent.futures import Future
+
+from interpreter.errors import IsolationError, SandboxError
+from interpreter.results import Language, Status
+from interpreter.sandbox.block import OUTPUT_LIMIT, Block
+from interpreter.sandbox.container import Container
+from interpreter.sandbox.wire import Decoder, Header, Report, WireError, encode
+
+_SECONDS_TO_REPORT = 60
+
+
+class Runner:
+    def __init__(self, container: Container) -> None:
+        self.alive = True
+        self._container = container
+        self._report: Future[Report | str] = Future()
+        self._block: Block | None = None
+        self._blocks_started = 0
+        threading.Thread(target=self._listen, name="sandbox-reader", daemon=True).start()
+
+    def probe(self, sentinel: str) -> Report:
+        self._container.write(encode({"type": "probe", "sentinel": sentinel}))
+        try:
+            report = self._report.result(_SECONDS_TO_REPORT)
+        except TimeoutError:
+            report = f"it was silent for {_SECONDS_TO_REPORT} s"
+        if isinstance(report, Report):
+            return report
+        last_words = self._container.last_words.decode(errors="replace").strip()
+        raise IsolationError(
+            f"The sandbox gave no proof of its isolation, so nothing was run: {report}"
+            + (f", saying {last_words!r}" if last_words else "")
+            + ". If `image` is set, unset it or base it on ours; otherwise restart Docker."
+        )
+
+    def next_block(self) -> Block:
+        self._blocks_started += 1
+        block = self._block = Block(self._blocks_started)
+        if not self.alive:
+            block.abort("crashed", "The sandbox was lost before the code could run.")
+        return block
+
+    def run(self, block: Block, code: str, language: Language, timeout: float) -> None:
+        limits = {"timeout": timeout, "output_limit": OUTPUT_LIMIT}
+        header = {"type": "run", "block": block.number, "language": language, **limits}
+        self._container.write(encode(header, code.encode()))
+
+    def interrupt(self, block: Block) -> None:
+        self._container.write(encode({"type": "interrupt", "block": block.number}))
+
+    def kill(self, status: Status, reason: str) -> None:
+        """Destroy the container through the engine, and end the running block with `status`."""
+        self.alive = False
+        if self._block:
+            self._block.abort(status, reason)
+        self._container.remove()
+
+    def _listen(self) -> None:
+        decoder = Decoder()
+        cause = "it ended unexpectedly"
+        try:
+            for data in self._container.read():
+                for header, payload in decoder.feed(data):
+                    self._dispatch(header, payload)
+        except WireError as error:
+            cause = f"it sent {error}"
+        finally:
+            if not self._report.done():
+                self._report.set_result(cause)
+            with contextlib.suppress(SandboxError):  # the owner's `close` tries again, and tells
+                self.kill("crashed", f"The sandbox was lost: {cause}.")
+
+    def _dispatch(self, header: Header, payload: bytes) -> None:
+        if self._block:
+            self._block.accept(header, payload)
+        elif isinstance(header, Report) and not self._report.done():
+            self._report.set_result(header)
+        else:
+            raise WireError("a frame out of turn")

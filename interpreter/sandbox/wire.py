@@ -1,0 +1,88 @@
+"""The frames that pass between the host and the runner. Those from the runner are untrusted."""
+
+import json
+import struct
+from collections.abc import Iterator
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
+
+from interpreter.results import Language, Status
+
+LARGEST_HEADER = 1 << 20
+LARGEST_PAYLOAD = 1 << 20
+_LENGTHS = struct.Struct(">II")
+
+
+class WireError(Exception):
+    """The runner broke the format, so nothing more that it says can be believed."""
+
+
+class _Header(BaseModel):
+    model_config = ConfigDict(frozen=True, strict=True)
+
+
+class Report(_Header):
+    type: Literal["report"]
+    version: Literal[1]
+    hostname: str
+    folder: str
+    environment: dict[str, str]
+    files: dict[str, str]
+    sentinel_visible: bool
+    scratch_files: list[str]
+    writable: list[str]
+    sockets: list[str]
+    interfaces: dict[str, bool]
+    personality_allowed: bool
+
+
+class Output(_Header):
+    type: Literal["output"]
+    block: int
+    stream: Literal["stdout", "stderr"]
+
+
+class Finished(_Header):
+    type: Literal["finished"]
+    block: int
+    status: Status
+    value: str | None
+    error: str | None
+    truncated: bool
+    lost: list[Language]
+    seconds: float = Field(ge=0, allow_inf_nan=False)
+
+
+Header = Report | Output | Finished
+_HEADERS: TypeAdapter[Header] = TypeAdapter(Annotated[Header, Field(discriminator="type")])
+
+
+def encode(header: dict[str, object], payload: bytes = b"") -> bytes:
+    encoded = json.dumps(header).encode()
+    return _LENGTHS.pack(len(encoded), len(payload)) + encoded + payload
+
+
+class Decoder:
+    """Turns bytes, however they are split, into frames. It holds at most one frame."""
+
+    def __init__(self) -> None:
+        self._buffer = bytearray()
+
+    def feed(self, data: bytes) -> Iterator[tuple[Header, bytes]]:
+        self._buffer += data
+        while len(self._buffer) >= _LENGTHS.size:
+            header_size, payload_size = _LENGTHS.unpack_from(self._buffer)
+            if header_size > LARGEST_HEADER or payload_size > LARGEST_PAYLOAD:
+                raise WireError("an oversized frame")
+            payload_start = _LENGTHS.size + header_size
+            end = payload_start + payload_size
+            if len(self._buffer) < end:
+                return
+            try:
+                header = _HEADERS.validate_json(self._buffer[_LENGTHS.size : payload_start])
+            except ValidationError:
+                raise WireError("a garbled frame") from None
+            payload = bytes(self._buffer[payload_start:end])
+            del self._buffer[:end]
+            yield header, payload
