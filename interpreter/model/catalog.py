@@ -1,0 +1,155 @@
+"""Chooses among the installed models."""
+
+import re
+from difflib import get_close_matches
+from typing import Any, NamedTuple
+
+import httpx
+from pydantic import BaseModel
+from tenacity import retry
+
+from interpreter.errors import MissingModelError, ModelError
+from interpreter.model.connection import client_options, explained, ollama, retry_options
+from interpreter.settings import Settings
+
+DEFAULT_MODEL = "qwen3.5:4b"
+DEFAULT_MODEL_SIZE = "about 3.4 GB"
+SMALL_BELOW_BILLIONS = 3
+_TOO_SLOW_ABOVE_BILLIONS = 35
+_GOOD_AT_CODE = re.compile(r"qwen3|qwen2\.5-coder|gpt-oss")
+_NOT_TUNED_FOR_CHAT = re.compile(r":(.*-)?(base|text)\b")
+
+
+class Choice(NamedTuple):
+    name: str
+    billions: float | None
+    context_tokens: int | None
+    family: str
+
+
+class _Details(BaseModel):
+    family: str = ""
+    parameter_size: str = ""
+
+
+# The client's own `list` and `show` drop `remote_host`, which is what gives a cloud model away.
+class _Installed(BaseModel):
+    name: str
+    remote_host: str = ""
+    details: _Details = _Details()
+
+    @property
+    def billions(self) -> float | None:
+        size = re.fullmatch(r"(\d+(?:\.\d+)?)([MBT])", self.details.parameter_size)
+        return float(size[1]) * {"M": 1e-3, "B": 1, "T": 1e3}[size[2]] if size else None
+
+
+class _Listing(BaseModel):
+    models: list[_Installed]
+
+
+class _Description(BaseModel):
+    remote_host: str = ""
+    capabilities: list[str] = ["completion"]
+    model_info: dict[str, Any] | None = None
+
+    @property
+    def context_tokens(self) -> int | None:
+        info = self.model_info or {}
+        length = info.get(f"{info.get('general.architecture')}.context_length")
+        return length if isinstance(length, int) else None
+
+
+def choose(settings: Settings) -> Choice:
+    """The model that is asked for, or else the best local chat model."""
+    host = settings.ollama_host
+    with explained(host), httpx.Client(base_url=host, **client_options(60)) as http:
+        installed = _Listing.model_validate_json(_fetch(http, "GET", "/api/tags")).models
+        if settings.model:
+            model = _find(settings.model, installed, settings)
+            description = _describe(http, model)
+            if description.remote_host:
+                _refuse_cloud(model.name, settings)
+            if "completion" not in description.capabilities:
+                raise ModelError(
+                    f"The model {model.name} cannot chat. Choose one such as {DEFAULT_MODEL}."
+                )
+        else:
+            model, description = _best(http, installed)
+    return Choice(model.name, model.billions, description.context_tokens, model.details.family)
+
+
+def refuse_cloud_name(name: str, settings: Settings) -> None:
+    if _is_cloud_name(name):
+        _refuse_cloud(name, settings)
+
+
+def _find(name: str, installed: list[_Installed], settings: Settings) -> _Installed:
+    refuse_cloud_name(name, settings)
+    for model in installed:
+        if model.name.lower() in (name.lower(), f"{name.lower()}:latest"):
+            if model.remote_host:
+                _refuse_cloud(name, settings)
+            return model
+    if _is_cloud_name(name):
+        return _Installed(name=name)  # these need no download
+    names = [model.name for model in installed]
+    nearest = ", ".join(get_close_matches(name, names, n=5, cutoff=0))
+    raise MissingModelError(
+        f"The model {name} is not installed. Download it with `code-interpreter pull {name}`"
+        + (f", or choose one that is: {nearest}." if nearest else "."),
+        model=name,
+    )
+
+
+def _best(http: httpx.Client, installed: list[_Installed]) -> tuple[_Installed, _Description]:
+    for model in sorted(installed, key=_merit, reverse=True):
+        if model.remote_host or _is_cloud_name(model.name):
+            continue
+        try:
+            description = _describe(http, model)
+        except ollama.ResponseError:
+            continue  # one damaged model must not hide the others
+        if "completion" in description.capabilities and not description.remote_host:
+            return model, description
+    raise MissingModelError(
+        f"No local chat model is installed. Download {DEFAULT_MODEL} ({DEFAULT_MODEL_SIZE}) "
+        "with `code-interpreter pull`.",
+        model=DEFAULT_MODEL,
+    )
+
+
+def _merit(model: _Installed) -> tuple[bool, bool, bool, bool, float]:
+    billions = model.billions or 0
+    quick_enough = billions <= _TOO_SLOW_ABOVE_BILLIONS
+    return (
+        not _NOT_TUNED_FOR_CHAT.search(model.name),
+        billions >= SMALL_BELOW_BILLIONS,
+        quick_enough,
+        bool(_GOOD_AT_CODE.search(model.name)),
+        billions if quick_enough else -billions,
+    )
+
+
+def _is_cloud_name(name: str) -> bool:
+    return bool(re.search(r":(.*-)?cloud$", name, re.IGNORECASE))
+
+
+def _refuse_cloud(name: str, settings: Settings) -> None:
+    if not settings.allow_cloud:
+        raise ModelError(
+            f"Ollama would send your prompts for {name} to a cloud service. Choose a local model, "
+            "or opt in with allow_cloud=True, --allow-cloud or INTERPRETER_ALLOW_CLOUD=true."
+        )
+
+
+def _describe(http: httpx.Client, model: _Installed) -> _Description:
+    return _Description.model_validate_json(_fetch(http, "POST", "/api/show", model.name))
+
+
+@retry(**retry_options(attempts=3))
+def _fetch(http: httpx.Client, method: str, path: str, model: str | None = None) -> bytes:
+    response = http.request(method, path, json={"model": model} if model else None)
+    if response.is_error and (model or response.is_server_error):
+        raise ollama.ResponseError(response.text, response.status_code)
+    return response.raise_for_status().content
