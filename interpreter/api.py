@@ -15,7 +15,7 @@ from interpreter import prompts
 from interpreter.errors import InputError
 from interpreter.events import CodeEvent, DoneEvent, Event, ExecutionEvent, NoticeEvent
 from interpreter.inputs import checked_block, checked_prompt, checked_timeout
-from interpreter.model import Message, Model
+from interpreter.model import Model
 from interpreter.results import Execution, Result
 from interpreter.workspace import Workspace
 
@@ -38,7 +38,7 @@ class Conversation:
         from interpreter.sandbox.docker import DockerProvider
 
         self._settings = _load(settings)
-        self._history = [Message("system", prompts.system(self._settings.instructions))]
+        self._history = prompts.opening(self._settings.instructions)
         self._workspace = Workspace(DockerProvider(self._settings))
         self._busy = threading.Lock()
         self._cancel = self._last_call_cancel = threading.Event()

@@ -1,22 +1,44 @@
 """Everything that we say to the model. On a CPU each token is a wait, so it is all short."""
 
+from interpreter.model import Message
 from interpreter.results import Execution
 
 _SYSTEM = """\
-You work out answers by running code. Write one fenced code block, tagged python or javascript, \
-that prints the result. It is run, and you are shown the output. Then answer in plain words, \
-without code.
-Use Python unless JavaScript is asked for. There is no internet and no keyboard input, and only \
-the standard library is installed. Variables are kept between blocks."""
+You work out answers by running code, never in your head. Write one fenced code block that prints \
+the result. It is run, and you are shown the output. Then answer in plain words, without code.
+Use Python unless JavaScript is asked for. There is no internet or keyboard input, and only the \
+standard library is installed. The first two questions are examples."""
 
+# Small models follow an example far better than a rule: without these they skip the code, or
+# leave out its fence. Python comes last because they lean toward the latest.
+_EXAMPLES = (
+    (
+        "With JavaScript, sort 10, 9 and 2.",
+        "```javascript\nconsole.log([10, 9, 2].sort((a, b) => a - b));\n```",
+        "[ 2, 9, 10 ]",
+        "Sorted, they are 2, 9 and 10.",
+    ),
+    (
+        "How many vowels are in 'onomatopoeia'?",
+        "```python\nvowels = [c for c in 'onomatopoeia' if c in 'aeiou']\nprint(len(vowels))\n```",
+        "8",
+        "There are 8 vowels.",
+    ),
+)
+_OUTPUT = "Output:\n{}\n\nIf that settles it, give the answer."
 _LONGEST_OUTPUT = 1500
 
 CUT_OFF = "Your reply was cut off, so nothing was run. Send a shorter, complete one."
 EMPTY = "Your reply was empty. Send one code block, or your answer."
 
 
-def system(instructions: str) -> str:
-    return f"{_SYSTEM}\n{instructions}".strip()
+def opening(instructions: str) -> list[Message]:
+    """The start of every history. It never changes, so Ollama reads it only once."""
+    messages = [Message("system", f"{_SYSTEM}\n{instructions}".strip())]
+    for question, block, output, answer in _EXAMPLES:
+        messages += [Message("user", question), Message("assistant", block)]
+        messages += [Message("user", _OUTPUT.format(output)), Message("assistant", answer)]
+    return messages
 
 
 def feedback(execution: Execution, notices: list[str]) -> str:
@@ -24,7 +46,7 @@ def feedback(execution: Execution, notices: list[str]) -> str:
     if execution.status != "ok":
         report = f"The code failed:\n{output}\n\nSend the corrected code."
     elif output:
-        report = f"Output:\n{output}\n\nIf that settles it, give the answer in one sentence."
+        report = _OUTPUT.format(output)
     else:
         report = "The code printed nothing. Send code that prints the result."
     return "\n".join([*notices, report])

@@ -49,7 +49,7 @@ def _parse_address(value: str) -> str:
 
 
 def _check_name(value: str) -> str:
-    if not re.fullmatch(r"\w[\w.:/@-]{0,254}", value):
+    if not re.fullmatch(r"\w[\w.:/@-]{0,254}", value) or ".." in value:
         raise ValueError("Input should be a name such as NAME or NAME:TAG, without spaces")
     return value
 
@@ -107,7 +107,9 @@ def load_settings(keywords: Mapping[str, Any]) -> Settings:
 
 def _read_config_file() -> dict[str, Any]:
     try:
-        return tomllib.loads(config_file().read_text(encoding="utf-8-sig"))
+        data = config_file().read_bytes()
+        # Windows PowerShell writes UTF-16.
+        return tomllib.loads(data.decode("utf-16" if data[:2] == b"\xff\xfe" else "utf-8-sig"))
     except FileNotFoundError:
         return {}
     except (OSError, ValueError) as error:

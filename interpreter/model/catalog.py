@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import httpx
 from pydantic import BaseModel
-from tenacity import retry
+from tenacity import Retrying
 
 from interpreter.errors import MissingModelError, ModelError
 from interpreter.model.connection import client_options, explained, ollama, retry_options
@@ -147,8 +147,11 @@ def _describe(http: httpx.Client, model: _Installed) -> _Description:
     return _Description.model_validate_json(_fetch(http, "POST", "/api/show", model.name))
 
 
-@retry(**retry_options(attempts=3))
 def _fetch(http: httpx.Client, method: str, path: str, model: str | None = None) -> bytes:
+    return Retrying(**retry_options(attempts=3))(_request, http, method, path, model)
+
+
+def _request(http: httpx.Client, method: str, path: str, model: str | None) -> bytes:
     response = http.request(method, path, json={"model": model} if model else None)
     if response.is_error and (model or response.is_server_error):
         raise ollama.ResponseError(response.text, response.status_code)

@@ -48,7 +48,7 @@ def default_name() -> str:
 def exists(engine: Engine, name: str) -> bool:
     with engine.explained(f"look up the image {name}"):
         try:
-            engine.api.inspect_image(name)
+            engine.api.inspect_image(name)  # type: ignore[no-untyped-call]
         except docker.errors.NotFound:
             return False
     return True

@@ -2,7 +2,7 @@
 
 import json
 import struct
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
@@ -58,7 +58,7 @@ Header = Report | Output | Finished
 _HEADERS: TypeAdapter[Header] = TypeAdapter(Annotated[Header, Field(discriminator="type")])
 
 
-def encode(header: dict[str, object], payload: bytes = b"") -> bytes:
+def encode(header: Mapping[str, object], payload: bytes = b"") -> bytes:
     encoded = json.dumps(header).encode()
     return _LENGTHS.pack(len(encoded), len(payload)) + encoded + payload
 

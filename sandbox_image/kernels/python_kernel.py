@@ -27,10 +27,12 @@ def main() -> None:
     sys.modules["_kernel"] = sys.modules["__main__"]
     module = sys.modules["__main__"] = types.ModuleType("__main__")
     kernel_pid = os.getpid()
+    originals = [os.dup(descriptor) for descriptor in range(3)]
     with open(_REQUESTS) as requests, open(_REPLIES, "w") as replies:
         for line in requests:
             request = json.loads(line)
             _collect_killed_children()
+            _restore_streams(originals)
             reply = _run(request["code"], f"<block {request['block']}>", vars(module))
             if os.getpid() != kernel_pid:  # a fork of ours reached the end of the block
                 os._exit(0 if reply["status"] == "ok" else 1)
@@ -39,7 +41,6 @@ def main() -> None:
 
 def _run(code: str, name: str, namespace: dict[str, Any]) -> dict[str, str | None]:
     linecache.cache[name] = (len(code), None, code.splitlines(keepends=True), name)
-    _open_output()
     try:
         try:
             signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -69,9 +70,10 @@ def _evaluate(code: str, name: str, namespace: dict[str, Any]) -> object:
     return None
 
 
-def _open_output() -> None:
+def _restore_streams(originals: list[int]) -> None:
     """Give each block working streams, whatever the last one did to them."""
     for descriptor, name in enumerate(("stdin", "stdout", "stderr")):
+        os.dup2(originals[descriptor], descriptor)
         stream = getattr(sys, f"__{name}__")
         if stream.closed or not getattr(stream, "line_buffering", False):
             mode = "w" if descriptor else "r"

@@ -24,7 +24,7 @@ _SOCKET_KINDS = {
     "AF_NETLINK": _socket.SOCK_RAW,
     "AF_PACKET": _socket.SOCK_RAW,
 }
-_QUERY_PERSONALITY = 0xFFFFFFFF
+_QUERY_PERSONALITY = ctypes.c_ulong(0xFFFFFFFF)
 
 
 def observe(sentinel: str) -> dict[str, Any]:
