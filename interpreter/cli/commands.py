@@ -1,0 +1,113 @@
+"""What each command does."""
+
+import sys
+from contextlib import closing
+from typing import Annotated, Any
+
+import typer
+
+import interpreter
+from interpreter.cli import terminal
+from interpreter.cli.flags import MODEL_FLAGS, SANDBOX_FLAGS, settings_in, with_flags
+from interpreter.cli.source import read_program
+
+Json = Annotated[bool, typer.Option("--json", help="Print only the result, as JSON.")]
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+
+
+@app.callback(invoke_without_command=True)
+@with_flags(*MODEL_FLAGS, *SANDBOX_FLAGS)
+def chat(
+    context: typer.Context,
+    port: Annotated[
+        int | None, typer.Option(min=1, max=65535, help="Default: the first free one from 7860.")
+    ] = None,
+    browser: Annotated[bool, typer.Option(help="Open the chat in a browser.")] = True,
+) -> None:
+    """Ask a local model, and run its code in a sandbox. With no command, open the chat."""
+    if context.invoked_subcommand:
+        return
+    settings = settings_in(context)
+    interpreter.Conversation(**settings).close()  # refuse a bad setting before Gradio loads
+    from interpreter.web import serve
+
+    serve(settings, port, browser)
+
+
+@app.command()
+@with_flags(*MODEL_FLAGS, *SANDBOX_FLAGS)
+def run(
+    context: typer.Context,
+    prompt: Annotated[str, typer.Argument(help="The question.")],
+    as_json: Json = False,
+) -> None:
+    """Answer one question."""
+    settings = settings_in(context)
+    try:
+        result = _ask(prompt, settings, as_json)
+    except interpreter.MissingModelError as missing:
+        if not terminal.confirm(f"{missing}\nDownload {missing.model} now?"):
+            raise
+        settings["model"] = missing.model
+        _pull(settings)
+        result = _ask(prompt, settings, as_json)
+    if as_json:
+        print(result.model_dump_json(ensure_ascii=True))
+    raise typer.Exit(result.stop_reason != "answered")
+
+
+@app.command("exec")
+@with_flags(*SANDBOX_FLAGS)
+def execute(
+    context: typer.Context,
+    file: Annotated[str, typer.Argument(help="The program, or - for standard input.")],
+    language: Annotated[
+        str | None, typer.Option("--language", "-l", help="Default: by the file's ending.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Run a Python or JavaScript program in a sandbox, without a model."""
+    code, language = read_program(file, language)
+    with (
+        interpreter.Conversation(**settings_in(context)) as conversation,
+        closing(conversation.stream_execution(code, language)) as events,
+    ):
+        finished = terminal.Display(quiet=as_json, errors=sys.stderr).follow(events)
+    assert isinstance(finished, interpreter.ExecutionEvent)
+    if as_json:
+        print(finished.execution.model_dump_json(ensure_ascii=True))
+    raise typer.Exit(finished.execution.status != "ok")
+
+
+@app.command()
+@with_flags("image")
+def build(context: typer.Context) -> None:
+    """Build the sandbox image now, rather than on first use."""
+    with terminal.Display() as display:
+        interpreter.build_image(on_progress=display.show, **settings_in(context))
+    terminal.tell("The sandbox image is ready.")
+
+
+@app.command()
+@with_flags("ollama_host")
+def pull(
+    context: typer.Context,
+    name: Annotated[str | None, typer.Argument(help="Default: the configured model.")] = None,
+) -> None:
+    """Download a model into Ollama."""
+    settings = settings_in(context)
+    _pull({**settings, "model": name or settings.get("model")})
+
+
+def _ask(prompt: str, settings: dict[str, Any], quiet: bool) -> interpreter.Result:
+    with closing(interpreter.stream(prompt, **settings)) as events:
+        done = terminal.Display(quiet=quiet).follow(events)
+    assert isinstance(done, interpreter.DoneEvent)
+    return done.result
+
+
+def _pull(settings: dict[str, Any]) -> None:
+    with terminal.Display() as display:
+        interpreter.pull_model(on_progress=display.show, **settings)
+    terminal.tell("The model is ready.")
