@@ -1,0 +1,57 @@
+"""Answers the set-up scripts' questions as the package itself would. Exit status 0 means yes."""
+
+import argparse
+import socket
+import sys
+from contextlib import closing
+from typing import Any
+
+import interpreter
+from interpreter.cli.terminal import Display
+from interpreter.model.catalog import choose
+from interpreter.sandbox import image
+from interpreter.sandbox.engine import Engine
+from interpreter.settings import load_settings
+
+
+def answer(question: str, flags: dict[str, Any]) -> bool:
+    settings = load_settings(flags)
+    match question:
+        case "address":
+            print(settings.ollama_host)
+        case "free-port":
+            with socket.create_server(("127.0.0.1", 0)) as listener:
+                print(listener.getsockname()[1])
+        case "image":
+            with closing(Engine()) as engine:
+                return image.exists(engine, settings.image or image.default_name())
+        case "server" | "model":
+            try:
+                choose(settings)
+            except interpreter.MissingModelError:
+                return question == "server"
+        case "any-model-will-do":
+            return settings.model is None
+        case "build" | "pull":
+            fetch: Any = interpreter.build_image if question == "build" else interpreter.pull_model
+            with Display() as display:
+                fetch(on_progress=display.show, **flags)
+    return True
+
+
+def main() -> None:
+    # These flags of the chat decide what has to be set up.
+    parser = argparse.ArgumentParser(allow_abbrev=False)
+    parser.add_argument("--model", "-m")
+    parser.add_argument("--ollama-host")
+    parser.add_argument("--allow-cloud", action="store_true", default=None)
+    parser.add_argument("--image")
+    flags, _ = parser.parse_known_args(sys.argv[2:])
+    try:
+        sys.exit(not answer(sys.argv[1], vars(flags)))
+    except interpreter.InterpreterError as error:
+        sys.exit(str(error))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,75 @@
+# shellcheck shell=bash
+# Makes a plan of what is missing, shows it, asks, and carries it out. Written for macOS's bash 3.2.
+set -euo pipefail
+script="$(cd "$(dirname "$0")" && pwd)/$(basename "$0")"
+cd "$(dirname "$script")/.."
+
+own_folder="${XDG_DATA_HOME:-$HOME/.local/share}/local-code-interpreter"
+export PATH="$PWD/.venv/bin:$PATH:/usr/sbin:$own_folder/ollama/bin"
+
+confirmed=false
+arguments=() chat_flags=()
+for argument in "$@"; do
+    case "$argument" in
+    -y | --yes) confirmed=true ;;
+    -h | --help) sed -n '2,3s/^# //p' "$script" && exit ;;
+    *) arguments+=("$argument") ;;
+    esac
+done
+
+checks=() fixes=() descriptions=() obstacles=()
+
+say() { printf '\n==> %s\n' "$*"; }
+fail() { printf 'Error: %s\n' "$*" >&2 && exit 1; }
+has() { command -v "$1" >/dev/null; }
+passes() { $1 >/dev/null 2>&1; }
+as_root() { if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi; }
+# Asks the installed package, which knows the user's settings.
+ask() { .venv/bin/python scripts/setup/ask.py "$1" ${chat_flags[@]+"${chat_flags[@]}"}; }
+
+# need CHECK FIX DESCRIPTION: plan to run FIX, unless CHECK passes.
+need() { passes "$1" || { checks+=("$1") && fixes+=("$2") && descriptions+=("$3"); }; }
+
+# cannot REMEDY: something is missing that only the user can provide.
+cannot() { obstacles+=("$1"); }
+
+carry_out_plan() {
+    if [ ${#obstacles[@]} -gt 0 ]; then
+        fail "Nothing was changed. Please do this first:$(printf '\n  - %s' "${obstacles[@]}")"
+    fi
+    [ ${#fixes[@]} -gt 0 ] || return 0
+    printf 'This will:\n' && printf '  - %s\n' "${descriptions[@]}"
+    if ! $confirmed; then
+        [ -t 0 ] || fail "There is no terminal to ask on. Pass --yes to go ahead."
+        read -r -p "Go ahead? [y/N] " answer || true
+        [[ "$answer" == [yY]* ]] || fail "Nothing was changed."
+    fi
+    mkdir -p "$own_folder"
+    local step
+    for step in "${!fixes[@]}"; do
+        # An earlier step may have shown that this one is not needed after all.
+        passes "${checks[step]}" && continue
+        say "${descriptions[step]}"
+        ${fixes[step]}
+    done
+}
+
+apt_install() {
+    as_root apt-get update -qq
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@"
+}
+
+# wait_for CHECK COMPLAINT
+wait_for() {
+    local _
+    for _ in $(seq 240); do
+        passes "$1" && return
+        sleep 0.5
+    done
+    fail "$2"
+}
+
+source scripts/setup/python.sh
+source scripts/setup/docker.sh
+source scripts/setup/ollama.sh
+source scripts/setup/chromium.sh

@@ -1,0 +1,96 @@
+# shellcheck shell=bash
+
+stand_in=smollm2-stand-in:1.7b
+stand_in_source=HuggingFaceTB/SmolLM2-1.7B-Instruct
+
+plan_ollama() {
+    # The chat needs only a server that answers; the tests start their own.
+    local check="has ollama"
+    [ "$1" = conda-first ] || check=has_ollama_or_server
+    if has brew; then
+        need "$check" "brew install ollama" "Install Ollama with Homebrew"
+    elif [ "$1" = conda-first ] && passes find_conda; then
+        need "$check" install_ollama_from_conda "Install Ollama from conda-forge into $own_folder"
+    elif has apt-get; then
+        need "$check" install_ollama \
+            "Install Ollama with its makers' installer, or from conda-forge if that can't be reached"
+    elif ! passes "$check"; then
+        cannot "Install Ollama: https://ollama.com/download"
+    fi
+}
+
+ollama_address() { ask address 2>/dev/null || echo "${OLLAMA_HOST:-127.0.0.1:11434}"; }
+ollama_answers() { curl -fs --noproxy '*' --max-time 3 "$(ollama_address)/api/version" || ask server; }
+has_ollama_or_server() { has ollama || ollama_answers; }
+find_conda() { command -v micromamba || command -v mamba || command -v conda; }
+
+install_ollama() {
+    local installer
+    has curl || apt_install curl ca-certificates
+    if installer=$(curl -fsSL --connect-timeout 10 https://ollama.com/install.sh); then
+        has zstd || apt_install zstd
+        sh -c "$installer" && return
+    fi
+    passes find_conda || fail "Ollama's installer can't be reached and there is no conda client." \
+        "Install Ollama by hand (https://ollama.com/download), or micromamba, and run this again."
+    say "Ollama's installer can't be reached, so Ollama comes from conda-forge"
+    install_ollama_from_conda
+}
+
+install_ollama_from_conda() {
+    local package='ollama=*=cpu*'
+    ! passes nvidia-smi || package=ollama
+    "$(find_conda)" create --yes --quiet --prefix "$own_folder/ollama" \
+        --override-channels --channel conda-forge "$package"
+}
+
+plan_ollama_server() { need ollama_answers start_ollama "Start Ollama, and leave it running"; }
+
+start_ollama() {
+    [[ "$(ollama_address)" =~ ^http://(127\.0\.0\.1|localhost|\[::1\]): ]] ||
+        fail "Ollama does not answer at $(ollama_address). Start it there, or unset OLLAMA_HOST."
+    # Job control gives it a process group of its own, so that Ctrl-C in the chat spares it.
+    (set -m && OLLAMA_HOST=$(ollama_address) nohup ollama serve </dev/null >"$own_folder/ollama.log" 2>&1 &)
+    wait_for ollama_answers "Ollama did not start. See $own_folder/ollama.log."
+}
+
+plan_chat_model() {
+    need "ask model" fetch_chat_model \
+        "Download a model (3.4 GB for the default), or a small stand-in if Ollama's library can't be reached"
+}
+
+fetch_chat_model() {
+    ask pull && return
+    passes "ask any-model-will-do" || exit 1
+    say "Importing $stand_in_source from Hugging Face instead"
+    OLLAMA_HOST=$(ollama_address) import_stand_in
+    say "$stand_in is a small stand-in model, and often wrong." \
+        "Where Ollama's library can be reached, run: .venv/bin/code-interpreter pull"
+}
+
+import_stand_in() {
+    local folder="$own_folder/stand-in" # kept if this fails, so that the download resumes
+    HF_HUB_DISABLE_TELEMETRY=1 hf download $stand_in_source --local-dir "$folder" \
+        config.json generation_config.json merges.txt model.safetensors \
+        special_tokens_map.json tokenizer.json tokenizer_config.json vocab.json
+    cp scripts/setup/Modelfile "$folder"
+    echo "Converting the model, which takes a minute or two."
+    ollama create $stand_in --quantize q8_0 --file "$folder/Modelfile" 2>"$own_folder/import.log" ||
+        fail "Ollama could not import the model. See $own_folder/import.log."
+    rm -r "$folder"
+}
+
+plan_test_model() {
+    need has_test_model import_test_model "Import $stand_in_source (3.4 GB) from Hugging Face"
+}
+
+has_test_model() { ls "${OLLAMA_MODELS:-$HOME/.ollama/models}"/manifests/*/library/"${stand_in/://}"; }
+
+import_test_model() (
+    OLLAMA_HOST="127.0.0.1:$(ask free-port)"
+    export OLLAMA_HOST
+    OLLAMA_NOPRUNE=1 ollama serve >"$own_folder/import-server.log" 2>&1 &
+    trap 'kill $!' EXIT
+    wait_for "ollama list" "Ollama did not start. See $own_folder/import-server.log."
+    import_stand_in
+)
