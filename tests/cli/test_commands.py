@@ -1,0 +1,135 @@
+import contextlib
+import json
+import os
+import pty
+import signal
+import subprocess
+
+import pytest
+
+from tests.support import COMMAND, fenced
+
+pytestmark = pytest.mark.usefixtures("containers")
+
+
+def command(*arguments, stdin="", **variables):
+    return subprocess.run(
+        [*COMMAND, *map(str, arguments)],
+        input=stdin,
+        capture_output=True,
+        text=True,
+        env=os.environ | variables,
+        timeout=120,
+    )
+
+
+def on_a_terminal(*arguments, typed=""):
+    ours, theirs = pty.openpty()
+    ends = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
+    with subprocess.Popen(
+        [*COMMAND, *arguments], env=os.environ | {"TERM": "xterm"}, **ends
+    ) as run:
+        os.close(theirs)
+        os.write(ours, typed.encode())
+        screen = b""
+        with contextlib.suppress(OSError):  # how Linux says that the other end has closed
+            while data := os.read(ours, 4096):
+                screen += data
+    os.close(ours)
+    return run.returncode, screen.decode()
+
+
+def test_run_shows_the_code_its_output_and_the_answer(ollama):
+    ollama.say(fenced("print(6 * 7)"), "It is 42.")
+    done = command("run", "Six sevens?")
+    assert (done.returncode, done.stdout) == (0, fenced("print(6 * 7)") + "42\nIt is 42.\n")
+
+
+def test_run_with_json_prints_only_the_result(ollama):
+    ollama.say(fenced("print('北')"), fenced("print(2)"))
+    done = command("--max-steps", 1, "run", "Go", "--json", "--profile", "strict")
+    result = json.loads(done.stdout)
+    assert (done.returncode, result["stop_reason"]) == (1, "max_steps")
+    assert result["steps"][0]["stdout"] == "北\n"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize(
+    ("name", "code"), [("Café (1).py", "print('é')\r\n"), ("a.JS", "console.log('é')\r\n")]
+)
+def test_exec_runs_a_file_in_the_language_of_its_ending(tmp_path, name, code, encoding):
+    (tmp_path / name).write_bytes(code.encode(encoding))
+    done = command("exec", tmp_path / name)
+    assert (done.returncode, done.stdout, done.stderr) == (0, "é\n", "")
+
+
+def test_exec_keeps_the_streams_apart_and_fails_with_the_program():
+    done = command("exec", "-", "-l", "js", stdin="console.log(1); console.error(2); null.x")
+    assert (done.returncode, done.stdout) == (1, "1\n")
+    assert done.stderr.startswith("2\n")
+    assert "TypeError" in done.stderr
+
+
+def test_a_legacy_console_encoding_is_survived():
+    done = command("exec", "-", stdin="print('北')", PYTHONIOENCODING="cp1252")
+    assert (done.returncode, done.stdout) == (0, "\\u5317\n")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "variables", "status", "said"),
+    [
+        (["run", " "], {}, 2, "prompt is empty"),
+        (["run", "Hi", "--profile", "fast"], {}, 2, "'standard' or 'strict'"),
+        (["run", "Hi"], {"OLLAMA_HOST": "localhost:port"}, 2, "OLLAMA_HOST"),
+        (["--no-browser"], {"INTERPRETER_TIMEOUT": "soon"}, 2, "INTERPRETER_TIMEOUT"),
+        (["exec", "-", "--language", "ruby"], {}, 2, "Use python or javascript"),
+        (["exec", "absent.py"], {}, 2, "No such file"),
+        (["exec", "/dev/zero"], {}, 2, "1 MB"),
+        (["run", "Hi", "--model", "nope"], {}, 3, "code-interpreter pull nope"),
+        (["pull", "nope"], {}, 3, "could not download nope"),
+        (["exec", "-"], {"DOCKER_HOST": "unix:///nonexistent/docker.sock"}, 3, "Docker is not"),
+    ],
+)
+def test_a_fault_is_one_message_and_no_traceback(ollama, arguments, variables, status, said):
+    done = command(*arguments, stdin="1", **variables)
+    message = done.stderr.splitlines()[-1]
+    assert (done.returncode, done.stdout) == (status, "")
+    assert message.startswith("Error: ")
+    assert said in message
+    assert "Traceback" not in done.stderr
+
+
+def test_ollama_being_down_is_one_line():
+    done = command("run", "Hi")
+    assert (done.returncode, len(done.stderr.splitlines())) == (3, 1)
+    assert "ollama serve" in done.stderr
+
+
+@pytest.mark.parametrize(("typed", "status"), [("y\n", 0), ("n\n", 3)])
+def test_the_default_model_is_offered_on_a_terminal(ollama, typed, status):
+    ollama.models.clear()
+    ollama.say("Hello.")
+    code, screen = on_a_terminal("run", "Hi", typed=typed)
+    assert "Download qwen3.5:4b now?" in screen
+    assert (code, "Hello." in screen, bool(ollama.models)) == (status, not status, not status)
+
+
+def test_escape_sequences_do_not_reach_the_terminal(ollama):
+    ollama.say(fenced(r"print('\x1b]52;c;x\x07')"), "\x1b]0;title\x07 Done.")
+    _, screen = on_a_terminal("run", "Go")
+    assert "Done." in screen
+    assert "\x1b]" not in screen
+
+
+def test_ctrl_c_stops_cleanly(tmp_path):
+    (tmp_path / "spin.py").write_text("print('started')\nwhile True: pass")
+    with subprocess.Popen(
+        [*COMMAND, "exec", tmp_path / "spin.py"],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        # A test run in the background would pass on an ignored SIGINT.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        assert process.stdout.readline() == b"started\n"
+        process.send_signal(signal.SIGINT)
+        assert (process.wait(60), process.stderr.read()) == (130, b"")

@@ -1,0 +1,57 @@
+import pytest
+
+
+def run(chat, code):
+    return chat.execute(code, "javascript")
+
+
+@pytest.mark.parametrize(
+    ("code", "stdout", "value"),
+    [
+        ("console.log(6 * 7)", "42\n", None),
+        ("({ big: 2n ** 64n })", "", "{ big: 18446744073709551616n }"),
+        ("NaN", "", "NaN"),
+        ("await Promise.resolve(5)", "", "5"),
+        ("(async () => 6)()", "", "6"),
+        ("setTimeout(() => console.log('late'), 20)", "late\n", None),
+        ("const fs = require('fs'); fs.existsSync('/work')", "", "true"),
+        ("if (require.main === module) console.log('main')", "main\n", None),
+        ("require('child_process').execSync('echo a').toString()", "", "'a\\n'"),
+        ("1 // a comment on the last line", "", "1"),
+    ],
+)
+def test_it_runs_like_a_script(shared, code, stdout, value):
+    done = run(shared, code)
+    assert (done.status, done.stdout, done.value, done.error) == ("ok", stdout, value, None)
+
+
+def test_variables_last_and_can_be_declared_again(shared):
+    run(shared, "const n = 1; let total = 10")
+    assert run(shared, "const n = 2; total + n").value == "12"
+
+
+def test_both_languages_share_the_work_folder(shared):
+    shared.execute("open('note.txt', 'w').write('from Python')")
+    assert run(shared, "require('fs').readFileSync('note.txt', 'utf8')").value == "'from Python'"
+
+
+@pytest.mark.parametrize(
+    ("code", "status", "said"),
+    [
+        ("1;\nnull.size", "error", ":2\nnull.size\nTypeError"),
+        ("1;\nlet = = 3", "error", ":2\nlet = = 3\nSyntaxError"),
+        ("throw 'text'", "error", "Uncaught 'text'"),
+        ("Promise.reject(new Error('no')); 1", "error", "Error: no"),
+        ("setTimeout(() => { throw new Error('late') })", "error", "Error: late"),
+        ("setInterval(() => console.log('tick'), 5); missing", "error", "ReferenceError"),
+        ("await new Promise(() => {})", "error", "never settles"),
+        ("process.exit(0)", "ok", ""),
+        ("process.exit(3)", "crashed", "code 3"),
+    ],
+)
+def test_every_ending_has_a_status_and_the_next_block_runs(shared, code, status, said):
+    done = run(shared, code)
+    assert done.status == status
+    assert said in (done.error or "")
+    assert "kernel" not in (done.error or "")
+    assert run(shared, "setTimeout(() => console.log('next'), 20)").stdout == "next\n"

@@ -1,0 +1,71 @@
+import pytest
+
+
+def test_streams_and_the_last_value_are_kept_apart(shared):
+    done = shared.execute("import sys\nprint('out')\nprint('err', file=sys.stderr)\n6 * 7")
+    assert (done.status, done.stdout, done.stderr, done.value) == ("ok", "out\n", "err\n", "42")
+    assert done.error is None
+
+
+def test_a_traceback_shows_the_blocks_lines_and_none_of_ours(shared):
+    done = shared.execute("def half(x):\n    return x / 0\nhalf(1)")
+    assert done.status == "error"
+    assert "return x / 0" in done.error
+    assert done.error.endswith("ZeroDivisionError: division by zero")
+    assert "kernel" not in done.error
+
+
+@pytest.mark.parametrize(
+    ("code", "status", "said"),
+    [
+        ("x = (", "error", "SyntaxError"),
+        ("x = 1\0", "error", "null bytes"),
+        ("input()", "error", "EOFError"),
+        ("raise ValueError('\\ud800')", "error", "ValueError"),
+        ("def f(): f()\nf()", "error", "RecursionError"),
+        ("import sys; sys.exit(0)", "ok", ""),
+        ("exit(3)", "error", "SystemExit: 3"),
+        ("import os; os._exit(1)", "crashed", "code 1"),
+        ("import ctypes; ctypes.string_at(0)", "crashed", "Segmentation fault"),
+        ("import sys; sys.stdout.close()", "ok", ""),
+        ("import io, sys; sys.stdout = io.StringIO()", "ok", ""),
+        ("import os; os.close(1)", "ok", ""),
+        ("import os; os.fork()", "ok", ""),
+    ],
+)
+def test_every_ending_has_a_status_and_the_next_block_runs(shared, code, status, said):
+    done = shared.execute(code)
+    assert done.status == status
+    assert said in (done.error or "")
+    assert shared.execute("print('next')").stdout == "next\n"
+
+
+def test_threads_processes_and_asyncio_work(shared):
+    done = shared.execute(
+        """
+import asyncio, multiprocessing, subprocess
+from concurrent.futures import ThreadPoolExecutor
+
+def square(x):
+    return x * x
+
+async def echo():
+    child = await asyncio.create_subprocess_shell("echo b | tr b c", stdout=subprocess.PIPE)
+    return (await child.communicate())[0]
+
+with multiprocessing.Pool(2) as processes, ThreadPoolExecutor() as threads:
+    print(processes.map(square, [2, 3]), list(threads.map(square, [4])), asyncio.run(echo()))
+"""
+    )
+    assert (done.stdout, done.stderr, done.error) == ("[4, 9] [16] b'c\\n'\n", "", None)
+
+
+def test_bytes_that_are_not_utf8_are_replaced_and_a_split_character_is_whole(shared):
+    code = r"import os, time; os.write(1, b'\xff\xe5\x8c'); time.sleep(0.1); os.write(1, b'\x97')"
+    events = list(shared.stream_execution(code))
+    streamed = "".join(event.text for event in events if event.type == "output")
+    assert streamed == events[-1].execution.stdout == "\ufffd北"
+
+
+def test_code_at_the_size_limit_runs(shared):
+    assert shared.execute(f"len('{'é' * 499_990}')").value == "499990"
