@@ -15,7 +15,7 @@ _ROUTES = re.compile(
 # Gradio needs inline script and style. What matters here is that nothing can leave this origin.
 _CONTENT_POLICY = (
     "default-src 'self' 'unsafe-inline' data: blob:; script-src 'self' 'unsafe-inline'; "
-    "frame-src 'none'; object-src 'none'; form-action 'none'; base-uri 'none'; "
+    "frame-src 'none'; object-src 'none'; form-action 'none'; base-uri 'self'; "
     "frame-ancestors 'none'"
 )
 

@@ -7,7 +7,7 @@ from interpreter.web.handlers import Handlers
 
 _TITLE = "Local Code Interpreter"
 _WELCOME = (
-    "Ask something that takes a calculation. A model on this computer writes Python or "
+    "Ask something that takes a calculation. The model writes Python or "
     "JavaScript, and the code runs in a sandbox with no network and none of your files."
 )
 
