@@ -9,6 +9,7 @@ const { inspect, types } = require("node:util");
 const REQUESTS = 3;
 const REPLIES = 4;
 const LONGEST_TEXT = 10_000;
+const REDECLARED = "Names last from block to block. Use another, or the same keyword as before.";
 
 // Taken now, because a block may declare these names for itself.
 const { Buffer, JSON, clearTimeout, process, setImmediate } = globalThis;
@@ -81,7 +82,7 @@ function awaitNextBlock() {
 
 function run(request) {
   const name = `block-${request.block}.js`;
-  const current = (block = { number: request.block, settled: false });
+  const current = (block = { number: request.block, settled: false, open: countOpen() });
   sources.set(name, request.code.split("\n"));
   const parameters = {
     expression: `${request.code}\n//# sourceURL=${name}`,
@@ -111,6 +112,9 @@ function finishWhenIdle() {
   if (!block.settled) {
     return finish({ status: "error", error: "The code awaits a promise that never settles." });
   }
+  if (process.exitCode) {
+    return finish({ status: "error", error: `The code set the exit code ${process.exitCode}.` });
+  }
   const silent = block.value === undefined || timers.has(block.value);
   finish({ status: "ok", value: silent ? null : shorten(inspect(block.value)) });
 }
@@ -124,16 +128,28 @@ function fail(error, name, line) {
   [, name = name, line = line] = /(block-\d+\.js):(\d+)/.exec(stack.join("\n")) ?? [];
   const source = sources.get(name)?.[line - 1];
   const place = source === undefined ? [] : [`${name}:${line}`, source];
-  finish({ status: "error", error: shorten([...place, ...stack].join("\n")) });
+  const hint = /has already been declared/.test(error.message) ? [REDECLARED] : [];
+  finish({ status: "error", error: shorten([...place, ...stack, ...hint].join("\n")) });
 }
 
 function finish(reply) {
   if (block === null) return;
+  const { number, open } = block;
+  block = null;
+  process.exitCode = undefined;
   timers.forEach((timer) => clearTimeout(timer));
   timers.clear();
-  fs.writeFileSync(REPLIES, `${JSON.stringify({ block: block.number, ...reply })}\n`);
-  block = null;
-  setImmediate(awaitNextBlock);
+  setImmediate(() => {
+    // A server or a child that a failed block left would keep every later block from ending.
+    const restart = countOpen() > open;
+    fs.writeFileSync(REPLIES, `${JSON.stringify({ block: number, restart, ...reply })}\n`);
+    awaitNextBlock();
+  });
+}
+
+/** How many things keep the event loop alive, apart from requests that end by themselves. */
+function countOpen() {
+  return process.getActiveResourcesInfo().filter((kind) => !/Req|Immediate/.test(kind)).length;
 }
 
 function shorten(text) {

@@ -7,6 +7,8 @@ import linecache
 import os
 import signal
 import sys
+import threading
+import traceback
 import types
 from typing import Any
 
@@ -36,7 +38,9 @@ def main() -> None:
             reply = _run(request["code"], f"<block {request['block']}>", vars(module))
             if os.getpid() != kernel_pid:  # a fork of ours reached the end of the block
                 os._exit(0 if reply["status"] == "ok" else 1)
-            print(json.dumps({"block": request["block"], **reply}), file=replies, flush=True)
+            # Threads that a failed block left would run on into the next.
+            ending = {"block": request["block"], "restart": bool(_unfinished_threads())}
+            print(json.dumps(reply | ending), file=replies, flush=True)
 
 
 def _run(code: str, name: str, namespace: dict[str, Any]) -> dict[str, str | None]:
@@ -45,6 +49,8 @@ def _run(code: str, name: str, namespace: dict[str, Any]) -> dict[str, str | Non
         try:
             signal.signal(signal.SIGINT, signal.default_int_handler)
             value = _evaluate(code, name, namespace)
+            while threads := _unfinished_threads():
+                threads[0].join()
             return {"status": "ok", "value": None if value is None else _shorten(repr(value))}
         finally:
             signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -74,17 +80,28 @@ def _restore_streams(originals: list[int]) -> None:
     """Give each block working streams, whatever the last one did to them."""
     for descriptor, name in enumerate(("stdin", "stdout", "stderr")):
         os.dup2(originals[descriptor], descriptor)
-        stream = getattr(sys, f"__{name}__")
-        if stream.closed or not getattr(stream, "line_buffering", False):
-            mode = "w" if descriptor else "r"
-            stream = open(descriptor, mode, 1, errors="backslashreplace", closefd=False)  # noqa: SIM115
-            setattr(sys, f"__{name}__", stream)
+        mode = "w" if descriptor else "r"
+        stream = open(descriptor, mode, 1, errors="backslashreplace", closefd=False)  # noqa: SIM115
         setattr(sys, name, stream)
+        setattr(sys, f"__{name}__", stream)
+
+
+def _unfinished_threads() -> list[threading.Thread]:
+    """Those that a script would wait for, less executors' workers, which idle until shut down."""
+    return [
+        thread
+        for thread in threading.enumerate()
+        if not thread.daemon
+        and thread is not threading.main_thread()
+        and not _origin(thread).startswith("concurrent.futures")
+    ]
+
+
+def _origin(thread: threading.Thread) -> str:
+    return str(getattr(getattr(thread, "_target", None) or thread, "__module__", ""))
 
 
 def _traceback(error: BaseException) -> str:
-    import traceback  # slow to import, and most blocks never need it
-
     report = traceback.TracebackException.from_exception(error)
     report.stack[:] = [frame for frame in report.stack if frame.filename != __file__]
     return "".join(report.format()).rstrip()

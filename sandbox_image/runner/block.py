@@ -104,10 +104,11 @@ class Block:
     def _clear_up(self, kernel: Kernel) -> None:
         """End the block's processes and freeze the kernels: no code runs between blocks."""
         kept = {each.pid for each in self._kernels.values()}
-        if self._reply is not None:
+        reusable = self._reply is not None and not self._reply.get("restart")
+        if reusable:
             processes.kill_all_but(kept)
             self._note_exits()
-        if self._reply is None or len(processes.others(kept)) > _MOST_UNCOLLECTED_CHILDREN:
+        if not reusable or len(processes.others(kept)) > _MOST_UNCOLLECTED_CHILDREN:
             processes.kill_all_but(kept - {kernel.pid})
             self._note_exits()
         self._relay_output(kernel)

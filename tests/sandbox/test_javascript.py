@@ -45,6 +45,9 @@ def test_both_languages_share_the_work_folder(shared):
         ("setTimeout(() => { throw new Error('late') })", "error", "Error: late"),
         ("setInterval(() => console.log('tick'), 5); missing", "error", "ReferenceError"),
         ("await new Promise(() => {})", "error", "never settles"),
+        ("require('net').createServer().listen('/tmp/s'); missing", "error", "ReferenceError"),
+        ("require('timers/promises').setTimeout(10).then(() => late); early", "error", "early"),
+        ("process.exitCode = 1", "error", "exit code 1"),
         ("process.exit(0)", "ok", ""),
         ("process.exit(3)", "crashed", "code 3"),
     ],
@@ -55,3 +58,19 @@ def test_every_ending_has_a_status_and_the_next_block_runs(shared, code, status,
     assert said in (done.error or "")
     assert "kernel" not in (done.error or "")
     assert run(shared, "setTimeout(() => console.log('next'), 20)").stdout == "next\n"
+
+
+@pytest.mark.parametrize(
+    "failing",
+    [
+        "await require('fs').promises.readFile('absent')",
+        "require('fs').readFile('absent', (error) => { throw error })",
+        "setInterval(() => { throw new Error('late') })",
+        "require('child_process').execSync('false')",
+        "let kept = 2",
+    ],
+)
+def test_an_ordinary_failure_keeps_the_variables(shared, failing):
+    run(shared, "const kept = 1")
+    assert run(shared, failing).status == "error"
+    assert run(shared, "kept").value == "1"

@@ -104,9 +104,8 @@ def test_processes_are_limited_and_end_with_their_block(shared):
 
 
 def test_no_code_runs_between_blocks(chat, containers, engine):
-    chat.execute(
-        "import threading\nthreading.Thread(target=lambda: all(iter(lambda: 1, 0))).start()"
-    )
+    chat.execute("import threading\ndef spin():\n    while True: pass")
+    chat.execute("threading.Thread(target=spin, daemon=True).start()")
 
     def kernel_states():
         table = engine.top(containers()[0], "-o pid,stat,args")["Processes"]

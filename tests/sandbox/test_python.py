@@ -29,6 +29,15 @@ def test_a_traceback_shows_the_blocks_lines_and_none_of_ours(shared):
         ("import ctypes; ctypes.string_at(0)", "crashed", "Segmentation fault"),
         ("import sys; sys.stdout.close()", "ok", ""),
         ("import io, sys; sys.stdout = io.StringIO()", "ok", ""),
+        ("import io, sys; sys.stdout = io.TextIOWrapper(sys.stdout.buffer)", "ok", ""),
+        ("import sys; sys.stdout.detach() and None", "ok", ""),
+        ("import threading; threading.Timer(0.01, print, 'a').start()", "ok", ""),
+        ("import threading; threading.Timer(600, print).start(); 1 / 0", "error", "division"),
+        (
+            "from concurrent import futures as f; p = f.ThreadPoolExecutor(); p.submit(id, 1)",
+            "ok",
+            "",
+        ),
         ("import os; os.close(1)", "ok", ""),
         ("import os; os.fork()", "ok", ""),
     ],
@@ -69,3 +78,12 @@ def test_bytes_that_are_not_utf8_are_replaced_and_a_split_character_is_whole(sha
 
 def test_code_at_the_size_limit_runs(shared):
     assert shared.execute(f"len('{'é' * 499_990}')").value == "499990"
+
+
+def test_a_block_waits_for_its_threads_as_a_script_does(shared):
+    done = shared.execute("import threading; threading.Timer(0.2, print, ['late']).start()")
+    assert done.stdout == "late\n"
+
+
+def test_a_file_named_like_a_standard_module_does_not_break_errors(chat):
+    assert "ZeroDivisionError" in chat.execute("open('traceback.py', 'w'); 1 / 0").error
