@@ -6,9 +6,12 @@ import sys
 from contextlib import closing
 from typing import Any
 
+import httpx
+
 import interpreter
 from interpreter.cli.terminal import Display
-from interpreter.model.catalog import choose
+from interpreter.model.catalog import choose, refuse_cloud_name
+from interpreter.model.connection import client_options
 from interpreter.sandbox import image
 from interpreter.sandbox.engine import Engine
 from interpreter.settings import load_settings
@@ -17,6 +20,8 @@ from interpreter.settings import load_settings
 def answer(question: str, flags: dict[str, Any]) -> bool:
     settings = load_settings(flags)
     match question:
+        case "settings":
+            refuse_cloud_name(settings.model or "", settings)
         case "address":
             print(settings.ollama_host)
         case "free-port":
@@ -25,11 +30,15 @@ def answer(question: str, flags: dict[str, Any]) -> bool:
         case "image":
             with closing(Engine()) as engine:
                 return image.exists(engine, settings.image or image.default_name())
-        case "server" | "model":
+        case "server":
+            return is_up(settings.ollama_host)
+        case "model":
             try:
                 choose(settings)
-            except interpreter.MissingModelError:
-                return question == "server"
+            except interpreter.ModelError as error:
+                # A model that is there but refused is for the chat to explain.
+                missing = isinstance(error, interpreter.MissingModelError)
+                return not missing and is_up(settings.ollama_host)
         case "any-model-will-do":
             return settings.model is None
         case "build" | "pull":
@@ -39,9 +48,16 @@ def answer(question: str, flags: dict[str, Any]) -> bool:
     return True
 
 
+def is_up(host: str) -> bool:
+    try:
+        return httpx.get(f"{host}/api/version", **client_options(5)).is_success
+    except httpx.HTTPError:
+        return False
+
+
 def main() -> None:
     # These flags of the chat decide what has to be set up.
-    parser = argparse.ArgumentParser(allow_abbrev=False)
+    parser = argparse.ArgumentParser("scripts/start", allow_abbrev=False)
     parser.add_argument("--model", "-m")
     parser.add_argument("--ollama-host")
     parser.add_argument("--allow-cloud", action="store_true", default=None)

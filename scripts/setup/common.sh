@@ -1,7 +1,6 @@
 # shellcheck shell=bash
 # Makes a plan of what is missing, shows it, asks, and carries it out. Written for macOS's bash 3.2.
 set -euo pipefail
-script="$(cd "$(dirname "$0")" && pwd)/$(basename "$0")"
 cd "$(dirname "$script")/.."
 
 own_folder="${XDG_DATA_HOME:-$HOME/.local/share}/local-code-interpreter"

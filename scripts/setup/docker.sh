@@ -96,4 +96,4 @@ bootstrap_base_image() {
     rm "$own_folder/base.tar"
 }
 
-plan_sandbox_image() { need "ask image" "ask build" "Build the sandbox image"; }
+plan_sandbox_image() { need "ask image" "ask build" "Build the sandbox image, unless it exists"; }

@@ -44,11 +44,23 @@ install_ollama_from_conda() {
         --override-channels --channel conda-forge "$package"
 }
 
-plan_ollama_server() { need ollama_answers start_ollama "Start Ollama, and leave it running"; }
+plan_ollama_server() {
+    if ollama_is_local; then
+        need ollama_answers start_ollama "Start Ollama, and leave it running"
+    elif ! passes ollama_answers; then
+        cannot "Start Ollama at $(ollama_address), or unset OLLAMA_HOST."
+    fi
+}
+
+ollama_is_local() { [[ "$(ollama_address)" =~ ^(http://)?(127\.0\.0\.1|0\.0\.0\.0|localhost|\[::1?\]|:) ]]; }
 
 start_ollama() {
-    [[ "$(ollama_address)" =~ ^http://(127\.0\.0\.1|localhost|\[::1\]): ]] ||
-        fail "Ollama does not answer at $(ollama_address). Start it there, or unset OLLAMA_HOST."
+    ollama_is_local || fail "Start Ollama at $(ollama_address), or remove ollama_host from your settings."
+    if [[ "$(ollama_address)" == *:11434 ]] && passes "systemctl cat ollama" && [ -d /run/systemd/system ]; then
+        as_root systemctl start ollama # the service has the user's models
+        wait_for ollama_answers "Ollama did not start. See the output of journalctl -u ollama."
+        return
+    fi
     # Job control gives it a process group of its own, so that Ctrl-C in the chat spares it.
     (set -m && OLLAMA_HOST=$(ollama_address) nohup ollama serve </dev/null >"$own_folder/ollama.log" 2>&1 &)
     wait_for ollama_answers "Ollama did not start. See $own_folder/ollama.log."
@@ -56,7 +68,7 @@ start_ollama() {
 
 plan_chat_model() {
     need "ask model" fetch_chat_model \
-        "Download a model (3.4 GB for the default), or a small stand-in if Ollama's library can't be reached"
+        "Unless one is installed, download a model (3.4 GB), or a stand-in if Ollama's library can't be reached"
 }
 
 fetch_chat_model() {

@@ -9,7 +9,7 @@ import pytest
 
 from tests.support import ROOT
 
-BASICS = ["basename", "bash", "cat", "cksum", "dirname", "grep", "id", "ls", "sed"]
+BASICS = ["bash", "readlink", "cat", "cksum", "dirname", "grep", "id", "ls", "sed"]
 
 
 @pytest.fixture
@@ -46,6 +46,11 @@ def test_it_lists_its_plan_and_does_nothing_unasked(start):
     for step in ("python3-venv", "Make .venv", "Start Docker", "sandbox image", "Install Ollama"):
         assert step in done.stdout
     assert (done.returncode, "--yes" in done.stderr) == (1, True)
+
+
+def test_a_remote_ollama_that_is_down_is_not_replaced_by_a_local_one(start):
+    done = start("--yes", having=["apt-get"], OLLAMA_HOST="box.invalid", CDPATH=".")
+    assert (done.returncode, "Start Ollama at box.invalid" in done.stderr) == (1, True)
 
 
 def test_no_means_no(start):
