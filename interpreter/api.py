@@ -6,9 +6,9 @@ Heavy imports wait until they are needed, which keeps `import interpreter` quick
 import logging
 import threading
 import weakref
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Iterable
 from contextlib import closing
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Self
 
 from interpreter import prompts
@@ -17,15 +17,13 @@ from interpreter.events import CodeEvent, DoneEvent, Event, ExecutionEvent, Noti
 from interpreter.inputs import checked_block, checked_prompt, checked_timeout
 from interpreter.model import Model
 from interpreter.results import Execution, Result
+from interpreter.turns import Events, Turns
 from interpreter.workspace import Workspace
 
 if TYPE_CHECKING:
     from interpreter.settings import Settings
 
-Events = Generator[Event, None, None]
-
 _log = logging.getLogger("interpreter")
-_SECONDS_TO_WIND_DOWN = 5
 
 
 class Conversation:
@@ -40,8 +38,7 @@ class Conversation:
         self._settings = _load(settings)
         self._history = prompts.opening(self._settings.instructions)
         self._workspace = Workspace(DockerProvider(self._settings))
-        self._busy = threading.Lock()
-        self._cancel = self._last_call_cancel = threading.Event()
+        self._turns = Turns()
         # Also runs if the conversation is forgotten, and at exit.
         self._release = weakref.finalize(self, self._workspace.close)
 
@@ -53,7 +50,7 @@ class Conversation:
 
     def stream(self, prompt: str) -> Events:
         """Like `run`, as events. The last one is a `DoneEvent`."""
-        return self._alone(self._ask(checked_prompt(prompt), self._cancel), self._cancel)
+        return self._take_turn(partial(self._ask, checked_prompt(prompt)))
 
     def execute(
         self, code: str, language: str = "python", *, timeout: float | None = None
@@ -68,12 +65,11 @@ class Conversation:
     ) -> Events:
         """Like `execute`, as events. The last one is an `ExecutionEvent`."""
         block, seconds = checked_block(code, language), checked_timeout(timeout)
-        return self._alone(self._execute(block, seconds, self._cancel), self._cancel)
+        return self._take_turn(partial(self._execute, block, seconds))
 
     def cancel(self) -> None:
         """Stop the model and the code, from any thread. The conversation can go on."""
-        cancelled, self._cancel = self._cancel, threading.Event()
-        cancelled.set()
+        self._turns.cancel()
 
     def close(self) -> None:
         """Stop whatever is running, and destroy the sandbox."""
@@ -103,21 +99,10 @@ class Conversation:
         yield block
         yield from self._workspace.execute(block, cancel, timeout)
 
-    def _alone(self, events: Events, cancel: threading.Event) -> Events:
-        """Let one call run at a time. One that was just cancelled is given time to end."""
-        if not self._release.alive and not cancel.is_set():
+    def _take_turn(self, call: Callable[[threading.Event], Events]) -> Events:
+        if not self._release.alive:
             raise InputError("This conversation is closed. Start a new one.")
-        patience = _SECONDS_TO_WIND_DOWN if self._last_call_cancel.is_set() else 0
-        if not self._busy.acquire(timeout=patience):
-            raise InputError(
-                "This conversation is busy. Read its last stream to the end or close it, "
-                "or use another Conversation."
-            )
-        try:
-            self._last_call_cancel = cancel
-            yield from events
-        finally:
-            self._busy.release()
+        return self._turns.take(call)
 
 
 def run(prompt: str, **settings: Any) -> Result:

@@ -55,7 +55,7 @@ def feedback(execution: Execution, notices: list[str]) -> str:
 def already_ran(execution: Execution) -> str:
     if execution.status == "ok" and (output := output_of(execution)):
         return f"That code has run already. Its output:\n{output}\n\nAnswer in words, without code."
-    return "That is the same code again, and it did not work. Try another way."
+    return "That is the same code again, and it gave no result. Try another way."
 
 
 def output_of(execution: Execution) -> str:

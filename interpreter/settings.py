@@ -54,6 +54,12 @@ def _check_name(value: str) -> str:
     return value
 
 
+def _check_lower_case(value: str) -> str:
+    if not re.fullmatch(r"[a-z0-9][a-z0-9_.:/@-]*", re.sub(r":[\w.-]+$", "", value, flags=re.A)):
+        raise ValueError("Input should be in lower case, as Docker requires")
+    return value
+
+
 _Name = Annotated[str, AfterValidator(_check_name)]
 
 
@@ -75,7 +81,7 @@ class Settings(BaseSettings):
     memory: Annotated[int, BeforeValidator(_parse_memory)] | None = None
     cpus: float | None = Field(None, ge=0.1, allow_inf_nan=False)
     pids: int | None = Field(None, ge=32, le=32_768)
-    image: _Name | None = None
+    image: Annotated[_Name, AfterValidator(_check_lower_case)] | None = None
 
 
 def config_file() -> Path:

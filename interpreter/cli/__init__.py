@@ -16,3 +16,6 @@ def main() -> None:
     except interpreter.InterpreterError as error:
         terminal.tell(f"Error: {error}", style="red")
         sys.exit(_BAD_INPUT if isinstance(error, interpreter.InputError) else _SERVICE_FAILED)
+    except OSError as error:  # the output cannot be written, say
+        terminal.tell(f"Error: {error}. Check the disk, and where the output goes.", style="red")
+        sys.exit(_SERVICE_FAILED)

@@ -24,9 +24,15 @@ def stream_from(
     loop = asyncio.new_event_loop()
     task = loop.create_task(produce(lambda item: items.put((item,))))
 
+    async def watch() -> None:
+        while not task.done() and not cancel.is_set():
+            await asyncio.wait([task], timeout=_POLL_SECONDS)
+        task.cancel()
+        await asyncio.wait([task])
+
     def work() -> None:
         with contextlib.closing(loop):
-            loop.run_until_complete(asyncio.wait([task]))
+            loop.run_until_complete(watch())
             loop.run_until_complete(loop.shutdown_asyncgens())
         if not task.cancelled():
             task.exception()  # seen, so that asyncio does not log it if the caller has left
@@ -40,7 +46,7 @@ def stream_from(
             except Empty:
                 continue
             if item is None:
-                return task.result()
+                return None if task.cancelled() else task.result()
             yield item[0]
     finally:
         with contextlib.suppress(RuntimeError):  # the loop has closed already

@@ -10,13 +10,13 @@ import httpx
 from tenacity import retry_if_exception, stop_after_attempt, wait_exponential
 
 from interpreter.errors import ModelError
+from interpreter.proxies import without_proxies
 
 try:
-    import ollama as ollama
-except (ValueError, ImportError) as error:  # it makes a client from the environment as it loads
-    raise ModelError(
-        f"Ollama's client cannot load: {error}. Correct or unset OLLAMA_HOST and ALL_PROXY."
-    ) from error
+    with without_proxies():
+        import ollama as ollama
+except ValueError as error:  # it reads the variable as it loads, even where a setting overrides it
+    raise ModelError(f"OLLAMA_HOST is not an address ({error}). Correct or unset it.") from error
 
 # On a laptop's CPU, loading a model and reading a long prompt can take many minutes.
 PATIENCE_SECONDS = 30 * 60.0

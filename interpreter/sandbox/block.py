@@ -12,7 +12,7 @@ from typing import Literal
 
 from interpreter.events import OutputEvent
 from interpreter.results import Status
-from interpreter.sandbox.wire import Finished, Header, Output, WireError
+from interpreter.sandbox.wire import Finished, Header, Report, WireError
 
 OUTPUT_LIMIT = 1_000_000
 
@@ -34,35 +34,36 @@ class _Capture:
 class Block:
     def __init__(self, number: int) -> None:
         self.number = number
-        self.ending: Finished | None = None
+        self.ended = threading.Event()
         self._started = time.monotonic()
         self._captures: dict[Literal["stdout", "stderr"], _Capture] = {
             "stdout": _Capture(),
             "stderr": _Capture(),
         }
         self._news = threading.Event()
-        self._lock = threading.Lock()
+        # The first wins. A lock could deadlock: garbage collection may close us from any thread.
+        self._endings: list[Finished] = []
+
+    @property
+    def ending(self) -> Finished | None:
+        return self._endings[0] if self._endings else None
 
     def accept(self, header: Header, payload: bytes) -> None:
-        with self._lock:
-            ours = isinstance(header, Output | Finished) and header.block == self.number
-            if not ours or self.ending:
-                raise WireError("a frame out of turn")
-            if isinstance(header, Finished):
-                self.ending = header
-            elif isinstance(header, Output):
-                data = self._captures[header.stream].data
-                if len(data) + len(payload) > OUTPUT_LIMIT:
-                    raise WireError("more output than its limit")
-                data += payload
+        if self.ending or isinstance(header, Report) or header.block != self.number:
+            raise WireError("a frame out of turn")
+        if isinstance(header, Finished):
+            self._end(header)
+            return
+        data = self._captures[header.stream].data
+        if len(data) + len(payload) > OUTPUT_LIMIT:
+            raise WireError("more output than its limit")
+        data += payload
         self._news.set()
 
-    def abort(self, status: Status, error: str) -> bool:
-        """End the block without the runner's word. False if it had ended already."""
-        with self._lock:
-            if self.ending:
-                return False
-            self.ending = Finished(
+    def abort(self, status: Status, error: str) -> None:
+        """End the block without the runner's word, unless it has ended already."""
+        self._end(
+            Finished(
                 type="finished",
                 block=self.number,
                 status=status,
@@ -72,10 +73,9 @@ class Block:
                 lost=[],
                 seconds=time.monotonic() - self._started,
             )
-        self._news.set()
-        return True
+        )
 
-    def wait(self, seconds: float) -> None:
+    def wait_for_news(self, seconds: float) -> None:
         """Return when there is new output or an ending, or after `seconds`."""
         if self._news.wait(seconds):
             self._news.clear()
@@ -87,3 +87,8 @@ class Block:
 
     def text(self, stream: Literal["stdout", "stderr"]) -> str:
         return self._captures[stream].data.decode(errors="replace")
+
+    def _end(self, ending: Finished) -> None:
+        self._endings.append(ending)
+        self.ended.set()
+        self._news.set()

@@ -29,7 +29,8 @@ class Container:
         self._engine = engine
         self._attachment: Any = None
         self._socket: Any = None
-        self._removing = threading.Lock()
+        self._writing = threading.Lock()
+        self._removing = threading.RLock()
         self._removed = False
 
     def start(self, options: dict[str, Any]) -> None:
@@ -49,7 +50,7 @@ class Container:
 
     def write(self, data: bytes) -> None:
         """Write to stdin. A broken pipe is left for `read` to report, as the end of output."""
-        with contextlib.suppress(OSError):
+        with self._writing, contextlib.suppress(OSError):
             self._socket.sendall(data)
 
     def read(self) -> Iterator[bytes]:
@@ -71,6 +72,8 @@ class Container:
 
     def remove(self) -> None:
         """Kill the container, and return once the engine no longer knows it."""
+        if self._removed:  # before the lock too: at exit, a frozen thread may hold it for good
+            return
         with self._removing:
             if self._removed:
                 return

@@ -9,7 +9,7 @@ from collections.abc import Generator, Iterator
 
 from interpreter.errors import SandboxError
 from interpreter.events import Event, NoticeEvent
-from interpreter.results import Execution, Isolation, Language
+from interpreter.results import Execution, Isolation, Language, Status
 from interpreter.sandbox import image, isolation
 from interpreter.sandbox.block import Block
 from interpreter.sandbox.container import Container
@@ -24,6 +24,7 @@ _log = logging.getLogger(__name__)
 _DEADLINE_GRACE = 3.0
 _INTERRUPT_GRACE = 1.5
 _POLL_SECONDS = 0.05
+_STOPPED = "The code was stopped on request."
 _NAMES = {"python": "Python", "javascript": "JavaScript"}
 
 
@@ -81,18 +82,19 @@ class DockerSandbox:
     ) -> Generator[Event, None, Execution]:
         timeout = timeout or self._timeout
         block = self._runner.next_block()
-        # On its own thread, so that it holds while the caller is busy elsewhere.
-        deadline = threading.Timer(timeout + _DEADLINE_GRACE, self._expire, (block, timeout))
-        deadline.daemon = True
+        stop_wanted = threading.Event()
+        limits = (block, timeout, cancel, stop_wanted)
+        # On its own thread, so that the deadline and `cancel` hold while the caller is elsewhere.
+        threading.Thread(target=self._watch, args=limits, name="sandbox-watch", daemon=True).start()
         try:
-            deadline.start()
             self._runner.run(block, code, language, timeout)
-            while not block.ending and not cancel.is_set():
-                block.wait(_POLL_SECONDS)
+            while not block.ending:
+                block.wait_for_news(_POLL_SECONDS)
                 yield from block.unseen_output()
         finally:
-            self._stop(block)
-            deadline.cancel()
+            stop_wanted.set()
+            if not block.ended.wait(2 * _INTERRUPT_GRACE) or not self.alive:
+                self._kill("cancelled", _STOPPED)  # returns once the container is removed
         yield from block.unseen_output(final=True)
         assert block.ending is not None
         for lost in block.ending.lost:
@@ -109,22 +111,18 @@ class DockerSandbox:
     def close(self) -> None:
         self._runner.kill("cancelled", "The sandbox was closed.")
 
-    def _stop(self, block: Block) -> None:
-        """See that the block is over: ask the runner, and failing that kill the container."""
-        if block.ending:
-            return
-        try:
-            self._runner.interrupt(block)
-            patience = time.monotonic() + _INTERRUPT_GRACE
-            while not block.ending and time.monotonic() < patience:
-                block.wait(_POLL_SECONDS)
-        finally:
-            if not block.ending:
-                self._runner.kill("cancelled", "The code was stopped on request.")
+    def _watch(self, block: Block, timeout: float, *stop_signs: threading.Event) -> None:
+        """Kill the container if the runner does not end the block in time, or when asked to."""
+        deadline = time.monotonic() + timeout + _DEADLINE_GRACE
+        while not block.ended.wait(_POLL_SECONDS):
+            if any(sign.is_set() for sign in stop_signs):
+                # Writing to a runner that has hung could block this thread too.
+                threading.Thread(target=self._runner.interrupt, args=(block,), daemon=True).start()
+                if not block.ended.wait(_INTERRUPT_GRACE):
+                    self._kill("cancelled", _STOPPED)
+            elif time.monotonic() > deadline:
+                self._kill("timeout", f"The sandbox was killed at the time limit of {timeout:g} s.")
 
-    def _expire(self, block: Block, timeout: float) -> None:
-        if not block.ending:
-            with contextlib.suppress(SandboxError):  # the owner's `close` tries again, and tells
-                self._runner.kill(
-                    "timeout", f"The sandbox was killed at the time limit of {timeout:g} s."
-                )
+    def _kill(self, status: Status, reason: str) -> None:
+        with contextlib.suppress(SandboxError):  # the owner's `close` tries again, and tells
+            self._runner.kill(status, reason)

@@ -7,12 +7,12 @@ from contextlib import contextmanager
 
 import docker
 import docker.errors
-import requests
 from docker.context.api import ContextAPI
+from docker.credentials.errors import StoreError
 
 from interpreter.errors import SandboxError
 
-ENGINE_FAULTS = (docker.errors.DockerException, requests.RequestException, OSError)
+_FAULTS = (docker.errors.DockerException, OSError)  # the errors of requests are OSErrors
 
 # `info` is the engine's slowest call, so it is made once for each engine.
 _cpu_counts: dict[str, int] = {}
@@ -22,7 +22,10 @@ class Engine:
     def __init__(self) -> None:
         self.address = _find_address()
         with self.explained("connect"):
-            self.api = docker.from_env().api
+            try:
+                self.api = docker.from_env().api
+            except ValueError as error:  # a port that is not a number
+                raise docker.errors.DockerException(error) from None
             if self.address not in _cpu_counts:
                 _cpu_counts[self.address] = self._count_cpus()
         self.cpus = _cpu_counts[self.address]
@@ -37,7 +40,12 @@ class Engine:
                 f"Docker could not {action}: {str(error.explanation).strip()}. "
                 "Check `docker info` and Docker's free disk space, or restart Docker."
             ) from error
-        except ENGINE_FAULTS as error:
+        except StoreError as error:
+            raise SandboxError(
+                f"Docker's credential helper failed: {str(error).strip()}. Install it, or remove "
+                "credsStore and credHelpers from ~/.docker/config.json."
+            ) from error
+        except _FAULTS as error:
             raise SandboxError(self._why_unreachable(error)) from error
 
     def close(self) -> None:
@@ -50,6 +58,12 @@ class Engine:
         return int(info["NCPU"])
 
     def _why_unreachable(self, error: Exception) -> str:
+        # The SDK wraps what goes wrong while connecting; what it raises by itself is about set-up.
+        if isinstance(error, docker.errors.DockerException) and not error.__cause__:
+            return (
+                f"Docker cannot be used at {self.address}: {str(error).strip(' .')}. "
+                "Correct or unset DOCKER_HOST, DOCKER_TLS_VERIFY and DOCKER_CERT_PATH."
+            )
         if "Permission denied" in str(error) or "Access is denied" in str(error):
             return (
                 f"You are not permitted to use Docker at {self.address}. Join the docker group "

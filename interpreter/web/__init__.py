@@ -2,9 +2,12 @@
 
 import os
 
+from interpreter.proxies import without_proxies
+
 # Gradio reads this in more places than its `analytics_enabled` argument reaches.
 os.environ["GRADIO_ANALYTICS_ENABLED"] = "False"
 
-from interpreter.web.server import serve
+with without_proxies():
+    from interpreter.web.server import serve
 
 __all__ = ["serve"]

@@ -19,7 +19,7 @@ class Chat:
     def ask(self, prompt: str) -> Iterator[None]:
         """Yield whenever the transcript has changed, or raise InterpreterError."""
         self.missing_model = None
-        transcript = self.transcript
+        transcript = self.transcript  # this one, even if a new chat replaces it
         transcript.begin(prompt)
         try:
             self._conversation = self._conversation or interpreter.Conversation(**self._settings)
@@ -51,7 +51,6 @@ class Chat:
             self._conversation.cancel()
 
     def close(self) -> None:
-        self.transcript = Transcript()  # an answer that is still winding down must not reappear
         if self._conversation:
             self._conversation.close()
 

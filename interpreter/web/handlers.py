@@ -7,7 +7,7 @@ import gradio as gr
 
 import interpreter
 from interpreter.web.chats import Chat, Chats
-from interpreter.web.transcript import Message
+from interpreter.web.transcript import Message, Transcript
 
 Update = dict[str, Any]
 
@@ -42,6 +42,8 @@ class Handlers:
         return chat.transcript.messages(), _offer(chat)
 
     def start_over(self, request: gr.Request) -> tuple[list[Message], Update]:
+        # An answer that is still winding down must not bring the old messages back.
+        self._chats.of(request.session_hash).transcript = Transcript()
         self.leave(request)
         return [], gr.update(visible=False)
 

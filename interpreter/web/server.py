@@ -12,6 +12,7 @@ import gradio as gr
 from starlette.middleware import Middleware
 
 import interpreter
+from interpreter.proxies import without_proxies
 from interpreter.web.chats import Chats
 from interpreter.web.guard import Guard
 from interpreter.web.page import build_page
@@ -20,7 +21,8 @@ from interpreter.web.page import build_page
 def serve(settings: dict[str, Any], port: int | None, open_browser: bool) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with contextlib.closing(Chats(settings)) as chats, contextlib.suppress(KeyboardInterrupt):
-        address = _launch(build_page(chats), port)
+        with without_proxies():  # Gradio calls itself as it starts
+            address = _launch(build_page(chats), port)
         print(f"The chat is at {address} (Ctrl-C stops it).", flush=True)
         if open_browser:
             _open_in_browser(address)

@@ -56,7 +56,10 @@ def ollama(ollama_port):
 
 @pytest.fixture(scope="package")
 def address(engine, ollama_port):
-    with running_app(OLLAMA_HOST=f"127.0.0.1:{ollama_port}") as app_address:
+    # Proxies that lead nowhere, as a company's does for this machine's own addresses.
+    nowhere = f"127.0.0.1:{free_port()}"
+    proxies = {"HTTP_PROXY": f"http://{nowhere}", "ALL_PROXY": f"socks5://{nowhere}"}
+    with running_app(OLLAMA_HOST=f"127.0.0.1:{ollama_port}", **proxies) as app_address:
         yield app_address
 
 

@@ -45,6 +45,23 @@ def test_cancel_stops_the_code(ollama, chat):
     assert chat.execute("1 + 1").value == "2"
 
 
+def test_cancel_stops_the_code_even_if_nobody_reads_its_stream(chat, containers, engine):
+    events = chat.stream_execution("print('started')\nwhile True: pass", timeout=600)
+    read_until(events, "output")
+    chat.cancel()
+    wait_until(lambda: "T" in str(engine.top(containers()[0], "-o pid,stat")["Processes"]))
+    assert chat.execute("1 + 1").value == "2"
+
+
+def test_cancel_stops_the_model_even_if_nobody_reads_its_stream(ollama, chat):
+    ollama.say(Reply("Well", ending="hang"), "Hello.")
+    events = chat.stream("Think")
+    read_until(events, "text")
+    chat.cancel()
+    assert ollama.hung_up.wait(30)
+    assert chat.run("Hi").answer == "Hello."
+
+
 def test_a_block_cancelled_before_it_starts_never_runs(ollama, chat):
     ollama.say(fenced("open('made', 'w')"))
     chat.execute("import os")

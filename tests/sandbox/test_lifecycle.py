@@ -8,6 +8,7 @@ import pytest
 
 import interpreter
 from interpreter.sandbox import assets, image
+from interpreter.sandbox.engine import Engine
 from tests.support import COMMAND, wait_until
 
 
@@ -33,7 +34,12 @@ def test_a_killed_host_process_leaves_no_container(containers):
 
 
 def test_exit_destroys_a_conversation_that_was_left_open(containers):
-    program = "import interpreter; chat = interpreter.Conversation(); chat.execute('1')"
+    program = """
+import interpreter
+chat = interpreter.Conversation()
+events = chat.stream_execution("print('started')\\nwhile True: pass")
+next(event for event in events if event.type == "output")
+"""
     process = subprocess.run([sys.executable, "-c", program], capture_output=True, timeout=60)
     assert (process.returncode, process.stderr, containers()) == (0, b"", [])
 
@@ -77,6 +83,15 @@ def test_a_failed_build_shows_its_log(containers, monkeypatch):
         interpreter.SandboxError, match=r"(?s)could not be built.*\nno such package"
     ):
         interpreter.execute("1", image="local-code-interpreter-test:failed")
+
+
+@pytest.mark.filterwarnings("ignore:docker-credential-absent")
+def test_a_missing_credential_helper_is_explained(containers, monkeypatch, tmp_path):
+    monkeypatch.setenv("DOCKER_HOST", Engine().address)
+    monkeypatch.setenv("DOCKER_CONFIG", str(tmp_path))
+    (tmp_path / "config.json").write_text('{"credsStore": "absent"}')
+    with pytest.raises(interpreter.SandboxError, match="remove credsStore"):
+        interpreter.build_image(image="local-code-interpreter-test:failed")
 
 
 def test_a_missing_seccomp_profile_stops_execution(containers, monkeypatch, tmp_path):

@@ -44,9 +44,10 @@ def test_docker_not_permitted(socket_path):
             os.seteuid(user)
 
 
-def test_a_malformed_docker_host(monkeypatch):
-    monkeypatch.setenv("DOCKER_HOST", "carrier://pigeon")
-    with pytest.raises(interpreter.SandboxError, match="DOCKER_HOST"):
+@pytest.mark.parametrize("address", ["carrier://pigeon", "localhost:port"])
+def test_a_malformed_docker_host(monkeypatch, address):
+    monkeypatch.setenv("DOCKER_HOST", address)
+    with pytest.raises(interpreter.SandboxError, match=r"cannot be used.*unset DOCKER_HOST"):
         interpreter.execute("1")
 
 

@@ -61,6 +61,7 @@ def test_memory_is_read_as_docker_reads_it(size):
         ({"max_steps": 0}, "equal to 1"),
         ({"model": "two words"}, "without spaces"),
         ({"image": "a/../../info"}, "NAME:TAG"),
+        ({"image": "UPPER"}, "lower case"),
         ({"ollama_host": "localhost:port"}, "such as http://"),
         ({"ollama_host": "ftp://localhost"}, "such as http://"),
         ({"approve": "yes"}, "callable"),

@@ -1,0 +1,63 @@
+"""Lets a conversation's calls run one at a time, and cancels them from any thread."""
+
+import contextlib
+import inspect
+import threading
+import time
+import weakref
+from collections.abc import Callable, Generator
+
+from interpreter.errors import InputError
+from interpreter.events import Event
+
+Events = Generator[Event, None, None]
+
+_SECONDS_TO_BE_READ_OUT = 1
+_SECONDS_TO_WIND_DOWN = 10
+
+
+class Turns:
+    def __init__(self) -> None:
+        self._cancel = self._running_cancel = threading.Event()
+        # Weak, so that a stream which its reader drops is closed.
+        self._running: Callable[[], Events | None] = lambda: None
+        self._lock = threading.Lock()
+
+    def take(self, call: Callable[[threading.Event], Events]) -> Events:
+        """The call's events. It can be cancelled from now on, and starts when they are read."""
+        cancel = self._cancel
+        return self._in_turn(call(cancel), cancel)
+
+    def cancel(self) -> None:
+        cancelled, self._cancel = self._cancel, threading.Event()
+        cancelled.set()
+
+    def _in_turn(self, events: Events, cancel: threading.Event) -> Events:
+        with self._lock:
+            self._see_off_cancelled_call()
+            if self._unfinished():
+                raise InputError(
+                    "This conversation is busy. Read its last stream to the end, cancel it, "
+                    "or use another Conversation."
+                )
+            self._running, self._running_cancel = weakref.ref(events), cancel
+        with contextlib.closing(events):
+            yield from events
+
+    def _see_off_cancelled_call(self) -> None:
+        """Give its reader time to get the last events. If nobody is reading, close it."""
+        started = time.monotonic()
+        while self._running_cancel.is_set() and (events := self._unfinished()):
+            waited = time.monotonic() - started
+            if waited > _SECONDS_TO_WIND_DOWN:
+                return
+            if waited > _SECONDS_TO_BE_READ_OUT:
+                with contextlib.suppress(ValueError):  # another thread is inside it
+                    events.close()
+            time.sleep(0.01)
+
+    def _unfinished(self) -> Events | None:
+        events = self._running()
+        if events and inspect.getgeneratorstate(events) != inspect.GEN_CLOSED:
+            return events
+        return None

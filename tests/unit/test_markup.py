@@ -1,0 +1,23 @@
+import pytest
+
+from interpreter.web.markup import prose
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "2**10 + 3**2 = 1033, and 2*3*4 = 24.",
+        "(a+b)*(a-b)*2 and 2**-1 * 3**-2",
+        "1024.",
+        "1.",
+        "42. That is the total.",
+    ],
+)
+def test_numbers_and_operators_are_shown_as_written(answer):
+    assert f"<p>{answer}</p>" in prose(answer)
+
+
+def test_emphasis_and_lists_still_work():
+    html = prose("1. It is **42**.\n2. *Roughly*")
+    assert "<li>It is <strong>42</strong>.</li>" in html
+    assert "<li><em>Roughly</em></li>" in html
