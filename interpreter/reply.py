@@ -41,6 +41,8 @@ def read_reply(
     # In a reply that was broken off, a last line of backticks may not have been the block's end.
     if end and end.complete:
         extractor.finish()
+    if extractor.block and not extractor.text.endswith("\n"):
+        yield TextEvent(text="\n")  # so that the texts, joined, are still Markdown
     # Ollama counts tokens only when a reply runs to its end.
     estimate = sum(len(message.content) for message in messages) // _CHARACTERS_A_TOKEN
     return Reply(

@@ -34,6 +34,12 @@ def test_a_reply_with_no_code_is_the_answer_and_needs_no_container(ollama, conta
     assert (result.usage.input_tokens, result.usage.output_tokens) == (100, 10)
 
 
+def test_a_fence_that_ends_the_reply_still_ends_its_line(ollama):
+    ollama.say(fenced("print(1)").rstrip(), "One.")
+    texts = [event.text for event in interpreter.stream("Go") if event.type == "text"]
+    assert "".join(texts) == fenced("print(1)") + "One."
+
+
 def test_generation_stops_when_the_block_closes(ollama):
     ollama.say(Reply(fenced("print(17 * 19)") + "Output: 333", ending="hang"), "323")
     events = list(interpreter.stream("17 times 19?"))
