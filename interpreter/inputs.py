@@ -3,9 +3,7 @@
 from interpreter.errors import InputError
 from interpreter.events import CodeEvent
 from interpreter.languages import language_named
-
-LARGEST_TEXT = 1_000_000
-_LONGEST_TIMEOUT = 86_400
+from interpreter.limits import LARGEST_TEXT_BYTES, LONGEST_TIMEOUT_SECONDS
 
 
 def checked_prompt(prompt: object) -> str:
@@ -28,9 +26,10 @@ def checked_block(code: object, language: object) -> CodeEvent:
 def checked_timeout(timeout: object) -> float | None:
     if timeout is None:
         return None
-    if not isinstance(timeout, int | float) or not 0 < timeout <= _LONGEST_TIMEOUT:
+    if not isinstance(timeout, int | float) or not 0 < timeout <= LONGEST_TIMEOUT_SECONDS:
         raise InputError(
-            f"Bad timeout {timeout!r}. Give a number of seconds above 0, up to {_LONGEST_TIMEOUT}."
+            f"Bad timeout {timeout!r}. "
+            f"Give a number of seconds above 0, up to {LONGEST_TIMEOUT_SECONDS}."
         )
     return float(timeout)
 
@@ -44,6 +43,6 @@ def _checked_text(text: object, what: str) -> str:
         raise InputError(
             f"The {what} has a broken character at position {error.start}. Pass it as UTF-8."
         ) from None
-    if size > LARGEST_TEXT:
+    if size > LARGEST_TEXT_BYTES:
         raise InputError(f"The {what} is larger than the limit of 1 MB. Shorten it.")
     return text

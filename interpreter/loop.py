@@ -24,7 +24,7 @@ _WHY_STOPPED: dict[StopReason, str] = {
 
 
 class Question:
-    """One question's way to its answer. It appends to `history`, and never rewrites it."""
+    """One question's way to its answer. It never rewrites earlier questions' `history`."""
 
     def __init__(
         self,

@@ -14,7 +14,9 @@ from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
 from pydantic_core import ErrorDetails
 from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict
 
+from interpreter.encoding import decode_text
 from interpreter.errors import InputError
+from interpreter.limits import LONGEST_TIMEOUT_SECONDS
 
 _MIB = 1024 * 1024
 _SMALLEST_MEMORY_MIB = 128
@@ -77,7 +79,7 @@ class Settings(BaseSettings):
     approve: Callable[[Any], bool] | None = None
 
     profile: Literal["standard", "strict"] = "standard"
-    timeout: float | None = Field(None, gt=0, le=86_400, allow_inf_nan=False)
+    timeout: float | None = Field(None, gt=0, le=LONGEST_TIMEOUT_SECONDS, allow_inf_nan=False)
     memory: Annotated[int, BeforeValidator(_parse_memory)] | None = None
     cpus: float | None = Field(None, ge=0.1, allow_inf_nan=False)
     pids: int | None = Field(None, ge=32, le=32_768)
@@ -113,9 +115,7 @@ def load_settings(keywords: Mapping[str, Any]) -> Settings:
 
 def _read_config_file() -> dict[str, Any]:
     try:
-        data = config_file().read_bytes()
-        # Windows PowerShell writes UTF-16.
-        return tomllib.loads(data.decode("utf-16" if data[:2] == b"\xff\xfe" else "utf-8-sig"))
+        return tomllib.loads(decode_text(config_file().read_bytes()))
     except FileNotFoundError:
         return {}
     except (OSError, ValueError) as error:

@@ -1,10 +1,10 @@
 """Reads a program as editors and shells really save it."""
 
-import codecs
 import sys
 from pathlib import Path
 
 import interpreter
+from interpreter.encoding import decode_text
 
 # Enough to see that a program is over the library's limit, in any encoding.
 _MOST_BYTES = 2_000_004
@@ -22,8 +22,7 @@ def read_program(file: str, language: str | None) -> tuple[str, str]:
     if len(data) == _MOST_BYTES:
         raise interpreter.InputError(f"{file} is larger than the limit of 1 MB. Shorten it.")
     try:
-        is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        code = data.decode("utf-16" if is_utf16 else "utf-8-sig")
+        code = decode_text(data)
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise interpreter.InputError(

@@ -91,7 +91,8 @@ def test_a_bad_file_is_named(config, content):
     assert str(config) in str(refusal.value)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be"])
 def test_a_file_saved_on_windows_is_read(config, encoding):
-    config.write_bytes('instructions = "Réponds"\r\n'.encode(encoding))
+    mark = "\ufeff" if encoding == "utf-16-be" else ""  # this codec writes none itself
+    config.write_bytes(f'{mark}instructions = "Réponds"\r\n'.encode(encoding))
     assert load_settings({}).instructions == "Réponds"
