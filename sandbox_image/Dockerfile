@@ -8,20 +8,22 @@ RUN apt-get update \
         nodejs python3 python-is-python3 tzdata \
  && rm -rf /var/lib/apt/lists/* /var/cache/apt
 
-# Leave nothing that installs software or changes user.
+# Leave nothing that installs software or changes user. A tmpfs may take the mode of its folder.
 RUN echo 'sandbox:x:10001:10001::/tmp:/usr/sbin/nologin' >> /etc/passwd \
  && echo 'sandbox:x:10001:' >> /etc/group \
- && install -d -o 10001 -g 10001 -m 700 /work \
+ && install -d -m 1777 /work \
+ && chmod 755 /var/tmp \
  && rm -rf /usr/bin/apt* /usr/bin/dpkg* /usr/sbin/dpkg* /usr/lib/apt /usr/lib/dpkg /etc/apt \
         /usr/bin/corepack /usr/share/nodejs/corepack /usr/lib/python3*/ensurepip \
  && find / -xdev -type f -perm /6000 -delete
 
 COPY runner /usr/lib/python3/dist-packages/sandbox_runner
-COPY kernels /opt/kernels
+COPY kernels/python_kernel /usr/lib/python3/dist-packages/python_kernel
+COPY kernels/node_kernel.js /opt/kernels/
 
 # The marker is the hash of this folder: the host refuses an image whose runner is not its own.
 ARG MARKER
-RUN python3 -m compileall -q /usr/lib/python3/dist-packages/sandbox_runner \
+RUN python3 -m compileall -q /usr/lib/python3/dist-packages \
  && printf %s "${MARKER}" > /etc/local-code-interpreter
 
 USER 10001:10001

@@ -17,6 +17,8 @@ _SECONDS_TO_OBEY_AN_INTERRUPT = 0.5
 _SECONDS_BETWEEN_READS = 0.002
 # A killed child holds a process slot until its parent collects it, which a frozen kernel cannot.
 _MOST_UNCOLLECTED_CHILDREN = 16
+# Node hangs as it starts if it cannot have its threads.
+_SLOTS_TO_START_A_KERNEL = 12
 
 
 class Block:
@@ -67,6 +69,9 @@ class Block:
 
     def _kernel(self) -> Kernel:
         if self._language not in self._kernels:
+            if processes.free_slots() < _SLOTS_TO_START_A_KERNEL:
+                processes.kill_all_but(())  # the other language's threads have taken them
+                self._note_exits()
             self._kernels[self._language] = Kernel(self._language)
         return self._kernels[self._language]
 
@@ -103,13 +108,14 @@ class Block:
 
     def _clear_up(self, kernel: Kernel) -> None:
         """End the block's processes and freeze the kernels: no code runs between blocks."""
-        kept = {each.pid for each in self._kernels.values()}
+        kept = {pid for each in self._kernels.values() for pid in each.processes}
+        the_other_kernels = kept - kernel.processes
         reusable = self._reply is not None and not self._reply.get("restart")
         if reusable:
             processes.kill_all_but(kept)
             self._note_exits()
         if not reusable or len(processes.others(kept)) > _MOST_UNCOLLECTED_CHILDREN:
-            processes.kill_all_but(kept - {kernel.pid})
+            processes.kill_all_but(the_other_kernels)
             self._note_exits()
         self._relay_output(kernel)
         for relay in self._relays.values():

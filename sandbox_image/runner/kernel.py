@@ -8,13 +8,15 @@ import signal
 from typing import Any
 
 from .channel import Outbox
+from .processes import send_signal
 
 _COMMANDS = {
-    "python": ["/usr/bin/python3", "-P", "/opt/kernels/python_kernel.py"],
-    "javascript": ["/usr/bin/node", "/opt/kernels/node_kernel.js"],
+    "python": ["python3", "-P", "-m", "python_kernel"],
+    "javascript": ["node", "/opt/kernels/node_kernel.js"],
 }
 _STDOUT, _STDERR, _REQUESTS, _REPLIES = 1, 2, 3, 4
 _LARGEST_PIPE = 1 << 20
+_MOST_HELPERS = 3
 
 
 def read_available(descriptor: int) -> bytes:
@@ -37,7 +39,7 @@ class Kernel:
             plumbing.append((os.POSIX_SPAWN_DUP2, its_end, number))
         command = _COMMANDS[language]
         try:
-            self.pid = os.posix_spawn(
+            self.pid = os.posix_spawnp(
                 command[0], command, os.environ, file_actions=plumbing, setsid=True
             )
         except OSError:
@@ -50,11 +52,18 @@ class Kernel:
             os.set_blocking(descriptor, False)
         self.exit_code: int | None = None
         self.blocks_run = 0
+        self.helpers: list[int] = []
         self._partial_line = b""
+
+    @property
+    def processes(self) -> set[int]:
+        """Those that last from block to block, frozen in between."""
+        return {self.pid, *self.helpers} if self.exit_code is None else set()
 
     def submit(self, block: int, code: str) -> None:
         self.blocks_run += 1
-        os.kill(self.pid, signal.SIGCONT)
+        for pid in self.processes:
+            send_signal(pid, signal.SIGCONT)
         self.requests.put(json.dumps({"block": block, "code": code}).encode() + b"\n")
 
     def read_reply(self, block: int) -> dict[str, Any] | None:
@@ -65,12 +74,18 @@ class Kernel:
             with contextlib.suppress(ValueError, RecursionError):
                 reply = json.loads(line) if line.startswith(b"{") else {}
                 if reply.get("block") == block:
+                    self.helpers = _process_ids(reply.get("helpers"))
                     return dict(reply)
         return None
 
     def close(self) -> None:
         for descriptor in self._descriptors:
             os.close(descriptor)
+
+
+def _process_ids(claimed: object) -> list[int]:
+    pids = claimed[:_MOST_HELPERS] if isinstance(claimed, list) else []
+    return [pid for pid in pids if isinstance(pid, int) and 1 < pid < 2**31]
 
 
 def _pipe() -> list[int]:

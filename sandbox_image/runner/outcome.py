@@ -27,7 +27,9 @@ def _judge(outcome: Outcome) -> tuple[str, str | None]:
     if outcome.stopped == "cancelled":
         return "cancelled", "The code was stopped on request."
     if outcome.stopped == "timeout":
-        return "timeout", f"The code was stopped at its time limit of {outcome.timeout:g} s."
+        late = f"The code was stopped at its time limit of {outcome.timeout:g} s."
+        # A pool waits for good for a worker that was killed.
+        return "timeout", f"{late} {_OUT_OF_MEMORY}" if outcome.oom_killed else late
     if outcome.reply is not None:
         status = outcome.reply.get("status")
         if status == "ok":

@@ -9,6 +9,7 @@ from collections.abc import Collection
 
 _PR_SET_DUMPABLE = 4
 _OOM_COUNTERS = ("/sys/fs/cgroup/memory.events", "/sys/fs/cgroup/memory/memory.oom_control")
+_PIDS_CGROUPS = ("/sys/fs/cgroup", "/sys/fs/cgroup/pids")
 
 
 def shield_runner() -> None:
@@ -46,10 +47,10 @@ def send_signal(pid: int, number: signal.Signals) -> None:
         os.kill(pid, number)
 
 
-def others(kept: Collection[int]) -> list[int]:
+def others(kept: Collection[int] = ()) -> list[int]:
     """Every process but the runner and `kept`, the dead that nobody has collected included."""
     pids = (int(name) for name in os.listdir("/proc") if name.isdigit())
-    return [pid for pid in pids if pid != 1 and pid not in kept]
+    return [pid for pid in pids if pid != os.getpid() and pid not in kept]
 
 
 def kill_all_but(kept: Collection[int]) -> None:
@@ -72,6 +73,18 @@ def _is_living(pid: int) -> bool:
         return state != b"Z" or len(os.listdir(f"/proc/{pid}/task")) > 1
     except (OSError, IndexError):
         return False
+
+
+def free_slots() -> float:
+    """How many more processes and threads the container may have."""
+    for folder in _PIDS_CGROUPS:
+        with (
+            contextlib.suppress(OSError, ValueError),
+            open(f"{folder}/pids.max") as limit,
+            open(f"{folder}/pids.current") as taken,
+        ):
+            return int(limit.read()) - int(taken.read())
+    return float("inf")
 
 
 def oom_kills() -> int:

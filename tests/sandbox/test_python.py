@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 
@@ -49,24 +51,29 @@ def test_every_ending_has_a_status_and_the_next_block_runs(shared, code, status,
     assert shared.execute("print('next')").stdout == "next\n"
 
 
-def test_threads_processes_and_asyncio_work(shared):
-    done = shared.execute(
-        """
-import asyncio, multiprocessing, subprocess
-from concurrent.futures import ThreadPoolExecutor
-
-def square(x):
-    return x * x
-
-async def echo():
-    child = await asyncio.create_subprocess_shell("echo b | tr b c", stdout=subprocess.PIPE)
-    return (await child.communicate())[0]
-
-with multiprocessing.Pool(2) as processes, ThreadPoolExecutor() as threads:
-    print(processes.map(square, [2, 3]), list(threads.map(square, [4])), asyncio.run(echo()))
+def test_a_block_waits_for_its_processes_as_a_script_does(shared):
+    code = """
+import multiprocessing, time
+multiprocessing.Process(target=lambda: time.sleep(0.2) or print("late")).start()
 """
+    assert shared.execute(code).stdout == "late\n"
+
+
+@pytest.mark.parametrize("ending", ["", "1 / 0"])
+@pytest.mark.parametrize(
+    ("pool", "refusal"),
+    [
+        ("multiprocessing.Pool(2)", "Pool not running"),
+        ("concurrent.futures.ProcessPoolExecutor(2)", "after shutdown|BrokenProcessPool"),
+    ],
+)
+def test_a_pool_ends_with_its_block_and_says_so_rather_than_hang(shared, pool, refusal, ending):
+    use = "list(pool.map(abs, [-1]))"
+    done = shared.execute(
+        f"import concurrent.futures, multiprocessing\npool = {pool}\n{use}\n{ending}"
     )
-    assert (done.stdout, done.stderr, done.error) == ("[4, 9] [16] b'c\\n'\n", "", None)
+    assert done.status == ("error" if ending else "ok")
+    assert re.search(refusal, shared.execute(use).error)
 
 
 def test_bytes_that_are_not_utf8_are_replaced_and_a_split_character_is_whole(shared):

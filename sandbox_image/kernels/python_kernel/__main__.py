@@ -1,4 +1,4 @@
-"""Runs blocks of Python in one namespace, as a notebook does."""
+"""Takes blocks from the runner, one at a time, and says how each ended."""
 
 import ast
 import contextlib
@@ -7,13 +7,15 @@ import linecache
 import os
 import signal
 import sys
-import threading
 import traceback
 import types
 from typing import Any
 
+from . import workers
+
 _REQUESTS, _REPLIES = 3, 4
 _LONGEST_TEXT = 10_000
+_KERNEL_PID = os.getpid()
 
 
 def main() -> None:
@@ -28,18 +30,23 @@ def main() -> None:
     # The blocks get a real __main__, so that pickle and multiprocessing find what they define.
     sys.modules["_kernel"] = sys.modules["__main__"]
     module = sys.modules["__main__"] = types.ModuleType("__main__")
-    kernel_pid = os.getpid()
     originals = [os.dup(descriptor) for descriptor in range(3)]
     with open(_REQUESTS) as requests, open(_REPLIES, "w") as replies:
         for line in requests:
             request = json.loads(line)
-            _collect_killed_children()
+            workers.collect_killed_children()
             _restore_streams(originals)
             reply = _run(request["code"], f"<block {request['block']}>", vars(module))
-            if os.getpid() != kernel_pid:  # a fork of ours reached the end of the block
+            if os.getpid() != _KERNEL_PID:  # a fork of ours reached the end of the block
                 os._exit(0 if reply["status"] == "ok" else 1)
-            # Threads that a failed block left would run on into the next.
-            ending = {"block": request["block"], "restart": bool(_unfinished_threads())}
+            if reply["status"] != "ok":
+                workers.abandon_all()
+            ending = {
+                "block": request["block"],
+                # Threads that a failed block left would run on into the next.
+                "restart": bool(workers.unfinished_threads()),
+                "helpers": workers.helpers(),
+            }
             print(json.dumps(reply | ending), file=replies, flush=True)
 
 
@@ -49,8 +56,8 @@ def _run(code: str, name: str, namespace: dict[str, Any]) -> dict[str, str | Non
         try:
             signal.signal(signal.SIGINT, signal.default_int_handler)
             value = _evaluate(code, name, namespace)
-            while threads := _unfinished_threads():
-                threads[0].join()
+            if os.getpid() == _KERNEL_PID:
+                workers.wait_for_all()
             return {"status": "ok", "value": None if value is None else _shorten(repr(value))}
         finally:
             signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -86,24 +93,10 @@ def _restore_streams(originals: list[int]) -> None:
         setattr(sys, f"__{name}__", stream)
 
 
-def _unfinished_threads() -> list[threading.Thread]:
-    """Those that a script would wait for, less executors' workers, which idle until shut down."""
-    return [
-        thread
-        for thread in threading.enumerate()
-        if not thread.daemon
-        and thread is not threading.main_thread()
-        and not _origin(thread).startswith("concurrent.futures")
-    ]
-
-
-def _origin(thread: threading.Thread) -> str:
-    return str(getattr(getattr(thread, "_target", None) or thread, "__module__", ""))
-
-
 def _traceback(error: BaseException) -> str:
     report = traceback.TracebackException.from_exception(error)
-    report.stack[:] = [frame for frame in report.stack if frame.filename != __file__]
+    ours = os.path.dirname(__file__)
+    report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith(ours)]
     return "".join(report.format()).rstrip()
 
 
@@ -113,11 +106,4 @@ def _shorten(text: str) -> str:
     return f"{text[: _LONGEST_TEXT // 2]}\n[...]\n{text[-_LONGEST_TEXT // 2 :]}"
 
 
-def _collect_killed_children() -> None:
-    with contextlib.suppress(ChildProcessError):
-        while os.waitpid(-1, os.WNOHANG)[0]:
-            pass
-
-
-if __name__ == "__main__":
-    main()
+main()

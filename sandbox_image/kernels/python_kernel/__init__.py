@@ -1,0 +1,1 @@
+"""Runs blocks of Python in one namespace, as a notebook does."""
