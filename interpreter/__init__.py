@@ -3,7 +3,7 @@
 The names in `__all__` are the public API. Every submodule is private.
 """
 
-from interpreter.api import Conversation, build_image, execute, pull_model, run, stream
+from interpreter.api import Conversation, execute, run, stream
 from interpreter.errors import (
     InputError,
     InterpreterError,
@@ -23,18 +23,33 @@ from interpreter.events import (
     TextEvent,
     ThinkingEvent,
 )
-from interpreter.results import Check, Execution, File, Isolation, Result, Table, Usage
+from interpreter.results import (
+    Check,
+    Cleanup,
+    Diagnosis,
+    Execution,
+    File,
+    Finding,
+    Isolation,
+    Result,
+    Table,
+    Usage,
+)
+from interpreter.upkeep import build_image, clean, diagnose, pull_model
 
 __all__ = [
     "Check",
+    "Cleanup",
     "CodeEvent",
     "Conversation",
+    "Diagnosis",
     "DoneEvent",
     "Event",
     "Execution",
     "ExecutionEvent",
     "File",
     "FileEvent",
+    "Finding",
     "InputError",
     "InterpreterError",
     "Isolation",
@@ -50,6 +65,8 @@ __all__ = [
     "ThinkingEvent",
     "Usage",
     "build_image",
+    "clean",
+    "diagnose",
     "execute",
     "pull_model",
     "run",

@@ -1,4 +1,4 @@
-"""The public functions, and the one place that picks Docker and Ollama.
+"""The public functions that ask and run. Here Docker and Ollama are picked.
 
 Heavy imports wait until they are needed, which keeps `import interpreter` quick.
 """
@@ -7,7 +7,6 @@ import logging
 import threading
 import weakref
 from collections.abc import Callable, Iterable
-from contextlib import closing
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Self
 
@@ -33,9 +32,9 @@ class Conversation:
     """
 
     def __init__(self, **settings: Any) -> None:
-        from interpreter.sandbox.docker import DockerProvider
+        from interpreter.sandbox.provider import DockerProvider
 
-        self._settings = _load(settings)
+        self._settings = load(settings)
         self._history = prompts.opening(self._settings.instructions)
         self._workspace = Workspace(DockerProvider(self._settings))
         self._turns = Turns()
@@ -44,7 +43,7 @@ class Conversation:
 
     def run(self, prompt: str) -> Result:
         """Answer a question, running the code that the model writes for it."""
-        done = _drain(self.stream(prompt))
+        done = drain(self.stream(prompt))
         assert isinstance(done, DoneEvent)
         return done.result
 
@@ -56,7 +55,7 @@ class Conversation:
         self, code: str, language: str = "python", *, timeout: float | None = None
     ) -> Execution:
         """Run code in this conversation's sandbox, without the model."""
-        finished = _drain(self.stream_execution(code, language, timeout=timeout))
+        finished = drain(self.stream_execution(code, language, timeout=timeout))
         assert isinstance(finished, ExecutionEvent)
         return finished.execution
 
@@ -129,36 +128,13 @@ def execute(code: str, language: str = "python", **settings: Any) -> Execution:
         return conversation.execute(code, language)
 
 
-def build_image(
-    *, on_progress: Callable[[NoticeEvent], object] | None = None, **settings: Any
-) -> None:
-    """Build the sandbox image now, unless it exists, rather than on first use."""
-    from interpreter.sandbox.docker import DockerProvider
-
-    with closing(DockerProvider(_load(settings))) as provider:
-        _drain(provider.prepare(threading.Event()), on_progress)
-
-
-def pull_model(
-    model: str | None = None,
-    *,
-    on_progress: Callable[[NoticeEvent], object] | None = None,
-    **settings: Any,
-) -> None:
-    """Download a model into Ollama: this one, else the one in the settings, else the default."""
-    loaded = _load({**settings, "model": model})
-    from interpreter.model.pull import pull
-
-    _drain(pull(loaded), on_progress)
-
-
-def _load(keywords: dict[str, Any]) -> "Settings":
+def load(keywords: dict[str, Any]) -> "Settings":
     from interpreter.settings import load_settings
 
     return load_settings(keywords)
 
 
-def _drain(
+def drain(
     events: Iterable[Event], on_notice: Callable[[NoticeEvent], object] | None = None
 ) -> Event | None:
     """Return the last event. Progress is logged as a warning, so that a long wait is visible."""

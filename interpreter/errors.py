@@ -1,5 +1,7 @@
 """What a failing service or a bad argument raises. A failing program is data, never an error."""
 
+from interpreter.results import Isolation
+
 
 class InterpreterError(Exception):
     """The base of every error we raise. Its message names the cause and the remedy."""
@@ -29,4 +31,11 @@ class SandboxError(InterpreterError):
 
 
 class IsolationError(SandboxError):
-    """A sandbox could not prove its isolation, so nothing was run in it."""
+    """A sandbox could not prove its isolation, so nothing was run in it.
+
+    `error.isolation` holds every check.
+    """
+
+    def __init__(self, message: str, isolation: Isolation | None = None) -> None:
+        super().__init__(message)
+        self.isolation = isolation or Isolation(ok=False, checks=[])

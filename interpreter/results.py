@@ -1,11 +1,13 @@
-"""The values that a question or a block of code ends in."""
+"""The values that our functions return."""
 
+from datetime import datetime
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
 Language = Literal["python", "javascript"]
 Status = Literal["ok", "error", "timeout", "out_of_memory", "crashed", "cancelled"]
+Section = Literal["services", "isolation", "trials"]
 StopReason = Literal["answered", "max_steps", "repeated", "incomplete", "declined", "cancelled"]
 
 
@@ -31,6 +33,32 @@ class Isolation(Record):
 
     ok: bool
     checks: list[Check]
+
+
+class Finding(Check):
+    """One line of a diagnosis."""
+
+    section: Section
+    remedy: str | None = None
+
+
+class Diagnosis(Record):
+    """Whether everything that a question needs works here, and is as safe as promised."""
+
+    ok: bool
+    version: str
+    platform: str
+    time: datetime
+    checks: list[Finding]
+
+
+class Cleanup(Record):
+    """The orphaned containers and temp folders that were removed."""
+
+    containers: list[str]
+    folders: list[str]
+    kept: list[str]
+    """Sandboxes that are in use, or belong to another user or machine."""
 
 
 class File(Record):

@@ -84,6 +84,7 @@ class Settings(BaseSettings):
     cpus: float | None = Field(None, ge=0.1, allow_inf_nan=False)
     pids: int | None = Field(None, ge=32, le=32_768)
     image: Annotated[_Name, AfterValidator(_check_lower_case)] | None = None
+    runtime: _Name | None = None
 
 
 def config_file() -> Path:

@@ -1,11 +1,16 @@
+import contextlib
 import os
 import tempfile
 
-import docker
 import hypothesis
+import psutil
 import pytest
 
 import interpreter
+from interpreter.sandbox import blueprint
+from interpreter.sandbox.engine import Engine
+from interpreter.sandbox.owner import OWNER_LABEL, Owner
+from tests.engines.private import Podman, RemoteDocker
 from tests.scripted_ollama import ScriptedOllama
 from tests.support import free_port, missing
 
@@ -31,14 +36,56 @@ def ollama(monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def engine(_none_of_the_users_settings):
+def local_engine(_none_of_the_users_settings):
     try:
-        client = docker.from_env()
-    except docker.errors.DockerException:
+        engine = Engine()
+    except interpreter.SandboxError:
         missing("Docker")
     interpreter.build_image()
-    yield client.api
-    client.close()
+    yield engine.api
+    engine.close()
+
+
+@pytest.fixture(scope="session")
+def engine(local_engine):
+    return local_engine
+
+
+@pytest.fixture(scope="session")
+def remote_docker(local_engine):
+    with RemoteDocker().serving(local_engine) as private:
+        yield private
+
+
+@pytest.fixture(scope="session")
+def podman(local_engine):
+    with Podman().serving(local_engine) as private:
+        yield private
+
+
+@pytest.fixture
+def weaken(monkeypatch):
+    """Takes a function that changes the request for each new container."""
+    hardened = blueprint.draw_up
+
+    def install(change):
+        def weakened(*arguments):
+            plan = hardened(*arguments)
+            change(plan)
+            return plan
+
+        monkeypatch.setattr(blueprint, "draw_up", weakened)
+
+    return install
+
+
+def _is_another_programs(labels):
+    """The machine's engine may be serving somebody's chat while the tests run."""
+    owner = Owner.parse(labels.get(OWNER_LABEL, ""))
+    with contextlib.suppress(psutil.Error):
+        if owner and owner.pid != os.getpid() and not owner.has_ended():
+            return psutil.Process() not in psutil.Process(owner.pid).parents()
+    return False
 
 
 @pytest.fixture
@@ -47,10 +94,11 @@ def containers(engine, tmp_path_factory, monkeypatch):
 
     def ours():
         found = engine.containers(all=True, filters={"label": "local-code-interpreter=sandbox"})
-        return {container["Id"] for container in found}
+        return {each["Id"] for each in found if not _is_another_programs(each["Labels"])}
 
     temp = tmp_path_factory.mktemp("temp")
     monkeypatch.setattr(tempfile, "tempdir", str(temp))
+    monkeypatch.setenv("TMPDIR", str(temp))
     before = ours()
     yield lambda: sorted(ours() - before)
     assert not ours() - before

@@ -68,7 +68,10 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_GET(self):
         self._record()
-        self._answer(200, {"models": [self._entry(model) for model in self.server.models]})
+        models = [self._entry(model) for model in self.server.models]
+        self._answer(
+            200, {"version": "1.2.3"} if self.path == "/api/version" else {"models": models}
+        )
 
     def do_POST(self):
         getattr(self, "_" + self.path.removeprefix("/api/"))(self._record())

@@ -1,17 +1,65 @@
 import os
+import signal
 import socket
+import subprocess
 import sys
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
+import psutil
 import pytest
 
 ROOT = Path(__file__).parent.parent
 COMMAND = [sys.executable, str(ROOT / "app.py")]
+LIST_STRAYS = """
+import glob
+commands = [open(path).read() for path in glob.glob("/proc/[0-9]*/cmdline")]  # the dead have none
+[line for line in commands if line and not any(ours in line for ours in ("runner", "kernel"))]
+"""
 
 
 def fenced(code, tag="python"):
     return f"```{tag}\n{code}\n```\n"
+
+
+def host(**changes):
+    """A change to a container's HostConfig, for the `weaken` fixture."""
+    return lambda plan: plan["HostConfig"].update(changes)
+
+
+def started(events):
+    """Read a stream until its code has printed something."""
+    next(event for event in events if event.type == "output")
+    return events
+
+
+def host_processes(engine, container):
+    """A container's processes as this machine sees them, the runner first."""
+    if sys.platform != "linux":
+        pytest.skip("the engine's processes are in a virtual machine")
+    runner = psutil.Process(engine.inspect_container(container)["State"]["Pid"])
+    return [runner, *runner.children(recursive=True)]
+
+
+@contextmanager
+def spinning_host():
+    """Another process, whose sandbox is running an endless loop."""
+    with subprocess.Popen(
+        [*COMMAND, "exec", "-", "--timeout", "600"],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        # A test run in the background would pass on an ignored SIGINT.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        try:
+            process.stdin.write(b"print('started')\nwhile True: pass")
+            process.stdin.close()
+            assert process.stdout.readline() == b"started\n"
+            yield process
+            process.wait(60)
+        finally:
+            process.kill()
 
 
 def free_port():

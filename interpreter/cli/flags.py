@@ -35,6 +35,7 @@ SANDBOX_FLAGS = {
     "cpus": _text("N", "The CPU limit."),
     "pids": _text("N", "The limit on processes and threads."),
     "image": _text("NAME", "The sandbox image's name."),
+    "runtime": _text("NAME", "The engine's container runtime, such as crun."),
 }
 _FLAGS = MODEL_FLAGS | SANDBOX_FLAGS
 

@@ -25,6 +25,7 @@ class Choice(NamedTuple):
     billions: float | None
     context_tokens: int | None
     family: str
+    in_cloud: bool
 
 
 class _Details(BaseModel):
@@ -76,7 +77,10 @@ def choose(settings: Settings) -> Choice:
                 )
         else:
             model, description = _best(http, installed)
-    return Choice(model.name, model.billions, description.context_tokens, model.details.family)
+    in_cloud = bool(model.remote_host or description.remote_host) or _is_cloud_name(model.name)
+    return Choice(
+        model.name, model.billions, description.context_tokens, model.details.family, in_cloud
+    )
 
 
 def refuse_cloud_name(name: str, settings: Settings) -> None:

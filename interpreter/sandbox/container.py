@@ -1,114 +1,93 @@
-"""One container: its life in the engine, and the pipe to its first process."""
+"""One container's life in the engine."""
 
-import contextlib
-import socket
-import struct
+import logging
 import threading
-import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable
+from concurrent.futures import Future
+from functools import partial
 from typing import Any
 
-import docker.errors
-
 from interpreter.errors import SandboxError
-from interpreter.sandbox.engine import Engine
+from interpreter.sandbox import sweep
+from interpreter.sandbox.blueprint import Blueprint
+from interpreter.sandbox.engine import Engine, UnreachableError
+from interpreter.sandbox.owner import PREFIX
+from interpreter.sandbox.pipe import Pipe
 
-# Docker puts this before each piece of a container's output: the stream's number, and a size.
-_PIECE = struct.Struct(">BxxxI")
-_STDOUT = 1
-_SECONDS_TO_DISAPPEAR = 30
+_log = logging.getLogger(__name__)
+
+_RUNTIME_REMEDY = "Unset `runtime`, or name one that works among those that `docker info` lists."
+_PODMAN_REMEDY = (
+    "Check `podman info`. Podman reads the seccomp profile from this installation, "
+    "so it must run on this machine or share its files."
+)
 
 
 class Container:
     def __init__(self, engine: Engine) -> None:
         # Named in advance, so that it can be removed even if `start` is interrupted.
-        self.name = f"local-code-interpreter-{uuid.uuid4().hex[:12]}"
+        self.name = f"{PREFIX}{uuid.uuid4().hex[:12]}"
         self.warnings: list[str] = []
-        self.last_words = b""
         self._engine = engine
-        self._attachment: Any = None
-        self._socket: Any = None
-        self._writing = threading.Lock()
+        self._pipe: Pipe | None = None
         self._removing = threading.RLock()
         self._removed = False
 
-    def start(self, options: dict[str, Any]) -> None:
+    def start(self, blueprint: Blueprint) -> Pipe:
         api = self._engine.api
-        with self._engine.explained("start a sandbox"):
-            host_config = api.create_host_config(**options["host_config"])
-            created = api.create_container(
-                **{**options, "host_config": host_config}, name=self.name
-            )
-            self.warnings = list(created.get("Warnings") or [])
+        with self._engine.explained("start a sandbox", self._remedy(blueprint)):
+            create = partial(api.create_container_from_config, blueprint, self.name)
+            self.warnings = list(_seen_through(create).get("Warnings") or [])
             streams = {"stdin": 1, "stdout": 1, "stderr": 1, "stream": 1}
-            self._attachment = api.attach_socket(self.name, params=streams)
-            # Unix and TCP connections come wrapped in a file; TLS, SSH and named pipes do not.
-            self._socket = getattr(self._attachment, "_sock", self._attachment)
-            self._socket.settimeout(None)
+            self._pipe = Pipe(api.attach_socket(self.name, params=streams))
             api.start(self.name)
+        return self._pipe
 
-    def write(self, data: bytes) -> None:
-        """Write to stdin. A broken pipe is left for `read` to report, as the end of output."""
-        with self._writing, contextlib.suppress(OSError):
-            self._socket.sendall(data)
-
-    def read(self) -> Iterator[bytes]:
-        """Yield stdout until the container ends. The end of stderr is kept in `last_words`."""
-        buffer = bytearray()
-        while data := self._receive():
-            buffer += data
-            while len(buffer) >= _PIECE.size:
-                stream, size = _PIECE.unpack_from(buffer)
-                end = _PIECE.size + size
-                if len(buffer) < end:
-                    break
-                piece = bytes(buffer[_PIECE.size : end])
-                del buffer[:end]
-                if stream == _STDOUT:
-                    yield piece
-                else:
-                    self.last_words = (self.last_words + piece)[-500:]
+    def runtime(self) -> str:
+        """The one that the engine used. Podman ignores the request, and calls any of them "oci"."""
+        with self._engine.explained("inspect a sandbox"):
+            name = str(self._engine.api.inspect_container(self.name)["HostConfig"]["Runtime"])
+        return self._engine.traits.default_runtime if name == "oci" else name
 
     def remove(self) -> None:
-        """Kill the container, and return once the engine no longer knows it."""
+        """Return once the container is gone. If its engine is gone, warn, and sweep later."""
         if self._removed:  # before the lock too: at exit, a frozen thread may hold it for good
             return
         with self._removing:
             if self._removed:
                 return
-            self._hang_up()
-            with self._engine.explained(f"remove the sandbox {self.name}"):
-                self._remove_from_engine()
+            if self._pipe:
+                self._pipe.close()
+            try:
+                sweep.remove_container(self._engine, self.name)
+            except SandboxError as error:
+                sweep.leave_to_the_sweep(self._engine, self.name)
+                if not isinstance(error, UnreachableError):
+                    raise
+                _log.warning("The removal of %s is not confirmed yet. %s", self.name, error)
             self._removed = True
 
-    def _receive(self) -> bytes:
-        # Each transport has its own exception for a connection that is gone.
-        with contextlib.suppress(Exception):
-            return bytes(self._socket.recv(1 << 16))
-        return b""
+    def _remedy(self, blueprint: Blueprint) -> str | None:
+        if self._engine.traits.is_podman:
+            return _PODMAN_REMEDY
+        return _RUNTIME_REMEDY if blueprint["HostConfig"]["Runtime"] else None
 
-    def _hang_up(self) -> None:
-        if self._socket is None:
-            return
-        with contextlib.suppress(OSError, AttributeError):
-            self._socket.shutdown(socket.SHUT_RDWR)  # wakes threads that are reading or writing
-        # The SDK's response owns the connection, where there is one to own it.
-        getattr(self._attachment, "_response", self._attachment).close()
-        self._socket.close()
 
-    def _remove_from_engine(self) -> None:
-        deadline = time.monotonic() + _SECONDS_TO_DISAPPEAR
-        while time.monotonic() < deadline:
-            try:
-                self._engine.api.remove_container(self.name, force=True, v=True)
-            except docker.errors.NotFound:
-                return
-            except docker.errors.APIError as error:
-                if error.status_code != 409:  # 409: the engine is already removing it
-                    raise
-                time.sleep(0.005)
-        raise SandboxError(
-            f"Docker did not remove the sandbox {self.name}. "
-            f"Run `docker rm --force {self.name}`, or restart Docker."
-        )
+def _seen_through(request: Callable[[], Any]) -> Any:
+    """Hold Ctrl-C back until the engine answers, or a container could appear after `remove`."""
+    answer: Future[Any] = Future()
+
+    def ask() -> None:
+        try:
+            answer.set_result(request())
+        except Exception as error:  # noqa: BLE001  (raised again in the caller's thread)
+            answer.set_exception(error)
+
+    thread = threading.Thread(target=ask, name="sandbox-create", daemon=True)
+    try:
+        thread.start()
+        return answer.result()
+    finally:
+        if thread.is_alive():
+            thread.join()

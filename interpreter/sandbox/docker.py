@@ -1,24 +1,15 @@
-"""Sandboxes that are Docker containers."""
+"""A proven container, which runs blocks and is killed if its runner lets one overstay."""
 
 import contextlib
-import logging
-import tempfile
 import threading
 import time
-from collections.abc import Generator, Iterator
+from collections.abc import Generator
 
 from interpreter.errors import SandboxError
 from interpreter.events import Event, NoticeEvent
 from interpreter.results import Execution, Isolation, Language, Status
-from interpreter.sandbox import image, isolation
 from interpreter.sandbox.block import Block
-from interpreter.sandbox.container import Container
-from interpreter.sandbox.engine import Engine
-from interpreter.sandbox.policy import choose_policy, container_options
 from interpreter.sandbox.runner import Runner
-from interpreter.settings import Settings
-
-_log = logging.getLogger(__name__)
 
 # How long the runner gets to stop a block itself before the host kills the container.
 _DEADLINE_GRACE = 3.0
@@ -28,49 +19,11 @@ _STOPPED = "The code was stopped on request."
 _NAMES = {"python": "Python", "javascript": "JavaScript"}
 
 
-class DockerProvider:
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
-        self._image = settings.image or image.default_name()
-        self._engine: Engine | None = None
-
-    def prepare(self, cancel: threading.Event) -> Iterator[NoticeEvent]:
-        engine = self._connect()
-        choose_policy(self._settings, engine.cpus)  # refuse a bad limit before any long wait
-        if not image.exists(engine, self._image):
-            yield from image.build(self._image, cancel)
-
-    def open(self) -> "DockerSandbox":
-        engine = self._connect()
-        policy = choose_policy(self._settings, engine.cpus)
-        container, sandbox = Container(engine), None
-        try:
-            container.start(container_options(policy, self._image))
-            runner = Runner(container)
-            with tempfile.TemporaryDirectory(prefix="local-code-interpreter-") as sentinel:
-                report = runner.probe(sentinel)
-            proof = isolation.judge(report, policy, image.marker(), container.warnings)
-            _log.info("Checked %s", container.name, extra={"isolation": proof.model_dump()})
-            isolation.require(proof)
-            sandbox = DockerSandbox(runner, proof, policy.timeout)
-            return sandbox
-        finally:
-            if sandbox is None:
-                container.remove()
-
-    def close(self) -> None:
-        if self._engine:
-            self._engine.close()
-
-    def _connect(self) -> Engine:
-        self._engine = self._engine or Engine()
-        return self._engine
-
-
 class DockerSandbox:
     def __init__(self, runner: Runner, proof: Isolation, timeout: float) -> None:
+        self.name = runner.name
         self._runner = runner
-        self._proof = proof
+        self.proof = proof
         self._timeout = timeout
 
     @property
@@ -104,7 +57,7 @@ class DockerSandbox:
             language=language,
             stdout=block.text("stdout"),
             stderr=block.text("stderr"),
-            isolation=self._proof,
+            isolation=self.proof,
             **block.ending.model_dump(include={"status", "value", "error", "truncated", "seconds"}),
         )
 
@@ -113,13 +66,16 @@ class DockerSandbox:
 
     def _watch(self, block: Block, timeout: float, *stop_signs: threading.Event) -> None:
         """Kill the container if the runner does not end the block in time, or when asked to."""
-        deadline = time.monotonic() + timeout + _DEADLINE_GRACE
+        deadline, late = time.monotonic() + timeout, False
         while not block.ended.wait(_POLL_SECONDS):
             if any(sign.is_set() for sign in stop_signs):
                 # Writing to a runner that has hung could block this thread too.
                 threading.Thread(target=self._runner.interrupt, args=(block,), daemon=True).start()
                 if not block.ended.wait(_INTERRUPT_GRACE):
                     self._kill("cancelled", _STOPPED)
+            elif time.monotonic() > deadline and not late:
+                # Counted from now: if this process was suspended, the ending may be waiting for us.
+                deadline, late = time.monotonic() + _DEADLINE_GRACE, True
             elif time.monotonic() > deadline:
                 self._kill("timeout", f"The sandbox was killed at the time limit of {timeout:g} s.")
 

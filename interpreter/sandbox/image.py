@@ -17,7 +17,7 @@ from interpreter.errors import SandboxError
 from interpreter.events import NoticeEvent
 from interpreter.sandbox.assets import asset
 from interpreter.sandbox.engine import Engine
-from interpreter.sandbox.policy import LABEL
+from interpreter.sandbox.owner import LABEL
 
 # Where no container registry answers, Debian is bootstrapped under this name and used instead.
 BOOTSTRAPPED_BASE = "local-code-interpreter-base:trixie"
@@ -104,7 +104,7 @@ def _build(engine: Engine, name: str) -> Iterator[NoticeEvent]:
                 raise SandboxError(_explain_failure(entry["error"], "\n".join(log)))
             line = entry.get("stream", "").strip()
             log.extend(line.splitlines())
-            if step := re.match(r"Step (\d+)/(\d+)", line):
+            if step := re.match(r"Step (\d+)/(\d+)", line, re.IGNORECASE):
                 fraction = (int(step[1]) - 1) / int(step[2])
                 yield _progress(f"step {step[1]} of {step[2]}", fraction)
             elif package := re.match(r"Unpacking (\S+?)(:\w+)? ", line):
@@ -129,7 +129,7 @@ def _progress(detail: str, fraction: float) -> NoticeEvent:
 
 
 def _explain_failure(error: str, log: str) -> str:
-    if "FROM" in log.rpartition("\n")[2]:
+    if re.match(r"(?i)step \S+ ?: FROM|trying to pull", log.rpartition("\n")[2]):
         return (
             f"The sandbox's base image could not be downloaded: {error}. Check Docker's network. "
             "Where no registry answers, run scripts/start, or: "

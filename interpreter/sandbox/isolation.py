@@ -1,88 +1,132 @@
 """Compares what Linux reports inside a container with the policy. Configuration is no evidence."""
 
+import errno
 from collections.abc import Callable, Iterable
 
-from interpreter.errors import IsolationError
-from interpreter.results import Check, Isolation
+from interpreter.results import Check
 from interpreter.sandbox.facts import Facts
-from interpreter.sandbox.policy import ENVIRONMENT, HOSTNAME, USER_ID, WORK_FOLDER, Policy
+from interpreter.sandbox.policy import ENVIRONMENT, HOSTNAME, MIB, USER_ID, WORK_FOLDER, Policy
 from interpreter.sandbox.wire import Report
 
-_LIMIT_REMEDY = "Use an engine that enforces limits; a rootless one needs cgroup v2 and systemd."
-_IMAGE_REMEDY = "Unset `image`, or base it on the image that this release builds."
-_ENGINE_REMEDY = "Remove the engine's defaults, plugins or policies that alter containers."
-_REMEDIES = {
-    "image": _IMAGE_REMEDY,
-    "environment": f"If `image` is set, it must add no variable. {_ENGINE_REMEDY}",
-    "seccomp": "Use an engine and a runtime that apply custom seccomp profiles.",
-    **dict.fromkeys(("memory", "swap", "cpus", "processes"), _LIMIT_REMEDY),
+_HARMLESS_IN_DEV = {
+    *("core", "fd", "full", "mqueue", "null", "ptmx", "pts", "random", "shm"),
+    *("stderr", "stdin", "stdout", "tty", "urandom", "zero"),
 }
 
 
-def judge(report: Report, policy: Policy, marker: str, engine_warnings: list[str]) -> Isolation:
+def judge(report: Report, policy: Policy, marker: str) -> list[Check]:
     facts = Facts(report)
-    sizes = policy.scratch_sizes
-    checks = [
-        _check("image", marker, lambda: report.files["/etc/local-code-interpreter"]),
-        _check("user", USER_ID, lambda: _list(sorted(set(facts.status("Uid", "Gid", "Groups"))))),
-        _check("hostname", HOSTNAME, lambda: report.hostname),
-        _check("work folder", WORK_FOLDER, lambda: report.folder),
-        _check("capabilities", "none", lambda: _list(facts.capabilities())),
-        _check("no new privileges", "1", lambda: _list(facts.status("NoNewPrivs"))),
-        _check("seccomp", "ours", lambda: _seccomp_profile(facts)),
-        _check("environment", "as allowed", lambda: _environment(report)),
-        _check("foreign mounts", "none", lambda: _list(facts.foreign_mounts())),
-        _check("host files", "hidden", lambda: "visible" if report.sentinel_visible else "hidden"),
-        _check("root filesystem", "ro", lambda: facts.mount_at("/").access),
-        _check("writable system folders", "none", lambda: _list(report.writable)),
-        _check("leftover files", 0, lambda: len(report.scratch_files)),
-        _check(
-            "scratch sizes", _list(sizes.values()), lambda: _list(map(facts.scratch_size, sizes))
-        ),
-        _check("network", "none", lambda: _list(facts.ways_out())),
-        _check("network sockets", "none", lambda: _list(report.sockets)),
-        _check("memory", policy.memory, facts.memory),
-        _check("swap", 0, facts.swap),
-        _check("cpus", f"{policy.cpus:g}", facts.cpus),
-        _check("processes", policy.pids, facts.pids),
-        # What the engine says of swap is left to the check above, which sees if there is any.
-        _check(
-            "engine warnings", "none", lambda: _list(w for w in engine_warnings if "swap" not in w)
-        ),
+    return [
+        *_identity(facts, marker),
+        *_privileges(facts),
+        *_files(facts, policy),
+        check("network", "loopback only", lambda: _list(facts.ways_out(), "loopback only")),
+        check("network sockets", "none", lambda: _list(report.sockets)),
+        check("memory", _size(policy.memory), lambda: _size(facts.memory())),
+        check("swap", _size(0), lambda: _size(facts.swap())),
+        check("cpus", _number(policy.cpus), lambda: _number(facts.cpus())),
+        check("processes", _number(policy.pids), lambda: _number(facts.pids())),
     ]
-    return Isolation(ok=all(check.ok for check in checks), checks=checks)
 
 
-def require(isolation: Isolation) -> None:
-    failed = [check for check in isolation.checks if not check.ok]
-    if failed:
-        findings = "; ".join(f"{c.name}: expected {c.expected}, saw {c.observed}" for c in failed)
-        remedies = dict.fromkeys(_REMEDIES.get(check.name, _ENGINE_REMEDY) for check in failed)
-        raise IsolationError(
-            f"The sandbox failed its isolation checks, so nothing was run ({findings}). "
-            + " ".join(remedies)
-        )
+def heed(engine_warnings: list[str]) -> Check:
+    # What the engine says of swap is left to that check, which sees if the machine has any.
+    heeded = (warning for warning in engine_warnings if "swap" not in warning)
+    return check("engine warnings", "none", lambda: _list(heeded))
 
 
-def _check(name: str, expected: object, observe: Callable[[], object]) -> Check:
+def check(name: str, expected: object, observe: Callable[[], object]) -> Check:
     try:
-        observed = str(observe())[:300]
+        observed = str(observe())
     except (LookupError, ValueError, ArithmeticError):
         observed = "nothing readable"
-    return Check(name=name, expected=str(expected), observed=observed, ok=observed == str(expected))
+    ok = observed == str(expected)
+    return Check(name=name, expected=str(expected), observed=observed[:400], ok=ok)
 
 
-def _list(items: Iterable[object]) -> str:
-    return ", ".join(map(str, items)) or "none"
+def _identity(facts: Facts, marker: str) -> list[Check]:
+    report = facts.report
+    return [
+        check("image", marker, lambda: report.files["/etc/local-code-interpreter"]),
+        check("user", USER_ID, lambda: _list(sorted(set(facts.status("Uid"))))),
+        check("group", USER_ID, lambda: _list(sorted(set(facts.status("Gid", "Groups"))))),
+        check("hostname", HOSTNAME, lambda: report.hostname),
+        check("work folder", WORK_FOLDER, lambda: report.folder),
+        check("PATH", ENVIRONMENT["PATH"], lambda: report.environment["PATH"]),
+        check("HOME", ENVIRONMENT["HOME"], lambda: report.environment["HOME"]),
+        check("environment", "as allowed", lambda: _environment(report)),
+        check("interpreters", "in the image", lambda: _interpreters(facts)),
+        check("other processes", 0, lambda: report.other_processes),
+    ]
 
 
-def _seccomp_profile(facts: Facts) -> str:
-    if facts.status("Seccomp") != ["2"]:
-        return "no profile"
-    return "another profile" if facts.report.personality_allowed else "ours"
+def _privileges(facts: Facts) -> list[Check]:
+    return [
+        check("capabilities", "none", lambda: _list(facts.capabilities())),
+        check(
+            "no new privileges",
+            "on",
+            lambda: "on" if facts.status("NoNewPrivs") == ["1"] else "off",
+        ),
+        check("seccomp", "our profile", lambda: _seccomp_profile(facts)),
+    ]
+
+
+def _files(facts: Facts, policy: Policy) -> list[Check]:
+    report, sizes = facts.report, policy.scratch_sizes
+    return [
+        check("mounts", "as allowed", lambda: _list(facts.mounts.differences(), "as allowed")),
+        check("host devices", "none", lambda: _list(sorted({*report.devices} - _HARMLESS_IN_DEV))),
+        check("host files", "hidden", lambda: "visible" if report.sentinel_visible else "hidden"),
+        check("leftover files", 0, lambda: report.scratch_files),
+        check("root filesystem", "read-only", lambda: _access(facts.mounts["/"].access)),
+        check("writable system folders", "none", lambda: _list(report.writable)),
+        check(
+            "scratch sizes",
+            _list(map(_size, sizes.values())),
+            lambda: _list(_size(facts.mounts[folder].size) for folder in sizes),
+        ),
+        check(
+            "executable scratch",
+            "none",
+            lambda: _list(top for top in sizes if "noexec" not in facts.mounts[top].flags),
+        ),
+    ]
 
 
 def _environment(report: Report) -> str:
     """Names only: the value of a leaked variable may be a secret."""
     differing = sorted({name for name, _ in report.environment.items() ^ ENVIRONMENT.items()})
     return f"other values of {_list(differing)}" if differing else "as allowed"
+
+
+def _interpreters(facts: Facts) -> str:
+    astray = []
+    for name in ("python3", "node"):
+        if not (path := facts.report.interpreters[name]):
+            astray.append(f"no {name}")
+        elif (mount := facts.mounts.holding(path)).folder != "/":
+            astray.append(f"{name} in the mount {mount.folder}")
+    return _list(astray, "in the image")
+
+
+def _seccomp_profile(facts: Facts) -> str:
+    if facts.status("Seccomp") != ["2"]:
+        return "no profile"
+    return "our profile" if facts.report.personality_error == errno.EPERM else "another profile"
+
+
+def _access(flag: str) -> str:
+    return "read-only" if flag == "ro" else "writable"
+
+
+def _size(size: int | None) -> str:
+    return "no limit" if size is None else f"{size / MIB:.15g} MiB"
+
+
+def _number(limit: float | None) -> str:
+    return "no limit" if limit is None else f"{limit:g}"
+
+
+def _list(items: Iterable[object], if_empty: str = "none") -> str:
+    return ", ".join(map(str, items)) or if_empty

@@ -4,38 +4,38 @@ import contextlib
 import threading
 from concurrent.futures import Future
 
-from interpreter.errors import IsolationError, SandboxError
+from interpreter.errors import SandboxError
 from interpreter.results import Language, Status
 from interpreter.sandbox.block import OUTPUT_LIMIT, Block
 from interpreter.sandbox.container import Container
+from interpreter.sandbox.pipe import Pipe
 from interpreter.sandbox.wire import Decoder, Header, Report, WireError, encode
 
 _SECONDS_TO_REPORT = 60
 
 
 class Runner:
-    def __init__(self, container: Container) -> None:
+    def __init__(self, container: Container, pipe: Pipe) -> None:
+        self.name = container.name
         self.alive = True
         self._container = container
+        self._pipe = pipe
         self._report: Future[Report | str] = Future()
         self._block: Block | None = None
         self._blocks_started = 0
         threading.Thread(target=self._listen, name="sandbox-reader", daemon=True).start()
 
-    def probe(self, sentinel: str) -> Report:
-        self._container.write(encode({"type": "probe", "sentinel": sentinel}))
+    def probe(self, sentinel: str) -> Report | str:
+        """The runner's report, or what it did instead."""
+        self._pipe.write(encode({"type": "probe", "sentinel": sentinel}))
         try:
             report = self._report.result(_SECONDS_TO_REPORT)
         except TimeoutError:
             report = f"it was silent for {_SECONDS_TO_REPORT} s"
-        if isinstance(report, Report):
-            return report
-        last_words = self._container.last_words.decode(errors="replace").strip()
-        raise IsolationError(
-            f"The sandbox gave no proof of its isolation, so nothing was run: {report}"
-            + (f", saying {last_words!r}" if last_words else "")
-            + ". If `image` is set, unset it or base it on ours; otherwise restart Docker."
-        )
+        last_lines = self._pipe.last_words.decode(errors="replace").strip().splitlines()
+        if isinstance(report, str) and last_lines:
+            return f"{report}, saying {last_lines[-1]!r}"
+        return report
 
     def next_block(self) -> Block:
         self._blocks_started += 1
@@ -47,10 +47,10 @@ class Runner:
     def run(self, block: Block, code: str, language: Language, timeout: float) -> None:
         limits = {"timeout": timeout, "output_limit": OUTPUT_LIMIT}
         header = {"type": "run", "block": block.number, "language": language, **limits}
-        self._container.write(encode(header, code.encode()))
+        self._pipe.write(encode(header, code.encode()))
 
     def interrupt(self, block: Block) -> None:
-        self._container.write(encode({"type": "interrupt", "block": block.number}))
+        self._pipe.write(encode({"type": "interrupt", "block": block.number}))
 
     def kill(self, status: Status, reason: str) -> None:
         """Destroy the container through the engine, and end the running block with `status`."""
@@ -63,7 +63,7 @@ class Runner:
         decoder = Decoder()
         cause = "it ended unexpectedly"
         try:
-            for data in self._container.read():
+            for data in self._pipe.read():
                 for header, payload in decoder.feed(data):
                     self._dispatch(header, payload)
         except WireError as error:

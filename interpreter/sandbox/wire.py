@@ -29,12 +29,16 @@ class Report(_Header):
     folder: str
     environment: dict[str, str]
     files: dict[str, str]
+    interpreters: dict[str, str | None]
+    other_processes: int
+    mount_contents: dict[str, str]
+    devices: list[str]
     sentinel_visible: bool
-    scratch_files: list[str]
+    scratch_files: int
     writable: list[str]
     sockets: list[str]
     interfaces: dict[str, bool]
-    personality_allowed: bool
+    personality_error: int
 
 
 class Output(_Header):

@@ -4,10 +4,13 @@ import _socket  # `socket` takes several milliseconds longer to import
 import contextlib
 import ctypes
 import os
+import stat
 from typing import Any
 
+from . import processes
+
 _CGROUP_FILES = (
-    *("memory.max", "memory.swap.max", "cpu.max", "pids.max"),
+    *("cgroup.controllers", "memory.max", "memory.swap.max", "cpu.max", "pids.max"),
     *("memory/memory.limit_in_bytes", "memory/memory.memsw.limit_in_bytes"),
     *("cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us", "pids/pids.max"),
 )
@@ -17,7 +20,10 @@ _FILES = (
     *("/proc/net/route", "/proc/net/ipv6_route"),
     *(f"/sys/fs/cgroup/{name}" for name in _CGROUP_FILES),
 )
-_CANARY_FOLDERS = ("/", "/dev", "/dev/mqueue", "/etc", "/sys/fs/cgroup", "/usr", "/var/tmp")
+_CANARY_FOLDERS = (
+    *("/", "/dev", "/dev/mqueue", "/etc", "/opt/kernels", "/run"),
+    *("/sys/fs/cgroup", "/usr", "/usr/bin", "/var/tmp"),
+)
 _SOCKET_KINDS = {
     "AF_INET": _socket.SOCK_STREAM,
     "AF_INET6": _socket.SOCK_STREAM,
@@ -28,18 +34,23 @@ _QUERY_PERSONALITY = ctypes.c_ulong(0xFFFFFFFF)
 
 
 def observe(sentinel: str) -> dict[str, Any]:
+    files = {path: text for path in _FILES if (text := _read(path)) is not None}
+    mount_points = {line.split(" ")[4] for line in files["/proc/self/mountinfo"].splitlines()}
     return {
         "hostname": os.uname().nodename,
         "folder": os.getcwd(),
         "environment": dict(os.environ),
-        "files": {path: text for path in _FILES if (text := _read(path)) is not None},
+        "files": files,
+        "interpreters": {name: _resolve(name) for name in ("python3", "node")},
+        "other_processes": len(processes.others()),
+        "mount_contents": {path: _content(path) for path in mount_points},
+        "devices": os.listdir("/dev"),
         "sentinel_visible": os.path.lexists(sentinel),
-        "scratch_files": [name for top in ("/work", "/tmp") for name in os.listdir(top)[:10]],
+        "scratch_files": sum(len(os.listdir(top)) for top in ("/work", "/tmp", "/dev/shm")),
         "writable": [folder for folder in _CANARY_FOLDERS if _can_write_in(folder)],
         "sockets": [name for name in _SOCKET_KINDS if _can_create_socket(name)],
         "interfaces": _interfaces(),
-        # It only reads a flag. Docker's default profile allows it, and ours does not.
-        "personality_allowed": ctypes.CDLL(None).personality(_QUERY_PERSONALITY) != -1,
+        "personality_error": _personality_error(),
     }
 
 
@@ -47,6 +58,29 @@ def _read(path: str) -> str | None:
     with contextlib.suppress(OSError), open(path, errors="replace") as file:
         return file.read()
     return None
+
+
+def _resolve(program: str) -> str | None:
+    """The file that runs under this name."""
+    paths = (os.path.join(folder, program) for folder in os.get_exec_path())
+    return next((os.path.realpath(path) for path in paths if os.access(path, os.X_OK)), None)
+
+
+def _content(mount_point: str) -> str:
+    try:
+        mode = os.stat(mount_point).st_mode
+        if stat.S_ISDIR(mode):
+            with os.scandir(mount_point) as entries:
+                return "folder" if any(entries) else "nothing"
+    except OSError:
+        return "unknown"
+    return "file" if stat.S_ISREG(mode) else "device" if stat.S_ISCHR(mode) else "other"
+
+
+def _personality_error() -> int:
+    """This call only reads a flag. The engines' default profiles allow it, and ours does not."""
+    refused = ctypes.CDLL(None, use_errno=True).personality(_QUERY_PERSONALITY) == -1
+    return ctypes.get_errno() if refused else 0
 
 
 def _can_write_in(folder: str) -> bool:

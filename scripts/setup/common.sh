@@ -70,5 +70,6 @@ wait_for() {
 
 source scripts/setup/python.sh
 source scripts/setup/docker.sh
+source scripts/setup/engines.sh
 source scripts/setup/ollama.sh
 source scripts/setup/chromium.sh

@@ -6,13 +6,12 @@ import pytest
 
 import interpreter
 from interpreter.sandbox.engine import Engine
-from tests.support import ROOT
 
 
 def test_the_engine_was_told_to_keep_and_share_nothing(chat, containers, engine):
     chat.execute("1")
     container = engine.inspect_container(containers()[0])
-    assert container["Mounts"] == []
+    assert not container["Mounts"]
     assert container["HostConfig"]["AutoRemove"]
     assert container["HostConfig"]["LogConfig"]["Type"] == "none"
 
@@ -87,9 +86,8 @@ def test_nothing_passes_from_one_sandbox_to_the_next(containers):
     assert done.value == "(False, [], [])"
 
 
-def test_the_seccomp_profile_denies_by_default():
-    profile = json.loads((ROOT / "seccomp/profile.json").read_text())
-    rules = [rule for rule in profile["syscalls"] if rule["action"] == "SCMP_ACT_ALLOW"]
-    allowed = {name for rule in rules for name in rule["names"]}
-    assert profile["defaultAction"] == "SCMP_ACT_ERRNO"
-    assert not allowed & {"bpf", "io_uring_setup", "keyctl", "mount", "ptrace", "setns", "unshare"}
+def test_the_hosts_name_servers_are_not_given_away(shared, on_podman):
+    if on_podman:
+        pytest.skip("Podman copies them in whatever is asked, as docs/security.md says")
+    code = "import glob; [open(path).read() for path in glob.glob('/etc/resolv.conf')]"
+    assert "nameserver" not in shared.execute(code).value

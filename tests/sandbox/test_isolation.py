@@ -1,139 +1,225 @@
 """Each check is shown able to fail, in a real container with one protection weakened."""
 
 import json
+import logging
+import pickle
+import socket
 import tempfile
 from pathlib import Path
 
 import pytest
 
 import interpreter
-from interpreter.sandbox import docker as docker_sandbox
-from interpreter.sandbox import image
+from interpreter.sandbox import blueprint, image
 from interpreter.sandbox.runner import Runner
-
-
-def seccomp(change):
-    def weaken(options):
-        no_new_privileges, profile = options["host_config"]["security_opt"]
-        rules = json.loads(profile.removeprefix("seccomp="))
-        rules["syscalls"] = change(rules["syscalls"])
-        options["host_config"]["security_opt"] = [no_new_privileges, f"seccomp={json.dumps(rules)}"]
-
-    return weaken
-
-
-def allowing(*names):
-    rule = {"names": names, "action": "SCMP_ACT_ALLOW"}
-    return seccomp(lambda rules: [*(r for r in rules if not set(r["names"]) & set(names)), rule])
-
-
-def host(**changes):
-    return lambda options: options["host_config"].update(changes)
+from tests.support import ROOT, host
 
 
 def container(**changes):
-    return lambda options: options.update(changes)
+    return lambda plan: plan.update(changes)
 
 
-def may_gain_privileges(options):
-    # The runtime then sets the user up under the filter, so it needs these calls.
-    allowing("capset", "setgroups", "setgid", "setuid", "setresgid", "setresuid")(options)
-    options["host_config"]["security_opt"].remove("no-new-privileges")
+def variable(name, value):
+    def change(plan):
+        plan["Env"] = [entry for entry in plan["Env"] if not entry.startswith(f"{name}=")]
+        plan["Env"].append(f"{name}={value}")
+
+    return change
 
 
-def bigger_work_folder(options):
-    options["host_config"]["tmpfs"]["/work"] += ",size=3g"
+def tmpfs(folder, change):
+    def changed(plan):
+        mounts = plan["HostConfig"]["Tmpfs"]
+        mounts[folder] = change(mounts.get(folder, ""))
+
+    return changed
 
 
+def may_gain_privileges(plan):
+    plan["HostConfig"]["SecurityOpt"].remove("no-new-privileges")
+
+
+def on_the_hosts_network(plan):
+    plan["NetworkDisabled"], plan["HostConfig"]["NetworkMode"] = False, "host"
+
+
+def may_use_message_queues(plan):
+    limits = plan["HostConfig"]["Ulimits"]
+    limits[:] = [limit for limit in limits if limit["Name"] != "msgqueue"]
+
+
+DEVICE = {"PathOnHost": "/dev/zero", "PathInContainer": "/dev/disk", "CgroupPermissions": "r"}
 WEAKENINGS = [
-    ("user", host(group_add=["0"])),
-    ("hostname", container(hostname="laptop")),
-    ("work folder", container(working_dir="/tmp")),
-    ("capabilities", host(cap_drop=[])),
-    ("no new privileges", may_gain_privileges),
-    ("seccomp", host(security_opt=["no-new-privileges"])),
-    ("seccomp", host(security_opt=["no-new-privileges", "seccomp=unconfined"])),
-    ("environment", lambda options: options["environment"].update(TOKEN="secret")),
-    ("foreign mounts", lambda options: options["host_config"]["tmpfs"].update({"/mnt": ""})),
-    ("root filesystem", host(read_only=False)),
-    ("writable system folders", host(ulimits=[])),
-    ("scratch sizes", bigger_work_folder),
-    ("network", host(network_mode="host")),
-    ("network sockets", allowing("socket", "socketpair")),
-    ("memory", host(mem_limit="3g", memswap_limit="3g")),
-    ("swap", host(memswap_limit="3g")),
-    ("cpus", host(nano_cpus=None)),
-    ("processes", host(pids_limit=None)),
+    ("user", container(User="0:10001")),
+    ("group", container(User="10001:0")),
+    ("group", host(GroupAdd=["0"])),
+    ("hostname", container(Hostname="laptop")),
+    ("work folder", container(WorkingDir="/tmp")),
+    ("PATH", variable("PATH", "/work:/usr/bin")),
+    ("HOME", variable("HOME", "/root")),
+    ("environment", variable("TOKEN", "secret")),
+    ("capabilities", host(CapDrop=[])),
+    ("seccomp", host(SecurityOpt=["no-new-privileges"])),
+    ("seccomp", host(SecurityOpt=["no-new-privileges", "seccomp=unconfined"])),
+    ("other processes", host(PidMode="host")),
+    ("mounts", tmpfs("/mnt", lambda _: "size=1m")),
+    ("host devices", host(Devices=[DEVICE])),
+    ("root filesystem", host(ReadonlyRootfs=False)),
+    ("writable system folders", may_use_message_queues),
+    ("scratch sizes", host(ShmSize=2**30)),
+    ("executable scratch", tmpfs("/work", lambda options: options.replace("noexec", "exec"))),
+    ("network", on_the_hosts_network),
+    ("memory", host(Memory=3 * 2**30, MemorySwap=3 * 2**30)),
+    ("swap", host(MemorySwap=3 * 2**30)),
+    ("cpus", host(NanoCpus=0)),
+    ("processes", host(PidsLimit=0)),
 ]
+SHOWN_BY_TESTS_OF_THEIR_OWN = {
+    *("image", "interpreters", "no new privileges", "network sockets"),
+    *("host files", "leftover files", "engine warnings", "runtime"),
+}
 
 
 @pytest.fixture
-def refusal(containers, monkeypatch):
-    """Weakens the container, and returns the refusal once it is sure that no code was sent."""
-    hardened = docker_sandbox.container_options
+def refusal(containers, weaken, monkeypatch):
+    """Weakens the container, and returns what the failed checks saw, once sure that nothing ran."""
     sent = []
     monkeypatch.setattr(Runner, "run", lambda *arguments: sent.append(arguments))
 
-    def refuse(weaken=lambda options: None, **settings):
-        def weakened(*arguments):
-            options = hardened(*arguments)
-            weaken(options)
-            return options
-
-        monkeypatch.setattr(docker_sandbox, "container_options", weakened)
+    def refuse(change=lambda plan: None, **settings):
+        weaken(change)
         with pytest.raises(interpreter.IsolationError) as raised:
             interpreter.execute("print('ran')", timeout=1, **settings)
         assert not sent
-        return str(raised.value)
+        message, failed = str(raised.value), [c for c in raised.value.isolation.checks if not c.ok]
+        assert all(f"{c.name}: expected {c.expected}, saw {c.observed}" in message for c in failed)
+        assert "secret" not in message
+        return {check.name: check.observed for check in failed}
 
     return refuse
 
 
-@pytest.mark.parametrize(("check", "weaken"), WEAKENINGS, ids=[name for name, _ in WEAKENINGS])
-def test_a_weakened_container_is_refused(refusal, check, weaken):
-    message = refusal(weaken)
-    assert f"{check}: expected" in message
-    assert "secret" not in message
+@pytest.fixture
+def allow(monkeypatch, tmp_path):
+    """Adds system calls to the seccomp profile."""
+
+    def add(*names):
+        profile = json.loads((ROOT / "seccomp/profile.json").read_text())
+        rules = [rule | {"names": [*{*rule["names"]} - {*names}]} for rule in profile["syscalls"]]
+        rules.append({"names": names, "action": "SCMP_ACT_ALLOW"})
+        profile["syscalls"] = [rule for rule in rules if rule["names"]]
+        (tmp_path / "profile.json").write_text(json.dumps(profile))
+        monkeypatch.setattr(blueprint, "asset", lambda _: tmp_path / "profile.json")
+
+    return add
+
+
+@pytest.mark.parametrize(("check", "change"), WEAKENINGS, ids=[name for name, _ in WEAKENINGS])
+def test_a_weakened_container_is_refused(refusal, check, change):
+    assert check in refusal(change)
+
+
+def test_a_container_that_may_gain_privileges_is_refused(refusal, allow):
+    # The runtime then sets the user up under the filter, so it needs these calls.
+    allow("capget", "capset", "prctl", "setgroups", "setgid", "setuid", "setresgid", "setresuid")
+    assert refusal(may_gain_privileges) == {"no new privileges": "off"}
+
+
+def test_a_container_that_can_make_internet_sockets_is_refused(refusal, allow):
+    allow("socket", "socketpair")
+    assert "AF_INET" in refusal()["network sockets"]
 
 
 def test_a_shared_host_folder_is_seen(refusal):
     temp = Path(tempfile.gettempdir())  # the test's own, where the host puts its sentinel
     temp.chmod(0o755)
 
-    def share(options):
-        del options["host_config"]["tmpfs"]["/work"]
-        options["host_config"]["binds"] = [f"{temp}:{temp}:ro", f"{temp}:/work:ro"]
+    def share(plan):
+        del plan["HostConfig"]["Tmpfs"]["/work"]
+        plan["HostConfig"]["Binds"] = [f"{temp}:{temp}:ro", f"{temp}:/work:ro"]
 
-    message = refusal(share)
-    for check in ("foreign mounts", "host files", "leftover files"):
-        assert f"{check}: expected" in message
+    assert {"mounts", "host files", "leftover files"} <= set(refusal(share))
+
+
+@pytest.mark.parametrize("place", ["/tmp/docker.sock", "/tmp/ssh-agent", "/etc/hosts"])
+def test_a_host_socket_is_seen_even_in_the_place_of_an_allowed_file(refusal, place):
+    with tempfile.TemporaryDirectory(dir="/tmp") as folder, socket.socket(socket.AF_UNIX) as ours:
+        ours.bind(f"{folder}/socket")
+        assert f"also {place}" in refusal(host(Binds=[f"{folder}/socket:{place}:ro"]))["mounts"]
+
+
+def test_a_cache_that_the_image_asks_for_is_seen(refusal, derived_image):
+    assert refusal(image=derived_image("VOLUME /cache")) == {"mounts": "also /cache"}
+
+
+def test_an_interpreter_from_the_host_is_seen(refusal, tmp_path):
+    (tmp_path / "node").touch(mode=0o755)
+    tmp_path.chmod(0o755)
+    seen = refusal(host(Binds=[f"{tmp_path}:/usr/local/bin:ro"]))
+    assert seen["interpreters"] == "node in the mount /usr/local/bin"
+
+
+def test_an_image_without_an_interpreter_is_refused(refusal, derived_image):
+    assert refusal(image=derived_image("RUN rm /usr/bin/node")) == {"interpreters": "no node"}
 
 
 def test_another_releases_image_is_refused(refusal, derived_image):
     stale = derived_image("RUN printf old > /etc/local-code-interpreter")
-    assert f"image: expected {image.marker()}, saw old" in refusal(image=stale)
+    assert refusal(image=stale) == {"image": "old"}
 
 
 def test_an_unreadable_check_fails(refusal, derived_image):
     unmarked = derived_image("RUN rm /etc/local-code-interpreter")
-    assert "saw nothing readable" in refusal(image=unmarked)
+    assert refusal(image=unmarked) == {"image": "nothing readable"}
 
 
 def test_an_image_without_the_runner_is_refused(refusal, derived_image):
     broken = derived_image("RUN rm -r /usr/lib/python3/dist-packages/sandbox_runner")
-    assert "No module named sandbox_runner" in refusal(image=broken)
+    assert "No module named sandbox_runner" in refusal(image=broken)["report"]
 
 
 def test_a_runner_that_talks_nonsense_is_refused(refusal):
-    assert "oversized frame" in refusal(container(entrypoint=["yes"]))
+    assert "oversized frame" in refusal(container(Entrypoint=["yes"]))["report"]
 
 
-def test_an_engine_warning_is_heeded(refusal):
-    warned = host(oom_kill_disable=True, mem_limit=None, memswap_limit=None)
-    assert "engine warnings: expected none" in refusal(warned)
+def test_a_runtime_that_the_engine_passes_over_is_seen(refusal):
+    assert refusal(host(Runtime=None), runtime="safer") == {"runtime": "runc"}
+
+
+def test_an_engine_warning_is_heeded(refusal, on_podman):
+    if on_podman:
+        pytest.skip("Podman's Docker API gives no warnings")
+    assert "engine warnings" in refusal(host(OomKillDisable=True, Memory=0, MemorySwap=0))
 
 
 def test_every_check_has_been_seen_to_fail(containers):
-    checks = {check.name for check in interpreter.execute("1").isolation.checks}
-    by_name = {"image", "host files", "leftover files", "engine warnings"}
-    assert checks == {name for name, _ in WEAKENINGS} | by_name
+    proof = interpreter.execute("1", runtime="runc").isolation
+    assert proof.ok
+    assert proof.checks[0].observed == image.marker()
+    names = {name for name, _ in WEAKENINGS} | SHOWN_BY_TESTS_OF_THEIR_OWN
+    assert {check.name for check in proof.checks} == names
+
+
+def test_a_refusal_names_its_remedy_and_can_cross_a_process_boundary(containers, weaken):
+    weaken(host(PidsLimit=100))
+    said = r"\(processes: expected 128, saw 100\)\. Use an engine that enforces limits"
+    with pytest.raises(interpreter.IsolationError, match=said) as raised:
+        interpreter.execute("1")
+    assert pickle.loads(pickle.dumps(raised.value)).isolation == raised.value.isolation
+
+
+def test_each_container_has_one_log_record_without_the_users_code_or_data(chat, caplog):
+    with caplog.at_level(logging.DEBUG, "interpreter"):
+        done = chat.execute("print('private' + 'data')")
+        chat.execute("console.log('private')", "javascript")
+    [record] = [each for each in caplog.records if each.name == "interpreter.isolation"]
+    assert interpreter.Isolation.model_validate_json(json.dumps(record.isolation)) == done.isolation
+    assert record.container in record.getMessage()
+    assert not any("private" in str(vars(each)) for each in caplog.records)
+
+
+@pytest.mark.parametrize("change", [host(CapDrop=[]), container(Entrypoint=["true"])])
+def test_a_refused_container_has_one_log_record_too(refusal, caplog, change):
+    with caplog.at_level(logging.INFO, "interpreter.isolation"):
+        refusal(change)
+    assert [record.isolation["ok"] for record in caplog.records] == [False]

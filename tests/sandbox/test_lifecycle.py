@@ -1,15 +1,17 @@
 import os
+import signal
 import subprocess
 import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
+import docker
 import pytest
 
 import interpreter
-from interpreter.sandbox import assets, image
-from interpreter.sandbox.engine import Engine
-from tests.support import COMMAND, wait_until
+from interpreter.sandbox import assets, sweep
+from tests.support import host, host_processes, spinning_host, started, wait_until
 
 
 def test_a_lost_container_is_replaced_and_the_user_is_told(chat, containers, engine):
@@ -22,15 +24,54 @@ def test_a_lost_container_is_replaced_and_the_user_is_told(chat, containers, eng
     assert events[-1].execution.value == "False"
 
 
-def test_a_killed_host_process_leaves_no_container(containers):
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with subprocess.Popen([*COMMAND, "exec", "-", "--timeout", "600"], **pipes) as host:
-        host.stdin.write(b"print('started')\nwhile True: pass")
-        host.stdin.close()
-        assert host.stdout.readline() == b"started\n"
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_a_host_process_that_is_ended_leaves_nothing(containers, engine, number):
+    with spinning_host() as process:
+        processes = host_processes(engine, containers()[0])
+        process.send_signal(number)
+    assert process.returncode == (130 if number == signal.SIGINT else -number)
+    wait_until(lambda: not containers() and not any(each.is_running() for each in processes))
+
+
+@pytest.mark.parametrize("step", ["create_container_from_config", "attach_socket", "start"])
+def test_ctrl_c_while_a_sandbox_opens_leaves_nothing(containers, monkeypatch, step):
+    real, finished = getattr(docker.APIClient, step), threading.Event()
+
+    def interrupted(*arguments, **keywords):
+        try:
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+            time.sleep(0.2)  # the request is still on its way when Ctrl-C comes
+            return real(*arguments, **keywords)
+        finally:
+            finished.set()
+
+    monkeypatch.setattr(docker.APIClient, step, interrupted)
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            interpreter.execute("1")
+    finally:
+        signal.signal(signal.SIGINT, before)
+    assert finished.wait(60)
+    assert not containers()
+
+
+def test_an_abandoned_stream_stops_its_code_and_the_conversation_goes_on(chat):
+    chat.execute("kept = 1")
+    started(chat.stream_execution("print('started')\nwhile True: pass", timeout=600))
+    assert chat.execute("kept").value == "1"
+
+
+def test_a_removal_that_did_not_happen_is_reported(containers, engine, monkeypatch, weaken):
+    weaken(host(AutoRemove=False))
+    with monkeypatch.context() as patch:
+        patch.setattr(sweep, "_SECONDS_TO_DISAPPEAR", 0.1)
+        patch.setattr(docker.APIClient, "remove_container", lambda *_, **__: None)
+        with pytest.raises(interpreter.SandboxError, match=r"still there\. Run `docker rm"):
+            interpreter.execute("1")
         assert containers()
-        host.kill()
-    wait_until(lambda: not containers())
+    interpreter.clean()
+    assert not containers()
 
 
 def test_exit_destroys_a_conversation_that_was_left_open(containers):
@@ -60,38 +101,6 @@ def test_parallel_calls_are_kept_apart_and_leak_nothing(containers):
         values = list(pool.map(lambda n: interpreter.execute(f"{n} * 2").value, range(8)))
     assert values == [str(n * 2) for n in range(8)]
     wait_until(lambda: resources()[0] <= descriptors and resources()[1] <= threads, seconds=10)
-
-
-def test_a_missing_image_is_built_with_progress(containers, engine):
-    name = "local-code-interpreter-test:built"
-    try:
-        with interpreter.Conversation(image=name) as chat:
-            events = list(chat.stream_execution("6 * 7"))
-    finally:
-        engine.remove_image(name)
-    fractions = [event.fraction for event in events if event.type == "notice"]
-    assert fractions == sorted(fractions)
-    assert (fractions[0], fractions[-1]) == (0, 1)
-    assert len(set(fractions)) > 5
-    assert events[-1].execution.value == "42"
-
-
-def test_a_failed_build_shows_its_log(containers, monkeypatch):
-    recipe = f"FROM {image.default_name()}\nRUN echo no such package && false\n"
-    monkeypatch.setattr(image, "_sources", lambda: {"Dockerfile": recipe.encode()})
-    with pytest.raises(
-        interpreter.SandboxError, match=r"(?s)could not be built.*\nno such package"
-    ):
-        interpreter.execute("1", image="local-code-interpreter-test:failed")
-
-
-@pytest.mark.filterwarnings("ignore:docker-credential-absent")
-def test_a_missing_credential_helper_is_explained(containers, monkeypatch, tmp_path):
-    monkeypatch.setenv("DOCKER_HOST", Engine().address)
-    monkeypatch.setenv("DOCKER_CONFIG", str(tmp_path))
-    (tmp_path / "config.json").write_text('{"credsStore": "absent"}')
-    with pytest.raises(interpreter.SandboxError, match="remove credsStore"):
-        interpreter.build_image(image="local-code-interpreter-test:failed")
 
 
 def test_a_missing_seccomp_profile_stops_execution(containers, monkeypatch, tmp_path):

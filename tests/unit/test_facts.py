@@ -9,22 +9,28 @@ from interpreter.sandbox.wire import Report
 def facts(cgroup=(), interfaces=None, swap_total=0):
     files = {f"/sys/fs/cgroup/{name}": f"{text}\n" for name, text in dict(cgroup).items()}
     files |= {"/proc/meminfo": f"SwapTotal:  {swap_total} kB\n", "/proc/net/route": "Iface\n"}
+    files |= {"/sys/fs/cgroup/cgroup.controllers": "cpu memory pids\n"} if cgroup else {}
     return Facts(Report.model_construct(files=files, interfaces=interfaces))
 
 
 def test_cgroup_v2_limits_are_read():
     limits = {"memory.max": 1024, "memory.swap.max": 0, "cpu.max": "50000 100000", "pids.max": 64}
     seen = facts(limits)
-    assert (seen.memory(), seen.swap(), seen.cpus(), seen.pids()) == ("1024", "0", "0.5", "64")
+    assert (seen.memory(), seen.swap(), seen.cpus(), seen.pids()) == (1024, 0, 0.5, 64)
 
 
 def test_no_cpu_limit_is_seen_as_none():
-    assert facts({"memory.max": "max", "cpu.max": "max 100000"}).cpus() == "max"
+    assert facts({"memory.max": "max", "cpu.max": "max 100000"}).cpus() is None
 
 
-@pytest.mark.parametrize(("swap_total", "usable"), [(0, "0"), (4096, "max")])
+@pytest.mark.parametrize(("swap_total", "usable"), [(0, 0), (4096, None)])
 def test_unaccounted_swap_passes_only_where_there_is_none(swap_total, usable):
     assert facts({"memory.max": 1024}, swap_total=swap_total).swap() == usable
+
+
+def test_no_cgroup_at_all_does_not_pass_for_no_swap():
+    with pytest.raises(LookupError):
+        facts().swap()
 
 
 def test_only_idle_fallback_tunnels_are_excused():

@@ -1,13 +1,34 @@
+import itertools
 import struct
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from interpreter import Execution, Isolation
 from interpreter.sandbox.block import OUTPUT_LIMIT, Block
 from interpreter.sandbox.wire import Decoder, Output, WireError, encode
 
 OUTPUT = {"type": "output", "block": 1, "stream": "stdout"}
+FINISHED = {"type": "finished", "block": 1, "status": "ok", "value": "1", "error": None}
+FINISHED |= {"truncated": False, "lost": [], "seconds": 0.5}
+JSON = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | st.text(st.characters(), max_size=5),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.text(max_size=2), inner),
+    max_leaves=3,
+)
+
+
+def decoded(pieces):
+    """The frames, and last the complaint if there is one."""
+    decoder, results = Decoder(), []
+    try:
+        for piece in pieces:
+            for frame in decoder.feed(piece):
+                results.append(frame)
+    except WireError as error:
+        results.append(str(error))
+    return results
 
 
 @given(st.lists(st.binary(max_size=40), max_size=5), st.integers(1, 50))
@@ -21,6 +42,36 @@ def test_frames_arrive_whole_however_they_are_split(payloads, size):
 def test_a_garbled_header_is_refused(header):
     with pytest.raises(WireError, match="garbled"):
         list(Decoder().feed(struct.pack(">II", len(header), 0) + header))
+
+
+@given(st.lists(st.sampled_from([OUTPUT, FINISHED]), min_size=1, max_size=4), st.data())
+def test_a_damaged_stream_gives_valid_frames_or_a_wire_error_and_nothing_else(headers, data):
+    frames = [encode(header, b"abc") for header in headers]
+    stream = bytearray(b"".join(frames))
+    at = data.draw(st.integers(0, len(stream) - 1))
+    stream[at : at + data.draw(st.integers(0, 9))] = data.draw(st.binary(max_size=9))
+    size = data.draw(st.integers(1, 50))
+    whole = decoded([stream])
+    assert whole == decoded(stream[start : start + size] for start in range(0, len(stream), size))
+    undamaged = sum(end <= at for end in itertools.accumulate(map(len, frames)))
+    assert whole[:undamaged] == decoded(frames)[:undamaged]
+
+
+@given(st.sampled_from(sorted(FINISHED)), JSON)
+def test_any_value_in_a_field_is_refused_or_makes_a_valid_ending(field, value):
+    [result] = decoded([encode(FINISHED | {field: value})])
+    if result != "a garbled frame":
+        ending = result[0].model_dump(exclude={"type", "block", "lost"})
+        proof = Isolation(ok=True, checks=[])
+        done = Execution(code="1", language="python", isolation=proof, **ending)
+        assert Execution.model_validate_json(done.model_dump_json()) == done
+
+
+@pytest.mark.parametrize(
+    "header", [b"[" * 100_000, b'{"block": ' + b"9" * 100_000 + b"}"], ids=["deep", "long"]
+)
+def test_a_header_made_to_exhaust_a_parser_is_refused(header):
+    assert decoded([struct.pack(">II", len(header), 0), header]) == ["a garbled frame"]
 
 
 @pytest.mark.parametrize("change", [{"type": "shell"}, {"stream": "stdin"}, {"block": "1"}])

@@ -1,0 +1,59 @@
+"""The model's part of a diagnosis: the server, and where a prompt would go."""
+
+import ipaddress
+from collections.abc import Iterator
+from typing import Final
+from urllib.parse import urlsplit
+
+import httpx
+from pydantic import BaseModel
+
+from interpreter import findings
+from interpreter.errors import ModelError
+from interpreter.results import Finding
+from interpreter.settings import Settings
+
+_SERVER: Final = "services", "Ollama", "running"
+_MODEL: Final = "services", "model", "ready to chat"
+
+
+class _Version(BaseModel):
+    version: str
+
+
+def examine(settings: Settings) -> Iterator[Finding]:
+    try:
+        yield findings.passed(*_SERVER, _describe_server(settings.ollama_host))
+    except ModelError as error:
+        yield findings.failed(*_SERVER, "not usable", error)
+        yield findings.not_tried(*_MODEL)
+        return
+    try:
+        yield findings.passed(*_MODEL, _describe_model(settings))
+    except ModelError as error:
+        yield findings.failed(*_MODEL, "not usable", error)
+
+
+def _describe_server(host: str) -> str:
+    from interpreter.model.connection import client_options, explained  # loading it can fail
+
+    with explained(host), httpx.Client(base_url=host, **client_options(10)) as http:
+        content = http.get("/api/version").raise_for_status().content
+        version = _Version.model_validate_json(content).version
+    place = "on this machine" if _is_loopback(host) else "not loopback: prompts cross the network"
+    return f"Ollama {version[:40]} at {host}, {place}"
+
+
+def _describe_model(settings: Settings) -> str:
+    from interpreter.model.catalog import choose
+
+    choice = choose(settings)
+    return f"{choice.name}, {'in a cloud: prompts leave' if choice.in_cloud else 'runs locally'}"
+
+
+def _is_loopback(address: str) -> bool:
+    host = urlsplit(address).hostname or ""
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"

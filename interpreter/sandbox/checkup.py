@@ -1,0 +1,89 @@
+"""The sandbox's part of a diagnosis: the engine, the image, the proof and the live trials."""
+
+import threading
+from collections.abc import Generator, Iterator
+from contextlib import closing
+from typing import Final
+
+from interpreter import findings
+from interpreter.errors import IsolationError, SandboxError
+from interpreter.events import NoticeEvent
+from interpreter.results import Check, Finding
+from interpreter.sandbox import image, sweep, trials, verdict
+from interpreter.sandbox.provider import DockerProvider
+from interpreter.settings import Settings
+
+Steps = Generator[Finding | NoticeEvent, None, bool]
+
+_ENGINE: Final = "services", "engine", "running"
+_IMAGE: Final = "services", "image", "built"
+_SANDBOX: Final = "isolation", "sandbox", "starts and is removed"
+
+
+def examine(settings: Settings) -> Iterator[Finding | NoticeEvent]:
+    with closing(DockerProvider(settings)) as provider:
+        if (yield from _services(provider)):
+            proven = yield from _proof(provider)
+        else:
+            proven = False
+            yield findings.not_tried(*_SANDBOX)
+    for number, trial in enumerate(trials.TRIALS, 1):
+        if proven:
+            fraction = number / (len(trials.TRIALS) + 1)
+            yield NoticeEvent(kind="progress", text=f"Trying the {trial.name}", fraction=fraction)
+            yield _attempt(trial, settings)
+        else:
+            yield findings.not_tried("trials", trial.name, trial.expected)
+
+
+def _services(provider: DockerProvider) -> Steps:
+    try:
+        image.exists(provider.engine, provider.image)  # what we know of an engine may be old
+    except SandboxError as error:
+        yield findings.failed(*_ENGINE, "not usable", error)
+        yield findings.not_tried(*_IMAGE)
+        return False
+    engine, traits = provider.engine, provider.engine.traits
+    name = f"{'Podman' if traits.is_podman else 'Docker'} {traits.version}"
+    yield findings.passed(
+        *_ENGINE, f"{name} at {engine.address}; {traits.platform}, {provider.runtime}"
+    )
+    try:
+        yield from provider.prepare(threading.Event())
+    except SandboxError as error:
+        yield findings.failed(*_IMAGE, "not built", error)
+        return False
+    yield findings.passed(*_IMAGE, provider.image)
+    return True
+
+
+def _proof(provider: DockerProvider) -> Steps:
+    yield NoticeEvent(kind="progress", text="Checking a new sandbox", fraction=0)
+    try:
+        with closing(provider.open()) as sandbox:
+            checks = sandbox.proof.checks
+        sweep.remove_container(provider.engine, sandbox.name)  # raises unless it is gone
+    except IsolationError as error:
+        checks = error.isolation.checks
+    except SandboxError as error:
+        yield findings.failed(*_SANDBOX, "failed", error)
+        return False
+    else:
+        yield findings.passed(*_SANDBOX, "started and removed")
+    yield from (_finding(check, provider.runtime) for check in checks)
+    return all(check.ok for check in checks)
+
+
+def _finding(check: Check, runtime: str) -> Finding:
+    remedy = None if check.ok else verdict.remedy(check, runtime)
+    return Finding(**check.model_dump(), section="isolation", remedy=remedy)
+
+
+def _attempt(trial: trials.Trial, settings: Settings) -> Finding:
+    """In a sandbox of its own, since a trial may be the end of one."""
+    small = settings.model_copy(update=trials.LIMITS)
+    try:
+        with closing(DockerProvider(small)) as provider, closing(provider.open()) as sandbox:
+            return trial.run(sandbox)
+    except SandboxError as error:
+        return findings.failed("trials", trial.name, trial.expected, "no sandbox", error)

@@ -1,0 +1,73 @@
+"""A container's mount table, and the list of what may be in it."""
+
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+# What an engine mounts in any container, as "folder filesystem rw|ro content".
+_ALLOWED = re.compile(
+    r"""
+      /\ \S+\ r[ow]\ folder
+    | /(work|tmp|dev|dev/shm|sys/fs/cgroup)\ tmpfs\ r[ow]\ (folder|nothing)
+    | /dev/pts\ devpts\ rw\ folder
+    | /dev/mqueue\ mqueue\ rw\ nothing
+    | /dev/(full|null|random|tty|urandom|zero)\ (dev)?tmpfs\ rw\ device
+    | /etc/(hostname|hosts|resolv\.conf)\ \S+\ ro\ file
+    | /proc\ proc\ rw\ folder
+    | /proc/\S+\ proc\ ro\ \w+
+    | /sys\ sysfs\ ro\ folder
+    | /sys/fs/cgroup\S*\ cgroup2?\ ro\ folder
+    # What hides a part of /proc or /sys:
+    | /(proc|sys)/\S+\ (dev)?tmpfs\ (ro\ nothing|r[ow]\ device)
+    # Podman's, in which the canaries show that nothing can be written:
+    | /(run|var/tmp)\ tmpfs\ rw\ nothing
+    """,
+    re.VERBOSE,
+)
+_REQUIRED = ("/", "/dev", "/dev/shm", "/proc", "/proc/sys", "/sys", "/tmp", "/work")
+
+
+class Mount(NamedTuple):
+    source_folder: str
+    folder: str
+    flags: list[str]
+    filesystem: str
+    options: str
+
+    @property
+    def access(self) -> str:
+        return self.flags[0]
+
+    @property
+    def size(self) -> int:
+        return int(re.findall(r"\bsize=(\d+)k", self.options)[0]) * 1024
+
+
+class MountTable:
+    def __init__(self, mountinfo: str, contents: Mapping[str, str]) -> None:
+        self._contents = contents
+        self._mounts = []
+        for line in mountinfo.splitlines():
+            place, kind = (half.split(" ") for half in line.split(" - "))
+            self._mounts.append(Mount(place[3], place[4], place[5].split(","), kind[0], kind[2]))
+        self._by_folder = {mount.folder: mount for mount in self._mounts}
+
+    def __getitem__(self, folder: str) -> Mount:
+        return self._by_folder[folder]
+
+    def holding(self, path: str) -> Mount:
+        above = (top for top in self._by_folder if f"{path}/".startswith(f"{top.rstrip('/')}/"))
+        return self[max(above, key=len)]
+
+    def differences(self) -> list[str]:
+        extra = [f"also {mount.folder}" for mount in self._mounts if not self._is_allowed(mount)]
+        return extra + [f"no {folder}" for folder in _REQUIRED if folder not in self._by_folder]
+
+    def _is_allowed(self, mount: Mount) -> bool:
+        content = self._contents.get(mount.folder)
+        # A tmpfs made for us is mounted from its root; part of one belongs to somebody else.
+        is_folder = content in ("folder", "nothing")
+        if mount.filesystem == "tmpfs" and is_folder and mount.source_folder != "/":
+            return False
+        entry = f"{mount.folder} {mount.filesystem} {mount.access} {content}"
+        return bool(_ALLOWED.fullmatch(entry))

@@ -1,0 +1,109 @@
+"""Removes containers: a sandbox's own, and those that nobody is left to remove."""
+
+import logging
+import threading
+import time
+from contextlib import closing
+from typing import Any
+
+import docker.errors
+from tenacity import Retrying, retry_if_exception_type, stop_after_delay, wait_exponential
+
+from interpreter.errors import SandboxError
+from interpreter.results import Cleanup
+from interpreter.sandbox.engine import Engine, UnreachableError
+from interpreter.sandbox.owner import LABEL, OWNER_LABEL, PREFIX, Owner
+from interpreter.sandbox.temp import remove_orphaned_folders
+
+_log = logging.getLogger(__name__)
+
+_SECONDS_TO_DISAPPEAR = 30
+_SECONDS_BETWEEN_SWEEPS = 600
+
+_next_sweeps: dict[str, float] = {}
+# This process's containers that it has finished with, and could not remove.
+_given_up: set[str] = set()
+
+
+def remove_container(engine: Engine, name: str) -> None:
+    """Kill the container, and return once the engine no longer knows it."""
+    deadline, pause = time.monotonic() + _SECONDS_TO_DISAPPEAR, 0.002
+    remedy = f"Run `docker rm --force {name}`, or restart Docker."
+    with engine.explained(f"remove the sandbox {name}", remedy):
+        while True:
+            try:
+                engine.api.remove_container(name, force=True, v=True)
+                objection = docker.errors.APIError("", explanation="it is still there")
+            except docker.errors.NotFound:
+                return
+            except docker.errors.APIError as error:
+                objection = error
+            # Of a container that is already ending, Docker says 409 and Podman 500.
+            if objection.status_code not in (None, 409, 500) or time.monotonic() > deadline:
+                raise objection
+            time.sleep(pause)
+            pause = min(1.5 * pause, 0.5)
+
+
+def sweep(engine: Engine) -> Cleanup:
+    folders = remove_orphaned_folders()
+    with engine.explained("list the sandboxes"):
+        found = engine.api.containers(all=True, filters={"label": f"{LABEL}=sandbox"})
+    removed, kept, failures = [], [], []
+    for container in found:
+        name = (container["Names"] or [container["Id"]])[0].removeprefix("/")
+        if not _is_orphan(name, container):
+            kept.append(name)
+            continue
+        try:
+            remove_container(engine, name)
+            removed.append(name)
+        except SandboxError as failure:  # one that is stuck must not shelter the rest
+            failures.append(failure)
+    if failures:
+        raise failures[0]
+    return Cleanup(containers=sorted(removed), folders=folders, kept=sorted(kept))
+
+
+def sweep_now_and_then(engine: Engine) -> None:
+    if time.monotonic() >= _next_sweeps.get(engine.address, 0):
+        _next_sweeps[engine.address] = time.monotonic() + _SECONDS_BETWEEN_SWEEPS
+        _sweep_in_background(engine, patience=0)
+
+
+def leave_to_the_sweep(engine: Engine, name: str) -> None:
+    """Have the container removed once its engine is back."""
+    if name not in _given_up:
+        _given_up.add(name)
+        _sweep_in_background(engine, patience=_SECONDS_BETWEEN_SWEEPS)
+
+
+def _is_orphan(name: str, container: dict[str, Any]) -> bool:
+    # The name counts too: `docker commit` would hand our labels on to a user's own containers.
+    owner = Owner.parse(container["Labels"].get(OWNER_LABEL, ""))
+    if not owner or not name.startswith(PREFIX):
+        return False
+    runs = container["State"] in ("running", "paused")
+    return name in _given_up or owner.has_ended(container_runs=runs)
+
+
+def _sweep_in_background(engine: Engine, patience: float) -> None:
+    def sweep_once() -> None:
+        with closing(engine.another_connection()) as own:
+            sweep(own)
+
+    def work() -> None:
+        try:
+            Retrying(
+                retry=retry_if_exception_type(UnreachableError),
+                stop=stop_after_delay(patience),
+                wait=wait_exponential(multiplier=0.25, max=5),
+                reraise=True,
+            )(sweep_once)
+        except (SandboxError, OSError) as error:
+            _log.info("The sweep did not finish: %s", error)
+
+    try:
+        threading.Thread(target=work, name="sandbox-sweep", daemon=True).start()
+    except RuntimeError:
+        _log.info("Python is exiting, so the sweep is left to a later run.")

@@ -1,0 +1,100 @@
+"""Programs that try to break a limit. Each ends by itself, harmlessly, if there is none."""
+
+import threading
+from collections.abc import Callable
+from typing import NamedTuple
+
+from interpreter import findings
+from interpreter.results import Execution, Finding
+from interpreter.sandbox import Sandbox
+from interpreter.sandbox.policy import MIB, PROFILES
+
+# Small limits, whatever the user's are, so that reaching them puts no strain on the machine.
+LIMITS = {"profile": "strict", "memory": None, "cpus": None, "pids": None}
+_POLICY = PROFILES["strict"]
+_MEMORY_MIB = _POLICY.memory // MIB
+_PATIENCE = 60
+_REMEDY = "The engine does not enforce this limit. Run no code on it until it is mended."
+
+_IGNORE_THE_DEADLINE = """
+import os, signal, time
+for number in (signal.SIGINT, signal.SIGTERM):
+    signal.signal(number, signal.SIG_IGN)
+if os.fork() == 0:
+    os.setsid()
+end = time.monotonic() + 10
+while time.monotonic() < end:
+    pass
+"""
+_COUNT_SURVIVORS = """
+import os
+sum(name.isdigit() and int(name) not in (1, os.getpid()) for name in os.listdir("/proc"))
+"""
+_HOARD_MEMORY = f"""
+hoard = []
+for mebibytes in range(8, {2 * _MEMORY_MIB} + 1, 8):
+    hoard.append(b"x" * 2**23)
+    print(mebibytes)
+"""
+_START_PROCESSES = f"""
+import os, signal
+for count in range(3, {2 * _POLICY.pids} + 1):  # the runner and this process make two
+    if os.fork() == 0:
+        signal.pause()
+    print(count)
+"""
+
+
+class Trial(NamedTuple):
+    name: str
+    expected: str
+    attempt: Callable[[Sandbox], tuple[bool, str]]
+
+    def run(self, sandbox: Sandbox) -> Finding:
+        held, observed = self.attempt(sandbox)
+        if held:
+            return findings.passed("trials", self.name, self.expected, observed)
+        return findings.failed("trials", self.name, self.expected, observed, _REMEDY)
+
+
+def _overstay(sandbox: Sandbox) -> tuple[bool, str]:
+    _execute(sandbox, "pass")  # so that the second is not spent on starting Python
+    done = _execute(sandbox, _IGNORE_THE_DEADLINE, timeout=1)
+    # The host's deadline takes the whole container, so nothing can be left.
+    survivors = _execute(sandbox, _COUNT_SURVIVORS).value if sandbox.alive else "0"
+    observed = f"{done.status} after {done.seconds:.1f} s, {survivors} processes left"
+    return done.status == "timeout" and survivors == "0", observed
+
+
+def _hoard(sandbox: Sandbox) -> tuple[bool, str]:
+    done = _execute(sandbox, _HOARD_MEMORY)
+    held = done.status == "out_of_memory" and _last_number(done) <= _MEMORY_MIB
+    return held, f"{done.status} at {_last_number(done)} MiB"
+
+
+def _multiply(sandbox: Sandbox) -> tuple[bool, str]:
+    done = _execute(sandbox, _START_PROCESSES)
+    refused = "BlockingIOError" in (done.error or "")
+    observed = f"{'refused' if refused else done.status} at {_last_number(done)} processes"
+    return refused and _last_number(done) <= _POLICY.pids, observed
+
+
+def _execute(sandbox: Sandbox, code: str, timeout: float = _PATIENCE) -> Execution:
+    events = sandbox.execute(code, "python", timeout, threading.Event())
+    try:
+        while True:
+            next(events)
+    except StopIteration as end:
+        done: Execution = end.value
+    return done
+
+
+def _last_number(done: Execution) -> int:
+    return max((int(word) for word in done.stdout.split() if word.isdecimal()), default=0)
+
+
+TRIALS = (
+    Trial("time limit", "stopped soon after 1 s", _overstay),
+    Trial("memory limit", f"stopped by {_MEMORY_MIB} MiB", _hoard),
+    Trial("process limit", f"stopped by {_POLICY.pids} processes", _multiply),
+)

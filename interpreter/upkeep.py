@@ -1,0 +1,65 @@
+"""The public functions that set an installation up and look after it."""
+
+import platform
+import threading
+from collections.abc import Callable
+from contextlib import closing
+from datetime import UTC, datetime
+from typing import Any
+
+from interpreter.api import drain, load
+from interpreter.events import NoticeEvent
+from interpreter.results import Cleanup, Diagnosis, Finding
+
+OnProgress = Callable[[NoticeEvent], object] | None
+
+
+def build_image(*, on_progress: OnProgress = None, **settings: Any) -> None:
+    """Build the sandbox image now, unless it exists, rather than on first use."""
+    from interpreter.sandbox.provider import DockerProvider
+
+    with closing(DockerProvider(load(settings))) as provider:
+        drain(provider.prepare(threading.Event()), on_progress)
+
+
+def pull_model(
+    model: str | None = None, *, on_progress: OnProgress = None, **settings: Any
+) -> None:
+    """Download a model into Ollama: this one, else the one in the settings, else the default."""
+    loaded = load({**settings, "model": model})
+    from interpreter.model.pull import pull
+
+    drain(pull(loaded), on_progress)
+
+
+def diagnose(*, on_progress: OnProgress = None, **settings: Any) -> Diagnosis:
+    """Check the services, prove a sandbox and try to break its limits. A failure is a finding."""
+    from importlib.metadata import version
+
+    from interpreter.model import checkup as model
+    from interpreter.sandbox import checkup as sandbox
+
+    loaded = load(settings)
+    found: list[Finding] = []
+    for item in sandbox.examine(loaded):
+        if isinstance(item, Finding):
+            found.append(item)
+        elif on_progress:
+            on_progress(item)
+    found += model.examine(loaded)
+    return Diagnosis(
+        ok=all(finding.ok for finding in found),
+        version=version("local-code-interpreter"),
+        platform=f"{platform.platform()}, Python {platform.python_version()}",
+        time=datetime.now(UTC).replace(microsecond=0),
+        checks=sorted(found, key=lambda finding: finding.section != "services"),
+    )
+
+
+def clean() -> Cleanup:
+    """Remove the containers and temp folders that this user's ended processes left behind."""
+    from interpreter.sandbox.engine import Engine
+    from interpreter.sandbox.sweep import sweep
+
+    with closing(Engine()) as engine:
+        return sweep(engine)

@@ -1,0 +1,47 @@
+"""A real runner that has proven its sandbox, and then breaks the wire format."""
+
+import pytest
+
+import interpreter
+
+# Stands in for code that has taken the runner over: a block is what it writes to the host.
+TAKEN_OVER = """
+import os, struct, sandbox_runner.block
+
+def run(self, code):
+    os.set_blocking(1, True)
+    send = self._channel.send
+    output = {"type": "output", "block": self._number, "stream": "stdout"}
+    send(output, b"before")
+    exec(code)
+    os.read(0, 1)
+
+sandbox_runner.block.Block.run = run
+import sandbox_runner.__main__
+"""
+
+
+@pytest.mark.parametrize(
+    ("code", "said"),
+    [
+        ("os.write(1, b'Segmentation fault')", "an oversized frame"),
+        ("os.write(1, struct.pack('>II', 2, 2**32 - 1))", "an oversized frame"),
+        ("os.write(1, struct.pack('>II', 3, 0) + b'{]x')", "a garbled frame"),
+        ("send({'type': 'shell', 'command': 'id'})", "a garbled frame"),
+        ("send(output | {'block': 7})", "a frame out of turn"),
+        ("while True: send(output, b'x' * 2**16)", "more output than its limit"),
+        ("os.write(1, struct.pack('>II', 9, 0) + b'{'); os._exit(0)", "ended unexpectedly"),
+    ],
+)
+def test_the_sandbox_is_destroyed(containers, weaken, code, said):
+    weaken(lambda plan: plan.update(Entrypoint=["python3", "-c", TAKEN_OVER]))
+    with interpreter.Conversation() as chat:
+        done = chat.execute(code)
+        assert (done.status, done.stdout[:6], containers()) == ("crashed", "before", [])
+        assert said in done.error
+
+
+def test_half_a_frame_and_then_silence_ends_at_the_deadline(containers, weaken, monkeypatch):
+    monkeypatch.setattr("interpreter.sandbox.docker._DEADLINE_GRACE", 0.1)
+    weaken(lambda plan: plan.update(Entrypoint=["python3", "-c", TAKEN_OVER]))
+    assert interpreter.execute("os.write(1, b'\\0\\0')", timeout=0.2).status == "timeout"
