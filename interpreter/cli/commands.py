@@ -9,6 +9,7 @@ import typer
 import interpreter
 from interpreter.cli import terminal
 from interpreter.cli.flags import MODEL_FLAGS, SANDBOX_FLAGS, settings_in, with_flags
+from interpreter.cli.report import print_diagnosis
 from interpreter.cli.source import read_program
 
 Json = Annotated[bool, typer.Option("--json", help="Print only the result, as JSON.")]
@@ -78,6 +79,34 @@ def execute(
     if as_json:
         print(finished.execution.model_dump_json(ensure_ascii=True))
     raise typer.Exit(finished.execution.status != "ok")
+
+
+@app.command()
+@with_flags("model", "ollama_host", "allow_cloud", *SANDBOX_FLAGS)
+def doctor(context: typer.Context, as_json: Json = False) -> None:
+    """Check Docker and Ollama, prove the sandbox's isolation, and try to break its limits."""
+    with terminal.Display() as display:
+        diagnosis = interpreter.diagnose(on_progress=display.show, **settings_in(context))
+    if as_json:
+        print(diagnosis.model_dump_json(ensure_ascii=True))
+    else:
+        print_diagnosis(diagnosis)
+    raise typer.Exit(not diagnosis.ok)
+
+
+@app.command()
+def clean(as_json: Json = False) -> None:
+    """Remove the containers and temp folders that your killed runs left behind."""
+    cleanup = interpreter.clean()
+    if as_json:
+        print(cleanup.model_dump_json(ensure_ascii=True))
+        return
+    for name in (*cleanup.containers, *cleanup.folders):
+        print(terminal.harmless(f"Removed {name}"))
+    if not (cleanup.containers or cleanup.folders):
+        print("There was nothing to remove.")
+    for name in cleanup.kept:
+        print(terminal.harmless(f"Kept {name}: it is in use, or another user's or machine's."))
 
 
 @app.command()

@@ -26,14 +26,14 @@ def accept_any_text() -> None:
 
 
 def tell(text: str, style: str = "dim") -> None:
-    _console.print(Text(_harmless(text), style))
+    _console.print(Text(harmless(text), style))
 
 
 def confirm(question: str) -> bool:
     """Ask the user, if there is one."""
     if not (sys.stdin.isatty() and sys.stderr.isatty()):
         return False
-    return Confirm.ask(Text(_harmless(question)), console=_console, default=False)
+    return Confirm.ask(Text(harmless(question)), console=_console, default=False)
 
 
 class Display:
@@ -123,11 +123,11 @@ class Display:
 
     def _write(self, text: str, stream: TextIO) -> None:
         self._hide_bar()
-        stream.write(_harmless(text) if stream.isatty() else text)
+        stream.write(harmless(text) if stream.isatty() else text)
         stream.flush()
         if stream is sys.stdout or stream.isatty():
             self._in_mid_line = not text.endswith("\n")
 
 
-def _harmless(text: str) -> str:
+def harmless(text: str) -> str:
     return _CONTROL_CHARACTERS.sub("\N{REPLACEMENT CHARACTER}", text)

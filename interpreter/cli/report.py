@@ -1,0 +1,55 @@
+"""Prints a diagnosis as a table that can be pasted into an email."""
+
+import sys
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+import interpreter
+from interpreter.cli.terminal import harmless
+
+_HEADINGS = {
+    "services": "Services",
+    "isolation": "Isolation, as Linux reports it inside a new sandbox",
+    "trials": "Live trials, under the strict profile's limits",
+}
+_WIDTH_IN_A_FILE = 110
+
+
+def print_diagnosis(diagnosis: interpreter.Diagnosis) -> None:
+    console = Console(width=None if sys.stdout.isatty() else _WIDTH_IN_A_FILE, highlight=False)
+    console.print(Text(f"Local Code Interpreter {diagnosis.version}", "bold"))
+    console.print(Text(f"{diagnosis.platform}, {diagnosis.time:%Y-%m-%d %H:%M} UTC"))
+    for section, heading in _HEADINGS.items():
+        console.print(Text(f"\n{heading}", "bold"))
+        console.print(_table([each for each in diagnosis.checks if each.section == section]))
+    console.print()
+    for line in _conclusion(diagnosis):
+        console.print(Text(harmless(line)), soft_wrap=True)
+
+
+def _table(findings: list[interpreter.Finding]) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, header_style="dim")
+    table.add_column("Result", no_wrap=True)
+    table.add_column("Check", no_wrap=True)
+    for heading in ("Expected", "Seen"):
+        table.add_column(heading, overflow="fold")
+    for finding in findings:
+        result = Text("ok", "green") if finding.ok else Text("FAIL", "bold red")
+        cells = finding.name, finding.expected, finding.observed
+        table.add_row(result, *(Text(harmless(cell)) for cell in cells))
+    return table
+
+
+def _conclusion(diagnosis: interpreter.Diagnosis) -> list[str]:
+    failed = [finding for finding in diagnosis.checks if not finding.ok]
+    if not failed:
+        return [f"All {len(diagnosis.checks)} checks passed."]
+    names: dict[str, list[str]] = {}
+    for finding in failed:
+        if finding.remedy:
+            names.setdefault(finding.remedy, []).append(finding.name)
+    remedies = [f"- {', '.join(mended)}: {remedy}" for remedy, mended in names.items()]
+    return [f"{len(failed)} of {len(diagnosis.checks)} checks did not pass.", *remedies]
