@@ -74,7 +74,7 @@ class Footprint(NamedTuple):
 
 def fault_in(number: int, case: Case) -> str | None:
     """Each block first prints its number, which shows that its output went to the right caller."""
-    greeting = f"print({number})" if case.language == "python" else f"console.log('{number}')"
+    greeting = f"print({number})" if case.language == "python" else f"console.log('{number}');"
     timeout = 2 if case.status == "timeout" else 120
     try:
         with interpreter.Conversation(profile="strict") as chat:
@@ -121,7 +121,8 @@ def soak(blocks: int, at_once: int, temp: Path) -> list[str]:
         numbers = range(blocks * turn // _ROUNDS, blocks * (turn + 1) // _ROUNDS)
         with ThreadPoolExecutor(at_once) as pool:
             results = pool.map(lambda number: fault_in(number, cases[number]), numbers)
-            faults += filter(None, track(results, "Soaking", len(numbers), transient=True))
+            quiet = not sys.stdout.isatty()
+            faults += filter(None, track(results, "", len(numbers), transient=True, disable=quiet))
         footprints.append(footprint())
         faults += [f"left behind: {thing}" for thing in leftovers(temp)]
         print(f"After {numbers.stop} blocks: {len(faults)} faults, {footprints[-1]}", flush=True)

@@ -45,11 +45,6 @@ def draw_up(policy: Policy, image: str, engine: Traits) -> Blueprint:
             "MemorySwap": policy.memory,
             "NanoCpus": round(policy.cpus * 1e9),
             "PidsLimit": policy.pids,
-            "Ulimits": [
-                _ulimit("core", 1),  # at 0, Linux still pipes a dump to the host's crash handler
-                _ulimit("msgqueue", 0),  # or /dev/mqueue is writable
-                _ulimit("nofile", 1024),
-            ],
             "LogConfig": {"Type": "none"},
         },
     }
@@ -73,10 +68,7 @@ def _adapt_to_podman(blueprint: Blueprint, policy: Policy) -> None:
     host["SecurityOpt"].append(f"seccomp={asset('seccomp/profile.json').resolve()}")
     # It would mount these anyway, uncapped and writable.
     host["Tmpfs"] |= dict.fromkeys(("/run", "/var/tmp"), f"{_INERT},notmpcopyup,mode=755,size=4k")
-    # Its own choice is more than some hosts can grant. The count spans all sandboxes.
-    host["Ulimits"].append(_ulimit("nproc", max(4096, policy.pids)))
+    # Its own choices are more than some hosts can grant. `nproc` spans all sandboxes.
+    limits = {"nofile": 1024, "nproc": max(4096, policy.pids)}
+    host["Ulimits"] = [{"Name": name, "Soft": n, "Hard": n} for name, n in limits.items()]
     blueprint["UnsetEnv"] = ["TERM", "container"]
-
-
-def _ulimit(name: str, limit: int) -> dict[str, object]:
-    return {"Name": name, "Soft": limit, "Hard": limit}

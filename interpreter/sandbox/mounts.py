@@ -4,7 +4,8 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-# What an engine mounts in any container, as "folder filesystem rw|ro content".
+# What an engine mounts in any container, as "folder filesystem rw|ro content". An empty folder
+# holds "nothing", and an empty file is "blank".
 _ALLOWED = re.compile(
     r"""
       /\ \S+\ r[ow]\ folder
@@ -12,7 +13,7 @@ _ALLOWED = re.compile(
     | /dev/pts\ devpts\ rw\ folder
     | /dev/mqueue\ mqueue\ rw\ nothing
     | /dev/(full|null|random|tty|urandom|zero)\ (dev)?tmpfs\ rw\ device
-    | /etc/(hostname|hosts|resolv\.conf)\ \S+\ ro\ file
+    | /etc/(hostname|hosts|resolv\.conf)\ \S+\ ro\ (file|blank)
     | /proc\ proc\ rw\ folder
     | /proc/\S+\ proc\ ro\ \w+
     | /sys\ sysfs\ ro\ folder
@@ -21,6 +22,7 @@ _ALLOWED = re.compile(
     | /(proc|sys)/\S+\ (dev)?tmpfs\ (ro\ nothing|r[ow]\ device)
     # Podman's, in which the canaries show that nothing can be written:
     | /(run|var/tmp)\ tmpfs\ rw\ nothing
+    | /run/\.containerenv\ \S+\ ro\ blank
     """,
     re.VERBOSE,
 )

@@ -10,6 +10,7 @@ WIRE_VERSION = 1
 
 def main() -> None:
     processes.shield_runner()
+    processes.lower_resource_limits()
     channel = Channel()
     reaper = processes.Reaper()
     kernels: dict[str, Kernel] = {}

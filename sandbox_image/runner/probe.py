@@ -43,7 +43,7 @@ def observe(sentinel: str) -> dict[str, Any]:
         "files": files,
         "interpreters": {name: _resolve(name) for name in ("python3", "node")},
         "other_processes": len(processes.others()),
-        "mount_contents": {path: _content(path) for path in mount_points},
+        "mount_contents": {path: _content(path, mount_points) for path in mount_points},
         "devices": os.listdir("/dev"),
         "sentinel_visible": os.path.lexists(sentinel),
         "scratch_files": sum(len(os.listdir(top)) for top in ("/work", "/tmp", "/dev/shm")),
@@ -66,15 +66,18 @@ def _resolve(program: str) -> str | None:
     return next((os.path.realpath(path) for path in paths if os.access(path, os.X_OK)), None)
 
 
-def _content(mount_point: str) -> str:
+def _content(path: str, mount_points: set[str]) -> str:
+    """What is mounted here, apart from what is mounted on that in turn."""
     try:
-        mode = os.stat(mount_point).st_mode
-        if stat.S_ISDIR(mode):
-            with os.scandir(mount_point) as entries:
-                return "folder" if any(entries) else "nothing"
+        found = os.stat(path)
+        if stat.S_ISDIR(found.st_mode):
+            with os.scandir(path) as entries:
+                return "folder" if any(e.path not in mount_points for e in entries) else "nothing"
     except OSError:
         return "unknown"
-    return "file" if stat.S_ISREG(mode) else "device" if stat.S_ISCHR(mode) else "other"
+    if stat.S_ISREG(found.st_mode):
+        return "file" if found.st_size else "blank"
+    return "device" if stat.S_ISCHR(found.st_mode) else "other"
 
 
 def _personality_error() -> int:

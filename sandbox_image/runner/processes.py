@@ -3,12 +3,18 @@
 import contextlib
 import ctypes
 import os
+import resource
 import signal
 import time
 from collections.abc import Collection
 
 _PR_SET_DUMPABLE = 4
 _OOM_COUNTERS = ("/sys/fs/cgroup/memory.events", "/sys/fs/cgroup/memory/memory.oom_control")
+_RESOURCE_LIMITS = {
+    resource.RLIMIT_CORE: 1,  # at 0, Linux still pipes a dump to the host's crash handler
+    resource.RLIMIT_MSGQUEUE: 0,  # or /dev/mqueue is writable
+    resource.RLIMIT_NOFILE: 1024,
+}
 _PIDS_CGROUPS = ("/sys/fs/cgroup", "/sys/fs/cgroup/pids")
 
 
@@ -18,6 +24,14 @@ def shield_runner() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     if ctypes.CDLL(None).prctl(_PR_SET_DUMPABLE, 0, 0, 0, 0) != 0:
         raise SystemExit("the runner cannot hide its descriptors")
+
+
+def lower_resource_limits() -> None:
+    """Not left to the engine: rootless Podman drops such a request in silence."""
+    for kind, wanted in _RESOURCE_LIMITS.items():
+        _, ceiling = resource.getrlimit(kind)
+        limit = wanted if ceiling == resource.RLIM_INFINITY else min(wanted, ceiling)
+        resource.setrlimit(kind, (limit, limit))
 
 
 class Reaper:

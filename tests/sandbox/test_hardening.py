@@ -50,6 +50,7 @@ def test_no_setuid_or_setgid_program_is_left(shared):
     ("code", "refusal"),
     [
         ("open('/usr/bin/new', 'w')", "Read-only file system"),
+        ("open('/dev/mqueue/new', 'w')", "Too many open files"),
         ("import socket; socket.socket(socket.AF_INET)", "not permitted"),
         ("import socket; socket.socket(socket.AF_INET6)", "not permitted"),
         ("import os; os.setuid(0)", "not permitted"),
@@ -61,6 +62,11 @@ def test_no_setuid_or_setgid_program_is_left(shared):
 )
 def test_what_is_forbidden_fails(shared, code, refusal):
     assert refusal in shared.execute(code).error
+
+
+def test_a_crash_leaves_no_dump_with_the_hosts_handler(shared):
+    """One is the only limit at which Linux withholds a dump from a program such as Apport."""
+    assert shared.execute("import resource as r; r.getrlimit(r.RLIMIT_CORE)").value == "(1, 1)"
 
 
 def test_the_code_cannot_signal_the_runner(shared):

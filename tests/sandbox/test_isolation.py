@@ -43,11 +43,6 @@ def on_the_hosts_network(plan):
     plan["NetworkDisabled"], plan["HostConfig"]["NetworkMode"] = False, "host"
 
 
-def may_use_message_queues(plan):
-    limits = plan["HostConfig"]["Ulimits"]
-    limits[:] = [limit for limit in limits if limit["Name"] != "msgqueue"]
-
-
 DEVICE = {"PathOnHost": "/dev/zero", "PathInContainer": "/dev/disk", "CgroupPermissions": "r"}
 WEAKENINGS = [
     ("user", container(User="0:10001")),
@@ -65,7 +60,7 @@ WEAKENINGS = [
     ("mounts", tmpfs("/mnt", lambda _: "size=1m")),
     ("host devices", host(Devices=[DEVICE])),
     ("root filesystem", host(ReadonlyRootfs=False)),
-    ("writable system folders", may_use_message_queues),
+    ("writable system folders", tmpfs("/opt/kernels", lambda _: "mode=1777")),
     ("scratch sizes", host(ShmSize=2**30)),
     ("executable scratch", tmpfs("/work", lambda options: options.replace("noexec", "exec"))),
     ("network", on_the_hosts_network),
