@@ -51,12 +51,29 @@ def test_every_ending_has_a_status_and_the_next_block_runs(shared, code, status,
     assert shared.execute("print('next')").stdout == "next\n"
 
 
-def test_a_block_waits_for_its_processes_as_a_script_does(shared):
-    code = """
-import multiprocessing, time
-multiprocessing.Process(target=lambda: time.sleep(0.2) or print("late")).start()
-"""
-    assert shared.execute(code).stdout == "late\n"
+@pytest.mark.parametrize("ending", ["", "raise SystemExit(0)"])
+@pytest.mark.parametrize(
+    "start",
+    [
+        "threading.Thread(target=late).start()",
+        "multiprocessing.Process(target=late).start()",
+        "threads = concurrent.futures.ThreadPoolExecutor(); threads.submit(late)",
+        "concurrent.futures.ThreadPoolExecutor().submit(late)",
+        "concurrent.futures.ProcessPoolExecutor(1).submit(late)",
+    ],
+)
+def test_a_block_waits_for_its_work_as_a_script_does(shared, start, ending):
+    shared.execute("import concurrent.futures, multiprocessing, threading, time")
+    shared.execute("def late(): time.sleep(0.1); print('late')")
+    assert shared.execute(f"{start}\n{ending}").stdout == "late\n"
+
+
+def test_a_thread_pool_lasts_unless_a_stopped_block_left_it_busy(shared):
+    shared.execute("import concurrent.futures as f; threads = f.ThreadPoolExecutor()")
+    shared.execute("threads.submit(int).result(); 1 / 0")
+    spin = "threads.submit(exec, 'while True: pass').result()"
+    assert shared.execute(spin, timeout=0.3).status == "timeout"
+    assert shared.execute("import threading; threading.active_count()").value == "1"
 
 
 @pytest.mark.parametrize("ending", ["", "1 / 0"])
@@ -64,13 +81,14 @@ multiprocessing.Process(target=lambda: time.sleep(0.2) or print("late")).start()
     ("pool", "refusal"),
     [
         ("multiprocessing.Pool(2)", "Pool not running"),
+        ("type('Own', (multiprocessing.pool.Pool,), {})(2)", "Pool not running"),
         ("concurrent.futures.ProcessPoolExecutor(2)", "after shutdown|BrokenProcessPool"),
     ],
 )
 def test_a_pool_ends_with_its_block_and_says_so_rather_than_hang(shared, pool, refusal, ending):
     use = "list(pool.map(abs, [-1]))"
     done = shared.execute(
-        f"import concurrent.futures, multiprocessing\npool = {pool}\n{use}\n{ending}"
+        f"import concurrent.futures, multiprocessing.pool\npool = {pool}\n{use}\n{ending}"
     )
     assert done.status == ("error" if ending else "ok")
     assert re.search(refusal, shared.execute(use).error)
@@ -85,11 +103,6 @@ def test_bytes_that_are_not_utf8_are_replaced_and_a_split_character_is_whole(sha
 
 def test_code_at_the_size_limit_runs(shared):
     assert shared.execute(f"len('{'é' * 499_990}')").value == "499990"
-
-
-def test_a_block_waits_for_its_threads_as_a_script_does(shared):
-    done = shared.execute("import threading; threading.Timer(0.2, print, ['late']).start()")
-    assert done.stdout == "late\n"
 
 
 def test_a_file_named_like_a_standard_module_does_not_break_errors(chat):

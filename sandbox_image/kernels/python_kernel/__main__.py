@@ -39,12 +39,10 @@ def main() -> None:
             reply = _run(request["code"], f"<block {request['block']}>", vars(module))
             if os.getpid() != _KERNEL_PID:  # a fork of ours reached the end of the block
                 os._exit(0 if reply["status"] == "ok" else 1)
-            if reply["status"] != "ok":
-                workers.abandon_all()
             ending = {
                 "block": request["block"],
                 # Threads that a failed block left would run on into the next.
-                "restart": bool(workers.unfinished_threads()),
+                "restart": reply["status"] != "ok" and not workers.abandon_all(),
                 "helpers": workers.helpers(),
             }
             print(json.dumps(reply | ending), file=replies, flush=True)
@@ -55,21 +53,28 @@ def _run(code: str, name: str, namespace: dict[str, Any]) -> dict[str, str | Non
     try:
         try:
             signal.signal(signal.SIGINT, signal.default_int_handler)
-            value = _evaluate(code, name, namespace)
+            value = _evaluate_unless_it_exits(code, name, namespace)
             if os.getpid() == _KERNEL_PID:
                 workers.wait_for_all()
             return {"status": "ok", "value": None if value is None else _shorten(repr(value))}
         finally:
             signal.signal(signal.SIGINT, signal.SIG_IGN)
     except BaseException as error:  # noqa: BLE001  (whatever the block raises is its result)
-        if isinstance(error, SystemExit) and error.code in (None, 0):
-            return {"status": "ok"}
         status = "out_of_memory" if isinstance(error, MemoryError) else "error"
         return {"status": status, "error": _shorten(_traceback(error))}
     finally:
         for stream in (sys.stdout, sys.stderr):
             with contextlib.suppress(Exception):
                 stream.flush()
+
+
+def _evaluate_unless_it_exits(code: str, name: str, namespace: dict[str, Any]) -> object:
+    try:
+        return _evaluate(code, name, namespace)
+    except SystemExit as leaving:
+        if leaving.code not in (None, 0):
+            raise
+    return None
 
 
 def _evaluate(code: str, name: str, namespace: dict[str, Any]) -> object:

@@ -10,11 +10,11 @@ import os
 import signal
 import sys
 import threading
+from collections.abc import Callable
 from typing import Any
 
 _LOKY = "joblib.externals.loky"  # behind scikit-learn's n_jobs
 _OWNERS_OF_PROCESSES = (
-    ("multiprocessing.pool", "Pool"),
     ("multiprocessing.managers", "BaseManager"),
     ("concurrent.futures.process", "ProcessPoolExecutor"),
     (f"{_LOKY}.process_executor", "ProcessPoolExecutor"),
@@ -27,29 +27,21 @@ _HELPERS = (
 
 
 def wait_for_all() -> None:
-    while threads := unfinished_threads():
-        threads[0].join()
+    while waits := _unfinished_work():
+        for wait in waits:
+            with contextlib.suppress(Exception):  # a task may have been cancelled meanwhile
+                wait()
     _close_pools(wait=True)
     for child in _children():
         if not child.daemon:
             child.join()
 
 
-def abandon_all() -> None:
-    """For a block that failed."""
+def abandon_all() -> bool:
+    """End a failed block's pools, and say if that leaves no thread at work."""
     with contextlib.suppress(Exception):
         _close_pools(wait=False)
-
-
-def unfinished_threads() -> list[threading.Thread]:
-    """Those that a script would wait for, less executors' own, which idle until shut down."""
-    return [
-        thread
-        for thread in threading.enumerate()
-        if not thread.daemon
-        and thread is not threading.main_thread()
-        and not _origin(thread).startswith(("concurrent.futures", _LOKY))
-    ]
+    return not _unfinished_work()
 
 
 def helpers() -> list[int]:
@@ -65,20 +57,33 @@ def collect_killed_children() -> None:
             pass
 
 
+def _unfinished_work() -> list[Callable[[], object]]:
+    """For each thread or task that a script would wait for, a way to wait for it."""
+    threads = [t for t in threading.enumerate() if not t.daemon and t != threading.main_thread()]
+    # An executor's own threads idle until it is shut down, so its tasks count instead.
+    plain = [t for t in threads if not _origin(t).startswith(("concurrent.futures", _LOKY))]
+    tasks = _instances(("concurrent.futures.thread", "_WorkItem")) if plain != threads else []
+    waits: list[Callable[[], object]] = [thread.join for thread in plain]
+    return waits + [task.future.exception for task in tasks if not task.future.done()]
+
+
 def _close_pools(wait: bool) -> None:
     if not _children():
         return
-    kinds = tuple(filter(None, (_find(module, name) for module, name in _OWNERS_OF_PROCESSES)))
-    owners = [thing for thing in gc.get_objects() if issubclass(type(thing), kinds)]
-    for owner in owners:
-        if type(owner).__name__ == "Pool":
-            owner.terminate()
+    for pool in _instances(("multiprocessing.pool", "Pool")):
+        if not isinstance(pool, _find("multiprocessing.pool", "ThreadPool")):
+            pool.terminate()
     if not wait:
         for child in _children():
             os.kill(child.pid, signal.SIGKILL)
-    for owner in owners:
-        if hasattr(owner, "shutdown"):
+    for owner in _instances(*_OWNERS_OF_PROCESSES):
+        if hasattr(owner, "shutdown"):  # a manager that was never started has none
             owner.shutdown()
+
+
+def _instances(*classes: tuple[str, str]) -> list[Any]:
+    kinds = tuple(filter(None, (_find(module, name) for module, name in classes)))
+    return [thing for thing in gc.get_objects() if issubclass(type(thing), kinds)] if kinds else []
 
 
 def _children() -> list[Any]:
