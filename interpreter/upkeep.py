@@ -34,8 +34,6 @@ def pull_model(
 
 def diagnose(*, on_progress: OnProgress = None, **settings: Any) -> Diagnosis:
     """Check the services, prove a sandbox and try to break its limits. A failure is a finding."""
-    from importlib.metadata import version
-
     from interpreter.model import checkup as model
     from interpreter.sandbox import checkup as sandbox
 
@@ -49,7 +47,7 @@ def diagnose(*, on_progress: OnProgress = None, **settings: Any) -> Diagnosis:
     found += model.examine(loaded)
     return Diagnosis(
         ok=all(finding.ok for finding in found),
-        version=version("local-code-interpreter"),
+        version=_version(),
         platform=f"{platform.platform()}, Python {platform.python_version()}",
         time=datetime.now(UTC).replace(microsecond=0),
         checks=sorted(found, key=lambda finding: finding.section != "services"),
@@ -61,5 +59,13 @@ def clean() -> Cleanup:
     from interpreter.sandbox.engine import Engine
     from interpreter.sandbox.sweep import sweep
 
-    with closing(Engine()) as engine:
-        return sweep(engine)
+    return sweep(Engine)
+
+
+def _version() -> str:
+    from importlib.metadata import PackageNotFoundError, version
+
+    try:
+        return version("local-code-interpreter")
+    except PackageNotFoundError:
+        return "(a checkout that is not installed)"

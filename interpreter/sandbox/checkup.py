@@ -8,7 +8,7 @@ from typing import Final
 from interpreter import findings
 from interpreter.errors import IsolationError, SandboxError
 from interpreter.events import NoticeEvent
-from interpreter.results import Check, Finding
+from interpreter.results import Finding
 from interpreter.sandbox import image, sweep, trials, verdict
 from interpreter.sandbox.provider import DockerProvider
 from interpreter.settings import Settings
@@ -70,13 +70,10 @@ def _proof(provider: DockerProvider) -> Steps:
         return False
     else:
         yield findings.passed(*_SANDBOX, "started and removed")
-    yield from (_finding(check, provider.runtime) for check in checks)
+    for check in checks:
+        remedy = None if check.ok else verdict.remedy(check, checks, provider.runtime)
+        yield Finding(**check.model_dump(), section="isolation", remedy=remedy)
     return all(check.ok for check in checks)
-
-
-def _finding(check: Check, runtime: str) -> Finding:
-    remedy = None if check.ok else verdict.remedy(check, runtime)
-    return Finding(**check.model_dump(), section="isolation", remedy=remedy)
 
 
 def _attempt(trial: trials.Trial, settings: Settings) -> Finding:

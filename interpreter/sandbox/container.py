@@ -1,6 +1,7 @@
 """One container's life in the engine."""
 
 import logging
+import os
 import threading
 import uuid
 from collections.abc import Callable
@@ -9,7 +10,7 @@ from functools import partial
 from typing import Any
 
 from interpreter.errors import SandboxError
-from interpreter.sandbox import sweep
+from interpreter.sandbox import image, sweep
 from interpreter.sandbox.blueprint import Blueprint
 from interpreter.sandbox.engine import Engine, UnreachableError
 from interpreter.sandbox.owner import PREFIX
@@ -17,6 +18,7 @@ from interpreter.sandbox.pipe import Pipe
 
 _log = logging.getLogger(__name__)
 
+_IMAGE_REMEDY = "Unset `image`, or build it on the image that this release builds."
 _RUNTIME_REMEDY = "Unset `runtime`, or name one that works among those that `docker info` lists."
 _PODMAN_REMEDY = (
     "Check `podman info`. Podman reads the seccomp profile from this installation, "
@@ -33,6 +35,12 @@ class Container:
         self._pipe: Pipe | None = None
         self._removing = threading.RLock()
         self._removed = False
+        self._owner = os.getpid()
+
+    @property
+    def is_ours(self) -> bool:
+        """False in a forked child, which must leave its parent's container alone."""
+        return self._owner == os.getpid()
 
     def start(self, blueprint: Blueprint) -> Pipe:
         api = self._engine.api
@@ -52,7 +60,8 @@ class Container:
 
     def remove(self) -> None:
         """Return once the container is gone. If its engine is gone, warn, and sweep later."""
-        if self._removed:  # before the lock too: at exit, a frozen thread may hold it for good
+        # Before the lock: at exit or after a fork, a thread that is gone may hold it for good.
+        if self._removed or not self.is_ours:
             return
         with self._removing:
             if self._removed:
@@ -69,9 +78,12 @@ class Container:
             self._removed = True
 
     def _remedy(self, blueprint: Blueprint) -> str | None:
-        if self._engine.traits.is_podman:
-            return _PODMAN_REMEDY
-        return _RUNTIME_REMEDY if blueprint["HostConfig"]["Runtime"] else None
+        suspects = {
+            _IMAGE_REMEDY: blueprint["Image"] != image.default_name(),
+            _RUNTIME_REMEDY: blueprint["HostConfig"]["Runtime"],
+            _PODMAN_REMEDY: self._engine.traits.is_podman,
+        }
+        return " ".join(remedy for remedy, suspect in suspects.items() if suspect) or None
 
 
 def _seen_through(request: Callable[[], Any]) -> Any:

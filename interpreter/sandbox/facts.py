@@ -30,9 +30,14 @@ class Facts:
         sets = ("CapInh", "CapPrm", "CapEff", "CapBnd", "CapAmb")
         return [f"{name}={bits}" for name in sets if int(bits := self.status(name)[0], 16)]
 
+    def largest_core_dump(self) -> str:
+        return str(re.findall(r"core file size +\S+ +(\S+)", self._files["/proc/self/limits"])[0])
+
     @cached_property
     def mounts(self) -> MountTable:
-        return MountTable(self._files["/proc/self/mountinfo"], self.report.mount_contents)
+        listings = self.report.listings
+        existing = {f"{top}/{name}" for top in ("/proc", "/sys") for name in listings[top]}
+        return MountTable(self._files["/proc/self/mountinfo"], self.report.mount_contents, existing)
 
     def ways_out(self) -> list[str]:
         """Interfaces other than loopback, and routes over them."""
@@ -49,6 +54,10 @@ class Facts:
     def memory(self) -> int | None:
         """In bytes. Here and below, None means that there is no limit."""
         return self._limit("memory.max" if self._cgroup_v2 else "memory/memory.limit_in_bytes")
+
+    def oom_killer_is_off(self) -> bool:
+        """Then a sandbox would freeze at its limit. Only cgroup v1 has the switch."""
+        return not self._cgroup_v2 and "disable 0" not in self._text("memory/memory.oom_control")
 
     def swap(self) -> int | None:
         memory = self.memory()  # first, since no cgroup at all must not pass for one without swap

@@ -8,7 +8,7 @@ from interpreter.sandbox.facts import Facts
 from interpreter.sandbox.policy import ENVIRONMENT, HOSTNAME, MIB, USER_ID, WORK_FOLDER, Policy
 from interpreter.sandbox.wire import Report
 
-_HARMLESS_IN_DEV = {
+_IN_DEV = {
     *("core", "fd", "full", "mqueue", "null", "ptmx", "pts", "random", "shm"),
     *("stderr", "stdin", "stdout", "tty", "urandom", "zero"),
 }
@@ -22,7 +22,8 @@ def judge(report: Report, policy: Policy, marker: str) -> list[Check]:
         *_files(facts, policy),
         check("network", "loopback only", lambda: _list(facts.ways_out(), "loopback only")),
         check("network sockets", "none", lambda: _list(report.sockets)),
-        check("memory", _size(policy.memory), lambda: _size(facts.memory())),
+        check("signals", "delivered", lambda: "delivered" if report.can_signal else "refused"),
+        check("memory", _size(policy.memory), lambda: _memory(facts)),
         check("swap", _size(0), lambda: _size(facts.swap())),
         check("cpus", _number(policy.cpus), lambda: _number(facts.cpus())),
         check("processes", _number(policy.pids), lambda: _number(facts.pids())),
@@ -76,8 +77,11 @@ def _files(facts: Facts, policy: Policy) -> list[Check]:
     report, sizes = facts.report, policy.scratch_sizes
     return [
         check("mounts", "as allowed", lambda: _list(facts.mounts.differences(), "as allowed")),
-        check("host devices", "none", lambda: _list(sorted({*report.devices} - _HARMLESS_IN_DEV))),
+        check("host devices", "none", lambda: _list(sorted({*report.listings["/dev"]} - _IN_DEV))),
         check("host files", "hidden", lambda: "visible" if report.sentinel_visible else "hidden"),
+        check(
+            "core dumps", "off", lambda: "off" if facts.largest_core_dump() in ("0", "1") else "on"
+        ),
         check("leftover files", 0, lambda: report.scratch_files),
         check("root filesystem", "read-only", lambda: _access(facts.mounts["/"].access)),
         check("writable system folders", "none", lambda: _list(report.writable)),
@@ -114,6 +118,11 @@ def _seccomp_profile(facts: Facts) -> str:
     if facts.status("Seccomp") != ["2"]:
         return "no profile"
     return "our profile" if facts.report.personality_error == errno.EPERM else "another profile"
+
+
+def _memory(facts: Facts) -> str:
+    limit = _size(facts.memory())
+    return f"{limit}, with the OOM killer off" if facts.oom_killer_is_off() else limit
 
 
 def _access(flag: str) -> str:

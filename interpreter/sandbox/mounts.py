@@ -1,7 +1,7 @@
 """A container's mount table, and the list of what may be in it."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from typing import NamedTuple
 
 # What an engine mounts in any container, as "folder filesystem rw|ro content". An empty folder
@@ -26,7 +26,14 @@ _ALLOWED = re.compile(
     """,
     re.VERBOSE,
 )
-_REQUIRED = ("/", "/dev", "/dev/shm", "/proc", "/proc/sys", "/sys", "/tmp", "/work")
+_REQUIRED = ("/", "/dev", "/dev/shm", "/proc", "/sys", "/tmp", "/work")
+# The host's affairs. Wherever Linux has these, they must be hidden or read-only.
+_COVERED = (
+    *("/proc/acpi", "/proc/bus", "/proc/fs", "/proc/irq", "/proc/kcore", "/proc/keys"),
+    *("/proc/scsi", "/proc/sys", "/proc/sysrq-trigger", "/proc/timer_list", "/sys/firmware"),
+)
+# An engine makes a container's own files in a folder that has the container's id as its name.
+_MADE_FOR_THE_CONTAINER = re.compile(r".*/[0-9a-f]{64}(/userdata)?/[^/]+")
 
 
 class Mount(NamedTuple):
@@ -46,7 +53,8 @@ class Mount(NamedTuple):
 
 
 class MountTable:
-    def __init__(self, mountinfo: str, contents: Mapping[str, str]) -> None:
+    def __init__(self, mountinfo: str, contents: Mapping[str, str], existing: Set[str]) -> None:
+        self._required = [*_REQUIRED, *(path for path in _COVERED if path in existing)]
         self._contents = contents
         self._mounts = []
         for line in mountinfo.splitlines():
@@ -63,13 +71,16 @@ class MountTable:
 
     def differences(self) -> list[str]:
         extra = [f"also {mount.folder}" for mount in self._mounts if not self._is_allowed(mount)]
-        return extra + [f"no {folder}" for folder in _REQUIRED if folder not in self._by_folder]
+        return extra + [f"none at {path}" for path in self._required if path not in self._by_folder]
 
     def _is_allowed(self, mount: Mount) -> bool:
         content = self._contents.get(mount.folder)
         # A tmpfs made for us is mounted from its root; part of one belongs to somebody else.
         is_folder = content in ("folder", "nothing")
         if mount.filesystem == "tmpfs" and is_folder and mount.source_folder != "/":
+            return False
+        is_engines_file = mount.folder.startswith(("/etc/", "/run/"))
+        if is_engines_file and not _MADE_FOR_THE_CONTAINER.fullmatch(mount.source_folder):
             return False
         entry = f"{mount.folder} {mount.filesystem} {mount.access} {content}"
         return bool(_ALLOWED.fullmatch(entry))

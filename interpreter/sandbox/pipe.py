@@ -1,11 +1,13 @@
 """The connection to a container's stdin, stdout and stderr."""
 
 import contextlib
+import os
 import selectors
 import socket
 import ssl
 import struct
 import threading
+import weakref
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, TypeVar
@@ -15,6 +17,7 @@ _T = TypeVar("_T")
 # Docker puts this before each piece of a container's output: the stream's number, and a size.
 _PIECE = struct.Struct(">BxxxI")
 _STDOUT = 1
+_SECONDS_TO_WAKE = 2
 
 
 class Pipe:
@@ -28,7 +31,9 @@ class Pipe:
         self._socket.settimeout(None)
         is_tls = isinstance(self._socket, ssl.SSLSocket)
         self._stream = _SharedTls(self._socket) if is_tls else self._socket
-        self._writing = threading.Lock()
+        # Re-entrant, because garbage collection may close us from a thread that holds one.
+        self._reading, self._writing = threading.RLock(), threading.RLock()
+        _open_pipes.add(self)
 
     def write(self, data: bytes) -> None:
         """Write to stdin. A broken pipe is left for `read` to report, as the end of output."""
@@ -56,15 +61,37 @@ class Pipe:
         # This wakes the threads that are reading or writing.
         with contextlib.suppress(OSError, AttributeError):
             self._stream.shutdown(socket.SHUT_RDWR)
-        # The SDK's response owns the connection, where there is one to own it.
-        getattr(self._attachment, "_response", self._attachment).close()
-        self._socket.close()
+        # They must be out first, or they could go on with a descriptor that has been used again.
+        with contextlib.ExitStack() as held:
+            for lock in (self._reading, self._writing):
+                if lock.acquire(timeout=_SECONDS_TO_WAKE):
+                    held.callback(lock.release)
+            # The SDK's response owns the connection, where there is one to own it.
+            getattr(self._attachment, "_response", self._attachment).close()
+            self._socket.close()
+
+    def disown(self) -> None:
+        """Drop a forked child's copy, or the container's stdin would outlast its owner."""
+        with contextlib.suppress(OSError, AttributeError):
+            os.close(self._socket.detach())
 
     def _receive(self) -> bytes:
         # Each transport has its own exception for a connection that is gone.
-        with contextlib.suppress(Exception):
+        with self._reading, contextlib.suppress(Exception):
             return bytes(self._stream.recv(1 << 16))
         return b""
+
+
+_open_pipes: weakref.WeakSet[Pipe] = weakref.WeakSet()
+
+
+def _disown_all() -> None:
+    for pipe in _open_pipes:
+        pipe.disown()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_disown_all)
 
 
 class _SharedTls:
@@ -98,4 +125,4 @@ class _SharedTls:
                 event = selectors.EVENT_WRITE
             with selectors.DefaultSelector() as selector:
                 selector.register(self._connection, event)
-                selector.select(timeout=0.5)  # a socket that is closed meanwhile gives no event
+                selector.select(timeout=0.5)  # the other thread may have read what we wait for

@@ -1,8 +1,8 @@
 """Starts containers, and hands over only those that have proven their isolation."""
 
+import os
 import threading
 from collections.abc import Iterator
-from functools import cached_property
 
 from interpreter.events import NoticeEvent
 from interpreter.results import Check
@@ -19,10 +19,13 @@ class DockerProvider:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self.image = settings.image or image.default_name()
+        self._engines: dict[int, Engine] = {}  # by process: a fork must not share a connection
 
-    @cached_property
+    @property
     def engine(self) -> Engine:
-        return Engine()
+        if os.getpid() not in self._engines:
+            self._engines[os.getpid()] = Engine()
+        return self._engines[os.getpid()]
 
     @property
     def runtime(self) -> str:
@@ -51,7 +54,7 @@ class DockerProvider:
                 container.remove()
 
     def close(self) -> None:
-        if "engine" in vars(self):
+        if os.getpid() in self._engines:
             self.engine.close()
 
     def _examine(self, container: Container, runner: Runner, policy: Policy) -> list[Check]:

@@ -17,7 +17,7 @@ _SECONDS_TO_REPORT = 60
 class Runner:
     def __init__(self, container: Container, pipe: Pipe) -> None:
         self.name = container.name
-        self.alive = True
+        self._killed = False
         self._container = container
         self._pipe = pipe
         self._report: Future[Report | str] = Future()
@@ -25,17 +25,17 @@ class Runner:
         self._blocks_started = 0
         threading.Thread(target=self._listen, name="sandbox-reader", daemon=True).start()
 
+    @property
+    def alive(self) -> bool:
+        return not self._killed and self._container.is_ours
+
     def probe(self, sentinel: str) -> Report | str:
         """The runner's report, or what it did instead."""
         self._pipe.write(encode({"type": "probe", "sentinel": sentinel}))
         try:
-            report = self._report.result(_SECONDS_TO_REPORT)
+            return self._report.result(_SECONDS_TO_REPORT)
         except TimeoutError:
-            report = f"it was silent for {_SECONDS_TO_REPORT} s"
-        last_lines = self._pipe.last_words.decode(errors="replace").strip().splitlines()
-        if isinstance(report, str) and last_lines:
-            return f"{report}, saying {last_lines[-1]!r}"
-        return report
+            return f"it was silent for {_SECONDS_TO_REPORT} s"
 
     def next_block(self) -> Block:
         self._blocks_started += 1
@@ -54,7 +54,7 @@ class Runner:
 
     def kill(self, status: Status, reason: str) -> None:
         """Destroy the container through the engine, and end the running block with `status`."""
-        self.alive = False
+        self._killed = True
         if self._block:
             self._block.abort(status, reason)
         self._container.remove()
@@ -66,6 +66,8 @@ class Runner:
             for data in self._pipe.read():
                 for header, payload in decoder.feed(data):
                     self._dispatch(header, payload)
+            if lines := self._pipe.last_words.decode(errors="replace").strip().splitlines():
+                cause += f", saying {lines[-1]!r}"
         except WireError as error:
             cause = f"it sent {error}"
         finally:

@@ -3,6 +3,7 @@
 import logging
 import threading
 import time
+from collections.abc import Callable
 from contextlib import closing
 from typing import Any
 
@@ -45,24 +46,11 @@ def remove_container(engine: Engine, name: str) -> None:
             pause = min(1.5 * pause, 0.5)
 
 
-def sweep(engine: Engine) -> Cleanup:
-    folders = remove_orphaned_folders()
-    with engine.explained("list the sandboxes"):
-        found = engine.api.containers(all=True, filters={"label": f"{LABEL}=sandbox"})
-    removed, kept, failures = [], [], []
-    for container in found:
-        name = (container["Names"] or [container["Id"]])[0].removeprefix("/")
-        if not _is_orphan(name, container):
-            kept.append(name)
-            continue
-        try:
-            remove_container(engine, name)
-            removed.append(name)
-        except SandboxError as failure:  # one that is stuck must not shelter the rest
-            failures.append(failure)
-    if failures:
-        raise failures[0]
-    return Cleanup(containers=sorted(removed), folders=folders, kept=sorted(kept))
+def sweep(connect: Callable[[], Engine]) -> Cleanup:
+    folders = remove_orphaned_folders()  # first, since it needs no engine
+    with closing(connect()) as engine:
+        removed, kept = _remove_orphaned_containers(engine)
+    return Cleanup(containers=removed, folders=folders, kept=kept)
 
 
 def sweep_now_and_then(engine: Engine) -> None:
@@ -78,6 +66,25 @@ def leave_to_the_sweep(engine: Engine, name: str) -> None:
         _sweep_in_background(engine, patience=_SECONDS_BETWEEN_SWEEPS)
 
 
+def _remove_orphaned_containers(engine: Engine) -> tuple[list[str], list[str]]:
+    with engine.explained("list the sandboxes"):
+        found = engine.api.containers(all=True, filters={"label": f"{LABEL}=sandbox"})
+    removed, kept, failures = [], [], []
+    for container in found:
+        name = (container["Names"] or [container["Id"]])[0].removeprefix("/")
+        if not _is_orphan(name, container):
+            kept.append(name)
+            continue
+        try:
+            remove_container(engine, name)
+            removed.append(name)
+        except SandboxError as failure:  # one that is stuck must not shelter the rest
+            failures.append(failure)
+    if failures:
+        raise failures[0]
+    return sorted(removed), sorted(kept)
+
+
 def _is_orphan(name: str, container: dict[str, Any]) -> bool:
     # The name counts too: `docker commit` would hand our labels on to a user's own containers.
     owner = Owner.parse(container["Labels"].get(OWNER_LABEL, ""))
@@ -88,10 +95,6 @@ def _is_orphan(name: str, container: dict[str, Any]) -> bool:
 
 
 def _sweep_in_background(engine: Engine, patience: float) -> None:
-    def sweep_once() -> None:
-        with closing(engine.another_connection()) as own:
-            sweep(own)
-
     def work() -> None:
         try:
             Retrying(
@@ -99,7 +102,7 @@ def _sweep_in_background(engine: Engine, patience: float) -> None:
                 stop=stop_after_delay(patience),
                 wait=wait_exponential(multiplier=0.25, max=5),
                 reraise=True,
-            )(sweep_once)
+            )(sweep, engine.another_connection)
         except (SandboxError, OSError) as error:
             _log.info("The sweep did not finish: %s", error)
 

@@ -25,7 +25,7 @@ def remove_orphaned_folders() -> list[str]:
     removed = []
     for folder in Path(tempfile.gettempdir()).glob(f"{PREFIX}*"):
         owner = Owner.parse(folder.name.removeprefix(PREFIX).rpartition("-")[0])
-        with contextlib.suppress(FileNotFoundError):  # another sweep was quicker
+        with contextlib.suppress(OSError):  # another sweep was quicker, or it is for a later one
             if owner and _is_the_users_own(folder) and owner.has_ended():
                 shutil.rmtree(folder)
                 removed.append(str(folder))

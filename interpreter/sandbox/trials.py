@@ -14,7 +14,7 @@ LIMITS = {"profile": "strict", "memory": None, "cpus": None, "pids": None}
 _POLICY = PROFILES["strict"]
 _MEMORY_MIB = _POLICY.memory // MIB
 _PATIENCE = 60
-_REMEDY = "The engine does not enforce this limit. Run no code on it until it is mended."
+_BROKEN = "The limit did not hold. Run no code until it does: update the engine, or use another."
 
 _IGNORE_THE_DEADLINE = """
 import os, signal, time
@@ -48,35 +48,37 @@ for count in range(3, {2 * _POLICY.pids} + 1):  # the runner and this process ma
 class Trial(NamedTuple):
     name: str
     expected: str
-    attempt: Callable[[Sandbox], tuple[bool, str]]
+    attempt: Callable[[Sandbox], tuple[Execution, bool, str]]
 
     def run(self, sandbox: Sandbox) -> Finding:
-        held, observed = self.attempt(sandbox)
+        done, held, observed = self.attempt(sandbox)
         if held:
             return findings.passed("trials", self.name, self.expected, observed)
-        return findings.failed("trials", self.name, self.expected, observed, _REMEDY)
+        cut_short = f"The trial was cut short, so run it again. {(done.error or '')[-200:]}"
+        remedy = cut_short if done.status == "crashed" else _BROKEN
+        return findings.failed("trials", self.name, self.expected, observed, remedy)
 
 
-def _overstay(sandbox: Sandbox) -> tuple[bool, str]:
+def _overstay(sandbox: Sandbox) -> tuple[Execution, bool, str]:
     _execute(sandbox, "pass")  # so that the second is not spent on starting Python
     done = _execute(sandbox, _IGNORE_THE_DEADLINE, timeout=1)
     # The host's deadline takes the whole container, so nothing can be left.
     survivors = _execute(sandbox, _COUNT_SURVIVORS).value if sandbox.alive else "0"
     observed = f"{done.status} after {done.seconds:.1f} s, {survivors} processes left"
-    return done.status == "timeout" and survivors == "0", observed
+    return done, done.status == "timeout" and survivors == "0", observed
 
 
-def _hoard(sandbox: Sandbox) -> tuple[bool, str]:
+def _hoard(sandbox: Sandbox) -> tuple[Execution, bool, str]:
     done = _execute(sandbox, _HOARD_MEMORY)
     held = done.status == "out_of_memory" and _last_number(done) <= _MEMORY_MIB
-    return held, f"{done.status} at {_last_number(done)} MiB"
+    return done, held, f"{done.status} at {_last_number(done)} MiB"
 
 
-def _multiply(sandbox: Sandbox) -> tuple[bool, str]:
+def _multiply(sandbox: Sandbox) -> tuple[Execution, bool, str]:
     done = _execute(sandbox, _START_PROCESSES)
     refused = "BlockingIOError" in (done.error or "")
     observed = f"{'refused' if refused else done.status} at {_last_number(done)} processes"
-    return refused and _last_number(done) <= _POLICY.pids, observed
+    return done, refused and _last_number(done) <= _POLICY.pids, observed
 
 
 def _execute(sandbox: Sandbox, code: str, timeout: float = _PATIENCE) -> Execution:

@@ -29,6 +29,10 @@ _REMEDIES = {
     "report": "If `image` is set, unset it or build it on ours; otherwise restart Docker.",
     "runtime": "Unset `runtime`. Podman takes it only from containers.conf.",
     "seccomp": "Use an engine and a runtime that apply custom seccomp profiles.",
+    "signals": (
+        "A security profile keeps the sandbox from stopping its own processes. AppArmor's does so "
+        "under rootful Podman with crun: use rootless Podman, or runc."
+    ),
     "swap": "Turn on the kernel's swap accounting (swapaccount=1), or turn swap off.",
     "engine warnings": "Mend what the engine warns of; `docker info` may say more.",
     **dict.fromkeys(("image", "interpreters"), _IMAGE),
@@ -48,7 +52,7 @@ def require(checks: list[Check], container: str, runtime: str) -> Isolation:
     )
     if failed:
         findings = "; ".join(f"{c.name}: expected {c.expected}, saw {c.observed}" for c in failed)
-        remedies = dict.fromkeys(remedy(check, runtime) for check in failed)
+        remedies = dict.fromkeys(remedy(check, checks, runtime) for check in failed)
         raise IsolationError(
             f"The sandbox failed its isolation checks, so nothing was run ({findings}). "
             + " ".join(remedies),
@@ -57,7 +61,9 @@ def require(checks: list[Check], container: str, runtime: str) -> Isolation:
     return isolation
 
 
-def remedy(check: Check, runtime: str) -> str:
+def remedy(check: Check, among: list[Check], runtime: str) -> str:
+    if any(other.name == "image" and not other.ok for other in among):
+        return _IMAGE  # the wrong image can fail any check
     if "runsc" in runtime or "gvisor" in runtime:
         return _GVISOR
     return _REMEDIES.get(check.name, _ENGINE)

@@ -32,12 +32,13 @@ class Report(_Header):
     interpreters: dict[str, str | None]
     other_processes: int
     mount_contents: dict[str, str]
-    devices: list[str]
+    listings: dict[str, list[str]]
     sentinel_visible: bool
     scratch_files: int
     writable: list[str]
     sockets: list[str]
     interfaces: dict[str, bool]
+    can_signal: bool
     personality_error: int
 
 

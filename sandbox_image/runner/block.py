@@ -52,12 +52,17 @@ class Block:
             processes.send_signal(kernel.pid, signal.SIGINT)
             self._watch(kernel, time.monotonic() + _SECONDS_TO_OBEY_AN_INTERRUPT)
         self._clear_up(kernel)
+        oom_killed = processes.oom_kills() > oom_kills
+        if oom_killed and self._reply and self._reply.get("status") == "ok":
+            self._relays["stderr"].write(b"A process ran out of memory and was killed.\n")
+        for relay in self._relays.values():
+            relay.finish()
         outcome = Outcome(
             reply=self._reply,
             stopped=stopped,
             timeout=self._timeout,
             exit_code=kernel.exit_code,
-            oom_killed=processes.oom_kills() > oom_kills,
+            oom_killed=oom_killed,
             stderr_end=self._relays["stderr"].last_words,
         )
         return {
@@ -118,8 +123,6 @@ class Block:
             processes.kill_all_but(the_other_kernels)
             self._note_exits()
         self._relay_output(kernel)
-        for relay in self._relays.values():
-            relay.finish()
 
     def _drop_dead_kernels(self, ours: Kernel) -> list[str]:
         """Forget the kernels that ended, and name those that held earlier blocks' variables."""

@@ -4,6 +4,7 @@ import _socket  # `socket` takes several milliseconds longer to import
 import contextlib
 import ctypes
 import os
+import signal
 import stat
 from typing import Any
 
@@ -12,11 +13,12 @@ from . import processes
 _CGROUP_FILES = (
     *("cgroup.controllers", "memory.max", "memory.swap.max", "cpu.max", "pids.max"),
     *("memory/memory.limit_in_bytes", "memory/memory.memsw.limit_in_bytes"),
+    "memory/memory.oom_control",
     *("cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us", "pids/pids.max"),
 )
 _FILES = (
     "/etc/local-code-interpreter",
-    *("/proc/self/status", "/proc/self/mountinfo", "/proc/meminfo"),
+    *("/proc/self/status", "/proc/self/limits", "/proc/self/mountinfo", "/proc/meminfo"),
     *("/proc/net/route", "/proc/net/ipv6_route"),
     *(f"/sys/fs/cgroup/{name}" for name in _CGROUP_FILES),
 )
@@ -44,12 +46,13 @@ def observe(sentinel: str) -> dict[str, Any]:
         "interpreters": {name: _resolve(name) for name in ("python3", "node")},
         "other_processes": len(processes.others()),
         "mount_contents": {path: _content(path, mount_points) for path in mount_points},
-        "devices": os.listdir("/dev"),
+        "listings": {top: os.listdir(top)[:1000] for top in ("/dev", "/proc", "/sys")},
         "sentinel_visible": os.path.lexists(sentinel),
         "scratch_files": sum(len(os.listdir(top)) for top in ("/work", "/tmp", "/dev/shm")),
         "writable": [folder for folder in _CANARY_FOLDERS if _can_write_in(folder)],
         "sockets": [name for name in _SOCKET_KINDS if _can_create_socket(name)],
         "interfaces": _interfaces(),
+        "can_signal": _can_signal_a_child(),
         "personality_error": _personality_error(),
     }
 
@@ -78,6 +81,19 @@ def _content(path: str, mount_points: set[str]) -> str:
     if stat.S_ISREG(found.st_mode):
         return "file" if found.st_size else "blank"
     return "device" if stat.S_ISCHR(found.st_mode) else "other"
+
+
+def _can_signal_a_child() -> bool:
+    """The runner's deadline depends on it, and an AppArmor profile may forbid it."""
+    if (child := os.fork()) == 0:
+        os._exit(0)
+    try:
+        os.kill(child, signal.SIGKILL)
+    except OSError:
+        return False
+    finally:
+        os.waitpid(child, 0)
+    return True
 
 
 def _personality_error() -> int:

@@ -72,6 +72,13 @@ def test_no_trial_runs_in_an_unproven_sandbox(ollama, weaken):
     assert failures(interpreter.diagnose()) == expected
 
 
+def test_a_trial_that_is_cut_short_is_not_called_a_broken_limit(ollama, monkeypatch):
+    monkeypatch.setattr(Runner, "run", lambda runner, *_: runner.kill("crashed", "It was lost."))
+    remedies = {each.remedy for each in interpreter.diagnose().checks if each.section == "trials"}
+    assert "The trial was cut short, so run it again. It was lost." in remedies
+    assert all("cut short" in remedy for remedy in remedies)
+
+
 def test_each_trial_can_fail(ollama, weaken, monkeypatch):
     """As on an engine that shows its limits and does not enforce them."""
     weaken(host(PidsLimit=0, Memory=0, MemorySwap=0))

@@ -69,7 +69,8 @@ class PrivateEngine:
 
     def start(self):
         with (self.folder / "log").open("a") as log:
-            self.process = subprocess.Popen(as_root(*self.command()), stdout=log, stderr=log)
+            command = as_root(*self.command())
+            self.process = subprocess.Popen(command, cwd=self.folder, stdout=log, stderr=log)
         wait_until(self._answers)
 
     def stop(self, signal="TERM"):

@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 import trustme
 
@@ -11,6 +13,14 @@ def test_proxies_and_certificate_bundles_do_not_come_between(containers, monkeyp
     monkeypatch.setenv("https_proxy", f"http://127.0.0.1:{free_port()}")
     monkeypatch.setenv("no_proxy", "")
     assert interpreter.execute("6 * 7").value == "42"
+
+
+def test_closing_one_sandbox_does_not_disturb_other_connections(containers, caplog):
+    with ThreadPoolExecutor(4) as pool:
+        values = list(
+            pool.map(lambda n: interpreter.execute(f"{n} # {'x' * 10**5}").value, range(12))
+        )
+    assert (values, caplog.text) == ([str(n) for n in range(12)], "")
 
 
 def test_an_engine_with_the_wrong_certificate_gets_no_code(

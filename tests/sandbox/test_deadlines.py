@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 
 import interpreter
@@ -83,6 +86,23 @@ def test_the_host_kills_a_hung_runner_even_while_nobody_reads(chat, containers, 
     done = list(events)[-1].execution
     assert (done.status, done.stdout) == ("timeout", "started\n")
     assert chat.execute("1 + 1").value == "2"
+
+
+SUSPENDED_HOST = """
+import subprocess, interpreter
+from interpreter.sandbox import docker
+docker._DEADLINE_GRACE = 1
+with interpreter.Conversation() as chat:
+    chat.execute("import time")
+    for event in chat.stream_execution("print(1); time.sleep(0.2)", timeout=2):
+        if event.type == "output":
+            subprocess.run("kill -STOP $PPID; sleep 3; kill -CONT $PPID", shell=True)
+    print(event.execution.status, chat.execute("time.__name__").value)
+"""
+
+
+def test_a_host_that_was_suspended_does_not_take_a_finished_block_for_late(containers):
+    assert subprocess.check_output([sys.executable, "-c", SUSPENDED_HOST]) == b"ok 'time'\n"
 
 
 @pytest.mark.parametrize("case", ["inside C", "ignoring signals", "fork bomb", "js loop"])

@@ -60,7 +60,6 @@ WEAKENINGS = [
     ("mounts", tmpfs("/mnt", lambda _: "size=1m")),
     ("host devices", host(Devices=[DEVICE])),
     ("root filesystem", host(ReadonlyRootfs=False)),
-    ("writable system folders", tmpfs("/opt/kernels", lambda _: "mode=1777")),
     ("scratch sizes", host(ShmSize=2**30)),
     ("executable scratch", tmpfs("/work", lambda options: options.replace("noexec", "exec"))),
     ("network", on_the_hosts_network),
@@ -70,8 +69,8 @@ WEAKENINGS = [
     ("processes", host(PidsLimit=0)),
 ]
 SHOWN_BY_TESTS_OF_THEIR_OWN = {
-    *("image", "interpreters", "no new privileges", "network sockets"),
-    *("host files", "leftover files", "engine warnings", "runtime"),
+    *("image", "interpreters", "no new privileges", "network sockets", "signals", "core dumps"),
+    *("host files", "leftover files", "writable system folders", "engine warnings", "runtime"),
 }
 
 
@@ -98,10 +97,10 @@ def refusal(containers, weaken, monkeypatch):
 def allow(monkeypatch, tmp_path):
     """Adds system calls to the seccomp profile."""
 
-    def add(*names):
+    def add(*names, action="SCMP_ACT_ALLOW"):
         profile = json.loads((ROOT / "seccomp/profile.json").read_text())
         rules = [rule | {"names": [*{*rule["names"]} - {*names}]} for rule in profile["syscalls"]]
-        rules.append({"names": names, "action": "SCMP_ACT_ALLOW"})
+        rules.append({"names": names, "action": action})
         profile["syscalls"] = [rule for rule in rules if rule["names"]]
         (tmp_path / "profile.json").write_text(json.dumps(profile))
         monkeypatch.setattr(blueprint, "asset", lambda _: tmp_path / "profile.json")
@@ -123,6 +122,45 @@ def test_a_container_that_may_gain_privileges_is_refused(refusal, allow):
 def test_a_container_that_can_make_internet_sockets_is_refused(refusal, allow):
     allow("socket", "socketpair")
     assert "AF_INET" in refusal()["network sockets"]
+
+
+def test_a_runner_that_could_not_stop_the_code_is_refused(refusal, allow):
+    allow("kill", action="SCMP_ACT_ERRNO")
+    assert refusal() == {"signals": "refused"}
+
+
+def test_a_container_that_would_dump_its_memory_is_refused(refusal, allow):
+    allow("prlimit64", action="SCMP_ACT_ERRNO")
+
+    def dump(plan):
+        plan["HostConfig"].setdefault("Ulimits", []).append({"Name": "core", "Soft": 0, "Hard": 9})
+
+    assert refusal(dump)["core dumps"] == "on"
+
+
+def test_uncovered_parts_of_proc_and_sys_are_seen(refusal, on_podman):
+    def uncover(plan):
+        if on_podman:
+            plan["HostConfig"]["SecurityOpt"].append("unmask=/proc/keys")
+        plan["HostConfig"]["MaskedPaths"] = []
+
+    assert "none at /proc/keys" in refusal(uncover)["mounts"]
+
+
+def test_a_host_file_is_seen_in_the_place_of_the_engines_own(refusal, tmp_path):
+    (tmp_path / "hosts").write_text("127.0.0.1 intranet")
+    assert refusal(host(Binds=[f"{tmp_path}/hosts:/etc/hosts:ro"])) == {"mounts": "also /etc/hosts"}
+
+
+def test_a_memory_limit_that_would_only_freeze_the_sandbox_is_refused(refusal, engine):
+    if engine.info()["CgroupVersion"] != "1":
+        pytest.skip("only cgroup v1 can turn the OOM killer off")
+    assert refusal(host(OomKillDisable=True)) == {"memory": "2048 MiB, with the OOM killer off"}
+
+
+def test_a_canary_write_finds_a_writable_system_folder(refusal, derived_image):
+    seen = refusal(host(ReadonlyRootfs=False), image=derived_image("RUN chmod 777 /usr/bin"))
+    assert seen["writable system folders"] == "/usr/bin"
 
 
 def test_a_shared_host_folder_is_seen(refusal):

@@ -56,6 +56,30 @@ def test_ctrl_c_while_a_sandbox_opens_leaves_nothing(containers, monkeypatch, st
     assert not containers()
 
 
+FORKING_HOST = """
+import os, sys, interpreter
+chat = interpreter.Conversation()
+chat.execute("x = 1")
+if os.fork() == 0:
+    print(chat.execute("'x' in dir()").value, flush=True)
+    sys.exit()
+os.wait()
+print(chat.execute("x").value, flush=True)
+if os.fork() == 0:
+    sys.stdin.read()
+else:
+    os.kill(os.getpid(), 9)
+"""
+
+
+def test_a_forked_child_neither_uses_nor_ends_nor_prolongs_its_parents_sandbox(containers):
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-W", "ignore", "-c", FORKING_HOST], **pipes) as parent:
+        assert [parent.stdout.readline() for _ in range(2)] == [b"False\n", b"1\n"]
+        assert parent.wait() == -9
+        wait_until(lambda: not containers())
+
+
 def test_an_abandoned_stream_stops_its_code_and_the_conversation_goes_on(chat):
     chat.execute("kept = 1")
     started(chat.stream_execution("print('started')\nwhile True: pass", timeout=600))
@@ -86,7 +110,7 @@ next(event for event in events if event.type == "output")
 
 
 def test_a_container_that_cannot_start_is_removed(containers, derived_image):
-    with pytest.raises(interpreter.SandboxError, match="could not start a sandbox"):
+    with pytest.raises(interpreter.SandboxError, match=r"(?s)could not start.*Unset `image`"):
         interpreter.execute("1", image=derived_image("RUN rm /usr/bin/python3"))
 
 

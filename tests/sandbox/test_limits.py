@@ -86,6 +86,11 @@ list(ProcessPoolExecutor(4).map(hoard, range(4)))
     assert shared.execute(LIST_STRAYS).value == "[]"
 
 
+def test_a_child_that_is_killed_for_its_memory_is_not_passed_over_in_silence(shared):
+    code = "import multiprocessing as m; m.Process(target=lambda: b'x' * 10**9).start()"
+    assert "ran out of memory" in shared.execute(code, timeout=60).stderr
+
+
 def test_threads_that_use_up_the_process_limit_do_not_keep_the_other_language_out(containers):
     hog = (
         "import threading, time\n"

@@ -10,7 +10,7 @@ import pytest
 import interpreter
 from interpreter.sandbox import image, sweep
 from interpreter.sandbox.owner import OWNER_LABEL, PREFIX, this_process
-from tests.support import COMMAND, host_processes, spinning_host, wait_until
+from tests.support import COMMAND, free_port, host_processes, spinning_host, wait_until
 
 DIE_WHILE_OPENING = """
 import os, sys, docker, interpreter
@@ -63,6 +63,15 @@ def test_clean_removes_what_killed_processes_left(orphans):
     assert (done.stdout.count("Removed "), orphans()) == (2, (0, 0))
     again = json.loads(subprocess.check_output([*COMMAND, "clean", "--json"]))
     assert (again["containers"], again["folders"]) == ([], [])
+
+
+def test_folders_are_removed_even_while_the_engine_is_down(orphans, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setenv("DOCKER_HOST", f"tcp://127.0.0.1:{free_port()}")
+        with pytest.raises(interpreter.SandboxError, match="not running"):
+            interpreter.clean()
+    assert orphans() == (1, 0)
+    interpreter.clean()
 
 
 def test_the_first_sandbox_of_a_process_sets_off_a_sweep(orphans, monkeypatch):
