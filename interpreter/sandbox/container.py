@@ -18,7 +18,6 @@ from interpreter.sandbox.pipe import Pipe
 
 _log = logging.getLogger(__name__)
 
-_IMAGE_REMEDY = "Unset `image`, or build it on the image that this release builds."
 _RUNTIME_REMEDY = "Unset `runtime`, or name one that works among those that `docker info` lists."
 _PODMAN_REMEDY = (
     "Check `podman info`. Podman reads the seccomp profile from this installation, "
@@ -79,7 +78,7 @@ class Container:
 
     def _remedy(self, blueprint: Blueprint) -> str | None:
         suspects = {
-            _IMAGE_REMEDY: blueprint["Image"] != image.default_name(),
+            image.REMEDY: blueprint["Image"] != image.default_name(),
             _RUNTIME_REMEDY: blueprint["HostConfig"]["Runtime"],
             _PODMAN_REMEDY: self._engine.traits.is_podman,
         }

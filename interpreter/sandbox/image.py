@@ -21,6 +21,7 @@ from interpreter.sandbox.owner import LABEL
 
 # Where no container registry answers, Debian is bootstrapped under this name and used instead.
 BOOTSTRAPPED_BASE = "local-code-interpreter-base:trixie"
+REMEDY = "Unset `image`, or build it on the image that this release builds."
 
 _one_build_at_a_time = threading.Lock()
 

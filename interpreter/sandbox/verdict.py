@@ -4,10 +4,10 @@ import logging
 
 from interpreter.errors import IsolationError
 from interpreter.results import Check, Isolation
+from interpreter.sandbox import image
 
 _log = logging.getLogger("interpreter.isolation")  # a name that users configure
 
-_IMAGE = "Unset `image`, or build it on the image that this release builds."
 _ENGINE = "Remove the engine's defaults, plugins or policies that alter containers."
 _VARIABLES = (
     "Remove the variables that the image or the engine adds; "
@@ -35,7 +35,7 @@ _REMEDIES = {
     ),
     "swap": "Turn on the kernel's swap accounting (swapaccount=1), or turn swap off.",
     "engine warnings": "Mend what the engine warns of; `docker info` may say more.",
-    **dict.fromkeys(("image", "interpreters"), _IMAGE),
+    **dict.fromkeys(("image", "interpreters"), image.REMEDY),
     **dict.fromkeys(("environment", "PATH", "HOME"), _VARIABLES),
     **dict.fromkeys(("mounts", "host devices", "host files", "leftover files"), _MOUNTS),
     **dict.fromkeys(("memory", "cpus", "processes"), _LIMITS),
@@ -63,7 +63,7 @@ def require(checks: list[Check], container: str, runtime: str) -> Isolation:
 
 def remedy(check: Check, among: list[Check], runtime: str) -> str:
     if any(other.name == "image" and not other.ok for other in among):
-        return _IMAGE  # the wrong image can fail any check
+        return image.REMEDY  # the wrong image can fail any check
     if "runsc" in runtime or "gvisor" in runtime:
         return _GVISOR
     return _REMEDIES.get(check.name, _ENGINE)
