@@ -40,7 +40,7 @@ class Facts:
         return MountTable(self._files["/proc/self/mountinfo"], self.report.mount_contents, existing)
 
     def ways_out(self) -> list[str]:
-        """Interfaces other than loopback, and routes over them."""
+        """Interfaces other than loopback, routes over them, and sockets that are not ours."""
         interfaces = [
             name
             for name, up in self.report.interfaces.items()
@@ -49,7 +49,10 @@ class Facts:
         routed = [line.split()[0] for line in self._files["/proc/net/route"].splitlines()[1:]]
         ipv6_routes = self._files.get("/proc/net/ipv6_route", "")  # absent without IPv6
         routed += [line.split()[-1] for line in ipv6_routes.splitlines()]
-        return interfaces + sorted({f"a route over {name}" for name in routed if name != "lo"})
+        routes = sorted({f"a route over {name}" for name in routed if name != "lo"})
+        # A host that has no interface either still has its abstract sockets to hide.
+        sockets = ["other processes' sockets"] if self.report.unix_sockets else []
+        return interfaces + routes + sockets
 
     def memory(self) -> int | None:
         """In bytes. Here and below, None means that there is no limit."""

@@ -38,6 +38,7 @@ class Report(_Header):
     writable: list[str]
     sockets: list[str]
     interfaces: dict[str, bool]
+    unix_sockets: int
     can_signal: bool
     personality_error: int
 

@@ -19,7 +19,7 @@ _CGROUP_FILES = (
 _FILES = (
     "/etc/local-code-interpreter",
     *("/proc/self/status", "/proc/self/limits", "/proc/self/mountinfo", "/proc/meminfo"),
-    *("/proc/net/route", "/proc/net/ipv6_route"),
+    *("/proc/net/route", "/proc/net/ipv6_route", "/proc/net/unix"),
     *(f"/sys/fs/cgroup/{name}" for name in _CGROUP_FILES),
 )
 _CANARY_FOLDERS = (
@@ -52,6 +52,7 @@ def observe(sentinel: str) -> dict[str, Any]:
         "writable": [folder for folder in _CANARY_FOLDERS if _can_write_in(folder)],
         "sockets": [name for name in _SOCKET_KINDS if _can_create_socket(name)],
         "interfaces": _interfaces(),
+        "unix_sockets": len(files.pop("/proc/net/unix").splitlines()) - 1,
         "can_signal": _can_signal_a_child(),
         "personality_error": _personality_error(),
     }

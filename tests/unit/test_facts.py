@@ -6,11 +6,13 @@ from interpreter.sandbox.facts import Facts
 from interpreter.sandbox.wire import Report
 
 
-def facts(cgroup=(), interfaces=None, swap_total=0):
+def facts(cgroup=(), interfaces=(), swap_total=0, unix_sockets=0):
     files = {f"/sys/fs/cgroup/{name}": f"{text}\n" for name, text in dict(cgroup).items()}
     files |= {"/proc/meminfo": f"SwapTotal:  {swap_total} kB\n", "/proc/net/route": "Iface\n"}
     files |= {"/sys/fs/cgroup/cgroup.controllers": "cpu memory pids\n"} if cgroup else {}
-    return Facts(Report.model_construct(files=files, interfaces=interfaces))
+    return Facts(
+        Report.model_construct(files=files, interfaces=dict(interfaces), unix_sockets=unix_sockets)
+    )
 
 
 def test_cgroup_v2_limits_are_read():
@@ -36,3 +38,7 @@ def test_no_cgroup_at_all_does_not_pass_for_no_swap():
 def test_only_idle_fallback_tunnels_are_excused():
     interfaces = {"lo": True, "tunl0": False, "sit0": True, "eth0": False}
     assert facts(interfaces=interfaces).ways_out() == ["sit0", "eth0"]
+
+
+def test_the_network_of_a_host_without_interfaces_is_seen_by_its_sockets():
+    assert facts(unix_sockets=3).ways_out() == ["other processes' sockets"]
