@@ -3,9 +3,11 @@
 import os
 
 from interpreter.proxies import without_proxies
+from interpreter.web.cache import cache_folder
 
-# Gradio reads this in more places than its `analytics_enabled` argument reaches.
+# Gradio reads these as it loads, and in more places than its arguments reach.
 os.environ["GRADIO_ANALYTICS_ENABLED"] = "False"
+os.environ["GRADIO_TEMP_DIR"] = str(cache_folder())
 
 with without_proxies():
     from interpreter.web.server import serve

@@ -13,6 +13,7 @@ from starlette.middleware import Middleware
 
 import interpreter
 from interpreter.proxies import without_proxies
+from interpreter.web.cache import make_cache_folder
 from interpreter.web.chats import Chats
 from interpreter.web.guard import Guard
 from interpreter.web.page import build_page
@@ -20,6 +21,7 @@ from interpreter.web.page import build_page
 
 def serve(settings: dict[str, Any], port: int | None, open_browser: bool) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    make_cache_folder()
     with contextlib.closing(Chats(settings)) as chats, contextlib.suppress(KeyboardInterrupt):
         with without_proxies():  # Gradio calls itself as it starts
             address = _launch(build_page(chats), port)

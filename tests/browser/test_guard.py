@@ -4,6 +4,7 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.conftest import running_app
 from tests.scripted_ollama import ScriptedOllama
 from tests.support import COMMAND, fenced
 
@@ -59,3 +60,10 @@ def test_a_port_in_use_is_explained(address):
     second = subprocess.run(arguments, capture_output=True, text=True, timeout=120)
     assert (second.returncode, len(second.stderr.splitlines())) == (2, 1)
     assert "--port" in second.stderr
+
+
+def test_the_pages_cache_is_private_and_not_in_the_shared_temp_folder(tmp_path):
+    (temp := tmp_path / "temp").mkdir()
+    with running_app(TMPDIR=str(temp), XDG_CACHE_HOME=str(tmp_path), GRADIO_TEMP_DIR=str(temp)):
+        assert not list(temp.iterdir())
+        assert (tmp_path / "local-code-interpreter/page").stat().st_mode & 0o777 == 0o700

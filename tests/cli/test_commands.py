@@ -82,6 +82,7 @@ def test_a_legacy_console_encoding_is_survived():
         (["run", "Hi", "--profile", "fast"], {}, 2, "'standard' or 'strict'"),
         (["run", "Hi"], {"OLLAMA_HOST": "localhost:port"}, 2, "OLLAMA_HOST"),
         (["--no-browser"], {"INTERPRETER_TIMEOUT": "soon"}, 2, "INTERPRETER_TIMEOUT"),
+        (["--no-browser"], {"XDG_CACHE_HOME": "/dev/null"}, 2, "cannot make its cache folder"),
         (["exec", "-", "--language", "ruby"], {}, 2, "Use python or javascript"),
         (["exec", "absent.py"], {}, 2, "No such file"),
         (["exec", "/dev/zero"], {}, 2, "1 MB"),
