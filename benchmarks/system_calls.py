@@ -1,58 +1,28 @@
 """Checks that the seccomp profile is as small as the workloads allow.
 
-    .venv/bin/python benchmarks/system_calls.py [--image NAME] [CALL ...]
+    .venv/bin/python benchmarks/system_calls.py [CALL ...]
 
 Each allowed call (or each CALL) is denied in turn, as if Linux lacked it, and the programs in
 tests/sandbox/workloads run until one breaks. A call that breaks none must be in a group whose
-comment begins with "Kept" and says why. Without --image, the scientific stack is downloaded and
-added to a copy of the sandbox image, which takes a few minutes.
+comment begins with "Kept" and says why.
 """
 
 import argparse
 import errno
 import json
-import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
-import docker
-
 import interpreter
-from interpreter.sandbox import blueprint, image, runner
+from interpreter.sandbox import blueprint, runner
 
 _ROOT = Path(__file__).parent.parent
 _WORKLOADS = ("surroundings.py", "files.py", "shell.py", "concurrency.py", "node.js", "science.py")
-_STACK = (
-    *("duckdb", "matplotlib", "numpy", "openpyxl", "pandas", "pillow", "plotly", "pyarrow"),
-    *("scikit-learn", "scipy", "seaborn", "statsmodels", "sympy"),
-)
-
-
-@contextmanager
-def image_with_the_stack() -> Iterator[str]:
-    name = "local-code-interpreter-test:science"
-    interpreter.build_image()
-    with closing(docker.from_env()) as client, tempfile.TemporaryDirectory() as folder:
-        processor = client.info()["Architecture"]
-        pip = [sys.executable, "-m", "pip", "install", "--quiet", "--target", f"{folder}/stack"]
-        wheels = [f"--platform=manylinux_2_{glibc}_{processor}" for glibc in range(17, 42)]
-        wheels += ["--only-binary=:all:", "--python-version=3.13", "--no-compile"]
-        subprocess.run([*pip, *wheels, *_STACK], check=True)
-        packages = "/usr/lib/python3/dist-packages"
-        Path(folder, "Dockerfile").write_text(
-            f"FROM {image.default_name()}\nUSER root\nCOPY stack {packages}\n"
-            f"RUN python3 -m compileall -qq {packages} || true\n"
-        )
-        client.images.build(path=folder, tag=name, rm=True, network_mode="none")
-        try:
-            yield name
-        finally:
-            client.images.remove(name)
 
 
 @contextmanager
@@ -66,9 +36,9 @@ def denied(call: str, profile: dict[str, Any]) -> Iterator[None]:
             yield
 
 
-def first_to_break(sandbox_image: str, seconds: float) -> str | None:
+def first_to_break(seconds: float) -> str | None:
     try:
-        with interpreter.Conversation(image=sandbox_image, timeout=seconds) as chat:
+        with interpreter.Conversation(timeout=seconds) as chat:
             chat.execute("kept = 1")
             chat.execute("while True: pass", timeout=0.1)
             if chat.execute("kept").value != "1":
@@ -87,7 +57,6 @@ def first_to_break(sandbox_image: str, seconds: float) -> str | None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("calls", nargs="*", metavar="CALL")
-    parser.add_argument("--image", help="a sandbox image that has the scientific stack")
     parser.add_argument("--seconds", type=float, default=30, help="after which a workload has hung")
     arguments = parser.parse_args()
     profile = json.loads((_ROOT / "seccomp/profile.json").read_text())
@@ -97,16 +66,13 @@ def main() -> None:
         if rule["action"] == "SCMP_ACT_ALLOW" and not rule["comment"].startswith("Kept")
         for name in rule["names"]
     )
-    with (
-        nullcontext(arguments.image) if arguments.image else image_with_the_stack() as name,
-        patch.object(runner, "_SECONDS_TO_REPORT", arguments.seconds),
-    ):
-        if broken := first_to_break(name, arguments.seconds):
+    with patch.object(runner, "_SECONDS_TO_REPORT", arguments.seconds):
+        if broken := first_to_break(arguments.seconds):
             sys.exit(f"With the whole profile, this breaks: {broken}")
         spare = []
         for call in calls:
             with denied(call, profile):
-                broken = first_to_break(name, arguments.seconds)
+                broken = first_to_break(arguments.seconds)
             print(f"{call:20} {broken or 'NOT NEEDED'}", flush=True)
             spare += [] if broken else [call]
     print(f"{len(calls) - len(spare)} of {len(calls)} are needed.", *spare)

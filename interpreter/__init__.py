@@ -24,6 +24,7 @@ from interpreter.events import (
     ThinkingEvent,
 )
 from interpreter.results import (
+    Attachment,
     Check,
     Cleanup,
     Diagnosis,
@@ -33,11 +34,13 @@ from interpreter.results import (
     Isolation,
     Result,
     Table,
+    TableCard,
     Usage,
 )
 from interpreter.upkeep import build_image, clean, diagnose, pull_model
 
 __all__ = [
+    "Attachment",
     "Check",
     "Cleanup",
     "CodeEvent",
@@ -61,6 +64,7 @@ __all__ = [
     "Result",
     "SandboxError",
     "Table",
+    "TableCard",
     "TextEvent",
     "ThinkingEvent",
     "Usage",

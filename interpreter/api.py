@@ -6,21 +6,32 @@ Heavy imports wait until they are needed, which keeps `import interpreter` quick
 import logging
 import threading
 import weakref
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Generator, Iterable
+from contextlib import closing
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Self
 
-from interpreter import prompts
+from interpreter import cards, prompts
 from interpreter.errors import InputError
 from interpreter.events import CodeEvent, DoneEvent, Event, ExecutionEvent, NoticeEvent
-from interpreter.inputs import checked_block, checked_prompt, checked_timeout
-from interpreter.model import Model
-from interpreter.results import Execution, Result
+from interpreter.inputs import (
+    FilePath,
+    FilePaths,
+    Upload,
+    checked_block,
+    checked_prompt,
+    checked_timeout,
+    checked_upload,
+    checked_uploads,
+)
+from interpreter.model import Message, Model
+from interpreter.results import Attachment, Execution, Result
 from interpreter.turns import Events, Turns
-from interpreter.workspace import Workspace
 
 if TYPE_CHECKING:
     from interpreter.settings import Settings
+
+OnProgress = Callable[[NoticeEvent], object] | None
 
 _log = logging.getLogger("interpreter")
 
@@ -33,38 +44,68 @@ class Conversation:
 
     def __init__(self, **settings: Any) -> None:
         from interpreter.sandbox.provider import DockerProvider
+        from interpreter.workspace import Workspace
 
         self._settings = load(settings)
-        self._history = prompts.opening(self._settings.instructions)
-        self._workspace = Workspace(DockerProvider(self._settings))
+        self._history = prompts.opening(self._settings.instructions, self._settings.fresh)
+        self._workspace = Workspace(
+            DockerProvider(self._settings), self._settings.fresh, self._settings.idle_timeout
+        )
         self._turns = Turns()
         # Also runs if the conversation is forgotten, and at exit.
         self._release = weakref.finalize(self, self._workspace.close)
 
-    def run(self, prompt: str) -> Result:
+    def attach(self, file: FilePath, *, on_progress: OnProgress = None) -> Attachment:
+        """Put a file into the work folder, load its tables, and tell the model about it."""
+        uploads, attached = self._admit([checked_upload(file)]), list[Attachment]()
+
+        def call(cancel: threading.Event) -> Events:
+            attached.extend((yield from self._attach(uploads, cancel)))
+
+        # The card says all that the other notices would.
+        events = self._take_turn(call)
+        with closing(events):
+            drain((e for e in events if e.type == "notice" and e.kind == "progress"), on_progress)
+        if not attached:
+            raise InputError(f"{uploads[0].name} was not attached: that was cancelled. Try again.")
+        return attached[0]
+
+    def run(self, prompt: str, files: FilePaths = None) -> Result:
         """Answer a question, running the code that the model writes for it."""
-        done = drain(self.stream(prompt))
+        done = drain(self.stream(prompt, files))
         assert isinstance(done, DoneEvent)
         return done.result
 
-    def stream(self, prompt: str) -> Events:
+    def stream(self, prompt: str, files: FilePaths = None) -> Events:
         """Like `run`, as events. The last one is a `DoneEvent`."""
-        return self._take_turn(partial(self._ask, checked_prompt(prompt)))
+        question, uploads = checked_prompt(prompt), self._admit(checked_uploads(files))
+        return self._take_turn(partial(self._ask, question, uploads))
 
     def execute(
-        self, code: str, language: str = "python", *, timeout: float | None = None
+        self,
+        code: str,
+        language: str = "python",
+        *,
+        files: FilePaths = None,
+        timeout: float | None = None,
     ) -> Execution:
         """Run code in this conversation's sandbox, without the model."""
-        finished = drain(self.stream_execution(code, language, timeout=timeout))
+        finished = drain(self.stream_execution(code, language, files=files, timeout=timeout))
         assert isinstance(finished, ExecutionEvent)
         return finished.execution
 
     def stream_execution(
-        self, code: str, language: str = "python", *, timeout: float | None = None
+        self,
+        code: str,
+        language: str = "python",
+        *,
+        files: FilePaths = None,
+        timeout: float | None = None,
     ) -> Events:
         """Like `execute`, as events. The last one is an `ExecutionEvent`."""
         block, seconds = checked_block(code, language), checked_timeout(timeout)
-        return self._take_turn(partial(self._execute, block, seconds))
+        uploads = self._admit(checked_uploads(files))
+        return self._take_turn(partial(self._execute, block, uploads, seconds))
 
     def cancel(self) -> None:
         """Stop the model and the code, from any thread. The conversation can go on."""
@@ -87,14 +128,37 @@ class Conversation:
 
         return OllamaModel(self._settings)
 
-    def _ask(self, prompt: str, cancel: threading.Event) -> Events:
+    def _admit(self, uploads: list[Upload]) -> list[Upload]:
+        self._workspace.check(uploads)
+        return uploads
+
+    def _attach(
+        self, uploads: list[Upload], cancel: threading.Event
+    ) -> Generator[Event, None, list[Attachment]]:
+        yield from self._workspace.prepare(cancel)
+        attached = []
+        for upload in uploads:
+            if attachment := (yield from self._workspace.attach(upload, cancel)):
+                attached.append(attachment)
+                self._history.append(Message("user", cards.for_model(attachment)))
+                yield from cards.notices(attachment)
+        return attached
+
+    def _ask(self, prompt: str, uploads: list[Upload], cancel: threading.Event) -> Events:
         from interpreter.loop import Question
 
+        yield from self._model.prepare()
         question = Question(self._model, self._workspace, self._history, self._settings, cancel)
-        yield from question.ask(prompt)
+        yield from question.ask(prompt, before=self._attach(uploads, cancel))
 
-    def _execute(self, block: CodeEvent, timeout: float | None, cancel: threading.Event) -> Events:
-        yield from self._workspace.prepare(cancel)
+    def _execute(
+        self,
+        block: CodeEvent,
+        uploads: list[Upload],
+        timeout: float | None,
+        cancel: threading.Event,
+    ) -> Events:
+        yield from self._attach(uploads, cancel)
         yield block
         yield from self._workspace.execute(block, cancel, timeout)
 
@@ -104,16 +168,16 @@ class Conversation:
         return self._turns.take(call)
 
 
-def run(prompt: str, **settings: Any) -> Result:
+def run(prompt: str, files: FilePaths = None, **settings: Any) -> Result:
     """Answer one question, in a sandbox that is destroyed afterwards."""
     with Conversation(**settings) as conversation:
-        return conversation.run(prompt)
+        return conversation.run(prompt, files)
 
 
-def stream(prompt: str, **settings: Any) -> Events:
+def stream(prompt: str, files: FilePaths = None, **settings: Any) -> Events:
     """Like `run`, as events. Closing the stream stops the work and destroys the sandbox."""
     conversation = Conversation(**settings)
-    events = conversation.stream(prompt)  # here, so that bad input is refused at once
+    events = conversation.stream(prompt, files)  # here, so that bad input is refused at once
 
     def then_close() -> Events:
         with conversation:
@@ -122,10 +186,12 @@ def stream(prompt: str, **settings: Any) -> Events:
     return then_close()
 
 
-def execute(code: str, language: str = "python", **settings: Any) -> Execution:
+def execute(
+    code: str, language: str = "python", *, files: FilePaths = None, **settings: Any
+) -> Execution:
     """Run one block without a model, in a sandbox that is destroyed afterwards."""
     with Conversation(**settings) as conversation:
-        return conversation.execute(code, language)
+        return conversation.execute(code, language, files=files)
 
 
 def load(keywords: dict[str, Any]) -> "Settings":
@@ -134,18 +200,16 @@ def load(keywords: dict[str, Any]) -> "Settings":
     return load_settings(keywords)
 
 
-def drain(
-    events: Iterable[Event], on_notice: Callable[[NoticeEvent], object] | None = None
-) -> Event | None:
-    """Return the last event. Progress is logged as a warning, so that a long wait is visible."""
+def drain(events: Iterable[Event], on_notice: OnProgress = None) -> Event | None:
+    """Return the last event. A long wait's progress is logged as a warning, so that it shows."""
     event, tenths = None, None
     for event in events:
         if not isinstance(event, NoticeEvent):
             continue
         if on_notice:
             on_notice(event)
-        elif event.kind != "progress":
-            _log.info("%s", event.text)
-        elif tenths != (tenths := int((event.fraction or 0) * 10)):
+        elif event.fraction is None:
+            _log.log(logging.WARNING if event.kind == "warning" else logging.INFO, "%s", event.text)
+        elif tenths != (tenths := int(event.fraction * 10)):
             _log.warning("%s", event.text)
     return event

@@ -58,8 +58,9 @@ class NoticeEvent(Record):
 
     type: Literal["notice"] = "notice"
     text: str
-    kind: Literal["info", "progress", "discard"] = "info"
-    """`progress` replaces the last progress notice; `discard` withdraws the reply being written."""
+    kind: Literal["info", "warning", "progress", "discard"] = "info"
+    """A `warning` bears on the answer. `progress` replaces the last progress notice, and `discard`
+    withdraws the reply being written."""
     fraction: float | None = None
     """How far the work has come, from 0 to 1, where that is known."""
 

@@ -1,9 +1,32 @@
 """Checks what callers pass in, before anything slow has started."""
 
+import itertools
+import os
+import stat
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from interpreter import filenames
 from interpreter.errors import InputError
 from interpreter.events import CodeEvent
 from interpreter.languages import language_named
-from interpreter.limits import LARGEST_TEXT_BYTES, LONGEST_TIMEOUT_SECONDS
+from interpreter.limits import (
+    LARGEST_ATTACHMENT_BYTES,
+    LARGEST_TEXT_BYTES,
+    LONGEST_TIMEOUT_SECONDS,
+    MOST_ATTACHMENTS,
+    readable_size,
+)
+
+FilePath = str | os.PathLike[str]
+FilePaths = Iterable[FilePath] | FilePath | None
+
+
+class Upload(NamedTuple):
+    name: str
+    path: Path
+    size: int
 
 
 def checked_prompt(prompt: object) -> str:
@@ -32,6 +55,48 @@ def checked_timeout(timeout: object) -> float | None:
             f"Give a number of seconds above 0, up to {LONGEST_TIMEOUT_SECONDS}."
         )
     return float(timeout)
+
+
+def checked_uploads(files: object) -> list[Upload]:
+    """Each file once. Two with the same name, from different folders, are told apart."""
+    is_several = isinstance(files, Iterable) and not isinstance(files, str | bytes)
+    given = files if isinstance(files, Iterable) and is_several else [files] * (files is not None)
+    uploads: dict[str, Upload] = {}
+    for upload in map(checked_upload, given):
+        if len(uploads) > MOST_ATTACHMENTS:
+            break  # enough to be refused
+        if not any(_is_the_same(upload.path, other.path) for other in uploads.values()):
+            numbered = (filenames.numbered(upload.name, n) for n in itertools.count(2))
+            name = next(n for n in itertools.chain([upload.name], numbered) if n not in uploads)
+            uploads[name] = upload._replace(name=name)
+    return list(uploads.values())
+
+
+def checked_upload(file: object) -> Upload:
+    if not isinstance(file, str | os.PathLike):
+        raise InputError(f"A file to attach is of type {type(file).__name__}. Pass its path.")
+    path = Path(os.path.expanduser(os.fsdecode(file))).absolute()
+    try:
+        found = path.stat()
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", None) or "that is not a path"
+        raise InputError(
+            f"{str(file)[:300]} cannot be attached: {cause}. Check the path."
+        ) from None
+    if stat.S_ISDIR(found.st_mode):
+        raise InputError(f"{path} is a folder. Attach the files in it, or a zip archive of it.")
+    if not stat.S_ISREG(found.st_mode):
+        raise InputError(f"{path} is a pipe or a device. Save its data to a file, and attach that.")
+    if found.st_size > LARGEST_ATTACHMENT_BYTES:
+        raise InputError(
+            f"{path.name} has {readable_size(found.st_size)}, and the limit for a file is "
+            f"{readable_size(LARGEST_ATTACHMENT_BYTES)}. Split it, or save it as Parquet."
+        )
+    return Upload(filenames.for_attachment(path.name), path, found.st_size)
+
+
+def _is_the_same(one: Path, other: Path) -> bool:
+    return one.name == other.name and one.resolve() == other.resolve()
 
 
 def _checked_text(text: object, what: str) -> str:

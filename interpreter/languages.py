@@ -4,6 +4,7 @@ import re
 
 from interpreter.results import Language
 
+TITLES: dict[Language, str] = {"python": "Python", "javascript": "JavaScript"}
 _NAMES: dict[Language, str] = {
     "python": r"(py|i?python) ?(3(\.\d+)?)?",
     "javascript": r"[cm]?js|javascript|node(\.?js)?",

@@ -1,4 +1,15 @@
-"""Bounds on what callers may ask for, whatever the profile."""
+"""Bounds on what callers may ask for and code may hand back, whatever the profile."""
 
 LARGEST_TEXT_BYTES = 1_000_000
 LONGEST_TIMEOUT_SECONDS = 86_400
+LARGEST_ATTACHMENT_BYTES = 512_000_000
+MOST_ATTACHMENTS = 100
+MOST_FILES_OUT = 200
+MOST_BYTES_OUT = 256_000_000
+
+
+def readable_size(size: int) -> str:
+    for unit, name in ((10**9, "GB"), (10**6, "MB"), (10**3, "kB")):
+        if size >= unit:
+            return f"{size / unit:,.1f}".removesuffix(".0") + f" {name}"
+    return f"{size} bytes"

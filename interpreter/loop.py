@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Generator
+from contextlib import closing
 
 from interpreter import prompts
 from interpreter.events import CodeEvent, DoneEvent, Event, ExecutionEvent, NoticeEvent
@@ -44,9 +45,11 @@ class Question:
         self._warnings: list[str] = []
         self._sandbox_seconds = 0.0
 
-    def ask(self, prompt: str) -> Generator[Event, None, None]:
-        yield from self._model.prepare()
-        yield from self._workspace.prepare(self._cancel)
+    def ask(
+        self, prompt: str, before: Generator[Event, None, object]
+    ) -> Generator[Event, None, None]:
+        """`before` is the work that gets the sandbox ready, whose warnings count too."""
+        yield from self._noting(before)
         start, result = len(self._history), None
         self._history.append(Message("user", prompt))
         try:
@@ -98,16 +101,19 @@ class Question:
 
     def _run(self, block: CodeEvent) -> Generator[Event, None, str]:
         """Run the block, and return what the model is to be told of it."""
-        started, notices = time.monotonic(), []
-        for event in self._workspace.execute(block, self._cancel):
-            if isinstance(event, NoticeEvent):
-                notices.append(event.text)
-            elif isinstance(event, ExecutionEvent):
-                self._steps.append(event.execution)
-                self._sandbox_seconds += time.monotonic() - started
-            yield event
-        self._warnings += notices
-        return prompts.feedback(self._steps[-1], notices)
+        started = time.monotonic()
+        yield from self._noting(self._workspace.execute(block, self._cancel))
+        self._sandbox_seconds += time.monotonic() - started
+        return prompts.feedback(self._steps[-1], self._workspace.take_news())
+
+    def _noting(self, events: Generator[Event, None, object]) -> Generator[Event, None, None]:
+        with closing(events):
+            for event in events:
+                if isinstance(event, NoticeEvent) and event.kind == "warning":
+                    self._warnings.append(event.text)
+                elif isinstance(event, ExecutionEvent):
+                    self._steps.append(event.execution)
+                yield event
 
     def _exchange(self, reply: Reply, response: str) -> None:
         self._history += [Message("assistant", reply.text), Message("user", response)]
@@ -123,6 +129,7 @@ class Question:
         return Result(
             answer=answer,
             steps=self._steps,
+            files=list({file.name: file for step in self._steps for file in step.files}.values()),
             stop_reason=reason,
             warnings=self._warnings,
             usage=usage,

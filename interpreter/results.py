@@ -1,6 +1,8 @@
 """The values that our functions return."""
 
+import os
 from datetime import datetime
+from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
@@ -65,8 +67,15 @@ class File(Record):
     """A file or chart that a block made."""
 
     name: str
+    """Its path in the work folder, with / between the parts."""
     mime: str
     data: bytes = Field(repr=False)
+
+    def save(self, folder: str | os.PathLike[str] = ".", *, overwrite: bool = False) -> Path:
+        """Write it there, and return its path. If that is taken it becomes `name (2).png`."""
+        from interpreter.saving import save
+
+        return save(self.name, self.data, folder, overwrite)
 
 
 class Table(Record):
@@ -75,6 +84,35 @@ class Table(Record):
     columns: list[str]
     rows: list[list[JsonValue]]
     total_rows: int
+    total_columns: int
+
+
+class TableCard(Record):
+    """A table in an attached file, which is already loaded into `variable`."""
+
+    variable: str
+    sheet: str | None
+    """The sheet of a workbook, or the key in a JSON file."""
+    rows: int
+    columns: list[str]
+    types: list[str]
+    """The columns' pandas types."""
+    sample: list[list[JsonValue]]
+    """The first rows."""
+    load: str
+    """The plain pandas source that loaded it. It fits this file only, down to the row numbers."""
+
+
+class Attachment(Record):
+    """A file that is in the work folder, and what was found in it."""
+
+    name: str
+    """As the code sees it."""
+    size: int
+    notes: list[str] = []
+    warnings: list[str] = []
+    """Those of the notes that say what was assumed, or why it could not be read."""
+    tables: list[TableCard] = []
 
 
 class Execution(Record):
@@ -112,6 +150,7 @@ class Result(Record):
     answer: str
     steps: list[Execution] = []
     files: list[File] = []
+    """The last version of each file that the steps made."""
     stop_reason: StopReason
     warnings: list[str] = []
     usage: Usage

@@ -85,6 +85,8 @@ class Settings(BaseSettings):
     pids: int | None = Field(None, ge=32, le=32_768)
     image: Annotated[_Name, AfterValidator(_check_lower_case)] | None = None
     runtime: _Name | None = None
+    fresh: bool = False
+    idle_timeout: float = Field(1800, gt=0, le=LONGEST_TIMEOUT_SECONDS, allow_inf_nan=False)
 
 
 def config_file() -> Path:

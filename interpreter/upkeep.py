@@ -2,23 +2,34 @@
 
 import platform
 import threading
-from collections.abc import Callable
+from collections.abc import Iterable
 from contextlib import closing
 from datetime import UTC, datetime
 from typing import Any
 
-from interpreter.api import drain, load
-from interpreter.events import NoticeEvent
+from interpreter.api import OnProgress, drain, load
 from interpreter.results import Cleanup, Diagnosis, Finding
 
-OnProgress = Callable[[NoticeEvent], object] | None
 
+def build_image(
+    *,
+    pip: Iterable[str] = (),
+    npm: Iterable[str] = (),
+    reset: bool = False,
+    on_progress: OnProgress = None,
+    **settings: Any,
+) -> None:
+    """Build the sandbox image now, rather than on first use, with any packages added for good.
 
-def build_image(*, on_progress: OnProgress = None, **settings: Any) -> None:
-    """Build the sandbox image now, unless it exists, rather than on first use."""
+    `reset` drops those that were added before.
+    """
+    from interpreter.sandbox.additions import Additions
     from interpreter.sandbox.provider import DockerProvider
 
+    more = Additions.checked(pip, npm)
     with closing(DockerProvider(load(settings))) as provider:
+        if reset or any(more):
+            drain(provider.add_packages(more, reset), on_progress)
         drain(provider.prepare(threading.Event()), on_progress)
 
 

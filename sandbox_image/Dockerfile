@@ -1,13 +1,36 @@
 # Any Debian 13 root will do; a bootstrapped one has no PATH or CMD, so nothing here relies on them.
 ARG BASE_IMAGE=debian:trixie-slim
-FROM ${BASE_IMAGE}
+FROM ${BASE_IMAGE} AS system
+LABEL local-code-interpreter=image
 ENV PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin
-
 RUN apt-get update \
  && DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends \
         nodejs python3 python-is-python3 tzdata \
  && rm -rf /var/lib/apt/lists/* /var/cache/apt
 
+
+# The installers, this machine's certificates and its mirrors' addresses stay in this stage.
+FROM system AS installer
+RUN apt-get update \
+ && DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends \
+        ca-certificates fonts-noto-cjk fonts-noto-core python3-pip \
+ && mkdir /fonts \
+ && cp /usr/share/fonts/opentype/noto/NotoSansCJK-Regular.ttc /fonts \
+ && for script in "" Arabic Hebrew Thai Bengali Devanagari Gujarati Gurmukhi Kannada Malayalam \
+        Oriya Sinhala Tamil Telugu; do \
+        cp "/usr/share/fonts/truetype/noto/NotoSans${script}-Regular.ttf" /fonts || exit; \
+    done
+COPY packages /packages
+COPY certificates.pem /packages/
+ARG PIP_INDEX_URL
+ARG NPM_CONFIG_REGISTRY
+RUN sh /packages/install.sh pinned
+ARG ADDED_PIP
+ARG ADDED_NPM
+RUN sh /packages/install.sh added
+
+
+FROM system
 # Leave nothing that installs software or changes user. A tmpfs may take the mode of its folder.
 RUN echo 'sandbox:x:10001:10001::/tmp:/usr/sbin/nologin' >> /etc/passwd \
  && echo 'sandbox:x:10001:' >> /etc/group \
@@ -16,14 +39,20 @@ RUN echo 'sandbox:x:10001:10001::/tmp:/usr/sbin/nologin' >> /etc/passwd \
  && rm -rf /usr/bin/apt* /usr/bin/dpkg* /usr/sbin/dpkg* /usr/lib/apt /usr/lib/dpkg /etc/apt \
         /usr/bin/corepack /usr/share/nodejs/corepack /usr/lib/python3*/ensurepip \
  && find / -xdev -type f -perm /6000 -delete
+COPY --from=installer /fonts /usr/share/fonts/noto
+COPY --from=installer /usr/local/lib /usr/local/lib
+# At the top, where both `require` and `import` find them from any folder.
+COPY --from=installer /packages/node_modules /node_modules
 
 COPY runner /usr/lib/python3/dist-packages/sandbox_runner
+COPY data_cards /usr/lib/python3/dist-packages/data_cards
 COPY kernels/python_kernel /usr/lib/python3/dist-packages/python_kernel
-COPY kernels/node_kernel.js /opt/kernels/
+COPY kernels/node_kernel /opt/kernels/node_kernel
 
 # The marker is the hash of this folder: the host refuses an image whose runner is not its own.
 ARG MARKER
 RUN python3 -m compileall -q /usr/lib/python3/dist-packages \
+ && MPLCONFIGDIR=/opt/matplotlib python3 -c 'import matplotlib.font_manager' \
  && printf %s "${MARKER}" > /etc/local-code-interpreter
 
 USER 10001:10001

@@ -8,17 +8,25 @@ import typer
 
 import interpreter
 from interpreter.cli import terminal
-from interpreter.cli.flags import MODEL_FLAGS, SANDBOX_FLAGS, settings_in, with_flags
+from interpreter.cli.card import print_card
+from interpreter.cli.flags import MODEL_FLAGS, SANDBOX_FLAGS, STATE_FLAGS, settings_in, with_flags
 from interpreter.cli.report import print_diagnosis
 from interpreter.cli.source import read_program
 
 Json = Annotated[bool, typer.Option("--json", help="Print only the result, as JSON.")]
+Files = Annotated[
+    list[str] | None, typer.Option("--file", "-f", metavar="FILE", help="Attach it. Repeatable.")
+]
+Out = Annotated[str | None, typer.Option(metavar="FOLDER", help="Save charts and made files here.")]
+Packages = Annotated[
+    list[str] | None, typer.Option(metavar="NAME", help="Add this package. Repeatable.")
+]
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
 
 @app.callback(invoke_without_command=True)
-@with_flags(*MODEL_FLAGS, *SANDBOX_FLAGS)
+@with_flags(*MODEL_FLAGS, *SANDBOX_FLAGS, *STATE_FLAGS)
 def chat(
     context: typer.Context,
     port: Annotated[
@@ -37,24 +45,27 @@ def chat(
 
 
 @app.command()
-@with_flags(*MODEL_FLAGS, *SANDBOX_FLAGS)
+@with_flags(*MODEL_FLAGS, *SANDBOX_FLAGS, *STATE_FLAGS)
 def run(
     context: typer.Context,
     prompt: Annotated[str, typer.Argument(help="The question.")],
+    files: Files = None,
+    out: Out = None,
     as_json: Json = False,
 ) -> None:
     """Answer one question."""
     settings = settings_in(context)
     try:
-        result = _ask(prompt, settings, as_json)
+        result = _ask(prompt, files, settings, as_json)
     except interpreter.MissingModelError as missing:
         if not terminal.confirm(f"{missing}\nDownload {missing.model} now?"):
             raise
         settings["model"] = missing.model
         _pull(settings)
-        result = _ask(prompt, settings, as_json)
+        result = _ask(prompt, files, settings, as_json)
     if as_json:
         print(result.model_dump_json(ensure_ascii=True))
+    _hand_over(result.files, out, as_json)
     raise typer.Exit(result.stop_reason != "answered")
 
 
@@ -66,19 +77,42 @@ def execute(
     language: Annotated[
         str | None, typer.Option("--language", "-l", help="Default: by the file's ending.")
     ] = None,
+    files: Files = None,
+    out: Out = None,
     as_json: Json = False,
 ) -> None:
     """Run a Python or JavaScript program in a sandbox, without a model."""
     code, language = read_program(file, language)
     with (
         interpreter.Conversation(**settings_in(context)) as conversation,
-        closing(conversation.stream_execution(code, language)) as events,
+        closing(conversation.stream_execution(code, language, files=files)) as events,
     ):
         finished = terminal.Display(quiet=as_json, errors=sys.stderr).follow(events)
     assert isinstance(finished, interpreter.ExecutionEvent)
     if as_json:
         print(finished.execution.model_dump_json(ensure_ascii=True))
+    _hand_over(finished.execution.files, out, as_json)
     raise typer.Exit(finished.execution.status != "ok")
+
+
+@app.command()
+@with_flags(*SANDBOX_FLAGS)
+def inspect(
+    context: typer.Context,
+    file: Annotated[str, typer.Argument(help="A table, or any other file.")],
+    as_json: Json = False,
+) -> None:
+    """Show how a file is read: its tables, what was assumed, and the code that loads them."""
+    with (
+        interpreter.Conversation(**settings_in(context)) as conversation,
+        terminal.Display() as display,
+    ):
+        attachment = conversation.attach(file, on_progress=display.show)
+    if as_json:
+        print(attachment.model_dump_json(ensure_ascii=True))
+    else:
+        print_card(attachment)
+    raise typer.Exit(bool(attachment.warnings and not attachment.tables))
 
 
 @app.command()
@@ -111,10 +145,18 @@ def clean(as_json: Json = False) -> None:
 
 @app.command()
 @with_flags("image")
-def build(context: typer.Context) -> None:
-    """Build the sandbox image now, rather than on first use."""
+def build(
+    context: typer.Context,
+    pip: Packages = None,
+    npm: Packages = None,
+    reset: Annotated[bool, typer.Option("--reset", help="Drop those added before.")] = False,
+) -> None:
+    """Build the sandbox image now, rather than on first use, or add packages to it."""
+    settings = settings_in(context)
     with terminal.Display() as display:
-        interpreter.build_image(on_progress=display.show, **settings_in(context))
+        interpreter.build_image(
+            pip=pip or (), npm=npm or (), reset=reset, on_progress=display.show, **settings
+        )
     terminal.tell("The sandbox image is ready.")
 
 
@@ -129,11 +171,22 @@ def pull(
     _pull({**settings, "model": name or settings.get("model")})
 
 
-def _ask(prompt: str, settings: dict[str, Any], quiet: bool) -> interpreter.Result:
-    with closing(interpreter.stream(prompt, **settings)) as events:
+def _ask(
+    prompt: str, files: list[str] | None, settings: dict[str, Any], quiet: bool
+) -> interpreter.Result:
+    with closing(interpreter.stream(prompt, files, **settings)) as events:
         done = terminal.Display(quiet=quiet).follow(events)
     assert isinstance(done, interpreter.DoneEvent)
     return done.result
+
+
+def _hand_over(files: list[interpreter.File], folder: str | None, are_printed: bool) -> None:
+    if folder is not None:
+        for file in files:
+            terminal.tell(f"Saved {file.save(folder)}")
+    elif files and not are_printed:
+        names = ", ".join(file.name for file in files)
+        terminal.tell(f"Not saved: {names}. To keep what the code makes, pass --out FOLDER.")
 
 
 def _pull(settings: dict[str, Any]) -> None:

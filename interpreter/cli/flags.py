@@ -37,7 +37,11 @@ SANDBOX_FLAGS = {
     "image": _text("NAME", "The sandbox image's name."),
     "runtime": _text("NAME", "The engine's container runtime, such as crun."),
 }
-_FLAGS = MODEL_FLAGS | SANDBOX_FLAGS
+STATE_FLAGS = {
+    "fresh": _switch("Use a new sandbox for each block: files last, variables do not.", "--fresh"),
+    "idle_timeout": _text("SECONDS", "After which an unused sandbox is released."),
+}
+_FLAGS = MODEL_FLAGS | SANDBOX_FLAGS | STATE_FLAGS
 
 
 def with_flags(*names: str) -> Callable[[Command], Command]:

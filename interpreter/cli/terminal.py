@@ -64,7 +64,7 @@ class Display:
             self._progress(event)
         elif event.type == "notice":
             self._end_line()
-            tell(event.text)
+            tell(event.text, "yellow" if event.kind == "warning" else "dim")
             self._wait("Working")
         elif self._quiet:
             return
@@ -88,7 +88,7 @@ class Display:
         tenths = int((notice.fraction or 0) * 10)
         if _console.is_terminal:
             self._wait(notice.text, notice.fraction)
-        elif tenths != self._tenths_told:
+        elif notice.fraction is not None and tenths != self._tenths_told:
             self._tenths_told = tenths
             tell(notice.text)
 
@@ -104,7 +104,9 @@ class Display:
             self._bar.add_task("", total=None)
             self._bar.start()
         total = None if fraction is None else 1
-        self._bar.update(self._bar.task_ids[0], description=text, completed=fraction, total=total)
+        self._bar.update(
+            self._bar.task_ids[0], description=harmless(text), completed=fraction, total=total
+        )
 
     def _hide_bar(self) -> None:
         if self._bar:

@@ -1,29 +1,79 @@
 """What the layers above need of a sandbox. They never learn that it is a container."""
 
 import threading
-from collections.abc import Generator, Iterator
-from typing import Protocol
+from collections.abc import Generator, Iterable, Iterator
+from typing import Literal, NamedTuple, Protocol
 
-from interpreter.events import Event, NoticeEvent
-from interpreter.results import Execution, Language
+from interpreter.errors import SandboxError
+from interpreter.events import NoticeEvent, OutputEvent
+from interpreter.results import Execution, Language, Record
+
+
+class Job(NamedTuple):
+    code: str
+    language: Language
+    timeout: float | None = None
+    purpose: Literal["show", "replay", "card"] = "show"
+    """A `replay` draws no charts. For a `card`, the code is a request in JSON."""
+
+
+class Change(Record):
+    """What a block did to a name in the work folder, by the sandbox's own word."""
+
+    name: str
+    kind: Literal["file", "folder", "removed", "other"]
+    size: int
+
+
+class Outcome(NamedTuple):
+    execution: Execution
+    data: bytes
+    """Untrusted JSON: the block's tables, or the card."""
+    changes: list[Change]
+    unlisted: int
+    """How many more changes there were."""
+    lost: list[Language]
+    """Those whose variables are gone."""
+
+
+class RefusedError(SandboxError):
+    """The work folder did not allow it. The message is only the cause, such as a full folder."""
+
+
+class LostError(SandboxError):
+    """The sandbox ended in the middle of a transfer."""
 
 
 class Sandbox(Protocol):
-    """A proven, throwaway place to run code. It runs one block at a time, for one owner."""
+    """A proven, throwaway place to run code. It does one thing at a time, for one owner."""
 
     @property
     def alive(self) -> bool: ...
 
-    def execute(
-        self, code: str, language: Language, timeout: float | None, cancel: threading.Event
-    ) -> Generator[Event, None, Execution]:
+    def execute(self, job: Job, cancel: threading.Event) -> Generator[OutputEvent, None, None]:
         """Yield the block's output as it comes. Closing the generator stops the block."""
+
+    def outcome(self) -> Outcome:
+        """That of the last block, even if it was stopped."""
+
+    def write(self, name: str, pieces: Iterable[bytes]) -> None:
+        """Put a file into the work folder, in place of whatever has its name."""
+
+    def read(self, name: str, size: int) -> Iterator[bytes]: ...
+
+    def make_folder(self, name: str) -> None: ...
+
+    def remove(self, name: str) -> None: ...
 
     def close(self) -> None:
         """Destroy the sandbox. Any thread may call this, any number of times."""
 
 
 class SandboxProvider(Protocol):
+    @property
+    def capacity(self) -> int:
+        """How many bytes a sandbox's work folder holds."""
+
     def prepare(self, cancel: threading.Event) -> Iterator[NoticeEvent]:
         """Do the slow, one-time work that `open` depends on, or raise SandboxError."""
 
@@ -31,3 +81,10 @@ class SandboxProvider(Protocol):
         """A sandbox that nobody has used, once it has proven its isolation."""
 
     def close(self) -> None: ...
+
+
+def complete(job: Job, sandbox: Sandbox, cancel: threading.Event) -> Outcome:
+    """Run a job whose output nobody is watching."""
+    for _ in sandbox.execute(job, cancel):
+        pass
+    return sandbox.outcome()

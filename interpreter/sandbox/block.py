@@ -12,7 +12,7 @@ from typing import Literal
 
 from interpreter.events import OutputEvent
 from interpreter.results import Status
-from interpreter.sandbox.wire import Finished, Header, Report, WireError
+from interpreter.sandbox.wire import Finished, Header, Output, WireError
 
 OUTPUT_LIMIT = 1_000_000
 
@@ -34,6 +34,7 @@ class _Capture:
 class Block:
     def __init__(self, number: int) -> None:
         self.number = number
+        self.data = b""
         self.ended = threading.Event()
         self._started = time.monotonic()
         self._captures: dict[Literal["stdout", "stderr"], _Capture] = {
@@ -49,9 +50,10 @@ class Block:
         return self._endings[0] if self._endings else None
 
     def accept(self, header: Header, payload: bytes) -> None:
-        if self.ending or isinstance(header, Report) or header.block != self.number:
+        if self.ending or not isinstance(header, Output | Finished) or header.block != self.number:
             raise WireError("a frame out of turn")
         if isinstance(header, Finished):
+            self.data = payload
             self._end(header)
             return
         data = self._captures[header.stream].data

@@ -5,7 +5,7 @@ from typing import Any
 from interpreter.sandbox.assets import asset
 from interpreter.sandbox.engine import Traits
 from interpreter.sandbox.owner import LABEL, OWNER_LABEL, this_process
-from interpreter.sandbox.policy import ENVIRONMENT, HOSTNAME, USER_ID, WORK_FOLDER, Policy
+from interpreter.sandbox.policy import HOSTNAME, USER_ID, WORK_FOLDER, Policy
 
 Blueprint = dict[str, Any]
 
@@ -22,7 +22,7 @@ def draw_up(policy: Policy, image: str, engine: Traits) -> Blueprint:
         "User": f"{USER_ID}:{USER_ID}",
         "Hostname": HOSTNAME,
         "WorkingDir": WORK_FOLDER,
-        "Env": [f"{name}={value}" for name, value in ENVIRONMENT.items()],
+        "Env": [f"{name}={value}" for name, value in policy.environment.items()],
         "Labels": {LABEL: "sandbox", OWNER_LABEL: str(this_process())},
         "NetworkDisabled": True,  # or the host's DNS settings are copied in
         "Healthcheck": {"Test": ["NONE"]},  # an image's own would run beside the runner

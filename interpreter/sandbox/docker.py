@@ -3,20 +3,21 @@
 import contextlib
 import threading
 import time
-from collections.abc import Generator
+from collections.abc import Generator, Iterable, Iterator
 
 from interpreter.errors import SandboxError
-from interpreter.events import Event, NoticeEvent
-from interpreter.results import Execution, Isolation, Language, Status
+from interpreter.events import OutputEvent
+from interpreter.results import Execution, Isolation, Status
+from interpreter.sandbox import Job, Outcome, RefusedError
 from interpreter.sandbox.block import Block
 from interpreter.sandbox.runner import Runner
+from interpreter.sandbox.wire import LARGEST_PAYLOAD
 
 # How long the runner gets to stop a block itself before the host kills the container.
 _DEADLINE_GRACE = 3.0
 _INTERRUPT_GRACE = 1.5
 _POLL_SECONDS = 0.05
 _STOPPED = "The code was stopped on request."
-_NAMES = {"python": "Python", "javascript": "JavaScript"}
 
 
 class DockerSandbox:
@@ -25,22 +26,22 @@ class DockerSandbox:
         self._runner = runner
         self.proof = proof
         self._timeout = timeout
+        self._last: tuple[Job, Block] | None = None
 
     @property
     def alive(self) -> bool:
         return self._runner.alive
 
-    def execute(
-        self, code: str, language: Language, timeout: float | None, cancel: threading.Event
-    ) -> Generator[Event, None, Execution]:
-        timeout = timeout or self._timeout
+    def execute(self, job: Job, cancel: threading.Event) -> Generator[OutputEvent, None, None]:
+        timeout = job.timeout or self._timeout
         block = self._runner.next_block()
+        self._last = job, block
         stop_wanted = threading.Event()
         limits = (block, timeout, cancel, stop_wanted)
         # On its own thread, so that the deadline and `cancel` hold while the caller is elsewhere.
         threading.Thread(target=self._watch, args=limits, name="sandbox-watch", daemon=True).start()
         try:
-            self._runner.run(block, code, language, timeout)
+            self._runner.run(block, job, timeout)
             while not block.ending:
                 block.wait_for_news(_POLL_SECONDS)
                 yield from block.unseen_output()
@@ -49,17 +50,42 @@ class DockerSandbox:
             if not block.ended.wait(2 * _INTERRUPT_GRACE) or not self.alive:
                 self._kill("cancelled", _STOPPED)  # returns once the container is removed
         yield from block.unseen_output(final=True)
-        assert block.ending is not None
-        for lost in block.ending.lost:
-            yield NoticeEvent(text=f"{_NAMES[lost]} had to restart, so its variables are gone.")
-        return Execution(
-            code=code,
-            language=language,
+
+    def outcome(self) -> Outcome:
+        assert self._last is not None
+        job, block = self._last
+        ending = block.ending
+        assert ending is not None
+        execution = Execution(
+            code=job.code,
+            language=job.language,
             stdout=block.text("stdout"),
             stderr=block.text("stderr"),
             isolation=self.proof,
-            **block.ending.model_dump(include={"status", "value", "error", "truncated", "seconds"}),
+            **ending.model_dump(include={"status", "value", "error", "truncated", "seconds"}),
         )
+        return Outcome(execution, block.data, ending.changes, ending.unlisted, ending.lost)
+
+    def write(self, name: str, pieces: Iterable[bytes]) -> None:
+        offset = 0
+        for piece in pieces:
+            self._runner.ask({"type": "write", "name": name, "offset": offset}, piece)
+            offset += len(piece)
+        if not offset:
+            self._runner.ask({"type": "write", "name": name, "offset": 0})
+
+    def read(self, name: str, size: int) -> Iterator[bytes]:
+        for offset in range(0, size, LARGEST_PAYLOAD):
+            piece = self._runner.ask({"type": "read", "name": name, "offset": offset})
+            if len(piece) != min(LARGEST_PAYLOAD, size - offset):
+                raise RefusedError("it is not of the size that was announced")
+            yield piece
+
+    def make_folder(self, name: str) -> None:
+        self._runner.ask({"type": "make_folder", "name": name})
+
+    def remove(self, name: str) -> None:
+        self._runner.ask({"type": "remove", "name": name})
 
     def close(self) -> None:
         self._runner.kill("cancelled", "The sandbox was closed.")

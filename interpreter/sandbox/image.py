@@ -2,19 +2,24 @@
 
 import hashlib
 import io
+import os
 import re
+import ssl
 import tarfile
 import threading
 from collections import deque
 from collections.abc import Iterator
 from contextlib import closing
 from functools import cache
+from pathlib import Path
 from queue import Empty, SimpleQueue
 
 import docker.errors
 
 from interpreter.errors import SandboxError
 from interpreter.events import NoticeEvent
+from interpreter.sandbox import additions
+from interpreter.sandbox.additions import Additions
 from interpreter.sandbox.assets import asset
 from interpreter.sandbox.engine import Engine
 from interpreter.sandbox.owner import LABEL
@@ -22,6 +27,9 @@ from interpreter.sandbox.owner import LABEL
 # Where no container registry answers, Debian is bootstrapped under this name and used instead.
 BOOTSTRAPPED_BASE = "local-code-interpreter-base:trixie"
 REMEDY = "Unset `image`, or build it on the image that this release builds."
+
+# Behind a firewall, these name the mirrors.
+_PASSED_TO_THE_BUILD = ("PIP_INDEX_URL", "NPM_CONFIG_REGISTRY")
 
 _one_build_at_a_time = threading.Lock()
 
@@ -55,22 +63,28 @@ def exists(engine: Engine, name: str) -> bool:
     return True
 
 
-def build(name: str, cancel: threading.Event) -> Iterator[NoticeEvent]:
-    """Yield the build's progress. Cancelling ends only the wait, so the next try gains by it."""
+def build(
+    name: str, cancel: threading.Event, added: Additions | None = None
+) -> Iterator[NoticeEvent]:
+    """Yield the build's progress. Cancelling ends only the wait, so the next try gains by it.
+
+    With `added`, an image that exists is built again.
+    """
     news: SimpleQueue[NoticeEvent | Exception | None] = SimpleQueue()
 
     def work() -> None:
         try:
             with _one_build_at_a_time, closing(Engine()) as engine:
-                if not exists(engine, name):
-                    for notice in _build(engine, name):
+                if added is not None or not exists(engine, name):
+                    wanted = inherited(engine, name) if added is None else added
+                    for notice in _build(engine, name, wanted):
                         news.put(notice)
             news.put(None)
         except Exception as error:  # noqa: BLE001  (raised again in the caller's thread)
             news.put(error)
 
     threading.Thread(target=work, name="sandbox-image", daemon=True).start()
-    yield _progress("this takes a minute or two, once", 0.0)
+    yield _progress("this takes a few minutes, once", 0.0)
     while not cancel.is_set():
         try:
             item = news.get(timeout=0.1)
@@ -83,8 +97,13 @@ def build(name: str, cancel: threading.Event) -> Iterator[NoticeEvent]:
         yield item
 
 
-def _build(engine: Engine, name: str) -> Iterator[NoticeEvent]:
-    arguments = {"MARKER": marker()}
+def inherited(engine: Engine, name: str) -> Additions:
+    return additions.of_the_last_release(engine) if name == default_name() else Additions()
+
+
+def _build(engine: Engine, name: str, added: Additions) -> Iterator[NoticeEvent]:
+    arguments = {"MARKER": marker(), **added.build_arguments}
+    arguments |= {key: os.environ[key] for key in _PASSED_TO_THE_BUILD if os.environ.get(key)}
     if exists(engine, BOOTSTRAPPED_BASE):
         arguments["BASE_IMAGE"] = BOOTSTRAPPED_BASE
     log: deque[str] = deque(maxlen=6)
@@ -96,19 +115,19 @@ def _build(engine: Engine, name: str) -> Iterator[NoticeEvent]:
             custom_context=True,
             tag=name,
             buildargs=arguments,
-            labels={LABEL: "image"},
+            labels={LABEL: "image", **added.labels(name)},
             network_mode=None if has_bridge else "host",
             forcerm=True,
             decode=True,
         ):
             if "error" in entry:
-                raise SandboxError(_explain_failure(entry["error"], "\n".join(log)))
-            line = entry.get("stream", "").strip()
+                raise SandboxError(_explain_failure(entry["error"], "\n".join(log), added))
+            line = re.sub(r"\x1b\[\d*m", "", entry.get("stream", "")).strip()
             log.extend(line.splitlines())
             if step := re.match(r"Step (\d+)/(\d+)", line, re.IGNORECASE):
                 fraction = (int(step[1]) - 1) / int(step[2])
                 yield _progress(f"step {step[1]} of {step[2]}", fraction)
-            elif package := re.match(r"Unpacking (\S+?)(:\w+)? ", line):
+            elif package := re.match(r"(?:Unpacking|Collecting) ([\w.+-]+)", line):
                 yield _progress(f"installing {package[1]}", fraction)
     yield _progress("done", 1.0)
 
@@ -116,7 +135,7 @@ def _build(engine: Engine, name: str) -> Iterator[NoticeEvent]:
 def _build_context() -> io.BytesIO:
     context = io.BytesIO()
     with tarfile.open(fileobj=context, mode="w") as archive:
-        for name, data in sorted(_sources().items()):
+        for name, data in sorted({**_sources(), "certificates.pem": _certificates()}.items()):
             member = tarfile.TarInfo(name)
             member.size = len(data)
             archive.addfile(member, io.BytesIO(data))
@@ -124,19 +143,32 @@ def _build_context() -> io.BytesIO:
     return context
 
 
+def _certificates() -> bytes:
+    """Those that this machine trusts, without which no download passes a company's proxy."""
+    bundle = ssl.get_default_verify_paths().cafile  # SSL_CERT_FILE, or else the system's
+    return Path(bundle).read_bytes() if bundle else b""
+
+
 def _progress(detail: str, fraction: float) -> NoticeEvent:
     text = f"Building the sandbox image: {detail}"
     return NoticeEvent(kind="progress", text=text, fraction=fraction)
 
 
-def _explain_failure(error: str, log: str) -> str:
+def _explain_failure(error: str, log: str, added: Additions) -> str:
     if re.match(r"(?i)step \S+ ?: FROM|trying to pull", log.rpartition("\n")[2]):
         return (
             f"The sandbox's base image could not be downloaded: {error}. Check Docker's network. "
             "Where no registry answers, run scripts/start, or: "
             f"mmdebstrap --variant=minbase trixie - | docker import - {BOOTSTRAPPED_BASE}"
         )
+    if "install.sh added" in error:
+        return (
+            f"These packages could not all be added: {', '.join(added.pip + added.npm)}. Check "
+            "their names and versions; `code-interpreter build --reset` drops the earlier ones. "
+            f"The log ends:\n{log}"
+        )
     return (
-        f"The sandbox image could not be built: {error}. Check that Docker can reach Debian's "
-        f"packages and has disk space, then run `code-interpreter build`. The log ends:\n{log}"
+        f"The sandbox image could not be built: {error}. Check that Docker has disk space and can "
+        "reach the packages of Debian, Python and Node, then run `code-interpreter build`. "
+        f"The log ends:\n{log}"
     )

@@ -17,7 +17,7 @@ _IN_DEV = {
 def judge(report: Report, policy: Policy, marker: str) -> list[Check]:
     facts = Facts(report)
     return [
-        *_identity(facts, marker),
+        *_identity(facts, policy, marker),
         *_privileges(facts),
         *_files(facts, policy),
         check("network", "loopback only", lambda: _list(facts.ways_out(), "loopback only")),
@@ -45,7 +45,7 @@ def check(name: str, expected: object, observe: Callable[[], object]) -> Check:
     return Check(name=name, expected=str(expected), observed=observed[:400], ok=ok)
 
 
-def _identity(facts: Facts, marker: str) -> list[Check]:
+def _identity(facts: Facts, policy: Policy, marker: str) -> list[Check]:
     report = facts.report
     return [
         check("image", marker, lambda: report.files["/etc/local-code-interpreter"]),
@@ -55,7 +55,7 @@ def _identity(facts: Facts, marker: str) -> list[Check]:
         check("work folder", WORK_FOLDER, lambda: report.folder),
         check("PATH", ENVIRONMENT["PATH"], lambda: report.environment["PATH"]),
         check("HOME", ENVIRONMENT["HOME"], lambda: report.environment["HOME"]),
-        check("environment", "as allowed", lambda: _environment(report)),
+        check("environment", "as allowed", lambda: _environment(report, policy)),
         check("interpreters", "in the image", lambda: _interpreters(facts)),
         check("other processes", 0, lambda: report.other_processes),
     ]
@@ -98,9 +98,10 @@ def _files(facts: Facts, policy: Policy) -> list[Check]:
     ]
 
 
-def _environment(report: Report) -> str:
+def _environment(report: Report, policy: Policy) -> str:
     """Names only: the value of a leaked variable may be a secret."""
-    differing = sorted({name for name, _ in report.environment.items() ^ ENVIRONMENT.items()})
+    unmatched = report.environment.items() ^ policy.environment.items()
+    differing = sorted({name for name, _ in unmatched})
     return f"other values of {_list(differing)}" if differing else "as allowed"
 
 

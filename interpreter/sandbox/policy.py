@@ -1,5 +1,6 @@
 """What a sandbox must be. `blueprint` asks the engine for it, and `isolation` sees if it is so."""
 
+import math
 from dataclasses import dataclass, replace
 
 from interpreter.errors import InputError
@@ -15,6 +16,9 @@ ENVIRONMENT = {
     "PATH": "/usr/local/bin:/usr/bin:/bin",
 }
 MIB = 1024 * 1024
+# Libraries size their pools by the host's CPUs, and on a large one would use up the process limit.
+_POOL_SIZES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "ARROW_IO_THREADS", "PYTHON_CPU_COUNT")
+_PROCESSES_FOR_EACH_WORKER = 16
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,11 @@ class Policy:
     pids: int
     timeout: float
     runtime: str | None = None
+
+    @property
+    def environment(self) -> dict[str, str]:
+        workers = min(math.ceil(self.cpus), self.pids // _PROCESSES_FOR_EACH_WORKER)
+        return ENVIRONMENT | dict.fromkeys(_POOL_SIZES, str(workers))
 
     @property
     def scratch_sizes(self) -> dict[str, int]:
@@ -47,8 +56,12 @@ def choose_policy(settings: Settings, engine_cpus: int) -> Policy:
             f"Bad setting cpus={settings.cpus:g}: Docker has only {engine_cpus}. "
             "Ask for fewer, or give Docker more."
         )
+    policy = wanted_policy(settings)
+    return replace(policy, cpus=round(min(policy.cpus, engine_cpus), 2))
+
+
+def wanted_policy(settings: Settings) -> Policy:
     overrides = settings.model_dump(
         include={"memory", "cpus", "pids", "timeout", "runtime"}, exclude_none=True
     )
-    policy = replace(PROFILES[settings.profile], **overrides)
-    return replace(policy, cpus=round(min(policy.cpus, engine_cpus), 2))
+    return replace(PROFILES[settings.profile], **overrides)

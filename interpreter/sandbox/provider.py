@@ -6,11 +6,11 @@ from collections.abc import Iterator
 
 from interpreter.events import NoticeEvent
 from interpreter.results import Check
-from interpreter.sandbox import blueprint, image, isolation, sweep, temp, verdict
+from interpreter.sandbox import additions, blueprint, image, isolation, sweep, temp, verdict
 from interpreter.sandbox.container import Container
 from interpreter.sandbox.docker import DockerSandbox
 from interpreter.sandbox.engine import Engine
-from interpreter.sandbox.policy import Policy, choose_policy
+from interpreter.sandbox.policy import WORK_FOLDER, Policy, choose_policy, wanted_policy
 from interpreter.sandbox.runner import Runner
 from interpreter.settings import Settings
 
@@ -33,10 +33,21 @@ class DockerProvider:
         traits = self.engine.traits
         return (not traits.is_podman and self._settings.runtime) or traits.default_runtime
 
+    @property
+    def capacity(self) -> int:
+        return wanted_policy(self._settings).scratch_sizes[WORK_FOLDER]
+
     def prepare(self, cancel: threading.Event) -> Iterator[NoticeEvent]:
         choose_policy(self._settings, self.engine.traits.cpus)  # refuse it before any long wait
         if not image.exists(self.engine, self.image):
             yield from image.build(self.image, cancel)
+
+    def add_packages(self, more: additions.Additions, reset: bool) -> Iterator[NoticeEvent]:
+        present = additions.of_image(self.engine, self.image)
+        earlier = image.inherited(self.engine, self.image) if present is None else present
+        wanted = more if reset else earlier.plus(more)
+        if wanted != present:
+            yield from image.build(self.image, threading.Event(), wanted)
 
     def open(self) -> DockerSandbox:
         policy = choose_policy(self._settings, self.engine.traits.cpus)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from interpreter import findings
 from interpreter.results import Execution, Finding
-from interpreter.sandbox import Sandbox
+from interpreter.sandbox import Job, Sandbox, complete
 from interpreter.sandbox.policy import MIB, PROFILES
 
 # Small limits, whatever the user's are, so that reaching them puts no strain on the machine.
@@ -82,13 +82,7 @@ def _multiply(sandbox: Sandbox) -> tuple[Execution, bool, str]:
 
 
 def _execute(sandbox: Sandbox, code: str, timeout: float = _PATIENCE) -> Execution:
-    events = sandbox.execute(code, "python", timeout, threading.Event())
-    try:
-        while True:
-            next(events)
-    except StopIteration as end:
-        done: Execution = end.value
-    return done
+    return complete(Job(code, "python", timeout), sandbox, threading.Event()).execution
 
 
 def _last_number(done: Execution) -> int:

@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
 from interpreter.results import Language, Status
+from interpreter.sandbox import Change
 
 LARGEST_HEADER = 1 << 20
 LARGEST_PAYLOAD = 1 << 20
@@ -58,9 +59,16 @@ class Finished(_Header):
     truncated: bool
     lost: list[Language]
     seconds: float = Field(ge=0, allow_inf_nan=False)
+    changes: list[Change] = []
+    unlisted: int = Field(default=0, ge=0, lt=2**63)
 
 
-Header = Report | Output | Finished
+class Answer(_Header):
+    type: Literal["answer"]
+    error: str | None
+
+
+Header = Report | Output | Finished | Answer
 _HEADERS: TypeAdapter[Header] = TypeAdapter(Annotated[Header, Field(discriminator="type")])
 
 

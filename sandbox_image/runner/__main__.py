@@ -3,6 +3,7 @@
 from . import probe, processes
 from .block import Block
 from .channel import Channel
+from .folder import WorkFolder
 from .kernel import Kernel
 
 WIRE_VERSION = 1
@@ -13,6 +14,7 @@ def main() -> None:
     processes.lower_resource_limits()
     channel = Channel()
     reaper = processes.Reaper()
+    folder = WorkFolder()
     kernels: dict[str, Kernel] = {}
     while True:
         request, payload = channel.next_request()
@@ -20,9 +22,15 @@ def main() -> None:
             report = probe.observe(request["sentinel"])
             channel.send({"type": "report", "version": WIRE_VERSION, **report})
         elif request["type"] == "run":
-            outcome = Block(request, channel, reaper, kernels).run(payload.decode())
-            channel.send({"type": "finished", "block": request["block"], **outcome})
-        # Anything else is an interrupt that came after its block had finished.
+            folder.let_the_clock_tick()
+            outcome, data = Block(request, channel, reaper, kernels).run(payload.decode())
+            ending = {"type": "finished", "block": request["block"], **outcome, **folder.changes()}
+            channel.send(ending, data)
+        elif request["type"] != "interrupt":  # one that gets here came after its block had finished
+            try:
+                channel.send({"type": "answer", "error": None}, folder.serve(request, payload))
+            except OSError as error:
+                channel.send({"type": "answer", "error": error.strerror or "an unknown error"})
 
 
 main()

@@ -9,7 +9,7 @@ from typing import Any
 from . import processes
 from .channel import Channel, Header
 from .kernel import Kernel, read_available
-from .outcome import Outcome, describe
+from .outcome import Outcome, data_in, describe
 from .output import Relay
 
 _SECONDS_TO_OBEY_AN_INTERRUPT = 0.5
@@ -31,6 +31,7 @@ class Block:
     ) -> None:
         self._number: int = request["block"]
         self._language: str = request["language"]
+        self._purpose: str = request["purpose"]
         self._timeout: float = request["timeout"]
         self._channel = channel
         self._reaper = reaper
@@ -41,12 +42,12 @@ class Block:
         }
         self._reply: dict[str, Any] | None = None
 
-    def run(self, code: str) -> Header:
-        """Run the block to its end, and return the fields of its `finished` frame."""
+    def run(self, code: str) -> tuple[Header, bytes]:
+        """Run the block to its end, and return the fields and payload of its `finished` frame."""
         started = time.monotonic()
         oom_kills = processes.oom_kills()
         kernel = self._kernel()
-        kernel.submit(self._number, code)
+        kernel.submit(self._number, self._purpose, code)
         stopped = self._watch(kernel, started + self._timeout)
         if stopped:
             processes.send_signal(kernel.pid, signal.SIGINT)
@@ -65,12 +66,13 @@ class Block:
             oom_killed=oom_killed,
             stderr_end=self._relays["stderr"].last_words,
         )
-        return {
+        fields = {
             **describe(outcome),
             "truncated": any(relay.left_out for relay in self._relays.values()),
             "lost": self._drop_dead_kernels(kernel),
             "seconds": time.monotonic() - started,
         }
+        return fields, data_in(self._reply)
 
     def _kernel(self) -> Kernel:
         if self._language not in self._kernels:

@@ -11,8 +11,8 @@ from .channel import Outbox
 from .processes import send_signal
 
 _COMMANDS = {
-    "python": ["python3", "-P", "-m", "python_kernel"],
-    "javascript": ["node", "/opt/kernels/node_kernel.js"],
+    "python": ["python3", "-B", "-P", "-m", "python_kernel"],
+    "javascript": ["node", "/opt/kernels/node_kernel"],
 }
 _STDOUT, _STDERR, _REQUESTS, _REPLIES = 1, 2, 3, 4
 _LARGEST_PIPE = 1 << 20
@@ -60,11 +60,12 @@ class Kernel:
         """Those that last from block to block, frozen in between."""
         return {self.pid, *self.helpers} if self.exit_code is None else set()
 
-    def submit(self, block: int, code: str) -> None:
+    def submit(self, block: int, purpose: str, code: str) -> None:
         self.blocks_run += 1
         for pid in self.processes:
             send_signal(pid, signal.SIGCONT)
-        self.requests.put(json.dumps({"block": block, "code": code}).encode() + b"\n")
+        request = {"block": block, "purpose": purpose, "code": code}
+        self.requests.put(json.dumps(request).encode() + b"\n")
 
     def read_reply(self, block: int) -> dict[str, Any] | None:
         """The reply to `block`, if it has come. Whatever else is in the pipe is dropped."""

@@ -1,9 +1,13 @@
 """Turns what the runner saw of a block into a status and an explanation."""
 
+import json
 import signal
 from typing import Any, NamedTuple
 
+from . import advice
+
 _LONGEST_TEXT = 20_000
+_LARGEST_PAYLOAD = 1 << 20
 _OUT_OF_MEMORY = "The code ran out of memory. Work on less data at a time, or raise `memory`."
 
 
@@ -19,8 +23,18 @@ class Outcome(NamedTuple):
 def describe(outcome: Outcome) -> dict[str, str | None]:
     reply = outcome.reply or {}
     status, reason = _judge(outcome)
-    error = "\n".join(filter(None, [_text(reply.get("error")), reason]))
+    traceback = _text(reply.get("error")) or ""
+    error = "\n".join(filter(None, [traceback, advice.for_missing_module(traceback), reason]))
     return {"status": status, "value": _text(reply.get("value")), "error": error or None}
+
+
+def data_in(reply: dict[str, Any] | None) -> bytes:
+    """The kernel's tables or card, for the host to validate."""
+    try:
+        data = json.dumps(reply["data"]).encode() if reply and reply.get("data") else b""
+    except RecursionError:
+        return b""
+    return data if len(data) <= _LARGEST_PAYLOAD else b""
 
 
 def _judge(outcome: Outcome) -> tuple[str, str | None]:

@@ -24,7 +24,8 @@ def test_neither_the_hosts_variables_nor_its_docker_proxies_get_in(
     (tmp_path / "config.json").write_text(json.dumps(proxies))
     monkeypatch.setenv("DOCKER_CONFIG", str(tmp_path))
     names = interpreter.execute("import os; print(*sorted(os.environ))").stdout
-    assert names == "HOME HOSTNAME LANG PATH\n"
+    pool_sizes = {name for name in names.split() if name.endswith(("_THREADS", "_CPU_COUNT"))}
+    assert {*names.split()} - pool_sizes == {"HOME", "HOSTNAME", "LANG", "PATH"}
 
 
 def test_no_package_manager_is_left(shared):

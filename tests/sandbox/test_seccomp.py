@@ -5,7 +5,7 @@ import pytest
 
 from tests.support import ROOT
 
-WORKLOADS = ["surroundings.py", "files.py", "shell.py", "concurrency.py", "node.js"]
+WORKLOADS = ["surroundings.py", "files.py", "shell.py", "concurrency.py", "node.js", "science.py"]
 FORBIDDEN = {
     *("ptrace", "process_vm_readv", "process_vm_writev", "pidfd_getfd", "kcmp"),
     *("unshare", "setns", "clone3", "chroot", "pivot_root"),

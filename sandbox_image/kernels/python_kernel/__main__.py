@@ -1,21 +1,21 @@
 """Takes blocks from the runner, one at a time, and says how each ended."""
 
-import ast
+import builtins
 import contextlib
 import json
-import linecache
 import os
 import signal
 import sys
-import traceback
 import types
 from typing import Any
 
-from . import workers
+from . import evaluation, libraries, workers
+from .display import Display
 
 _REQUESTS, _REPLIES = 3, 4
-_LONGEST_TEXT = 10_000
 _KERNEL_PID = os.getpid()
+
+Reply = dict[str, Any]
 
 
 def main() -> None:
@@ -25,18 +25,21 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     for descriptor in (_REQUESTS, _REPLIES):
         os.set_inheritable(descriptor, False)
-    sys.path.insert(0, "")
+    sys.path.append("")  # last, so that an attached csv.py cannot stand in for the real one
     sys.argv = [""]
     # The blocks get a real __main__, so that pickle and multiprocessing find what they define.
     sys.modules["_kernel"] = sys.modules["__main__"]
     module = sys.modules["__main__"] = types.ModuleType("__main__")
+    display = Display(vars(module))
+    vars(builtins)["display"] = display.show
+    libraries.adapt_when_imported(display)
     originals = [os.dup(descriptor) for descriptor in range(3)]
     with open(_REQUESTS) as requests, open(_REPLIES, "w") as replies:
         for line in requests:
             request = json.loads(line)
             workers.collect_killed_children()
             _restore_streams(originals)
-            reply = _run(request["code"], f"<block {request['block']}>", vars(module))
+            reply = _run(request, vars(module), display)
             if os.getpid() != _KERNEL_PID:  # a fork of ours reached the end of the block
                 os._exit(0 if reply["status"] == "ok" else 1)
             ending = {
@@ -48,44 +51,42 @@ def main() -> None:
             print(json.dumps(reply | ending), file=replies, flush=True)
 
 
-def _run(code: str, name: str, namespace: dict[str, Any]) -> dict[str, str | None]:
-    linecache.cache[name] = (len(code), None, code.splitlines(keepends=True), name)
+def _run(request: dict[str, Any], namespace: dict[str, Any], display: Display) -> Reply:
+    display.begin(wanted=request["purpose"] == "show")
     try:
         try:
             signal.signal(signal.SIGINT, signal.default_int_handler)
-            value = _evaluate_unless_it_exits(code, name, namespace)
-            if os.getpid() == _KERNEL_PID:
-                workers.wait_for_all()
-            return {"status": "ok", "value": None if value is None else _shorten(repr(value))}
+            if request["purpose"] == "card":
+                from . import attachments  # slow, since it needs pandas
+
+                card = attachments.load(namespace=namespace, **json.loads(request["code"]))
+                return {"status": "ok", "data": card}
+            value = _run_block(request["code"], f"<block {request['block']}>", namespace, display)
+            return {"status": "ok", "value": value, "data": display.tables.shown}
         finally:
             signal.signal(signal.SIGINT, signal.SIG_IGN)
     except BaseException as error:  # noqa: BLE001  (whatever the block raises is its result)
         status = "out_of_memory" if isinstance(error, MemoryError) else "error"
-        return {"status": status, "error": _shorten(_traceback(error))}
+        return {"status": status, "error": evaluation.explain(error), "data": display.tables.shown}
     finally:
         for stream in (sys.stdout, sys.stderr):
             with contextlib.suppress(Exception):
                 stream.flush()
 
 
-def _evaluate_unless_it_exits(code: str, name: str, namespace: dict[str, Any]) -> object:
+def _run_block(code: str, name: str, namespace: dict[str, Any], display: Display) -> str | None:
+    interrupted = False
     try:
-        return _evaluate(code, name, namespace)
-    except SystemExit as leaving:
-        if leaving.code not in (None, 0):
-            raise
-    return None
-
-
-def _evaluate(code: str, name: str, namespace: dict[str, Any]) -> object:
-    """Run the code, and return the value of its last line if that is an expression."""
-    tree = compile(code, name, "exec", ast.PyCF_ONLY_AST)
-    assert isinstance(tree, ast.Module)
-    last = tree.body.pop() if tree.body and isinstance(tree.body[-1], ast.Expr) else None
-    exec(compile(tree, name, "exec"), namespace)
-    if isinstance(last, ast.Expr):
-        return eval(compile(ast.Expression(last.value), name, "eval"), namespace)
-    return None
+        value = evaluation.evaluate(code, name, namespace)
+        if os.getpid() == _KERNEL_PID:
+            workers.wait_for_all()
+        text = display.present(value)
+        return None if text is None else evaluation.shorten(text)
+    except KeyboardInterrupt:
+        interrupted = True  # there is no time to draw: the runner is about to kill us
+        raise
+    finally:
+        display.finish(draw=os.getpid() == _KERNEL_PID and not interrupted)
 
 
 def _restore_streams(originals: list[int]) -> None:
@@ -96,19 +97,6 @@ def _restore_streams(originals: list[int]) -> None:
         stream = open(descriptor, mode, 1, errors="backslashreplace", closefd=False)  # noqa: SIM115
         setattr(sys, name, stream)
         setattr(sys, f"__{name}__", stream)
-
-
-def _traceback(error: BaseException) -> str:
-    report = traceback.TracebackException.from_exception(error)
-    ours = os.path.dirname(__file__)
-    report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith(ours)]
-    return "".join(report.format()).rstrip()
-
-
-def _shorten(text: str) -> str:
-    if len(text) <= _LONGEST_TEXT:
-        return text
-    return f"{text[: _LONGEST_TEXT // 2]}\n[...]\n{text[-_LONGEST_TEXT // 2 :]}"
 
 
 main()

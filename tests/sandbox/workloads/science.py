@@ -1,4 +1,4 @@
-"""The scientific stack, which needs an image that has it."""
+"""The scientific stack."""
 
 import os
 import tempfile

@@ -17,12 +17,22 @@ def run(chat, code):
         ("const fs = require('fs'); fs.existsSync('/work')", "", "true"),
         ("if (require.main === module) console.log('main')", "main\n", None),
         ("require('child_process').execSync('echo a').toString()", "", "'a\\n'"),
+        ("import fs from 'node:fs'\nfs.existsSync('/work')", "", "true"),
+        ("import * as os from 'os'; import { sep as s } from 'path'; os.EOL + s", "", "'\\n/'"),
+        ("(await import('mathjs')).evaluate('2 ^ 10')", "", "1024"),
+        ("import Papa from 'papaparse'; Papa.parse('a,b').data[0][1]", "", "'b'"),
+        ("import { parse } from 'csv-parse/sync'; parse('a,b')[0][1]", "", "'b'"),
+        ("require('simple-statistics').mean([1, 3])", "", "2"),
+        ("export const six = 6; export default function f() { return six }\nf()", "", "6"),
+        ("`\nimport x from 'y'`.length", "", "18"),
+        ("import.meta.dirname", "", "'/work'"),
         ("1 // a comment on the last line", "", "1"),
     ],
 )
 def test_it_runs_like_a_script(shared, code, stdout, value):
     done = run(shared, code)
     assert (done.status, done.stdout, done.value, done.error) == ("ok", stdout, value, None)
+    assert done.stderr == ""
 
 
 def test_variables_last_and_can_be_declared_again(shared):
@@ -40,6 +50,10 @@ def test_both_languages_share_the_work_folder(shared):
     [
         ("1;\nnull.size", "error", ":2\nnull.size\nTypeError"),
         ("1;\nlet = = 3", "error", ":2\nlet = = 3\nSyntaxError"),
+        ("import {\n  EOL\n} from 'os'\nnull.size", "error", ":4\nnull.size\nTypeError"),
+        ("import 'os'\nlet = = 3", "error", ":2\nlet = = 3\nSyntaxError"),
+        ("require('left-pad')", "error", "code-interpreter build --npm left-pad"),
+        ("import x from '@scope/name/part'", "error", "build --npm @scope/name"),
         ("throw 'text'", "error", "Uncaught 'text'"),
         ("Promise.reject(new Error('no')); 1", "error", "Error: no"),
         ("setTimeout(() => { throw new Error('late') })", "error", "Error: late"),

@@ -5,6 +5,7 @@ const fs = require("node:fs");
 const inspector = require("node:inspector");
 const { Module, createRequire } = require("node:module");
 const { inspect, types } = require("node:util");
+const { asScript, provideImport } = require("./modules");
 
 const REQUESTS = 3;
 const REPLIES = 4;
@@ -51,6 +52,7 @@ function provideScriptGlobals() {
     __filename: main.filename,
     __dirname: process.cwd(),
   });
+  provideImport(main.filename);
   // Timers are tracked so that those of a failed block don't fire during the next one.
   for (const name of ["setTimeout", "setInterval"]) {
     globalThis[name] = new Proxy(globalThis[name], {
@@ -85,7 +87,7 @@ function run(request) {
   const current = (block = { number: request.block, settled: false, open: countOpen() });
   sources.set(name, request.code.split("\n"));
   const parameters = {
-    expression: `${request.code}\n//# sourceURL=${name}`,
+    expression: `${asScript(request.code)}\n//# sourceURL=${name}`,
     replMode: true,
     objectGroup: "block",
   };
@@ -123,7 +125,7 @@ function fail(error, name, line) {
   if (!types.isNativeError(error)) {
     return finish({ status: "error", error: shorten(`Uncaught ${inspect(error)}`) });
   }
-  const isOurs = (text) => /^\s+at /.test(text) && !/block-\d+\.js|\/work\//.test(text);
+  const isOurs = (text) => /^\s+at /.test(text) && !/block-\d+\.js|\/work\/(?!\(import)/.test(text);
   const stack = `${error.stack}`.split("\n").filter((text) => !isOurs(text));
   [, name = name, line = line] = /(block-\d+\.js):(\d+)/.exec(stack.join("\n")) ?? [];
   const source = sources.get(name)?.[line - 1];

@@ -2,6 +2,8 @@ import re
 
 import pytest
 
+import interpreter
+
 
 def test_streams_and_the_last_value_are_kept_apart(shared):
     done = shared.execute("import sys\nprint('out')\nprint('err', file=sys.stderr)\n6 * 7")
@@ -22,6 +24,7 @@ def test_a_traceback_shows_the_blocks_lines_and_none_of_ours(shared):
     [
         ("x = (", "error", "SyntaxError"),
         ("x = 1\0", "error", "null bytes"),
+        ("import cv2", "error", "code-interpreter build --pip opencv-python-headless"),
         ("input()", "error", "EOFError"),
         ("raise ValueError('\\ud800')", "error", "ValueError"),
         ("def f(): f()\nf()", "error", "RecursionError"),
@@ -68,12 +71,12 @@ def test_a_block_waits_for_its_work_as_a_script_does(shared, start, ending):
     assert shared.execute(f"{start}\n{ending}").stdout == "late\n"
 
 
-def test_a_thread_pool_lasts_unless_a_stopped_block_left_it_busy(shared):
-    shared.execute("import concurrent.futures as f; threads = f.ThreadPoolExecutor()")
-    shared.execute("threads.submit(int).result(); 1 / 0")
+def test_a_thread_pool_lasts_unless_a_stopped_block_left_it_busy(chat):
+    chat.execute("import concurrent.futures as f; threads = f.ThreadPoolExecutor()")
+    chat.execute("threads.submit(int).result(); 1 / 0")
     spin = "threads.submit(exec, 'while True: pass').result()"
-    assert shared.execute(spin, timeout=0.3).status == "timeout"
-    assert shared.execute("import threading; threading.active_count()").value == "1"
+    assert chat.execute(spin, timeout=0.3).status == "timeout"
+    assert chat.execute("import threading; threading.active_count()").value == "1"
 
 
 @pytest.mark.parametrize("ending", ["", "1 / 0"])
@@ -107,3 +110,25 @@ def test_code_at_the_size_limit_runs(shared):
 
 def test_a_file_named_like_a_standard_module_does_not_break_errors(chat):
     assert "ZeroDivisionError" in chat.execute("open('traceback.py', 'w'); 1 / 0").error
+
+
+def test_a_chain_of_errors_shows_none_of_our_lines_either(shared):
+    code = """
+import matplotlib.pyplot as plt
+try:
+    plt.savefig("absent/chart.png")
+except OSError as error:
+    raise ValueError("no chart") from error
+"""
+    error = shared.execute(code).error
+    assert ('plt.savefig("absent' in error, "kernel" in error) == (True, False)
+
+
+def test_pools_are_sized_for_the_sandbox_and_not_for_the_host(containers):
+    code = """
+import os, duckdb, numpy, pyarrow, sklearn.cluster, threadpoolctl
+{os.cpu_count(), pyarrow.cpu_count(), pyarrow.io_thread_count(),
+ duckdb.sql("select current_setting('threads')").fetchall()[0][0],
+ *(pool["num_threads"] for pool in threadpoolctl.threadpool_info())}
+"""
+    assert interpreter.execute(code, cpus=1).value == "{1}"

@@ -1,0 +1,38 @@
+"""Which names may pass between the work folder and this machine."""
+
+import os
+import re
+import unicodedata
+from pathlib import Path
+
+# Control characters, those that reverse the text around them, broken ones, and Windows's slash.
+_UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\\]")
+_NOT_ON_WINDOWS = re.compile(r'[<>:"|?*]|[. ]$|^(?=(con|prn|aux|nul|com\d|lpt\d) *(\.|$))', re.I)
+
+
+def for_attachment(name: str) -> str:
+    """As a model would type it: macOS stores an accent apart from its letter."""
+    return _UNSAFE.sub("_", unicodedata.normalize("NFC", name))
+
+
+def is_inside(name: str) -> bool:
+    """Whether it is a plain relative path, which stays in its folder on every system."""
+    parts = name.split("/")
+    return not (_UNSAFE.search(name) or re.match(r"\w:", name) or {"", ".", ".."} & {*parts})
+
+
+def is_hidden(name: str) -> bool:
+    """Saved into a project or a home folder, such a file could configure some program."""
+    return any(part.startswith(".") or part == "__pycache__" for part in name.split("/"))
+
+
+def for_this_system(name: str) -> Path:
+    parts = name.split("/")
+    return Path(*(_NOT_ON_WINDOWS.sub("_", part) if os.name == "nt" else part for part in parts))
+
+
+def numbered(name: str, number: int) -> str:
+    stem, dot, ending = (
+        name.partition(".") if name.endswith(".plotly.json") else name.rpartition(".")
+    )
+    return f"{stem} ({number}){dot}{ending}" if stem else f"{name} ({number})"

@@ -1,0 +1,47 @@
+"""Writes a file that code has made into a folder on this machine, and nowhere else."""
+
+import itertools
+import os
+from pathlib import Path
+
+from interpreter import filenames
+from interpreter.errors import InputError
+
+
+def save(name: str, data: bytes, folder: str | os.PathLike[str], overwrite: bool) -> Path:
+    if not filenames.is_inside(name):
+        raise InputError(f"The name {name!r} could lead out of the folder. Use a plain name.")
+    top = Path(folder).expanduser()
+    path = top / filenames.for_this_system(name)
+    try:
+        if not path.parent.resolve().is_relative_to(top.resolve()):
+            raise InputError(f"A link leads {name!r} out of {top}. Save it to another folder.")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        return _replace(path, data) if overwrite else _create(path, data)
+    except OSError as error:
+        raise InputError(
+            f"{path} cannot be saved: {error.strerror}. Free some space, or choose another folder."
+        ) from error
+
+
+def _create(path: Path, data: bytes) -> Path:
+    numbered = (path.with_name(filenames.numbered(path.name, n)) for n in itertools.count(2))
+    free = next(each for each in itertools.chain([path], numbered) if not os.path.lexists(each))
+    file = free.open("xb")
+    try:
+        with file:
+            file.write(data)
+    except OSError:
+        free.unlink()
+        raise
+    return free
+
+
+def _replace(path: Path, data: bytes) -> Path:
+    """By way of a new file, so that a link is not followed and a full disk loses nothing."""
+    new = _create(path, data)
+    try:
+        return new.replace(path)
+    except OSError:
+        new.unlink()
+        raise

@@ -1,0 +1,125 @@
+"""Takes the user's files into the sandbox, which alone looks inside them."""
+
+import json
+import threading
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from pydantic import ValidationError
+
+from interpreter.errors import InputError
+from interpreter.inputs import Upload
+from interpreter.limits import MOST_ATTACHMENTS, readable_size
+from interpreter.results import Attachment, Record, TableCard
+from interpreter.sandbox import Job, Outcome, RefusedError, Sandbox, complete
+from interpreter.workspace.journal import Entry, Journal, Version
+
+_PIECE = 1 << 20
+# Whatever the limit for a block is: the strict profile's would hardly see pandas imported.
+_SECONDS_TO_LOAD = 180
+_TOO_LARGE = (
+    "It is too large to load as a whole. Code can query it with duckdb or read it in chunks, "
+    "but no separators, dates or totals were checked. Or raise `memory`."
+)
+_REMEDY = "Attach less, or raise `memory`: the work folder holds half of it."
+
+
+class _Card(Record):
+    tables: list[TableCard]
+    notes: list[str]
+    warnings: list[str]
+
+
+class Attached(NamedTuple):
+    attachment: Attachment
+    outcome: Outcome
+
+
+class Attachments:
+    def __init__(self, journal: Journal) -> None:
+        self._journal = journal
+        self._variables: dict[str, dict[str, str]] = {}  # by file, then by sheet
+
+    def check(self, uploads: list[Upload]) -> None:
+        """Refuse them all, before any is read."""
+        if len({*self._variables, *(upload.name for upload in uploads)}) > MOST_ATTACHMENTS:
+            raise InputError(
+                f"A conversation may have {MOST_ATTACHMENTS} attachments. "
+                "Put the files into a zip archive, or start a new conversation."
+            )
+        room = self._journal.room(without={upload.name for upload in uploads})
+        for upload in uploads:
+            if upload.size > room:
+                raise InputError(
+                    f"{upload.name} has {readable_size(upload.size)}, and the sandbox's work "
+                    f"folder has room for {readable_size(max(room, 0))}. {_REMEDY}"
+                )
+            room -= upload.size
+
+    def add(self, upload: Upload, sandbox: Sandbox, cancel: threading.Event) -> Attached | None:
+        """None if it was cancelled. Unless it returns a file, the sandbox is left untidy."""
+        name, store = upload.name, self._journal.store
+        key: int | None = store.put(_pieces(upload, cancel))
+        assert key
+        try:
+            try:
+                sandbox.write(name, (piece for piece in store.get(key) if not cancel.is_set()))
+            except RefusedError as error:
+                raise InputError(f"{name} could not be attached: {error}. {_REMEDY}") from None
+            outcome = complete(self._job(name), sandbox, cancel)
+            if cancel.is_set():
+                return None
+            attachment = self._attachment(upload, _card_in(outcome))
+            self._variables[name] = {t.sheet or "": t.variable for t in attachment.tables}
+            job = self._job(name) if outcome.execution.status == "ok" else None
+            self._journal.add(Entry(job, {name: Version(upload.size, key)}, label=name))
+            key = None
+            return Attached(attachment, outcome)
+        finally:
+            if key:
+                store.delete(key)
+
+    def _job(self, name: str) -> Job:
+        taken = [v for file, own in self._variables.items() if file != name for v in own.values()]
+        request = {"name": name, "variables": self._variables.get(name, {}), "taken": taken}
+        return Job(json.dumps(request), "python", _SECONDS_TO_LOAD, "card")
+
+    def _attachment(self, upload: Upload, card: _Card) -> Attachment:
+        notes = card.notes
+        if upload.name in self._journal.contents:
+            stale = " What was worked out from that one is not updated." * bool(card.tables)
+            notes = [f"It replaces the earlier file of this name.{stale}", *notes]
+        return Attachment(
+            name=upload.name,
+            size=upload.size,
+            notes=notes,
+            warnings=card.warnings,
+            tables=card.tables,
+        )
+
+
+def _pieces(upload: Upload, cancel: threading.Event) -> Iterator[bytes]:
+    left = upload.size
+    try:
+        with upload.path.open("rb") as file:
+            while (piece := file.read(_PIECE)) and (left := left - len(piece)) >= 0:
+                if cancel.is_set():
+                    return
+                yield piece
+    except OSError as error:
+        raise InputError(
+            f"{upload.path} cannot be read: {error.strerror}. Close the program that has it open, "
+            "or attach a copy."
+        ) from None
+    if left:
+        raise InputError(f"{upload.path} is still being written. Attach it when that is done.")
+
+
+def _card_in(outcome: Outcome) -> _Card:
+    done = outcome.execution
+    try:
+        return _Card.model_validate_json(outcome.data)
+    except ValidationError:
+        cause = (done.error or "Its card is too large.").splitlines()[-1][:200]
+    why = _TOO_LARGE if done.status == "out_of_memory" else f"It could not be examined. {cause}"
+    return _Card(tables=[], notes=[why], warnings=[why])

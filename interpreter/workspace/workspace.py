@@ -1,0 +1,188 @@
+"""Runs blocks and takes attachments, in a sandbox that is replaced and restored when need be."""
+
+import contextlib
+import os
+import threading
+from collections import deque
+from collections.abc import Generator, Iterator
+
+from interpreter.errors import SandboxError
+from interpreter.events import CodeEvent, Event, ExecutionEvent, FileEvent, NoticeEvent
+from interpreter.inputs import Upload
+from interpreter.languages import TITLES
+from interpreter.results import Attachment, Execution, Isolation, Language
+from interpreter.sandbox import Job, Outcome, Sandbox, SandboxProvider
+from interpreter.workspace.attachments import Attachments
+from interpreter.workspace.harvest import Harvest, tables_in
+from interpreter.workspace.journal import Entry, Journal, fingerprint
+from interpreter.workspace.lease import Lease
+from interpreter.workspace.restoration import Restoration
+
+
+class Workspace:
+    def __init__(self, provider: SandboxProvider, fresh: bool, idle_seconds: float) -> None:
+        self._provider = provider
+        self._fresh = fresh
+        self._idle_seconds = idle_seconds
+        self._unrecorded: Job | None
+        self._start_empty()
+
+    def prepare(self, cancel: threading.Event) -> Iterator[NoticeEvent]:
+        if not self._lease.usable():
+            yield from self._provider.prepare(cancel)
+
+    def check(self, uploads: list[Upload]) -> None:
+        self._attachments.check(uploads)
+
+    def attach(
+        self, upload: Upload, cancel: threading.Event
+    ) -> Generator[NoticeEvent, None, Attachment | None]:
+        """None if it was cancelled."""
+        with self._turn(), _unless(cancel):
+            if not (sandbox := (yield from self._ready("python", cancel))):
+                return None
+            yield NoticeEvent(kind="progress", text=f"Reading {upload.name}")
+            self._lease.why_ended = "was left with half a file"
+            if not (attached := self._attachments.add(upload, sandbox, cancel)):
+                return None
+            self._lease.why_ended = _why_spent(attached.outcome)
+            return attached.attachment
+        return None
+
+    def execute(
+        self, block: CodeEvent, cancel: threading.Event, timeout: float | None = None
+    ) -> Generator[Event, None, None]:
+        job, news = Job(block.code, block.language, timeout), list[str]()
+        with self._turn():
+            if sandbox := (yield from self._ready(block.language, cancel)):
+                self._unrecorded = job
+                yield from sandbox.execute(job, cancel)
+                execution, news = self._record(job, sandbox)
+            else:
+                execution = _never_started(block)
+        yield from (FileEvent(file=file) for file in execution.files)
+        yield from map(self._warning, news)
+        yield ExecutionEvent(execution=execution)
+
+    def take_news(self) -> list[str]:
+        """The latest warnings that the model has not had, even those of the user's own blocks."""
+        return [self._news.popleft() for _ in range(len(self._news))]
+
+    def close(self) -> None:
+        with contextlib.closing(self._journal.store):
+            self._lease.close()
+
+    def _start_empty(self) -> None:
+        self._process = os.getpid()
+        self._lease = Lease(self._provider, self._idle_seconds)
+        self._journal = Journal(self._provider.capacity)
+        self._attachments = Attachments(self._journal)
+        self._unrecorded = None
+        self._news: deque[str] = deque(maxlen=8)
+
+    @contextlib.contextmanager
+    def _turn(self) -> Iterator[None]:
+        if self._process != os.getpid():  # a fork must leave its parent's sandbox and store alone
+            self._start_empty()
+        with self._lease.in_use(before_release=self._catch_up):
+            self._catch_up()
+            try:
+                yield
+            finally:
+                if self._fresh and not self._unrecorded:
+                    self._lease.release()
+
+    def _catch_up(self) -> None:
+        """Record a block whose reader walked away."""
+        if self._unrecorded and self._lease.sandbox:
+            self._record(self._unrecorded, self._lease.sandbox)
+
+    def _ready(
+        self, language: Language, cancel: threading.Event
+    ) -> Generator[NoticeEvent, None, Sandbox | None]:
+        """A sandbox with the conversation's files and variables, unless that is cancelled."""
+        lease, journal = self._lease, self._journal
+        if self._fresh:
+            journal.forget_blocks()
+        elif sandbox := lease.usable():
+            return None if cancel.is_set() else sandbox
+        why, restoration = lease.why_ended, Restoration(journal, cancel)
+        restored = False
+        while not (restored or cancel.is_set()):
+            lease.why_ended = why or "was only half ready"
+            with _unless(cancel):
+                only = language if self._fresh else None
+                restored = yield from restoration.carry_out(lease.renew(), only)
+        if restored:
+            lease.why_ended = None
+            if why and not self._fresh and (journal.entries or journal.failed_blocks):
+                yield from self._tell_of_restoration(why)
+        yield from map(self._warning, restoration.losses)
+        return None if cancel.is_set() else lease.sandbox
+
+    def _tell_of_restoration(self, why: str) -> Iterator[NoticeEvent]:
+        failed, self._journal.failed_blocks = self._journal.failed_blocks, 0
+        yield NoticeEvent(
+            text=f"The sandbox {why}. A new one has the files, and has run the successful "
+            "blocks again."
+        )
+        if failed:
+            blocks = "a block" if failed == 1 else f"{failed} blocks"
+            yield self._warning(f"Any variables set by {blocks} that did not succeed are gone.")
+
+    def _warning(self, text: str) -> NoticeEvent:
+        self._news.append(text)
+        return NoticeEvent(kind="warning", text=text)
+
+    def _record(self, job: Job, sandbox: Sandbox) -> tuple[Execution, list[str]]:
+        """Fetch and note what the block did. Return that, and what the user must know of it."""
+        outcome = sandbox.outcome()
+        harvest, done = Harvest(sandbox, outcome, self._journal), outcome.execution
+        repeatable = done.status == "ok" and job.language not in outcome.lost
+        entry = Entry(
+            job._replace(purpose="replay") if repeatable else None,
+            harvest.changes,
+            label=job.code.strip().splitlines()[0][:60] if job.code.strip() else "",
+            fingerprint=fingerprint(done),
+            has_unlisted_changes=bool(outcome.unlisted),
+        )
+        self._journal.add(entry)
+        self._unrecorded, self._lease.why_ended = None, _why_spent(outcome)
+        news = harvest.complaints()
+        if self._fresh or self._lease.closed:
+            pass
+        elif not sandbox.alive:
+            news.append("What this block did to variables and files is gone with its sandbox.")
+        elif job.language in outcome.lost:
+            news.append(f"{TITLES[job.language]} ended, so this block's own variables are gone.")
+        elif not repeatable:
+            self._journal.failed_blocks += 1
+        results = {"files": harvest.files, "tables": tables_in(outcome.data)}
+        return done.model_copy(update=results), news
+
+
+@contextlib.contextmanager
+def _unless(cancel: threading.Event) -> Iterator[None]:
+    """Closing a conversation takes the sandbox from under whatever it has just cancelled."""
+    try:
+        yield
+    except SandboxError:
+        if not cancel.is_set():
+            raise
+
+
+def _why_spent(outcome: Outcome) -> str | None:
+    return (
+        f"lost its {' and '.join(TITLES[name] for name in outcome.lost)}" if outcome.lost else None
+    )
+
+
+def _never_started(block: CodeEvent) -> Execution:
+    return Execution(
+        code=block.code,
+        language=block.language,
+        status="cancelled",
+        error="The code was cancelled before it started.",
+        seconds=0,
+        isolation=Isolation(ok=False, checks=[]),
+    )

@@ -1,0 +1,108 @@
+"""Works out what a column holds, from its distinct values."""
+
+import re
+import unicodedata
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+
+from . import cells, dates, numerals
+
+_BOOLEANS = {"True", "TRUE", "true", "False", "FALSE", "false"}
+_VALUES_TO_GLANCE_AT = 200
+# Only under such a name is 20260131 or 46053 taken for a date.
+_NAMED_FOR_DATES = re.compile(
+    r"(?i:(?<!to )\bdate\b|datum|fecha|дата)|[a-z](?<!To)Date|日期|日付|날짜"
+)
+
+
+@dataclass
+class Column:
+    name: Any
+    """As pandas reads it."""
+    texts: Any
+    """Its distinct texts, trimmed, without those that mean "no value"."""
+    natives: set[str]
+    """The kinds of its cells that are not text at all, in a workbook or in JSON."""
+    kind: str = "text"
+    """Or `identifier`, `number`, `date`, `boolean` or `native`."""
+    missing: set[str] = field(default_factory=set)
+    """How it writes "no value"."""
+    is_padded: bool = False
+    style: numerals.Style = field(default_factory=numerals.Style)
+    readings: dict[str, dict[str, Any]] = field(default_factory=dict)
+
+
+def examine(name: Any, values: Any, natives: set[str]) -> Column:
+    """`values` are the cells that are text, blanks included."""
+    raw = pd.Series(values.unique(), dtype="str")
+    trimmed = raw.str.strip()
+    absent = trimmed.isin(cells.NO_NUMBER)
+    column = Column(name, trimmed[~absent], natives, missing=set(raw[absent]))
+    if kind := _kind(column):
+        column.kind = kind
+    else:
+        absent = trimmed.isin(cells.NEVER_TEXT | cells.ERRORS)
+        column.texts, column.missing = trimmed[~absent], set(raw[absent])
+    column.is_padded = bool((raw != trimmed)[~absent].any())
+    return column
+
+
+def _kind(column: Column) -> str | None:
+    texts, natives = column.texts, column.natives
+    if texts.empty:
+        if natives:
+            return "boolean" if natives == {"boolean"} else "native"
+        return None
+    if natives <= {"boolean"} and texts.isin(_BOOLEANS).all():
+        return "boolean"
+    first = texts.iloc[0]
+    if natives <= {"date"} and dates.looks_like_one(first):
+        column.readings = dates.readings(texts)
+        if column.readings:
+            return "date"
+    if natives - {"number"} or not re.search(r"\d|inf", first, re.IGNORECASE):
+        return None
+    if not natives and (as_dates := _numbered_dates(column)):
+        column.readings = {"sure": as_dates}
+        return "date"
+    if texts.str.fullmatch(r'="[^"]*"').all():
+        return "identifier"
+    if not (style := numerals.style_of(texts.tolist())) or (style.is_wide and natives):
+        return None
+    column.style = style
+    return "identifier" if texts.str.fullmatch(numerals.IDENTIFIER).any() else "number"
+
+
+def _numbered_dates(column: Column) -> dict[str, Any] | None:
+    if not _NAMED_FOR_DATES.search(str(column.name).replace("_", " ")):
+        return None
+    if column.texts.str.fullmatch(r"(19|20)[0-9]{6}").all():
+        valid = pd.to_datetime(column.texts, format="%Y%m%d", errors="coerce").notna().all()
+        return {"format": "%Y%m%d"} if valid else None
+    if column.texts.str.fullmatch(r"(3[0-9]|4[0-9]|5[0-4])[0-9]{3}(\.[0-9]+)?").all():
+        return {"unit": "D", "origin": "1899-12-30"}
+    return None
+
+
+def misfits(column: Column) -> tuple[str, list[str]] | None:
+    """For text that is mostly numbers or dates: which, and the values that stand in the way."""
+    glance = column.texts.head(_VALUES_TO_GLANCE_AT).tolist()
+    kinds = [cells.kind(text) for text in glance]
+    for kind in ("number", "date"):
+        if kind in column.natives or 2 * kinds.count(kind) >= max(len(kinds), 1):
+            odd = column.texts.head(100_000).map(cells.kind).ne(kind).to_numpy()
+            return kind, column.texts.head(100_000)[odd].tolist()
+    return None
+
+
+def respellings(column: Column) -> list[str]:
+    """Two labels that differ only in case, width or a full stop, and would be counted apart."""
+    labels = column.texts.str.normalize("NFC").drop_duplicates() if len(column.texts) < 500 else []
+    seen: dict[str, str] = {}
+    for label in labels:
+        key = unicodedata.normalize("NFKC", label).casefold().rstrip(".")
+        if len(key) > 1 and seen.setdefault(key, label) != label:
+            return [seen[key], label]
+    return []

@@ -1,0 +1,78 @@
+"""Dates as people write them."""
+
+import re
+from datetime import datetime
+from typing import Any
+
+import pandas as pd
+
+from .numerals import shapes
+
+ISO = "ISO8601"
+
+_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_ROUGHLY = re.compile(
+    rf"(?:\d{{1,4}}[-/.年] ?\d\d?[-/.月] ?\d{{1,4}}日?|\d\d?[- /]?{_MONTH}[- /,]*\d{{2,4}}"
+    rf"|{_MONTH}[- ]\d\d?,?[- ]\d{{2,4}})(?:[T, ]+\d\d?:\d\d.{{0,25}})?",
+    re.IGNORECASE,
+)
+_ISO = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)? ?(Z|[+-]\d\d(:?\d\d)?)?)?")
+_ZONE = r":[0-9.]+ ?(?:Z|[+-][0-9:]+)$"
+_DAYS = (
+    *("%Y/%m/%d", "%Y.%m.%d", "%Y-%m-%d", "%Y年%m月%d日"),
+    *(f"%d{s}%m{s}{year}" for s in ("/", "-", ".", ". ") for year in ("%Y", "%y")),
+    *(f"%m{s}%d{s}{year}" for s in "/-." for year in ("%Y", "%y")),
+    *(f"%d{s}{m}{s}{y}" for s in (" ", "-", "/", "") for m in ("%b", "%B") for y in ("%Y", "%y")),
+    *(f"{month} %d{comma} %Y" for month in ("%b", "%B") for comma in (",", "")),
+)
+_CLOCKS = ("%H:%M", "%H:%M:%S", "%H:%M:%S.%f", "%I:%M %p", "%I:%M:%S %p")
+_TIMES = ("", *(f"{gap}{clock}" for gap in (" ", ", ") for clock in _CLOCKS))
+# Such as 1.2.10, which is a version.
+_DOUBTFUL = re.compile(r"(\d\.\d\d?|\d\d?\.\d)\.\d\d")
+
+
+def looks_like_one(text: str) -> bool:
+    return bool(_ROUGHLY.fullmatch(text))
+
+
+def readings(texts: Any) -> dict[str, dict[str, Any]]:
+    """The options for `pd.to_datetime` that read them all, under `day`, `month` or `sure`."""
+    kinds = shapes(texts.tolist())
+    if not all(map(looks_like_one, kinds)) or any(map(_DOUBTFUL.fullmatch, kinds)):
+        return {}
+    if all(map(_ISO.fullmatch, kinds)):
+        options = {"format": ISO} | ({"utc": True} if texts.str.contains(_ZONE).any() else {})
+        return {"sure": options} if _parse(texts, options).notna().all() else {}
+    found: dict[str, dict[str, Any]] = {}
+    for day in _DAYS:
+        order = "day" if re.match("%d.+%m", day) else "month" if day[:2] == "%m" else "sure"
+        if order not in found and (formats := _formats(texts, day)):
+            mixed = {"format": "mixed", "dayfirst": order == "day"}
+            found[order] = {"format": formats[0]} if len(formats) == 1 else mixed
+    if len(found) == 2 and _parse(texts, found["day"]).equals(_parse(texts, found["month"])):
+        return {"sure": found["day"]}
+    return found
+
+
+def _formats(texts: Any, day: str) -> list[str]:
+    """Those that it takes to read them all, if there are such: some may lack a time."""
+    formats: list[str] = []
+    while len(texts):
+        fitting = (day + time for time in _TIMES if _fits(texts.iloc[0], day + time))
+        if not (found := next(fitting, None)) or found in formats:
+            return []
+        formats.append(found)
+        texts = texts[_parse(texts, {"format": found}).isna()]
+    return formats
+
+
+def _fits(text: str, pattern: str) -> bool:
+    try:
+        datetime.strptime(text, pattern)
+    except ValueError:
+        return False
+    return True
+
+
+def _parse(texts: Any, options: dict[str, Any]) -> Any:
+    return pd.to_datetime(texts, errors="coerce", **options)

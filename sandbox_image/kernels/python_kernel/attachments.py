@@ -1,0 +1,67 @@
+"""Loads an attached file's tables into variables, and writes its card."""
+
+import contextlib
+import itertools
+import json
+import re
+import unicodedata
+from collections.abc import Collection
+from typing import Any
+
+import data_cards
+import pandas
+
+from . import bare_reads
+from .gallery import WORK_FOLDER
+from .tables import label, plain_rows
+
+_SAMPLE_ROWS = 5
+_LARGEST_SAMPLE = 8_000
+
+
+def load(
+    name: str, variables: dict[str, str], taken: list[str], namespace: dict[str, Any]
+) -> dict[str, Any]:
+    """`variables` are this file's from before, by sheet; `taken` are the other files'."""
+    for variable in variables.values():
+        namespace.pop(variable, None)
+    with contextlib.chdir(WORK_FOLDER):
+        bare_reads.release(name)
+        reading = data_cards.read(name)
+        bare_reads.guard(name, reading)
+    cards = []
+    for recipe, frame in reading.tables:
+        in_use = {*namespace, *taken, *variables.values()}
+        alone = len(reading.tables) == 1
+        variable = variables.get(recipe.sheet or "") or _name(name, recipe.sheet, alone, in_use)
+        namespace[variable] = frame
+        cards.append(_card(frame, variable, recipe))
+    if cards:
+        namespace.setdefault("pd", pandas)
+    return {"tables": cards, "notes": reading.notes.all, "warnings": reading.notes.warnings}
+
+
+def _name(file: str, sheet: str | None, alone: bool, in_use: Collection[str]) -> str:
+    """`df` if it is free, since that is what models write unasked."""
+    if alone and "df" not in in_use:
+        return "df"
+    title = file.rpartition(".")[0] if alone or not sheet else sheet
+    latin = unicodedata.normalize("NFKD", title).encode("ascii", "ignore").decode()
+    stem = "_".join(["df", *re.findall("[a-z0-9]+", latin.lower())])[:30].rstrip("_")
+    numbered = (f"{stem}_{number}" for number in itertools.count(2))
+    return next(name for name in itertools.chain([stem], numbered) if name not in in_use)
+
+
+def _card(frame: Any, variable: str, recipe: data_cards.Recipe) -> dict[str, Any]:
+    sample = plain_rows(frame.head(_SAMPLE_ROWS))
+    while len(json.dumps(sample)) > _LARGEST_SAMPLE:
+        sample.pop()
+    return {
+        "variable": variable,
+        "sheet": recipe.sheet,
+        "rows": len(frame),
+        "columns": [label(name) for name in frame.columns],
+        "types": [str(kind) for kind in frame.dtypes],
+        "sample": sample,
+        "load": recipe.source(variable),
+    }

@@ -1,0 +1,43 @@
+"""Runs a block's source, and words its failure."""
+
+import ast
+import linecache
+import os
+import traceback
+from typing import Any
+
+_LONGEST_TEXT = 10_000
+_OURS = os.path.dirname(__file__)
+
+
+def evaluate(code: str, name: str, namespace: dict[str, Any]) -> object:
+    """Run the code, and return the value of its last line if that is an expression."""
+    linecache.cache[name] = (len(code), None, code.splitlines(keepends=True), name)
+    tree = compile(code, name, "exec", ast.PyCF_ONLY_AST)
+    assert isinstance(tree, ast.Module)
+    last = tree.body.pop() if tree.body and isinstance(tree.body[-1], ast.Expr) else None
+    try:
+        exec(compile(tree, name, "exec"), namespace)
+        if isinstance(last, ast.Expr):
+            return eval(compile(ast.Expression(last.value), name, "eval"), namespace)
+    except SystemExit as leaving:
+        if leaving.code not in (None, 0):
+            raise
+    return None
+
+
+def explain(error: BaseException) -> str:
+    """The traceback, without the kernel's own frames."""
+    report = traceback.TracebackException.from_exception(error)
+    parts: list[traceback.TracebackException | None] = [report]
+    while parts:
+        if part := parts.pop():
+            part.stack[:] = [frame for frame in part.stack if not frame.filename.startswith(_OURS)]
+            parts += [part.__cause__, part.__context__, *(part.exceptions or ())]
+    return shorten("".join(report.format()).rstrip())
+
+
+def shorten(text: str) -> str:
+    if len(text) <= _LONGEST_TEXT:
+        return text
+    return f"{text[: _LONGEST_TEXT // 2]}\n[...]\n{text[-_LONGEST_TEXT // 2 :]}"

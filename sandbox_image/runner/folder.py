@@ -1,0 +1,109 @@
+"""The work folder: what a block has changed in it, and the host's requests to read and write it.
+
+No code runs between blocks, so nothing here can be raced.
+"""
+
+import json
+import os
+import shutil
+import stat
+import time
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from .channel import Header
+
+_TOP = "/work"
+_PIECE = 1 << 20
+_LONGEST_NAME = 1000
+_LONGEST_LIST = 500_000  # bytes of a frame's header
+_CLOCK_OF_FILE_TIMES = 5  # CLOCK_REALTIME_COARSE
+
+
+class _Seen(NamedTuple):
+    kind: str
+    size: int = 0
+    inode: int = 0
+    changed_at: int = 0
+
+
+_REMOVED = _Seen("removed")
+
+
+class WorkFolder:
+    def __init__(self) -> None:
+        self._seen: dict[str, _Seen] = {}
+
+    def let_the_clock_tick(self) -> None:
+        """File times move in steps of milliseconds, and a change within one would go unseen."""
+        now = time.clock_gettime_ns(_CLOCK_OF_FILE_TIMES)
+        if any(0 <= seen.changed_at - now < 10**8 for seen in self._seen.values()):
+            time.sleep(2 * time.clock_getres(_CLOCK_OF_FILE_TIMES))
+
+    def changes(self) -> Header:
+        """Those since the last call, apart from the host's own."""
+        before, self._seen = self._seen, dict(_walk())
+        removed = [(name, _REMOVED) for name in before if name not in self._seen]
+        made = [(name, seen) for name, seen in self._seen.items() if seen != before.get(name)]
+        listed, room = [], _LONGEST_LIST
+        for name, seen in removed + sorted(made):
+            text = name.encode(errors="replace").decode()
+            change = {"name": text, "kind": seen.kind, "size": seen.size}
+            if (room := room - len(json.dumps(change)) - 2) < 0:
+                break
+            listed.append(change)
+        return {"changes": listed, "unlisted": len(removed) + len(made) - len(listed)}
+
+    def serve(self, request: Header, payload: bytes) -> bytes:
+        """Carry out a request, or raise OSError."""
+        name, path = request["name"], os.path.join(_TOP, request["name"])
+        if request["type"] == "read":
+            with open(path, "rb") as file:
+                file.seek(request["offset"])
+                return file.read(_PIECE)
+        if request["type"] == "make_folder":
+            if not os.path.isdir(path):
+                self._remove(name, path)
+                os.makedirs(path)
+        elif request["type"] == "remove" or request["offset"] == 0:
+            self._remove(name, path)
+        if request["type"] == "write":
+            os.makedirs(os.path.dirname(path), exist_ok=True)
+            with open(path, "ab") as file:
+                file.write(payload)
+        if request["type"] != "remove":
+            self._seen[name] = _look_at(name, os.lstat(path))
+        return b""
+
+    def _remove(self, name: str, path: str) -> None:
+        if os.path.isdir(path) and not os.path.islink(path):
+            shutil.rmtree(path)
+            self._seen = {n: seen for n, seen in self._seen.items() if not n.startswith(f"{name}/")}
+        elif os.path.lexists(path):
+            os.unlink(path)
+        self._seen.pop(name, None)
+
+
+def _walk() -> Iterator[tuple[str, _Seen]]:
+    folders = [""]
+    while folders:
+        folder = folders.pop()
+        try:
+            with os.scandir(os.path.join(_TOP, folder)) as entries:
+                found = [(folder + e.name, e.stat(follow_symlinks=False)) for e in entries]
+        except OSError:  # the code has taken our access away
+            continue
+        for name, status in found:
+            seen = _look_at(name, status)
+            yield name, seen
+            if seen.kind == "folder":
+                folders.append(f"{name}/")
+
+
+def _look_at(name: str, status: os.stat_result) -> _Seen:
+    usable = len(name) <= _LONGEST_NAME and name == name.encode(errors="replace").decode()
+    if usable and stat.S_ISDIR(status.st_mode):
+        return _Seen("folder")
+    if usable and stat.S_ISREG(status.st_mode):
+        return _Seen("file", status.st_size, status.st_ino, status.st_ctime_ns)
+    return _Seen("other", inode=status.st_ino)

@@ -1,0 +1,11 @@
+"""What code can do and hand back, which does not depend on the engine."""
+
+import pytest
+
+import interpreter
+
+
+@pytest.fixture(scope="module")
+def shared(engine):
+    with interpreter.Conversation(profile="strict", cpus=1, timeout=60) as conversation:
+        yield conversation

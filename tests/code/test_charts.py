@@ -1,0 +1,150 @@
+import io
+import json
+
+import pytest
+from PIL import Image
+
+import interpreter
+
+PLOTLY = "application/vnd.plotly.v1+json"
+
+
+@pytest.fixture(scope="module")
+def shared(engine):
+    with interpreter.Conversation() as chat:
+        chat.execute(
+            "import io, os, matplotlib, matplotlib.pyplot as plt, pandas as pd, seaborn as sns\n"
+            "import plotly.express as px, plotly.graph_objects as go, plotly.io as pio"
+        )
+        yield chat
+
+
+def pictures(done):
+    found = [file for file in done.files if file.mime == "image/png"]
+    for file in found:
+        colours = Image.open(io.BytesIO(file.data)).convert("RGB").getcolors(2**24)
+        assert any(len({*colour}) > 1 for _, colour in colours), f"{file.name} is blank"
+    return found
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "",
+        "plt.show()",
+        "plt.savefig('a.png')",
+        "plt.savefig('a')",
+        "plt.savefig('a.png'); plt.tight_layout(); plt.show()",
+        "plt.show(); plt.savefig('a.png')",
+        "fig = plt.gcf(); fig.show(); display(fig); fig",
+        "plt.savefig('a.png'); plt.close()",
+        "plt.savefig('a.png'); plt.clf()",
+        "plt.close('all')",
+        "plt.clf()",
+        "plt.savefig('/tmp/a.png')",
+        "plt.savefig(io.BytesIO())",
+        "with open('a.png', 'wb') as file: plt.savefig(file)",
+        "plt.savefig('a.pdf')",
+        "plt.savefig('a.png'); os.remove('a.png')",
+        "matplotlib.use('TkAgg'); plt.show(block=True)",
+        "plt.figure()",
+        "os.chdir('/tmp')",
+    ],
+)
+def test_a_chart_comes_back_once_whatever_is_done_with_it(shared, ending):
+    done = shared.execute(f"plt.plot([1, 3, 2])\n{ending}")
+    assert (done.status, done.stderr, len(pictures(done))) == ("ok", "", 1)
+    assert shared.execute("os.chdir('/work')").files == []
+
+
+@pytest.mark.parametrize(
+    ("code", "count"),
+    [
+        ("plt.bar(['a'], [1]); plt.show(); plt.plot([1, 2]); plt.show()", 2),
+        ("for n in range(3): plt.plot([1, n]); plt.savefig(f'{n}.png'); plt.clf()", 3),
+        ("for n in range(2): plt.figure(); plt.plot([1, n]); plt.savefig('same.png')", 2),
+        ("for n in range(23): plt.figure(figsize=(1, 1)); plt.bar(0, 1); plt.close()", 23),
+        ("plt.figure(); pd.DataFrame({'a': [1, 2]}).plot()", 1),
+        ("sns.displot([1, 2, 2])", 1),
+        ("matplotlib.figure.Figure().subplots().plot([1, 2])", 1),
+        ("plt.subplots(2, 2);", 0),
+        (
+            "from PIL import Image; Image.new('RGB', (9, 9), 'red').show()",
+            1,
+        ),
+    ],
+)
+def test_each_chart_counts(shared, code, count):
+    done = shared.execute(code)
+    assert (done.status, len(pictures(done)), len(done.files)) == ("ok", count, count)
+    assert count == 0 or done.value is None
+
+
+def test_a_chart_can_be_changed_or_saved_in_a_later_block(shared):
+    (first,) = shared.execute("fig, ax = plt.subplots(); ax.plot([1, 2]); plt.show()").files
+    (second,) = pictures(shared.execute("ax.set_title('Sales'); done = True"))
+    assert (first.name != second.name, first.data != second.data) == (True, True)
+    assert [file.name for file in pictures(shared.execute("plt.savefig('b.png')"))] == ["b.png"]
+
+
+def test_a_failed_block_keeps_its_chart_from_the_next_ones(shared):
+    assert len(pictures(shared.execute("plt.plot([1, 2]); 1 / 0"))) == 1
+    shared.execute("plt.plot([1, 2])\nwhile True: pass", timeout=1)
+    assert shared.execute("plt.get_fignums()").model_dump(include={"value", "files"}) == {
+        "value": "[]",
+        "files": [],
+    }
+
+
+def test_a_chart_that_cannot_be_drawn_says_why(shared):
+    done = shared.execute("plt.plot([1, 2]); plt.title(r'$\\nonsense$'); print('sum')")
+    assert (done.stdout, done.files) == ("sum\n", [])
+    assert "A chart could not be drawn" in done.stderr
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "",
+        "fig",
+        "fig.show(); fig",
+        "pio.show(fig)",
+        "fig.write_html('a.html')",
+        "fig.write_image('a.png')",
+    ],
+)
+def test_a_plotly_chart_comes_back_once_as_its_json(shared, ending):
+    done = shared.execute(f"fig = px.bar(x=['north'], y=[3])\n{ending}")
+    (chart,) = [file for file in done.files if file.mime == PLOTLY]
+    assert (json.loads(chart.data)["data"][0]["x"], done.value) == (["north"], None)
+    assert shared.execute("fig.layout.title.text").files == []
+
+
+# Last, since it changes the fonts for good.
+@pytest.mark.parametrize(
+    "choice",
+    [
+        "",
+        "plt.rcParams['font.sans-serif'] = ['SimHei']",
+        "plt.rcParams['font.family'] = 'Malgun Gothic'",
+        "sns.set_theme(font='serif')",
+    ],
+)
+def test_labels_are_readable_in_any_script_whatever_font_is_asked_for(shared, choice):
+    labels = [
+        "北京",
+        "서울",
+        "とうきょう",
+        "Москва",
+        "Αθήνα",
+        "القاهرة",
+        "दिल्ली",
+        "சென்னை",
+        "ঢাকা",
+        "กรุงเทพ",
+    ]
+    draw = "plt.bar({0}, 1); plt.title({0}[0], weight='bold')"
+    done = shared.execute(f"{choice}\n{draw.format(labels)}")
+    assert (done.stderr, len(pictures(done))) == ("", 1)
+    # matplotlib does complain, once for each, of a hieroglyph that no font has.
+    assert "missing from font" in shared.execute(draw.format([chr(0x13000 + len(choice))])).stderr

@@ -1,0 +1,257 @@
+"""CSV and its kin, as people and programs save them."""
+
+import pytest
+
+CLEAN = """\
+id,date,country,product,units,revenue
+00123,2026-01-15,DE,Café crème,12,1042.5
+00124,2026-02-03,NA,Tea,1500,85.75
+00125,2026-03-24,FR,Müsli,7,-12345.6
+"""
+TABLE = [
+    ["id", "date", "country", "product", "units", "revenue"],
+    ["00123", "2026-01-15", "DE", "Café crème", 12, 1042.5],
+    ["00124", "2026-02-03", "NA", "Tea", 1500, 85.75],
+    ["00125", "2026-03-24", "FR", "Müsli", 7, -12345.6],
+]
+TYPES = ["str", "datetime64[us]", "str", "str", "int64", "float64"]
+HEADER, *LINES = CLEAN.splitlines(keepends=True)
+GERMAN = """\
+Umsatz 2026;;;;;
+Stand: 01.04.2026
+
+id;date;country;product;units;revenue
+00123;15.01.2026;DE;Café crème;12;1.042,50 €
+00124;03.02.2026;NA;Tea;1.500;85,75 €
+00125;24.03.2026;FR;Müsli;7;-12.345,60 €
+Summe;;;;1.519;-11.217,35 €
+""".replace("\n", "\r\n").encode("cp1252")
+
+
+def changed(**columns):
+    rows = [line.rstrip("\n").split(",") for line in LINES]
+    for name, values in columns.items():
+        for row, value in zip(rows, values, strict=True):
+            row[TABLE[0].index(name)] = f'"{value}"' if "," in value else value
+    return HEADER + "".join(",".join(row) + "\n" for row in rows)
+
+
+def quoted(mark):
+    lines = (line.split(",") for line in CLEAN.splitlines())
+    return "\n".join(",".join(f"{mark}{cell}{mark}" for cell in line) for line in lines)
+
+
+VARIATIONS = {
+    "clean": CLEAN,
+    "all at once": GERMAN,
+    **{name: CLEAN.encode(name) for name in ("utf-8-sig", "utf-16", "utf-16-be", "utf-32")},
+    "windows-1252": CLEAN.encode("cp1252"),
+    "accents apart": CLEAN.replace("é", "e\u0301"),
+    "crlf": CLEAN.replace("\n", "\r\n"),
+    "cr": CLEAN.replace("\n", "\r"),
+    "cr and a title": f"Sales\n\n{CLEAN}".replace("\n", "\r"),
+    "blank lines": f"\n\n{HEADER}\n" + "   \n".join(LINES) + "\n\n",
+    "bare separators": f",,,,,\n{HEADER}{LINES[0]},,,,,\n{LINES[1]}{LINES[2]}" + ",,,,,\n" * 30,
+    **{f"separator {sep!r}": CLEAN.replace(",", sep) for sep in (";", "\t", "|", ", ", " | ")},
+    "sep line": "sep=^\n" + CLEAN.replace(",", "^"),
+    "sep line after a mark": ("sep=;\n" + CLEAN.replace(",", ";")).encode("utf-8-sig"),
+    "all quoted": quoted('"'),
+    "single quotes": quoted("'"),
+    "trailing separators": CLEAN.replace("\n", ",\n"),
+    "trailing separators below the header": HEADER + "".join(LINES).replace("\n", ",\n"),
+    "an empty first column": "".join(f",{line}" for line in (HEADER, *LINES)),
+    "padded names": CLEAN.replace("id,date,", " id ,date ,"),
+    "padded values": CLEAN.replace(",DE,", ", DE ,").replace(",12,", ", 12 ,"),
+    "title": f"Sales, first quarter\n\n{CLEAN}",
+    "details": f"Account:,12345\nFrom:,2026-01-01,to,2026-03-31\n{CLEAN}",
+    "comments": f"# exported\n# by: the shop, at night\n{CLEAN}",
+    "group names": f"Order,Order,Place,Item,Sold,Sold\n{CLEAN}",
+    "repeated header": HEADER + LINES[0] + HEADER + LINES[1] + LINES[2],
+    "total": f"{CLEAN}Total,,,,1519,-11217.35\n",
+    "total without a label": f"{CLEAN},,,,1519,-11217.35\n",
+    "total on top": f"{HEADER},,,Grand total,1519,-11217.35\n{''.join(LINES)}",
+    "subtotals": f"{HEADER}{LINES[0]}{LINES[1]},,Subtotal,,1512,1128.25\n{LINES[2]}"
+    ",,Subtotal,,7,-12345.6\n\n合计,,,,1519,-11217.35\nAll figures in euros\n",
+    "footnote": f"{CLEAN}\nAll figures in euros\n",
+    "fenced": f"```csv\n{CLEAN}```\n",
+    "excel's way to keep zeros": changed(id=['="00123"', '="00124"', '="00125"']),
+    "thousands": changed(units=["12", "1,500", "7"], revenue=["1,042.50", "85.75", "-12,345.60"]),
+    "dollars": changed(revenue=["$1,042.50", "$85.75", "-$12,345.60"]),
+    "accountants": changed(revenue=["$ 1,042.50 ", "$ 85.75 ", "$ (12,345.60)"]),
+    "codes": changed(revenue=["CHF 1'042.50", "CHF 85.75", "CHF -12'345.60"]),
+    "french": changed(revenue=["1\u202f042,50", "85,75", "−12\u202f345,60"]),
+    "minus behind": changed(revenue=["1042.5", "85.75", "12345.6-"]),
+    "exponents": changed(revenue=["1.0425E+03", "8.575e1", "-1.23456E4"]),
+    "wide digits": changed(units=["１２", "1500", "7"]),
+    "units": changed(units=["12 kg", "1500 kg", "7 kg"]),
+    "day first": changed(date=["15/01/2026", "03/02/2026", "24/03/2026"]),
+    "month first": changed(date=["1/15/26", "2/3/26", "3/24/26"]),
+    "year first": changed(date=["2026/01/15", "2026/2/3", "2026/03/24"]),
+    "month names": changed(date=["15-Jan-26", "3-Feb-26", "24-Mar-26"]),
+    "long dates": changed(date=["January 15, 2026", "February 3, 2026", "March 24, 2026"]),
+    "some with a time": changed(date=["15/01/2026", "03/02/2026 00:00", "24/03/2026"]),
+    "compact dates": changed(date=["20260115", "20260203", "20260324"]),
+    "serial dates": changed(date=["46037", "46056", "46105"]),
+}
+
+
+@pytest.mark.parametrize("content", VARIATIONS.values(), ids=VARIATIONS)
+def test_a_variation_gives_the_clean_table_even_to_a_bare_read(desk, content):
+    read = desk.read(content)
+    (card,) = read.card.tables
+    assert read.table == TABLE
+    assert (card.rows, card.columns, card.types, card.sample) == (3, TABLE[0], TYPES, TABLE[1:])
+    assert desk.dump("pd.read_csv('table.csv')") == TABLE
+    desk.run(f"del {card.variable}\n{card.load}")
+    assert desk.dump(card.variable) == TABLE
+
+
+def test_a_clean_file_needs_no_options_and_gets_no_notes(desk):
+    card = desk.read("a,b\n1,x\n2.5,y\n", "plain.csv").card
+    assert card.notes == []
+    assert card.tables[0].load.endswith(" = pd.read_csv('plain.csv')")
+
+
+def test_the_notes_say_what_was_done(desk):
+    card = desk.read(GERMAN).card
+    for said in ("cp1252", "'Umsatz 2026'", "'Summe'", "is a comma", "in €", "day first", "NA in"):
+        assert said in " ".join(card.notes)
+    assert len(card.warnings) == 1
+
+
+@pytest.mark.parametrize(
+    ("content", "rows"),
+    [
+        ('a,b\n1,"say ""hi"", then\r\ngo"\n', [[1, 'say "hi", then\r\ngo']]),
+        ('a,b\n1,"say \\"hi\\", then go"\n', [[1, 'say "hi", then go']]),
+        ('a\tb\n1\t"Big" Joe\n2\t"Tiny\n3\tx\n', [[1, '"Big" Joe'], [2, '"Tiny'], [3, "x"]]),
+        ('a,b\n1,5" pipe\n2,6" pipe\n', [[1, '5" pipe'], [2, '6" pipe']]),
+        ("a,b\n1,x;y\n2,x;z\n", [[1, "x;y"], [2, "x;z"]]),
+        ("a;b\n1,5;2,5\n3,5;4,5\n", [[1.5, 2.5], [3.5, 4.5]]),
+        ("a,b\nNA,NA\nUS,5\nNone,-\n", [["NA", None], ["US", 5], ["None", None]]),
+        ("a,b\nN/A,#DIV/0!\nx,2\n", [[None, None], ["x", 2]]),
+        ("a,b\n1234567890123456789,1\n,2\n", [["1234567890123456789", 1], [None, 2]]),
+        (
+            "a,b\n+4915112345678,+5\n+12025550123,-5\n",
+            [["+4915112345678", 5], ["+12025550123", -5]],
+        ),
+        ("a,b\n12.5%,TRUE\n50%,\n", [[0.125, True], [0.5, None]]),
+        ('a,b\n"12,34,567.5",1.2.10\n5,1.2.11\n', [[1234567.5, "1.2.10"], [5, "1.2.11"]]),
+        ("a;b\n1.234,5;1.2.3\n", [[1234.5, "1.2.3"]]),
+        ("a,b\nShell,5\nTotal,9\nBP,3\n", [["Shell", 5], ["Total", 9], ["BP", 3]]),
+        ("a,b\nx,1\ny,\nz,\n", [["x", 1], ["y", None], ["z", None]]),
+        ("a,b\nred,green\nblue,cyan\n", [["red", "green"], ["blue", "cyan"]]),
+        ("a,b\n", []),
+        ("a,b\n2026-01-01T10:00+02:00,1\n", [["2026-01-01 08:00:00+00:00", 1]]),
+    ],
+)
+def test_values_are_read_as_they_are_meant(desk, content, rows):
+    assert desk.read(content).table == [["a", "b"], *rows]
+
+
+@pytest.mark.parametrize(
+    ("content", "table"),
+    [
+        ("price\n1,5\n22,25\n", [["price"], [1.5], [22.25]]),
+        ("name\nAnn Lee\nBo\n", [["name"], ["Ann Lee"], ["Bo"]]),
+        ("land,2024,2025\nx,1,2\ny,5,3\n", [["land", "2024", "2025"], ["x", 1, 2], ["y", 5, 3]]),
+        (",v\n0,5\n1,7\n", [["column_1", "v"], [0, 5], [1, 7]]),
+        ("a,a,a \n1,2,4\n", [["a", "a.1", "a.2"], [1, 2, 4]]),
+        ("Report,Sales\nMade,2026-01-01\n\na,b\nx,1\ny,4\n", [["a", "b"], ["x", 1], ["y", 4]]),
+        (
+            ",2025,,2026,\nland,Q1,Q2,Q1,Q2\nx,1,2,3,4\n",
+            [["land", "2025 Q1", "2025 Q2", "2026 Q1", "2026 Q2"], ["x", 1, 2, 3, 4]],
+        ),
+    ],
+)
+def test_the_header_is_found(desk, content, table):
+    assert desk.read(content).table == table
+
+
+@pytest.mark.parametrize(
+    ("content", "rows", "said"),
+    [
+        ("d\n03/04/2026\n05/04/2026\n", [["2026-03-04"], ["2026-05-04"]], "the month first"),
+        ("d;n\n03/04/2026;1,5\n", [["2026-04-03", 1.5]], "the day first"),
+        ("d,e\n03/04/2026,25/04/2026\n", [["2026-04-03", "2026-04-25"]], "the day first"),
+        ('a,n\nx,"1,234"\n', [["x", 1234]], "assumed to be a point"),
+        ("a;n\nx;1,234\n", [["x", 1.234]], "assumed to be a comma"),
+        ("x,5\ny,6\n", [["x", 5], ["y", 6]], "no header"),
+        ("a,n\n,kg\nx,5\ny,6\n", [["x", 5], ["y", 6]], "units: 'n kg'"),
+        ("n\n1\nabout 2\n3\n", [["1"], ["about 2"], ["3"]], "also holds 'about 2'"),
+        ("a,n\nx,$1\ny,€2\n", [["x", "$1"], ["y", "€2"]], "not all written alike"),
+        ("a;n\nx;1.5\ny;2,5\n", [["x", "1.5"], ["y", "2,5"]], "not all written alike"),
+        ("d\n31/01/2026\n01/31/2026\n", [["31/01/2026"], ["01/31/2026"]], "left as text"),
+        ("a,n\nx,1\nTotal,7\n", [["x", 1], ["Total", 7]], "may be a total"),
+        ("a,n\nNorth,1\nnorth,4\n", [["North", 1], ["north", 4]], "both 'North', 'north'"),
+        ("a,n,m\nx,1,2\ny,4", [["x", 1, 2], ["y", 4, None]], "Row 3 ('y 4') has too few fields"),
+        ("a\néééé\n".encode() + b"\xff\n", [["éééé"], ["\ufffd"]], "not UTF-8, unlike the rest"),
+    ],
+)
+def test_what_is_assumed_or_doubtful_is_said(desk, content, rows, said):
+    read = desk.read(content)
+    assert read.table[1:] == rows
+    assert said in read.warning
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("cp1252", "José Peña"),
+        ("cp1252", "Größe – “©”"),
+        ("cp1250", "Plzeň a České Budějovice"),
+        ("cp1251", "Москва и Казань"),
+        ("cp1253", "Αθήνα και Πάτρα"),
+        ("cp1256", "القاهرة دبي"),
+        ("cp932", "東京と大阪と名古屋"),
+        ("gbk", "北京 上海 广州"),
+        ("cp949", "서울 부산 대구"),
+    ],
+)
+def test_a_legacy_encoding_is_recognised_and_named(desk, encoding, text):
+    read = desk.read(f"city,n\n{text},1\n".encode(encoding))
+    assert read.table[1] == [text, 1]
+    assert "not UTF-8" in read.warning
+
+
+@pytest.mark.parametrize(
+    ("content", "said"),
+    [
+        (b"", "It is empty"),
+        ("\n , \n", "only blanks"),
+        (bytes(range(256)) * 9, "not text"),
+        ("a,b\nx,1\nLee, Ann,2\ny,3\n", "Row 3 ('Lee Ann 2') has 3 fields where 2 are expected"),
+        ("a,b\nLee, Ann,2\ny,3\nz,4\n", "Row 2 ('Lee Ann 2') has 3 fields"),
+        ('a,b\n1,"open\n2,x\n3,"y"\n', "quotation mark in or after row 2"),
+        ("<html><table><tr><td>1</td></tr></table>", "web page"),
+    ],
+)
+def test_a_damaged_file_is_named_as_such_and_is_there_all_the_same(desk, content, said):
+    read = desk.read(content)
+    assert (read.tables, said in read.warning) == ([], True), read.warning
+    assert desk.run("import os; os.path.getsize('table.csv')").value == str(len(content))
+
+
+@pytest.mark.parametrize(
+    ("content", "tables"),
+    [
+        ("a\tb\nx\t1\n", [[["a", "b"], ["x", 1]]]),
+        ("t v\n 1 2.5\n10 3.5\n", [[["t", "v"], [1, 2.5], [10, 3.5]]]),
+        (
+            "name     age\nAnn Lee  31\nBo       4\n",
+            [[["name", "age"], ["Ann Lee", 31], ["Bo", 4]]],
+        ),
+        ("Dear Ann, hello.\nIt rains, alas.\nYours, Bo\n", []),
+        ("Buy milk.\nCall the bank about the card.\n", []),
+    ],
+)
+def test_a_text_file_may_or_may_not_be_a_table(desk, content, tables):
+    read = desk.read(content, "notes.txt")
+    assert (read.tables, read.warning) == (tables, "")
+
+
+def test_a_files_text_stays_text_in_the_snippet(desk):
+    names = ["'); print('ran'); ('", "{0}\\", "{}"]
+    read = desk.read(",".join(names) + "\n$1,$2,03/25/2026\n", 'it\'s {0} "x".csv')
+    assert read.table == [names, [1, 2, "2026-03-25"]]
+    assert desk.run(read.card.tables[0].load).stdout == ""

@@ -1,0 +1,140 @@
+"""A conversation outlasts its sandbox."""
+
+import pytest
+
+import interpreter
+from interpreter.workspace import harvest
+from tests.support import fenced, started, wait_until
+
+CRASH = "import os; os._exit(1)"
+
+
+def look(chat, code, language="python"):
+    """The value, and the notices that came before it."""
+    events = list(chat.stream_execution(code, language))
+    notices = [event for event in events if event.type == "notice" and event.kind != "progress"]
+    return events[-1].execution.value, " ".join(f"{each.kind}: {each.text}" for each in notices)
+
+
+@pytest.mark.parametrize("end", ["killed", "js killed", "crashed", "lost", "idle"])
+def test_variables_attachments_and_files_come_back(containers, engine, tmp_path, end):
+    (tmp_path / "a.csv").write_text("n;m\n1,5;2\n")
+    with interpreter.Conversation(idle_timeout=1 if end == "idle" else 600) as chat:
+        chat.attach(tmp_path / "a.csv")
+        chat.execute("import os; os.mkdir('out'); df['n'] *= 2; open('gone', 'w').close()")
+        chat.execute("const kept = require('fs').existsSync('gone')", "javascript")
+        chat.execute("os.remove('gone'); open('log', 'a').write('once'); df.plot.bar()")
+        (token,) = chat.execute("with open('out/token', 'wb') as f: f.write(os.urandom(9))").files
+        first = containers()
+        if end == "killed":
+            chat.execute("sum(range(10**13))", timeout=0.2)
+        elif end == "js killed":
+            chat.execute("for (;;);", "javascript", timeout=0.2)
+        elif end == "crashed":
+            chat.execute(CRASH)
+        else:
+            end == "lost" and engine.kill(first[0])
+            wait_until(lambda: not containers())
+        events = list(chat.stream_execution("float(df['n'][0]), open('log').read()"))
+        done = events[-1].execution
+        assert (done.value, done.files, done.isolation.ok) == ("(3.0, 'once')", [], True)
+        assert [event.kind for event in events if event.type == "notice"][-1] == "info"
+        assert containers() != first
+        assert look(chat, "kept", "javascript")[0] == "true"
+        assert look(chat, "open('out/token', 'rb').read()")[0] == repr(token.data)
+        assert look(chat, "sorted(os.listdir())")[0] == str(["a.csv", "chart-1.png", "log", "out"])
+        assert look(chat, "pd.read_csv('a.csv').shape")[0] == "(1, 2)"
+
+
+def test_an_interrupted_block_keeps_its_sandbox(chat, containers):
+    chat.execute("x = 1")
+    first = containers()
+    chat.execute("x = 2\nwhile True: pass", timeout=0.2)
+    assert (look(chat, "x"), containers()) == (("2", ""), first)
+
+
+def test_the_user_and_the_model_are_told_what_could_not_be_restored(ollama, chat):
+    chat.execute("half = 1; open('by a failed block', 'w').write('a'); 1 / 0")
+    chat.execute("whole = half * 2")
+    chat.execute("import random; luck = random.random(); luck")
+    chat.execute("text = open('by a failed block').read()")
+    ollama.say(fenced(CRASH), fenced("print(text, 'whole' in dir())"), "Done.")
+    result = chat.run("Go on")
+    assert result.steps[1].stdout == "a False\n"
+    told = "\n".join(message["content"] for message in ollama.chats[-1]["messages"])
+    for said in (
+        "Python ended, so this block's own variables are gone",
+        "set by a block that did not succeed are gone",
+        "'whole = half * 2' could not be run again, so its variables are gone: NameError",
+        "luck' gave other output this time",
+    ):
+        assert said in " ".join(result.warnings)
+        assert said in told
+
+
+def test_a_block_that_ruins_the_new_sandbox_is_left_out(chat):
+    chat.execute("import os; before = 1")
+    chat.execute("open('/tmp/flag', 'w'); 1 / 0")
+    chat.execute("os.path.exists('/tmp/flag') or os.abort()")
+    chat.execute("after = 2")
+    chat.execute(CRASH)
+    value, told = look(chat, "before + after")
+    assert (value, "could not be run again" in told) == ("3", True)
+
+
+def test_a_file_that_was_not_kept_is_made_again_or_named(chat, monkeypatch):
+    monkeypatch.setattr(harvest, "MOST_BYTES_OUT", 1)
+    chat.execute("import os; open('again', 'w').write('large')")
+    chat.execute("open('never', 'w').write('large'); 1 / 0")
+    chat.execute(CRASH)
+    value, told = look(chat, "os.listdir()")
+    assert (value, "These files could not be restored: 'never'." in told) == ("['again']", True)
+
+
+def test_a_file_with_a_new_name_each_time_is_not_there_twice(chat):
+    (file,) = chat.execute("import os; open(os.urandom(8).hex(), 'w').close()").files
+    chat.execute(CRASH)
+    assert look(chat, "os.listdir()")[0] == str([file.name])
+
+
+def test_each_block_meets_the_version_of_a_file_that_it_met_before(chat, tmp_path):
+    for amount in (1, 20):
+        (tmp_path / "a.csv").write_text(f"n\n{amount}\n")
+        chat.attach(tmp_path / "a.csv")
+        chat.execute(f"sum_{amount} = int(df['n'].sum())")
+    chat.execute(CRASH)
+    assert look(chat, "sum_1, sum_20")[0] == "(1, 20)"
+
+
+def test_what_an_abandoned_block_did_is_not_forgotten(chat):
+    chat.execute("kept = 1")
+    code = "open('made', 'w').close(); print('started'); sum(range(10**13))"
+    started(chat.stream_execution(code)).close()
+    assert look(chat, "import os; kept, os.listdir()")[0] == "(1, ['made'])"
+
+
+def test_restoring_can_be_cancelled_and_is_done_next_time(chat):
+    chat.execute("a = 1")
+    chat.execute("b = 2")
+    chat.execute(CRASH)
+    events = chat.stream_execution("a + b")
+    next(event for event in events if "step 2" in getattr(event, "text", ""))
+    chat.cancel()
+    assert list(events)[-1].execution.status == "cancelled"
+    assert look(chat, "a + b")[0] == "3"
+
+
+def test_fresh_gives_each_block_a_new_sandbox_with_the_files_only(ollama, containers, tmp_path):
+    (tmp_path / "a.csv").write_text("n\n5\n")
+    with interpreter.Conversation(fresh=True) as chat:
+        chat.attach(tmp_path / "a.csv")
+        chat.execute("import os; x = df['n'] = 1; os.mkdir('out'); open('/tmp/t', 'w')")
+        assert containers() == []
+        chat.execute("require('fs').writeFileSync('out/b', 'from Node')", "javascript")
+        probe = "import os; 'x' in dir(), os.listdir('/tmp'), int(df['n'][0]), open('out/b').read()"
+        assert look(chat, probe) == ("(False, [], 5, 'from Node')", "")
+        chat.execute("import os; os.remove('a.csv')")
+        assert look(chat, "import os; os.listdir()") == ("['out']", "")
+        ollama.say("Hello.")
+        chat.run("Hi")
+    assert "but variables do not" in ollama.chats[0]["messages"][0]["content"]

@@ -1,0 +1,51 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import interpreter
+from interpreter import filenames
+
+
+def file(name, data=b"new"):
+    return interpreter.File(name=name, mime="text/plain", data=data)
+
+
+def test_a_file_is_saved_under_its_name_and_overwrites_only_if_asked(tmp_path):
+    first = file("out/a.csv", b"old").save(tmp_path / "new")
+    second = file("out/a.csv").save(tmp_path / "new")
+    assert (first, second.name) == (tmp_path / "new/out/a.csv", "a (2).csv")
+    assert (first.read_bytes(), second.read_bytes()) == (b"old", b"new")
+    assert file("out/a.csv").save(tmp_path / "new", overwrite=True).read_bytes() == b"new"
+    assert sorted(path.name for path in first.parent.iterdir()) == ["a (2).csv", "a.csv"]
+
+
+@pytest.mark.parametrize("name", ["../a", "/a", "b/../../a", "..\\a", "C:a", "", "a\0", "link/a"])
+def test_no_name_leaves_the_folder(tmp_path, name):
+    (tmp_path / "in").mkdir()
+    (tmp_path / "in/link").symlink_to(tmp_path)
+    with pytest.raises(interpreter.InputError, match="out of"):
+        file(name).save(tmp_path / "in")
+    assert [path.name for path in tmp_path.iterdir()] == ["in"]
+
+
+@pytest.mark.parametrize("overwrite", [False, True])
+def test_a_link_of_the_same_name_is_not_followed(tmp_path, overwrite):
+    (tmp_path / "a").symlink_to(tmp_path / "target")
+    assert file("a").save(tmp_path, overwrite=overwrite).read_bytes() == b"new"
+    assert not (tmp_path / "target").exists()
+
+
+def test_a_folder_that_cannot_be_written_is_named(tmp_path):
+    (tmp_path / "taken").touch()
+    with pytest.raises(interpreter.InputError, match=r"cannot be saved.*another folder"):
+        file("a").save(tmp_path / "taken")
+
+
+@given(st.text("./\\:aC \n", max_size=8))
+def test_a_name_that_is_let_through_stays_inside_on_windows_too(name):
+    from pathlib import PureWindowsPath
+
+    if filenames.is_inside(name):
+        path = PureWindowsPath("D:/out") / name
+        assert path.is_relative_to("D:/out")
+        assert ".." not in path.parts
