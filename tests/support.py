@@ -3,12 +3,15 @@ import signal
 import socket
 import subprocess
 import sys
+import threading
 import time
 from contextlib import contextmanager
 from pathlib import Path
 
 import psutil
 import pytest
+
+from interpreter.sandbox import Job, complete
 
 ROOT = Path(__file__).parent.parent
 COMMAND = [sys.executable, str(ROOT / "app.py")]
@@ -17,6 +20,12 @@ import glob
 commands = [open(path).read() for path in glob.glob("/proc/[0-9]*/cmdline")]  # the dead have none
 [line for line in commands if line and not any(ours in line for ours in ("runner", "kernel"))]
 """
+
+
+def in_the_same_sandbox(chat, code):
+    """The value of some Python. `chat.execute` would replace a sandbox that has lost a kernel."""
+    sandbox = chat._workspace._lease.sandbox
+    return complete(Job(code, "python"), sandbox, threading.Event()).execution.value
 
 
 def fenced(code, tag="python"):

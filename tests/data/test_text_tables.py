@@ -102,7 +102,7 @@ def test_a_variation_gives_the_clean_table_even_to_a_bare_read(desk, content):
     assert read.table == TABLE
     assert (card.rows, card.columns, card.types, card.sample) == (3, TABLE[0], TYPES, TABLE[1:])
     assert desk.dump("pd.read_csv('table.csv')") == TABLE
-    desk.run(f"del {card.variable}\n{card.load}")
+    assert desk.run(f"del {card.variable}\n{card.load}").stderr == ""
     assert desk.dump(card.variable) == TABLE
 
 

@@ -6,7 +6,7 @@ import pytest
 import interpreter
 from interpreter.sandbox import docker as docker_sandbox
 from interpreter.sandbox.runner import Runner
-from tests.support import LIST_STRAYS, host_processes, started, wait_until
+from tests.support import LIST_STRAYS, host_processes, in_the_same_sandbox, started, wait_until
 
 COUNT_KERNELS = """
 import glob
@@ -58,9 +58,9 @@ def test_the_runners_deadline_is_enough_alone(shared, monkeypatch, language, cod
     done = shared.execute(code, language, timeout=0.3)
     assert done.status == "timeout"
     assert "stopped at its time limit of 0.3 s" in done.error
+    assert in_the_same_sandbox(shared, LIST_STRAYS) == "[]"
+    assert in_the_same_sandbox(shared, COUNT_KERNELS) == "1"
     assert shared.execute("1 + 1", language).value == "2"
-    assert shared.execute(LIST_STRAYS).value == "[]"
-    assert shared.execute(COUNT_KERNELS).value == "1"
 
 
 @pytest.mark.parametrize("case", ["ignoring signals", "fork bomb", "js inside C"])
@@ -112,7 +112,7 @@ def test_cancel_stops_what_will_not_be_interrupted(shared, case):
     events = started(shared.stream_execution(f"{greeting}\n{code}", language, timeout=600))
     shared.cancel()
     assert list(events)[-1].execution.status == "cancelled"
-    assert shared.execute(COUNT_KERNELS).value == "1"
+    assert in_the_same_sandbox(shared, COUNT_KERNELS) == "1"
 
 
 def test_cancel_does_not_depend_on_the_runner(chat, containers, engine):

@@ -29,6 +29,7 @@ import sandbox_runner.__main__
         ("os.write(1, struct.pack('>II', 3, 0) + b'{]x')", "a garbled frame"),
         ("send({'type': 'shell', 'command': 'id'})", "a garbled frame"),
         ("send(output | {'block': 7})", "a frame out of turn"),
+        ("send({'type': 'answer', 'error': None}, b'unasked')", "a frame out of turn"),
         ("while True: send(output, b'x' * 2**16)", "more output than its limit"),
         ("os.write(1, struct.pack('>II', 9, 0) + b'{'); os._exit(0)", "ended unexpectedly"),
     ],
@@ -45,3 +46,31 @@ def test_half_a_frame_and_then_silence_ends_at_the_deadline(containers, weaken, 
     monkeypatch.setattr("interpreter.sandbox.docker._DEADLINE_GRACE", 0.1)
     weaken(lambda plan: plan.update(Entrypoint=["python3", "-c", TAKEN_OVER]))
     assert interpreter.execute("os.write(1, b'\\0\\0')", timeout=0.2).status == "timeout"
+
+
+LYING = """
+import os, sandbox_runner.folder as folder
+folder.WorkFolder.changes = lambda _: {{"changes": [{change}], "unlisted": 0}}
+folder.WorkFolder.serve = lambda *_: {answer}
+import sandbox_runner.__main__
+"""
+
+
+@pytest.mark.parametrize(
+    ("name", "size", "answer"),
+    [
+        ("../up", 1, "b'a'"),
+        ("/etc/cron.d/job", 1, "b'a'"),
+        ("a", -1, "b'a'"),
+        ("a", 1, "b'more than announced'"),
+        ("a", 1, "os._exit(0)"),
+        ("a", 1, "os.read(0, 1)"),
+    ],
+)
+def test_a_lie_about_a_file_gets_nothing_out(containers, weaken, monkeypatch, name, size, answer):
+    monkeypatch.setattr("interpreter.sandbox.runner._SECONDS_TO_ANSWER", 0.5)
+    runner = LYING.format(change={"name": name, "kind": "file", "size": size}, answer=answer)
+    weaken(lambda plan: plan.update(Entrypoint=["python3", "-c", runner]))
+    with interpreter.Conversation() as chat:
+        *events, finished = chat.stream_execution("1")
+    assert (finished.execution.files, "Not handed back" in events[1].text) == ([], True)

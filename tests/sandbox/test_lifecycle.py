@@ -15,13 +15,15 @@ from tests.support import host, host_processes, spinning_host, started, wait_unt
 
 
 def test_a_lost_container_is_replaced_and_the_user_is_told(chat, containers, engine):
+    chat.execute("open('a', 'w').write('kept' * 10**6)")
     events = chat.stream_execution("x = 1\nprint('started')\nwhile True: pass")
     next(event for event in events if event.type == "output")
     engine.kill(containers()[0])
-    assert list(events)[-1].execution.status == "crashed"
-    events = list(chat.stream_execution("'x' in dir()"))
+    *_, warning, finished = events
+    assert (finished.execution.status, "is gone" in warning.text) == ("crashed", True)
+    events = list(chat.stream_execution("'x' in dir(), open('a').read() == 'kept' * 10**6"))
     assert any("sandbox was lost" in event.text for event in events if event.type == "notice")
-    assert events[-1].execution.value == "False"
+    assert events[-1].execution.value == "(False, True)"
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])

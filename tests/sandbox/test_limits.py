@@ -3,7 +3,7 @@ import tracemalloc
 import pytest
 
 import interpreter
-from tests.support import LIST_STRAYS
+from tests.support import LIST_STRAYS, in_the_same_sandbox
 
 
 @pytest.mark.parametrize(
@@ -47,7 +47,7 @@ def test_processes_are_limited_and_end_with_their_block(shared):
         "import subprocess\nwhile True: subprocess.Popen(['sleep', '99'], start_new_session=True)"
     )
     assert "BlockingIOError" in shared.execute(start).error
-    assert shared.execute(LIST_STRAYS).value == "[]"
+    assert in_the_same_sandbox(shared, LIST_STRAYS) == "[]"
     assert shared.execute("1 + 1", "javascript").value == "2"
 
 
@@ -83,7 +83,7 @@ from concurrent.futures import ProcessPoolExecutor
 list(ProcessPoolExecutor(4).map(hoard, range(4)))
 """
     assert shared.execute(code, timeout=60).status == "out_of_memory"
-    assert shared.execute(LIST_STRAYS).value == "[]"
+    assert in_the_same_sandbox(shared, LIST_STRAYS) == "[]"
 
 
 def test_a_child_that_is_killed_for_its_memory_is_not_passed_over_in_silence(shared):
@@ -98,8 +98,9 @@ def test_threads_that_use_up_the_process_limit_do_not_keep_the_other_language_ou
     )
     with interpreter.Conversation(profile="strict") as chat:
         assert "can't start new thread" in chat.execute(hog).error
-        *_, notice, finished = chat.stream_execution("1 + 1", "javascript")
-    assert (notice.text[:21], finished.execution.value) == ("Python had to restart", "2")
+        assert chat.execute("1 + 1", "javascript").value == "2"
+        notices = [event.text for event in chat.stream_execution("1") if event.type == "notice"]
+    assert "The sandbox lost its Python" in " ".join(notices)
 
 
 def test_javascript_cannot_fill_the_disk_either(shared):
