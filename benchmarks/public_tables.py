@@ -50,6 +50,12 @@ def cases(data: Path) -> Iterator[tuple[Path, str | None, Rows]]:
             yield kit / f"{stem}.{ending}", sheet, answer
 
 
+def as_csvkit_names_it(column: str) -> str:
+    """Where the file gives no name, pandas makes up "Unnamed: 7" and csvkit "h"."""
+    number = column.removeprefix("Unnamed: ")
+    return column if number == column else chr(ord("a") + int(number))
+
+
 def agree(found: object, text: str) -> bool:
     if isinstance(found, int | float) and not isinstance(found, bool):
         return bool(text) and found == float(text)
@@ -64,7 +70,8 @@ def differences(path: Path, sheet: str | None, answer: Rows) -> list[str]:
         table = next((each for each in card.tables if sheet in (None, each.sheet)), None)
         if not table:
             return [f"no such table among {[each.sheet for each in card.tables]}", *card.notes]
-        rows = [table.columns, *json.loads(chat.execute(_DUMP.format(table.variable)).stdout)]
+        rows = [[*map(as_csvkit_names_it, table.columns)]]
+        rows += json.loads(chat.execute(_DUMP.format(table.variable)).stdout)
     if [*map(len, rows)] != [*map(len, answer)]:
         return [f"another shape: {rows}"]
     pairs = (pair for row in zip(rows, answer, strict=True) for pair in zip(*row, strict=True))

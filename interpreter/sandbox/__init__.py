@@ -56,10 +56,14 @@ class Sandbox(Protocol):
     def outcome(self) -> Outcome:
         """That of the last block, even if it was stopped."""
 
+    def warm_up(self) -> None:
+        """Have it get ready for a card meanwhile, if no code has run yet."""
+
     def write(self, name: str, pieces: Iterable[bytes]) -> None:
         """Put a file into the work folder, in place of whatever has its name."""
 
-    def read(self, name: str, size: int) -> Iterator[bytes]: ...
+    def read(self, name: str, size: int) -> list[bytes]:
+        """The file, in pieces."""
 
     def make_folder(self, name: str) -> None: ...
 

@@ -3,7 +3,7 @@
 import contextlib
 import threading
 import time
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Generator, Iterable
 
 from interpreter.errors import SandboxError
 from interpreter.events import OutputEvent
@@ -66,26 +66,27 @@ class DockerSandbox:
         )
         return Outcome(execution, block.data, ending.changes, ending.unlisted, ending.lost)
 
-    def write(self, name: str, pieces: Iterable[bytes]) -> None:
-        offset = 0
-        for piece in pieces:
-            self._runner.ask({"type": "write", "name": name, "offset": offset}, piece)
-            offset += len(piece)
-        if not offset:
-            self._runner.ask({"type": "write", "name": name, "offset": 0})
+    def warm_up(self) -> None:
+        self._runner.warm_up()
 
-    def read(self, name: str, size: int) -> Iterator[bytes]:
-        for offset in range(0, size, LARGEST_PAYLOAD):
-            piece = self._runner.ask({"type": "read", "name": name, "offset": offset})
-            if len(piece) != min(LARGEST_PAYLOAD, size - offset):
-                raise RefusedError("it is not of the size that was announced")
-            yield piece
+    def write(self, name: str, pieces: Iterable[bytes]) -> None:
+        self._runner.ask([({"type": "create", "name": name}, b"")])
+        self._runner.ask(({"type": "append", "name": name}, piece) for piece in pieces)
+
+    def read(self, name: str, size: int) -> list[bytes]:
+        offsets = range(0, size, LARGEST_PAYLOAD)
+        pieces = self._runner.ask(
+            ({"type": "read", "name": name, "offset": n}, b"") for n in offsets
+        )
+        if sum(map(len, pieces)) != size:
+            raise RefusedError("it is not of the size that was announced")
+        return pieces
 
     def make_folder(self, name: str) -> None:
-        self._runner.ask({"type": "make_folder", "name": name})
+        self._runner.ask([({"type": "make_folder", "name": name}, b"")])
 
     def remove(self, name: str) -> None:
-        self._runner.ask({"type": "remove", "name": name})
+        self._runner.ask([({"type": "remove", "name": name}, b"")])
 
     def close(self) -> None:
         self._runner.kill("cancelled", "The sandbox was closed.")

@@ -2,8 +2,9 @@
 
 import contextlib
 import threading
+from collections.abc import Iterable, Iterator
 from concurrent.futures import Future
-from queue import Empty, SimpleQueue
+from queue import SimpleQueue
 
 from interpreter.errors import SandboxError
 from interpreter.results import Status
@@ -15,6 +16,8 @@ from interpreter.sandbox.wire import Answer, Decoder, Header, Report, WireError,
 
 _SECONDS_TO_REPORT = 60
 _SECONDS_TO_ANSWER = 60
+# Enough to keep the connection busy while the runner is writing.
+_REQUESTS_AHEAD = 3
 
 
 class Runner:
@@ -26,7 +29,7 @@ class Runner:
         self._report: Future[Report | str] = Future()
         self._block: Block | None = None
         self._blocks_started = 0
-        self._is_asked = False
+        self._answers_due = threading.Semaphore(0)
         # Text is the reason why no answer will come.
         self._answers: SimpleQueue[tuple[Answer, bytes] | str] = SimpleQueue()
         threading.Thread(target=self._listen, name="sandbox-reader", daemon=True).start()
@@ -55,24 +58,31 @@ class Runner:
         header |= {"purpose": job.purpose, "timeout": timeout, "output_limit": OUTPUT_LIMIT}
         self._pipe.write(encode(header, job.code.encode()))
 
-    def ask(self, request: dict[str, object], payload: bytes = b"") -> bytes:
-        """Have something done in the work folder, and return the answer's payload."""
-        answer: tuple[Answer, bytes] | str = "The sandbox was lost: it stopped answering."
+    def warm_up(self) -> None:
+        self._pipe.write(encode({"type": "warm_up"}))
+
+    def ask(self, requests: Iterable[tuple[dict[str, object], bytes]]) -> list[bytes]:
+        """Have things done in the work folder, and return the answers' payloads."""
+        answers: list[tuple[Answer, bytes]] = []
+        unanswered = 0
         try:
-            self._is_asked = True
-            # On a thread, since a runner that has hung would not take the payload either.
-            frame = [encode(request, payload)]
-            threading.Thread(target=self._pipe.write, args=frame, daemon=True).start()
-            with contextlib.suppress(Empty):
-                answer = self._answers.get(self.alive, _SECONDS_TO_ANSWER)
+            for header, payload in requests:
+                self._answers_due.release()
+                unanswered += 1
+                with self._patience():
+                    self._pipe.write(encode(header, payload))
+                if unanswered > _REQUESTS_AHEAD:
+                    answers.append(self._next_answer())
+                    unanswered -= 1
+            while unanswered:
+                answers.append(self._next_answer())
+                unanswered -= 1
         finally:
-            if isinstance(answer, str):  # after Ctrl-C too, or the answer would go to the next
-                self.kill("crashed", answer)
-        if isinstance(answer, str):
-            raise LostError(f"{answer} Try again; the conversation goes on in a new one.")
-        if answer[0].error:
-            raise RefusedError(answer[0].error[:200])
-        return answer[1]
+            if unanswered:  # after Ctrl-C, say: the answers would go to the next requests
+                self.kill("crashed", "The sandbox was given up in the middle of a transfer.")
+        if refusal := next((answer.error for answer, _ in answers if answer.error), None):
+            raise RefusedError(refusal[:200])
+        return [payload for _, payload in answers]
 
     def interrupt(self, block: Block) -> None:
         self._pipe.write(encode({"type": "interrupt", "block": block.number}))
@@ -84,6 +94,24 @@ class Runner:
         if self._block:
             self._block.abort(status, reason)
         self._container.remove()
+
+    def _next_answer(self) -> tuple[Answer, bytes]:
+        with self._patience():
+            answer = self._answers.get() if self.alive else "The sandbox was lost."
+        if isinstance(answer, str):
+            raise LostError(f"{answer} Try again; the conversation goes on in a new one.")
+        return answer
+
+    @contextlib.contextmanager
+    def _patience(self) -> Iterator[None]:
+        """A runner that has hung neither answers nor reads. Closing the pipe ends both waits."""
+        timer = threading.Timer(_SECONDS_TO_ANSWER, self._pipe.close)
+        timer.daemon = True
+        timer.start()
+        try:
+            yield
+        finally:
+            timer.cancel()
 
     def _listen(self) -> None:
         decoder = Decoder()
@@ -103,8 +131,7 @@ class Runner:
                 self.kill("crashed", f"The sandbox was lost: {cause}.")
 
     def _dispatch(self, header: Header, payload: bytes) -> None:
-        if isinstance(header, Answer) and self._is_asked:
-            self._is_asked = False
+        if isinstance(header, Answer) and self._answers_due.acquire(blocking=False):
             self._answers.put((header, payload))
         elif self._block:
             self._block.accept(header, payload)

@@ -59,6 +59,7 @@ class Attachments:
     def add(self, upload: Upload, sandbox: Sandbox, cancel: threading.Event) -> Attached | None:
         """None if it was cancelled. Unless it returns a file, the sandbox is left untidy."""
         name, store = upload.name, self._journal.store
+        sandbox.warm_up()
         key: int | None = store.put(_pieces(upload, cancel))
         assert key
         try:

@@ -72,7 +72,7 @@ class Harvest:
             return None
         self._files_left, self._bytes_left = self._files_left - 1, self._bytes_left - size
         try:
-            pieces = list(self._sandbox.read(name, size))
+            pieces = self._sandbox.read(name, size)
         except SandboxError:
             self._left_out["it could not be read"].append(name)
             return None

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from . import delimited, documents, records, workbook
+from . import delimited, documents, records
 from .notes import Notes, UnreadableError, quoted
 from .recipe import Loaded, Recipe
 
@@ -50,6 +50,8 @@ def _tables(name: str, notes: Notes) -> list[Loaded]:
         return [_parquet(name)]
     # Exports are often named for the program that should open them, not for what they are.
     if ending in _WORKBOOKS + _DELIMITED and start.startswith((_ZIP, _OLE)):
+        from . import workbook  # slow to import
+
         return workbook.read(name, notes)
     if ending in (".json", ".jsonl", ".ndjson"):
         return records.read(name, notes)

@@ -90,6 +90,8 @@ class Conversion:
             self._convert(column, f"{expression}.dt.round('s').dt.as_unit('us')")
             self._tell("The numbers in {} are assumed to be spreadsheet dates.", column, warn=True)
         elif options.get("format") == dates.ISO:
+            if self._recipe.is_large and not options.get("utc"):  # several times as quick
+                expression = f"{values}.astype('timestamp[us][pyarrow]').astype('datetime64[us]')"
             self._expressions[expression].append(column.name)  # as text they mislead nobody
         else:
             self._convert(column, expression)

@@ -64,7 +64,7 @@ def _read_by_its_start(text: _Text, notes: Notes) -> Loaded | None:
     if own_notes.warnings or not is_even:
         return None
     recipe.options |= grid.missing_values(examined, even_if_usual=True)
-    table = sampling.load_if_typical(text.name, recipe, found, examined)
+    table = sampling.load_if_typical(text.name, recipe, examined)
     if table is None:
         return None
     notes.take_over(own_notes)
@@ -87,7 +87,7 @@ def _work_out(
     trimmed = raw.apply(lambda column: column.str.strip())
     if not (found := layout.find(trimmed, notes, is_whole=rows is None)):
         raise UnreadableError("It holds only blanks. Save or export it again.")
-    recipe = Recipe(f"pd.read_csv({text.name!r})", text.options)
+    recipe = Recipe(f"pd.read_csv({text.name!r})", text.options, is_large=rows is not None)
     _check_widths(widths, trimmed, found, recipe, notes)
     # pandas passes over empty lines by itself.
     skipped = [n for n in found.surroundings(raw) if widths[n] or n < found.first]

@@ -3,8 +3,6 @@
 import codecs
 import re
 
-import chardet
-
 from .notes import Notes
 
 _PIECE = 1 << 20
@@ -53,6 +51,8 @@ def detect(name: str, notes: Notes) -> dict[str, str] | None:
 
 
 def _guess(name: str, piece: bytes) -> str:
+    import chardet
+
     words = b" ".join(dict.fromkeys(_FOREIGN_WORD.findall(piece)))
     guesses = chardet.detect_all(words, ignore_threshold=True, include_encodings=_LEGACY)
     scores = {codecs.lookup(g["encoding"]).name: g["confidence"] for g in guesses if g["encoding"]}
@@ -76,7 +76,8 @@ def _first_undecodable(name: str, encoding: str) -> bytes | None:
         try:
             while piece := file.read(_PIECE):
                 last = piece
-                decoder.decode(piece)
+                if decoder.getstate()[0] or not piece.isascii():
+                    decoder.decode(piece)
             decoder.decode(b"", final=True)
         except UnicodeDecodeError:
             return last + file.read(_PIECE)

@@ -34,7 +34,8 @@ def complete(
     if conversion.read_as_text:
         options["dtype"] = {column.name: _type(column) for column in conversion.read_as_text}
     options |= missing_values(columns)
-    if renamed := _renamings(names, layout.titles):
+    unnamed = {n: str(names[n]) if layout.has_header else f"column_{n + 1}" for n in names}
+    if renamed := _renamings(names, {n: layout.titles[n] or unnamed[n] for n in names}):
         recipe.steps.append(lambda df: f"{df} = {df}.rename(columns={renamed!r})")
     recipe.is_needed |= bool(renamed or options.keys() - {"engine", "sheet_name"})
     return columns
@@ -64,8 +65,8 @@ def _renamings(read_names: dict[int, Any], titles: dict[int, str]) -> dict[Any, 
     """Each column gets a name of its own, which is text without stray spaces."""
     renamed: dict[Any, str] = {}
     taken: set[str] = set()
-    for place, (number, read_name) in enumerate(read_names.items(), 1):
-        name = title = titles[number] or f"column_{place}"
+    for number, read_name in read_names.items():
+        name = title = titles[number]
         copies = 0
         while name in taken:
             copies += 1

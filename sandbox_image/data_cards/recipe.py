@@ -22,6 +22,7 @@ class Recipe:
     sheet: str | None = None
     position: int = 0
     """The sheet's, as pandas counts."""
+    is_large: bool = False
     is_needed: bool = False
     """Whether a call without options would misread the file."""
 

@@ -5,30 +5,35 @@ from typing import Any
 
 import pyarrow
 import pyarrow.compute
-import pyarrow.csv
 
 from . import cells, columns, numerals, totals
 from .columns import Column
-from .layout import Layout
 from .recipe import Recipe
 
+_UNUSUAL = {"usecols", "quotechar", "escapechar", "quoting"}
 _TYPES = {"number": "iuf", "date": "M", "boolean": "b", "text": "O", "identifier": "O"}
 
 
-def load_if_typical(name: str, recipe: Recipe, layout: Layout, sample: list[Column]) -> Any:
+def load_if_typical(name: str, recipe: Recipe, sample: list[Column]) -> Any:
     """The table, or None if the whole file has to be examined."""
-    if "usecols" in recipe.options or len(recipe.options.get("sep", ",")) > 1:
+    options = recipe.options
+    is_wide = options.get("encoding", "").startswith(("utf-16", "utf-32"))
+    if is_wide or len(options.get("sep", ",")) > 1 or options.keys() & _UNUSUAL:
         return None
+    separator = rf"\x{ord(options.get('sep', ',')):02x}"
     with ThreadPoolExecutor(1) as beside:
-        surprise = beside.submit(_has_a_hidden_surprise, name, recipe, layout, sample)
+        loses_digits = beside.submit(_occurs, _late_identifier(separator, sample), name)
         try:
             table = recipe.run()
         except (ValueError, TypeError):
             return None
         loaded = (table.iloc[:, number] for number in range(table.shape[1]))
-        if not all(map(_is_as_expected, sample, loaded)) or _ends_oddly(table) or surprise.result():
+        if not all(map(_is_as_expected, sample, loaded)) or _ends_oddly(table):
             return None
-    return table
+        # pandas fills a short row up without a word.
+        has_gaps = len(sample) > 1 and table.iloc[:, -1].hasnans
+        is_short = has_gaps and _occurs(_short_row(separator, len(sample)), name)
+        return None if is_short or loses_digits.result() else table
 
 
 def _is_as_expected(expected: Column, values: Any) -> bool:
@@ -50,39 +55,38 @@ def _ends_oddly(table: Any) -> bool:
     return bool((gaps.iloc[-1] & ~gaps.iloc[:-10].any()).any())
 
 
-def _has_a_hidden_surprise(name: str, recipe: Recipe, layout: Layout, sample: list[Column]) -> bool:
-    """What the loaded table cannot show: leading zeros that are gone, and rows that were short."""
-    names = [str(number) for number in range(len(sample))]
-    numbers = [n for n, column in zip(names, sample, strict=True) if column.kind == "number"]
-    options = recipe.options
-    try:
-        for batch in pyarrow.csv.open_csv(
-            name,
-            pyarrow.csv.ReadOptions(
-                use_threads=False,
-                column_names=names,
-                skip_rows=layout.first,
-                encoding=options.get("encoding", "utf-8").removesuffix("-sig"),
-            ),
-            pyarrow.csv.ParseOptions(
-                delimiter=options.get("sep", ","),
-                quote_char=not options.get("quoting") and options.get("quotechar", '"'),
-                escape_char=options.get("escapechar", False),
-                newlines_in_values=True,
-            ),
-            pyarrow.csv.ConvertOptions(
-                include_columns=numbers or names[:1],
-                column_types=dict.fromkeys(names, pyarrow.binary()),
-            ),
-            pyarrow.system_memory_pool(),
-        ):
-            if any(_has_an_identifier(batch[number]) for number in numbers):
-                return True
-    except (pyarrow.ArrowException, ValueError):
-        return True
-    return False
+def _late_identifier(separator: str, sample: list[Column]) -> str | None:
+    """A pattern for a row in which a column of numbers has what a number would lose."""
+    end, pattern = rf"(?:{separator}|[\r\n]|$)", None
+    for column in reversed(sample):
+        here = rf""" *["']? *(?:{numerals.IDENTIFIER}) *["']? *{end}"""
+        choices = [here] * (column.kind == "number")
+        choices += [f"{_field(separator)}{separator}{pattern}"] if pattern else []
+        pattern = f"(?:{'|'.join(choices)})" if choices else None
+    return pattern and rf"[\r\n]{pattern}"
 
 
-def _has_an_identifier(texts: Any) -> bool:
-    found = pyarrow.compute.match_substring_regex(texts, f"^ *({numerals.IDENTIFIER}) *$")
-    return bool(pyarrow.compute.any(found).as_py())
+def _short_row(separator: str, width: int) -> str:
+    """It may also match a line that is part of a quoted value, which costs only time."""
+    field = _field(separator)
+    filled = rf"{_field(separator, '+')}(?:{separator}{field}){{0,{width - 2}}}"
+    blank = rf"(?:{separator}{field}){{1,{width - 2}}}" if width > 2 else filled
+    return rf"[\r\n](?:{filled}|{blank})(?:[\r\n]|$)"
+
+
+def _field(separator: str, repeat: str = "*") -> str:
+    return rf'(?:(?: *"[^"]*")+|[^{separator}\r\n]{repeat})'
+
+
+def _occurs(pattern: str | None, name: str) -> bool:
+    """RE2, by way of Arrow, gets through a file several times as fast as any CSV parser."""
+    if not pattern:
+        return False
+    with pyarrow.memory_map(name) as file:
+        data = file.read_buffer()
+        bounds = pyarrow.array([0, data.size], pyarrow.int64()).buffers()[1]
+        text = pyarrow.Array.from_buffers(pyarrow.large_binary(), 1, [None, bounds, data])
+        try:
+            return bool(pyarrow.compute.match_substring_regex(text, pattern)[0].as_py())
+        except pyarrow.ArrowInvalid:  # too many columns for a pattern
+            return True

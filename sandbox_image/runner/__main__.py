@@ -26,6 +26,9 @@ def main() -> None:
             outcome, data = Block(request, channel, reaper, kernels).run(payload.decode())
             ending = {"type": "finished", "block": request["block"], **outcome, **folder.changes()}
             channel.send(ending, data)
+        elif request["type"] == "warm_up":
+            if not kernels:  # no block's code is there yet, so it may run while we do other things
+                kernels["python"] = Kernel("python", "--warm-up")
         elif request["type"] != "interrupt":  # one that gets here came after its block had finished
             try:
                 channel.send({"type": "answer", "error": None}, folder.serve(request, payload))

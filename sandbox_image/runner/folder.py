@@ -57,22 +57,25 @@ class WorkFolder:
     def serve(self, request: Header, payload: bytes) -> bytes:
         """Carry out a request, or raise OSError."""
         name, path = request["name"], os.path.join(_TOP, request["name"])
-        if request["type"] == "read":
-            with open(path, "rb") as file:
-                file.seek(request["offset"])
-                return file.read(_PIECE)
-        if request["type"] == "make_folder":
-            if not os.path.isdir(path):
+        match request["type"]:
+            case "read":
+                with open(path, "rb") as source:
+                    source.seek(request["offset"])
+                    return source.read(_PIECE)
+            case "remove":
+                self._remove(name, path)
+                return b""
+            case "make_folder" if not os.path.isdir(path):
                 self._remove(name, path)
                 os.makedirs(path)
-        elif request["type"] == "remove" or request["offset"] == 0:
-            self._remove(name, path)
-        if request["type"] == "write":
-            os.makedirs(os.path.dirname(path), exist_ok=True)
-            with open(path, "ab") as file:
-                file.write(payload)
-        if request["type"] != "remove":
-            self._seen[name] = _look_at(name, os.lstat(path))
+            case "create":
+                self._remove(name, path)
+                os.makedirs(os.path.dirname(path), exist_ok=True)
+                open(path, "xb").close()
+            case "append":
+                with open(path, "ab") as target:
+                    target.write(payload)
+        self._seen[name] = _look_at(name, os.lstat(path))
         return b""
 
     def _remove(self, name: str, path: str) -> None:

@@ -28,7 +28,7 @@ def read_available(descriptor: int) -> bytes:
 class Kernel:
     """Takes a block as a line of JSON on descriptor 3, and answers likewise on descriptor 4."""
 
-    def __init__(self, language: str) -> None:
+    def __init__(self, language: str, *arguments: str) -> None:
         pipes = {number: _pipe() for number in (_STDOUT, _STDERR, _REQUESTS, _REPLIES)}
         # Holding the kernel's ends too means that ours never report an end of file: only its exit
         # tells us that a kernel is gone, whatever its children do with the pipes.
@@ -37,7 +37,7 @@ class Kernel:
         for number, (read_end, write_end) in pipes.items():
             its_end = read_end if number == _REQUESTS else write_end
             plumbing.append((os.POSIX_SPAWN_DUP2, its_end, number))
-        command = _COMMANDS[language]
+        command = [*_COMMANDS[language], *arguments]
         try:
             self.pid = os.posix_spawnp(
                 command[0], command, os.environ, file_actions=plumbing, setsid=True

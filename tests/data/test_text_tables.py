@@ -155,7 +155,7 @@ def test_values_are_read_as_they_are_meant(desk, content, rows):
         ("price\n1,5\n22,25\n", [["price"], [1.5], [22.25]]),
         ("name\nAnn Lee\nBo\n", [["name"], ["Ann Lee"], ["Bo"]]),
         ("land,2024,2025\nx,1,2\ny,5,3\n", [["land", "2024", "2025"], ["x", 1, 2], ["y", 5, 3]]),
-        (",v\n0,5\n1,7\n", [["column_1", "v"], [0, 5], [1, 7]]),
+        (",v\n0,5\n1,7\n", [["Unnamed: 0", "v"], [0, 5], [1, 7]]),
         ("a,a,a \n1,2,4\n", [["a", "a.1", "a.2"], [1, 2, 4]]),
         ("Report,Sales\nMade,2026-01-01\n\na,b\nx,1\ny,4\n", [["a", "b"], ["x", 1], ["y", 4]]),
         (

@@ -2,6 +2,7 @@
 
 import builtins
 import contextlib
+import importlib
 import json
 import os
 import signal
@@ -26,13 +27,15 @@ def main() -> None:
     for descriptor in (_REQUESTS, _REPLIES):
         os.set_inheritable(descriptor, False)
     sys.path.append("")  # last, so that an attached csv.py cannot stand in for the real one
-    sys.argv = [""]
+    warm_up, sys.argv = "--warm-up" in sys.argv, [""]
     # The blocks get a real __main__, so that pickle and multiprocessing find what they define.
     sys.modules["_kernel"] = sys.modules["__main__"]
     module = sys.modules["__main__"] = types.ModuleType("__main__")
     display = Display(vars(module))
     vars(builtins)["display"] = display.show
     libraries.adapt_when_imported(display)
+    if warm_up:
+        importlib.import_module(".attachments", __package__)
     originals = [os.dup(descriptor) for descriptor in range(3)]
     with open(_REQUESTS) as requests, open(_REPLIES, "w") as replies:
         for line in requests:
