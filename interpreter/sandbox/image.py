@@ -9,7 +9,7 @@ import tarfile
 import threading
 from collections import deque
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from queue import Empty, SimpleQueue
@@ -77,8 +77,9 @@ def build(
             with _one_build_at_a_time, closing(Engine()) as engine:
                 if added is not None or not exists(engine, name):
                     wanted = inherited(engine, name) if added is None else added
-                    for notice in _build(engine, name, wanted):
-                        news.put(notice)
+                    with _replacing(engine, name):
+                        for notice in _build(engine, name, wanted):
+                            news.put(notice)
             news.put(None)
         except Exception as error:  # noqa: BLE001  (raised again in the caller's thread)
             news.put(error)
@@ -99,6 +100,17 @@ def build(
 
 def inherited(engine: Engine, name: str) -> Additions:
     return additions.of_the_last_release(engine) if name == default_name() else Additions()
+
+
+@contextmanager
+def _replacing(engine: Engine, name: str) -> Iterator[None]:
+    """Remove the image that had this name, unless it is in use or has another. It takes a GB."""
+    with engine.explained(f"look up the image {name}"):
+        before = engine.api.images(name, quiet=True) if ":" in name else []
+    yield
+    with suppress(docker.errors.DockerException, OSError):
+        for old in {*before} & {*engine.api.images(quiet=True, filters={"dangling": True})}:
+            engine.api.remove_image(old)
 
 
 def _build(engine: Engine, name: str, added: Additions) -> Iterator[NoticeEvent]:

@@ -1,6 +1,7 @@
 """Turns untrusted text into what the page may show."""
 
 import re
+from base64 import b64encode
 from html import escape
 
 from markdown_it import MarkdownIt
@@ -10,7 +11,12 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexers import get_lexer_by_name
 from pygments.util import ClassNotFound
 
+import interpreter
+
 _LONGEST_SHOWN = 20_000
+# Not SVG, which is a document.
+_PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp")
+_LARGEST_PICTURE = 3_000_000
 _TIMES_OR_POWER = re.compile(r"(?<=[\w)\]])\*{1,2}(?=[\w(\[]|-\d)", re.ASCII)
 # "1024." is an answer, not a list. A real list starts at 1, and has something in it.
 _OPENING_NUMBER = re.compile(r"\A(\s*(?!1[.)] +\S)\d+)([.)])(?=\s|\Z)")
@@ -56,3 +62,11 @@ def plain(text: str, style: str) -> str:
 
 def code(source: str, language: str) -> str:
     return f"<pre><code>{_highlight(source, language)}</code></pre>"
+
+
+def made(file: interpreter.File) -> str:
+    """A picture as itself, and any other file by its name."""
+    if file.mime not in _PICTURES or len(file.data) > _LARGEST_PICTURE:
+        return plain(f"The code made {file.name}, which this page cannot show.", "notice")
+    source = f"data:{file.mime};base64,{b64encode(file.data).decode()}"
+    return f'<img class="chart" src="{source}" alt="{escape(file.name)}">'

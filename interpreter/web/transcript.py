@@ -69,6 +69,7 @@ class Transcript:
             self._step.output += event.text
         elif event.type == "execution" and self._step:
             self._settled.append(self._step.message(event.execution))
+            self._settled += [_assistant(markup.made(file)) for file in event.execution.files]
             self._step, self._waiting_for = None, "The model is reading the output"
         elif event.type == "notice":
             self._notice(event)

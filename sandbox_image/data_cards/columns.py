@@ -11,10 +11,6 @@ from . import cells, dates, numerals
 
 _BOOLEANS = {"True", "TRUE", "true", "False", "FALSE", "false"}
 _VALUES_TO_GLANCE_AT = 200
-# Only under such a name is 20260131 or 46053 taken for a date.
-_NAMED_FOR_DATES = re.compile(
-    r"(?i:(?<!to )\bdate\b|datum|fecha|дата)|[a-z](?<!To)Date|日期|日付|날짜"
-)
 
 
 @dataclass
@@ -64,7 +60,7 @@ def _kind(column: Column) -> str | None:
             return "date"
     if natives - {"number"} or not re.search(r"\d|inf", first, re.IGNORECASE):
         return None
-    if not natives and (as_dates := _numbered_dates(column)):
+    if not natives and (as_dates := dates.in_numbers(column.name, texts)):
         column.readings = {"sure": as_dates}
         return "date"
     if texts.str.fullmatch(r'="[^"]*"').all():
@@ -73,17 +69,6 @@ def _kind(column: Column) -> str | None:
         return None
     column.style = style
     return "identifier" if texts.str.fullmatch(numerals.IDENTIFIER).any() else "number"
-
-
-def _numbered_dates(column: Column) -> dict[str, Any] | None:
-    if not _NAMED_FOR_DATES.search(str(column.name).replace("_", " ")):
-        return None
-    if column.texts.str.fullmatch(r"(19|20)[0-9]{6}").all():
-        valid = pd.to_datetime(column.texts, format="%Y%m%d", errors="coerce").notna().all()
-        return {"format": "%Y%m%d"} if valid else None
-    if column.texts.str.fullmatch(r"(3[0-9]|4[0-9]|5[0-4])[0-9]{3}(\.[0-9]+)?").all():
-        return {"unit": "D", "origin": "1899-12-30"}
-    return None
 
 
 def misfits(column: Column) -> tuple[str, list[str]] | None:

@@ -87,8 +87,9 @@ class Conversion:
         arguments = "".join(f", {name}={value!r}" for name, value in options.items())
         expression = f"pd.to_datetime({values}{arguments})"
         if "unit" in options:
-            self._convert(column, f"{expression}.dt.round('s').dt.as_unit('us')")
-            self._tell("The numbers in {} are assumed to be spreadsheet dates.", column, warn=True)
+            self._convert(column, f"{expression}.dt.round('ms').dt.as_unit('us')")
+            what = "spreadsheet dates" if "origin" in options else "Unix times, in UTC"
+            self._tell(f"The numbers in {{}} are assumed to be {what}.", column, warn=True)
         elif options.get("format") == dates.ISO:
             if self._recipe.is_large and not options.get("utc"):  # several times as quick
                 expression = f"{values}.astype('timestamp[us][pyarrow]').astype('datetime64[us]')"
@@ -131,6 +132,8 @@ class Conversion:
             cleaned += ".str.slice(2, -1)"
         if texts.str.contains(_NBSP, regex=False).any():
             cleaned += f".str.replace({_NBSP!r}, ' ')"
+        if texts.str.contains("\0", regex=False).any():
+            cleaned += r".str.replace('\0', '')"
         if column.is_padded:
             cleaned += ".str.strip()"
         if texts.str.contains("[\u0300-\u036f\u3099\u309a\u1100-\u11ff]").any():
@@ -164,7 +167,7 @@ class Conversion:
     def _convert(self, column: Column, expression: str) -> None:
         self._expressions[expression].append(column.name)
         self.read_as_text.append(column)
-        self._recipe.is_needed = True
+        self._recipe.has_vital_steps = True
 
     def _tell(self, topic: str, column: Column, warn: bool = False) -> None:
         """Columns with the same topic share a note."""

@@ -27,12 +27,33 @@ _DAYS = (
 )
 _CLOCKS = ("%H:%M", "%H:%M:%S", "%H:%M:%S.%f", "%I:%M %p", "%I:%M:%S %p")
 _TIMES = ("", *(f"{gap}{clock}" for gap in (" ", ", ") for clock in _CLOCKS))
+_NAMED_FOR_DATES = re.compile(
+    r"(?i:(?<!to )\bdate\b|datum|fecha|дата|timestamp|^(day|when)$|^(created|updated)( ?at| on)?$)"
+    r"|[a-z](?<!To)Date|日期|日付|날짜"
+)
+_NUMBERED: dict[str, dict[str, Any]] = {
+    r"(19|20)[0-9]{6}": {"format": "%Y%m%d"},
+    r"(3[0-9]|4[0-9]|5[0-4])[0-9]{3}(\.[0-9]+)?": {"unit": "D", "origin": "1899-12-30"},
+    r"1[0-9]{9}": {"unit": "s"},
+    r"1[0-9]{12}": {"unit": "ms"},
+}
 # Such as 1.2.10, which is a version.
 _DOUBTFUL = re.compile(r"(\d\.\d\d?|\d\d?\.\d)\.\d\d")
 
 
 def looks_like_one(text: str) -> bool:
     return bool(_ROUGHLY.fullmatch(text))
+
+
+def in_numbers(name: object, texts: Any) -> dict[str, Any] | None:
+    """The options that read such numbers as 20260131 or 46053, if the name says they are dates."""
+    if not _NAMED_FOR_DATES.search(str(name).replace("_", " ")):
+        return None
+    fitting = (how for pattern, how in _NUMBERED.items() if texts.str.fullmatch(pattern).all())
+    options = next(fitting, None)
+    if options and "format" in options and _parse(texts, options).isna().any():
+        return None
+    return options
 
 
 def readings(texts: Any) -> dict[str, dict[str, Any]]:

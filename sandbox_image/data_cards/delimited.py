@@ -96,7 +96,7 @@ def _work_out(
         return columns.examine(name, raw[number].loc[found.rows], natives=set())
 
     examined = grid.complete(recipe, found, skipped, examine, notes)
-    if recipe.steps and recipe.is_needed:
+    if recipe.has_vital_steps:
         # It tells this call, which the steps follow, from a model's, which they do not.
         recipe.options.setdefault("engine", "c")
     return recipe, found, examined

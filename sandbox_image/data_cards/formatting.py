@@ -34,8 +34,8 @@ class Formatting:
         formulas, widths = self._look(recipe.sheet, body)
         if unworked := [names[n] for n in names if n in formulas]:
             notes.warn(
-                f"Formulas in {listed(unworked)} have no value saved, or give an error, and are "
-                "read as missing. Open the workbook in a spreadsheet program, and save it."
+                f"Cells in {listed(unworked)} hold errors, or formulas with no value saved, and "
+                "are read as missing. Open the workbook in a spreadsheet program, and save it."
             )
         padded = {names[n]: min(widths[n]) for n in names if len(widths[n]) == 1 and min(widths[n])}
         for name, width in padded.items():
@@ -54,7 +54,8 @@ class Formatting:
             row, column = cell.row - 1, cell.column - 1
             if row not in body.index or column not in body.columns:
                 continue
-            if cell.data_type == "f" and not body.at[row, column] and '""' not in str(cell.value):
+            is_worked_out = cell.data_type in "fe" and '""' not in str(cell.value)
+            if is_worked_out and not body.at[row, column]:
                 formulas.add(column)
             zeros = isinstance(cell.value, int) and re.fullmatch("00+", cell.number_format)
             widths[column].add(len(cell.number_format) if zeros else 0)
@@ -83,4 +84,4 @@ def _fill_merged(
 
 def _change(recipe: Recipe, name: Any, method: str) -> None:
     recipe.steps.insert(0, lambda df: f"{df}[{name!r}] = {df}[{name!r}].{method}")
-    recipe.is_needed = True
+    recipe.has_vital_steps = True

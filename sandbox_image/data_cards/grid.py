@@ -37,7 +37,8 @@ def complete(
     unnamed = {n: str(names[n]) if layout.has_header else f"column_{n + 1}" for n in names}
     if renamed := _renamings(names, {n: layout.titles[n] or unnamed[n] for n in names}):
         recipe.steps.append(lambda df: f"{df} = {df}.rename(columns={renamed!r})")
-    recipe.is_needed |= bool(renamed or options.keys() - {"engine", "sheet_name"})
+        recipe.has_vital_steps = True
+    recipe.has_vital_options = bool(options.keys() - {"engine", "sheet_name"})
     return columns
 
 

@@ -10,6 +10,7 @@ from . import cells, header, totals
 from .notes import Notes, counted, listed, quoted
 
 _LONGEST_FOOTER = 10
+_RULE = re.compile("[-=_+:–—]+")
 _FOOTNOTE = re.compile(
     r"(?i)(sources?|notes?|quelle|generated|exported)\b.*|[*#`\x1a].*|\(\d+ rows\)"
 )
@@ -73,6 +74,9 @@ def _without_more_headers(body: Any, names: Any, notes: Notes) -> Any:
     if repeated.any() and len(names) > 1:
         notes.add(f"Left out: the header, repeated {counted(int(repeated.sum()), 'time')}.")
         body = body[~repeated]
+    if len(body) and _RULE.fullmatch("".join(body.iloc[0])):
+        notes.add("Left out: the row of dashes below the header.")
+        body = body.iloc[1:]
     top = body.head(50).to_numpy().tolist()
     if len(top) > 1 and header.is_units(top[0], top[1:]):
         units = [f"{name} {unit}" for name, unit in zip(names, top[0], strict=True) if unit]

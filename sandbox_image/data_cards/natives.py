@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from . import columns
+from . import columns, dates
 
 
 def examine(name: Any, values: Any) -> columns.Column:
@@ -15,6 +15,10 @@ def examine(name: Any, values: Any) -> columns.Column:
     if "other" in kinds:  # such as lists, or times of day
         return columns.Column(name, pd.Series([], dtype="str"), kinds, kind="native")
     column = columns.examine(name, values[is_text], kinds)
+    if kinds == {"number"} and column.texts.empty:
+        written = values[~is_text].dropna().astype("str").str.removesuffix(".0")
+        if options := dates.in_numbers(name, written):
+            column.kind, column.readings = "date", {"sure": options}
     if values.isna().any():
         column.missing.add("")
     return column

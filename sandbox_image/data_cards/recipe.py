@@ -23,8 +23,13 @@ class Recipe:
     position: int = 0
     """The sheet's, as pandas counts."""
     is_large: bool = False
-    is_needed: bool = False
-    """Whether a call without options would misread the file."""
+    has_vital_options: bool = False
+    has_vital_steps: bool = False
+
+    @property
+    def is_needed(self) -> bool:
+        """Whether a call without options would misread the file."""
+        return self.has_vital_options or self.has_vital_steps
 
     def source(self, variable: str) -> str:
         options = "".join(f", {name}={_literal(value)}" for name, value in self.options.items())

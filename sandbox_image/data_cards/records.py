@@ -92,9 +92,7 @@ def _without_row_numbers(value: dict[str, Any]) -> str:
 
 def _load(recipe: Recipe, notes: Notes) -> Loaded:
     table = recipe.run()
-    columns = [
-        natives.examine(name, table[name]) for name in table if table[name].dtype.kind == "O"
-    ]
+    columns = [natives.examine(name, table[name]) for name in table]
     for column in columns:
         if markers := sorted(column.missing - {""} if column.kind == "text" else column.missing):
             _mask(recipe, column.name, markers, table)

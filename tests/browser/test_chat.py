@@ -104,3 +104,12 @@ def test_docker_being_down_and_a_setting_gone_bad_are_explained(ollama, open_tab
         tab = open_tab(address)
         tab.ask("Hi")
         tab.shows("Bad setting timeout=-1")
+
+
+def test_a_chart_is_shown_and_other_files_are_named(ollama, tab):
+    code = "import matplotlib.pyplot as plt\nplt.plot([1, 3])\nopen('<b>.svg', 'w').close()"
+    ollama.say(fenced(code), "Here it is.")
+    tab.ask("Plot")
+    tab.shows("Here it is.")
+    tab.shows("The code made <b>.svg")
+    assert tab.messages.locator("img.chart").evaluate("chart => chart.naturalWidth") > 300

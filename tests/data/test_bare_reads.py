@@ -56,6 +56,12 @@ def test_a_clean_file_is_left_alone(desk):
     assert (done.value, done.stderr) == ("'2026'", "")
 
 
+def test_a_call_with_all_the_options_is_left_alone(desk):
+    desk.read("day;n\n2026-01-02;1,5\n")
+    done = desk.run("pd.read_csv('table.csv', sep=';', decimal=',')['day'].str[:4][0]")
+    assert (done.value, done.stderr) == ("'2026'", "")
+
+
 def test_a_damaged_file_is_not_read_in_silence(desk):
     desk.read("a,b\nLee, Ann,2\ny,3\nz,4\n")
     assert "has 3 fields" in desk.run("pd.read_csv('table.csv')").stderr

@@ -88,7 +88,8 @@ def test_merged_cells_and_shown_zeros_count(desk):
 
 
 @pytest.mark.parametrize(
-    ("cell", "said"), [("=A2*2", "have no value saved"), ("about 3", "also holds 'about 3'")]
+    ("cell", "said"),
+    [("=A2*2", "no value saved"), ("#DIV/0!", "hold errors"), ("about 3", "also holds 'about 3'")],
 )
 def test_a_cell_that_is_no_number_is_pointed_out(desk, cell, said):
     assert said in workbook(desk, [["a", "b"], [1, 5], [2, cell], [7, 1]]).warning
@@ -110,6 +111,13 @@ def test_the_tables_in_json_are_found(desk, content, sheets):
     read = desk.read(content, "t.json")
     assert [table.sheet for table in read.card.tables] == sheets
     assert read.tables == [TABLE] * len(sheets)
+
+
+def test_numbers_are_dates_only_in_a_column_that_is_named_so(desk):
+    read = desk.read('[{"created_at": 1768435200000, "bytes": 1768435200000}]', "t.json")
+    assert (read.table[1], "Unix times" in read.warning) == (["2026-01-15", 1768435200000], True)
+    read = workbook(desk, [["Order date", "Sales to date", "date"], [46037, 46037, 20260115]])
+    assert read.table[1] == ["2026-01-15", 46037, "2026-01-15"]
 
 
 def test_nested_records_are_flattened(desk):
