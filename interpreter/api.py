@@ -57,17 +57,16 @@ class Conversation:
 
     def attach(self, file: FilePath, *, on_progress: OnProgress = None) -> Attachment:
         """Put a file into the work folder, load its tables, and tell the model about it."""
-        uploads, attached = self._admit([checked_upload(file)]), list[Attachment]()
+        (upload,), attached = self._admit([checked_upload(file)]), list[Attachment | None]()
 
         def call(cancel: threading.Event) -> Events:
-            attached.extend((yield from self._attach(uploads, cancel)))
+            yield from self._workspace.prepare(cancel)
+            attached.append((yield from self._attach(upload, cancel)))
 
-        # The card says all that the other notices would.
-        events = self._take_turn(call)
-        with closing(events):
-            drain((e for e in events if e.type == "notice" and e.kind == "progress"), on_progress)
-        if not attached:
-            raise InputError(f"{uploads[0].name} was not attached: that was cancelled. Try again.")
+        with closing(self._take_turn(call)) as events:
+            drain(events, on_progress)
+        if not attached[0]:
+            raise InputError(f"{upload.name} was not attached: that was cancelled. Try again.")
         return attached[0]
 
     def run(self, prompt: str, files: FilePaths = None) -> Result:
@@ -133,23 +132,25 @@ class Conversation:
         return uploads
 
     def _attach(
-        self, uploads: list[Upload], cancel: threading.Event
-    ) -> Generator[Event, None, list[Attachment]]:
+        self, upload: Upload, cancel: threading.Event
+    ) -> Generator[Event, None, Attachment | None]:
+        attachment = yield from self._workspace.attach(upload, cancel)
+        if attachment:
+            self._history.append(Message("user", cards.for_model(attachment)))
+        return attachment
+
+    def _get_ready(self, uploads: list[Upload], cancel: threading.Event) -> Events:
         yield from self._workspace.prepare(cancel)
-        attached = []
         for upload in uploads:
-            if attachment := (yield from self._workspace.attach(upload, cancel)):
-                attached.append(attachment)
-                self._history.append(Message("user", cards.for_model(attachment)))
+            if attachment := (yield from self._attach(upload, cancel)):
                 yield from cards.notices(attachment)
-        return attached
 
     def _ask(self, prompt: str, uploads: list[Upload], cancel: threading.Event) -> Events:
         from interpreter.loop import Question
 
         yield from self._model.prepare()
         question = Question(self._model, self._workspace, self._history, self._settings, cancel)
-        yield from question.ask(prompt, before=self._attach(uploads, cancel))
+        yield from question.ask(prompt, before=self._get_ready(uploads, cancel))
 
     def _execute(
         self,
@@ -158,7 +159,7 @@ class Conversation:
         timeout: float | None,
         cancel: threading.Event,
     ) -> Events:
-        yield from self._attach(uploads, cancel)
+        yield from self._get_ready(uploads, cancel)
         yield block
         yield from self._workspace.execute(block, cancel, timeout)
 

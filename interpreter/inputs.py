@@ -59,8 +59,9 @@ def checked_timeout(timeout: object) -> float | None:
 
 def checked_uploads(files: object) -> list[Upload]:
     """Each file once. Two with the same name, from different folders, are told apart."""
-    is_several = isinstance(files, Iterable) and not isinstance(files, str | bytes)
-    given = files if isinstance(files, Iterable) and is_several else [files] * (files is not None)
+    if files is None:
+        return []
+    given = files if isinstance(files, Iterable) and not isinstance(files, str | bytes) else [files]
     uploads: dict[str, Upload] = {}
     for upload in map(checked_upload, given):
         if len(uploads) > MOST_ATTACHMENTS:

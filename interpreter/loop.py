@@ -101,10 +101,11 @@ class Question:
 
     def _run(self, block: CodeEvent) -> Generator[Event, None, str]:
         """Run the block, and return what the model is to be told of it."""
-        started = time.monotonic()
+        started, earlier = time.monotonic(), len(self._warnings)
         yield from self._noting(self._workspace.execute(block, self._cancel))
         self._sandbox_seconds += time.monotonic() - started
-        return prompts.feedback(self._steps[-1], self._workspace.take_news())
+        news = dict.fromkeys([*self._workspace.take_news(), *self._warnings[earlier:]])
+        return prompts.feedback(self._steps[-1], list(news))
 
     def _noting(self, events: Generator[Event, None, object]) -> Generator[Event, None, None]:
         with closing(events):

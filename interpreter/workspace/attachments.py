@@ -1,5 +1,7 @@
 """Takes the user's files into the sandbox, which alone looks inside them."""
 
+import contextlib
+import itertools
 import json
 import threading
 from collections.abc import Iterator
@@ -12,7 +14,8 @@ from interpreter.inputs import Upload
 from interpreter.limits import MOST_ATTACHMENTS, readable_size
 from interpreter.results import Attachment, Record, TableCard
 from interpreter.sandbox import Job, Outcome, RefusedError, Sandbox, complete
-from interpreter.workspace.journal import Entry, Journal, Version
+from interpreter.workspace.harvest import last_words
+from interpreter.workspace.journal import FOLDER, Entry, Journal, Version
 
 _PIECE = 1 << 20
 # Whatever the limit for a block is: the strict profile's would hardly see pandas imported.
@@ -49,6 +52,8 @@ class Attachments:
             )
         room = self._journal.room(without={upload.name for upload in uploads})
         for upload in uploads:
+            if self._journal.contents.get(upload.name) is FOLDER:
+                raise InputError(f"The code has made a folder {upload.name}. Rename your file.")
             if upload.size > room:
                 raise InputError(
                     f"{upload.name} has {readable_size(upload.size)}, and the sandbox's work "
@@ -56,29 +61,35 @@ class Attachments:
                 )
             room -= upload.size
 
-    def add(self, upload: Upload, sandbox: Sandbox, cancel: threading.Event) -> Attached | None:
-        """None if it was cancelled. Unless it returns a file, the sandbox is left untidy."""
-        name, store = upload.name, self._journal.store
-        sandbox.warm_up()
-        key: int | None = store.put(_pieces(upload, cancel))
-        assert key
+    @contextlib.contextmanager
+    def copy(self, upload: Upload, cancel: threading.Event) -> Iterator[Version]:
+        """The host's copy, which is dropped unless `add` has made it the file's present one."""
+        key = self._journal.store.put(_pieces(upload, cancel))
+        version = Version(upload.size, key)
         try:
-            try:
-                sandbox.write(name, (piece for piece in store.get(key) if not cancel.is_set()))
-            except RefusedError as error:
-                raise InputError(f"{name} could not be attached: {error}. {_REMEDY}") from None
-            outcome = complete(self._job(name), sandbox, cancel)
-            if cancel.is_set():
-                return None
-            attachment = self._attachment(upload, _card_in(outcome))
-            self._variables[name] = {t.sheet or "": t.variable for t in attachment.tables}
-            job = self._job(name) if outcome.execution.status == "ok" else None
-            self._journal.add(Entry(job, {name: Version(upload.size, key)}, label=name))
-            key = None
-            return Attached(attachment, outcome)
+            yield version
         finally:
-            if key:
-                store.delete(key)
+            if self._journal.contents.get(upload.name) is not version:
+                self._journal.store.delete(key)
+
+    def add(
+        self, upload: Upload, version: Version, sandbox: Sandbox, cancel: threading.Event
+    ) -> Attached | None:
+        """None if it was cancelled. Unless it returns a file, the sandbox is left untidy."""
+        assert version.key
+        name, pieces = upload.name, self._journal.store.get(version.key)
+        try:
+            sandbox.write(name, itertools.takewhile(lambda _: not cancel.is_set(), pieces))
+        except RefusedError as error:
+            raise InputError(f"{name} could not be attached: {error}. {_REMEDY}") from None
+        outcome = complete(self._job(name), sandbox, cancel)
+        if cancel.is_set():
+            return None
+        attachment = self._attachment(upload, _card_in(outcome))
+        self._variables[name] = {table.sheet or "": table.variable for table in attachment.tables}
+        job = self._job(name) if outcome.execution.status == "ok" else None
+        self._journal.add(Entry(job, {name: version}, label=name))
+        return Attached(attachment, outcome)
 
     def _job(self, name: str) -> Job:
         taken = [v for file, own in self._variables.items() if file != name for v in own.values()]
@@ -88,7 +99,7 @@ class Attachments:
     def _attachment(self, upload: Upload, card: _Card) -> Attachment:
         notes = card.notes
         if upload.name in self._journal.contents:
-            stale = " What was worked out from that one is not updated." * bool(card.tables)
+            stale = " What was worked out from that one is not updated." if card.tables else ""
             notes = [f"It replaces the earlier file of this name.{stale}", *notes]
         return Attachment(
             name=upload.name,
@@ -121,6 +132,6 @@ def _card_in(outcome: Outcome) -> _Card:
     try:
         return _Card.model_validate_json(outcome.data)
     except ValidationError:
-        cause = (done.error or "Its card is too large.").splitlines()[-1][:200]
+        cause = last_words(done) or "Its card is too large."
     why = _TOO_LARGE if done.status == "out_of_memory" else f"It could not be examined. {cause}"
     return _Card(tables=[], notes=[why], warnings=[why])

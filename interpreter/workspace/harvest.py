@@ -10,7 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 from interpreter import filenames
 from interpreter.errors import SandboxError
 from interpreter.limits import MOST_BYTES_OUT, MOST_FILES_OUT, readable_size
-from interpreter.results import File, Table
+from interpreter.results import Execution, File, Table
 from interpreter.sandbox import Change, Outcome, Sandbox
 from interpreter.workspace.journal import FOLDER, Contents, Journal, Version
 
@@ -26,6 +26,7 @@ _TYPES = {
     ".webp": "image/webp",
     ".xlsx": f"{_OFFICE}.spreadsheetml.sheet",
 }
+_NOT_PLAIN = "only plain files with plain names are"
 _TOO_MANY = f"a block may hand back {MOST_FILES_OUT} files and {readable_size(MOST_BYTES_OUT)}"
 
 
@@ -56,8 +57,8 @@ class Harvest:
         name = change.name
         if change.kind == "removed":
             self.changes[name] = None
-        elif change.kind == "other" or not filenames.is_inside(name):
-            self._left_out["only plain files with plain names are"].append(name)
+        elif change.kind == "other":
+            self._left_out[_NOT_PLAIN].append(name)
             if name in self._journal.contents:
                 self.changes[name] = None
         elif change.kind == "folder":
@@ -76,7 +77,9 @@ class Harvest:
         except SandboxError:
             self._left_out["it could not be read"].append(name)
             return None
-        if filenames.is_hidden(name):
+        if not filenames.is_inside(name):
+            self._left_out[_NOT_PLAIN].append(name)
+        elif filenames.is_hidden(name):
             self._left_out["hidden files stay in the sandbox"].append(name)
         else:
             self.files.append(File(name=name, mime=_mime(name), data=b"".join(pieces)))
@@ -94,6 +97,12 @@ def tables_in(data: bytes) -> list[Table]:
         return _tables().validate_json(data) if data else []
     except ValidationError:
         return []
+
+
+def last_words(execution: Execution) -> str:
+    """The line of its error that says most. In JavaScript a stack follows it."""
+    lines = [line for line in (execution.error or "").splitlines() if line[:1].strip()]
+    return lines[-1][:200] if lines else ""
 
 
 def listed(names: list[str], most: int = 5) -> str:

@@ -16,7 +16,7 @@ from interpreter.workspace.attachments import Attachments
 from interpreter.workspace.harvest import Harvest, tables_in
 from interpreter.workspace.journal import Entry, Journal, fingerprint
 from interpreter.workspace.lease import Lease
-from interpreter.workspace.restoration import Restoration
+from interpreter.workspace.restoration import Restoration, RuinedError
 
 
 class Workspace:
@@ -42,11 +42,14 @@ class Workspace:
             if not (sandbox := (yield from self._ready("python", cancel))):
                 return None
             yield NoticeEvent(kind="progress", text=f"Reading {upload.name}")
-            self._lease.why_ended = "was left with half a file"
-            if not (attached := self._attachments.add(upload, sandbox, cancel)):
-                return None
-            self._lease.why_ended = _why_spent(attached.outcome)
-            return attached.attachment
+            sandbox.warm_up()
+            with self._attachments.copy(upload, cancel) as version:
+                if cancel.is_set():
+                    return None
+                self._lease.why_ended = "was left with half a file"  # unless all goes well
+                if attached := self._attachments.add(upload, version, sandbox, cancel):
+                    self._lease.why_ended = _why_spent(attached.outcome)
+                    return attached.attachment
         return None
 
     def execute(
@@ -61,11 +64,11 @@ class Workspace:
             else:
                 execution = _never_started(block)
         yield from (FileEvent(file=file) for file in execution.files)
-        yield from map(self._warning, news)
+        yield from (NoticeEvent(kind="warning", text=text) for text in news)
         yield ExecutionEvent(execution=execution)
 
     def take_news(self) -> list[str]:
-        """The latest warnings that the model has not had, even those of the user's own blocks."""
+        """What could not be restored since the last call, even for a block of the user's own."""
         return [self._news.popleft() for _ in range(len(self._news))]
 
     def close(self) -> None:
@@ -101,38 +104,46 @@ class Workspace:
         self, language: Language, cancel: threading.Event
     ) -> Generator[NoticeEvent, None, Sandbox | None]:
         """A sandbox with the conversation's files and variables, unless that is cancelled."""
-        lease, journal = self._lease, self._journal
+        lease = self._lease
         if self._fresh:
-            journal.forget_blocks()
+            self._journal.forget_blocks()
         elif sandbox := lease.usable():
             return None if cancel.is_set() else sandbox
-        why, restoration = lease.why_ended, Restoration(journal, cancel)
-        restored = False
-        while not (restored or cancel.is_set()):
-            lease.why_ended = why or "was only half ready"
-            with _unless(cancel):
-                only = language if self._fresh else None
-                restored = yield from restoration.carry_out(lease.renew(), only)
-        if restored:
-            lease.why_ended = None
-            if why and not self._fresh and (journal.entries or journal.failed_blocks):
-                yield from self._tell_of_restoration(why)
-        yield from map(self._warning, restoration.losses)
+        why, restoration = lease.why_ended, Restoration(self._journal, cancel)
+        lease.why_ended = why or "was only half ready"
+        while lease.why_ended and not cancel.is_set():
+            with _unless(cancel), contextlib.suppress(RuinedError):
+                yield from self._restore(restoration, lease.renew(), language)
+                if not cancel.is_set():
+                    lease.why_ended = None
+        yield from self._tell_of(restoration, None if lease.why_ended else why)
         return None if cancel.is_set() else lease.sandbox
 
-    def _tell_of_restoration(self, why: str) -> Iterator[NoticeEvent]:
-        failed, self._journal.failed_blocks = self._journal.failed_blocks, 0
-        yield NoticeEvent(
-            text=f"The sandbox {why}. A new one has the files, and has run the successful "
-            "blocks again."
-        )
-        if failed:
-            blocks = "a block" if failed == 1 else f"{failed} blocks"
-            yield self._warning(f"Any variables set by {blocks} that did not succeed are gone.")
+    def _restore(
+        self, restoration: Restoration, sandbox: Sandbox, language: Language
+    ) -> Iterator[NoticeEvent]:
+        entries = self._journal.entries
+        if self._fresh:  # JavaScript has no use for the attachments' tables
+            entries = [
+                entry for entry in entries if not entry.job or entry.job.language == language
+            ]
+        for step in restoration.carry_out(sandbox, entries):
+            if not self._fresh:
+                text = f"Restoring the sandbox: step {step} of {len(entries)}"
+                yield NoticeEvent(kind="progress", text=text)
 
-    def _warning(self, text: str) -> NoticeEvent:
-        self._news.append(text)
-        return NoticeEvent(kind="warning", text=text)
+    def _tell_of(self, restoration: Restoration, why: str | None) -> list[NoticeEvent]:
+        """`why` is what became of the last sandbox, if another has now taken its place."""
+        journal, losses, notices = self._journal, restoration.losses, []
+        if why and not self._fresh and (journal.entries or journal.failed_blocks):
+            text = f"The sandbox {why}. A new one has the files, and has run the successful blocks."
+            notices.append(NoticeEvent(text=text))
+            if failed := journal.failed_blocks:
+                blocks = "a block" if failed == 1 else f"{failed} blocks"
+                losses = [f"Any variables set by {blocks} that did not succeed are gone.", *losses]
+            journal.failed_blocks = 0
+        self._news.extend(losses)
+        return [*notices, *(NoticeEvent(kind="warning", text=loss) for loss in losses)]
 
     def _record(self, job: Job, sandbox: Sandbox) -> tuple[Execution, list[str]]:
         """Fetch and note what the block did. Return that, and what the user must know of it."""

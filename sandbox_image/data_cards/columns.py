@@ -21,6 +21,8 @@ class Column:
     """Its distinct texts, trimmed, without those that mean "no value"."""
     natives: set[str]
     """The kinds of its cells that are not text at all, in a workbook or in JSON."""
+    title: str = ""
+    """As it will be named, where that differs."""
     kind: str = "text"
     """Or `identifier`, `number`, `date`, `boolean` or `native`."""
     missing: set[str] = field(default_factory=set)
@@ -28,6 +30,9 @@ class Column:
     is_padded: bool = False
     style: numerals.Style = field(default_factory=numerals.Style)
     readings: dict[str, dict[str, Any]] = field(default_factory=dict)
+
+    def __str__(self) -> str:
+        return self.title or str(self.name)
 
 
 def examine(name: Any, values: Any, natives: set[str]) -> Column:
@@ -58,17 +63,18 @@ def _kind(column: Column) -> str | None:
         column.readings = dates.readings(texts)
         if column.readings:
             return "date"
-    if natives - {"number"} or not re.search(r"\d|inf", first, re.IGNORECASE):
+    if natives - {"number"} or not re.search(r"\d|inf|-", first, re.IGNORECASE):
         return None
     if not natives and (as_dates := dates.in_numbers(column.name, texts)):
         column.readings = {"sure": as_dates}
         return "date"
     if texts.str.fullmatch(r'="[^"]*"').all():
         return "identifier"
-    if not (style := numerals.style_of(texts.tolist())) or (style.is_wide and natives):
+    style = numerals.style_of(texts.tolist())
+    if not style or (natives and (style.is_wide or "%" in style.units)):
         return None
     column.style = style
-    return "identifier" if texts.str.fullmatch(numerals.IDENTIFIER).any() else "number"
+    return "identifier" if numerals.are_codes(column.name, texts) else "number"
 
 
 def misfits(column: Column) -> tuple[str, list[str]] | None:

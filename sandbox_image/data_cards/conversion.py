@@ -12,6 +12,7 @@ from .recipe import Recipe, Step
 _CELLS = "\0"
 _NUMBER_LIKE = r"[-+]?[0-9.,]+([eE][-+]?[0-9]+)?"
 _MARK_NAMES = {".": "point", ",": "comma"}
+_WRITTEN_WITH_A_POINT = {*"$£¥￥₩₹円元원"}
 _NBSP = "\N{NO-BREAK SPACE}"
 
 
@@ -21,6 +22,7 @@ class Conversion:
         self._columns = columns
         self._notes = notes
         self._is_csv = recipe.call.startswith("pd.read_csv")
+        self._is_split_at_commas = self._is_csv and "sep" not in recipe.options
         self._expressions: dict[str, list[Any]] = defaultdict(list)
         self._topics: dict[tuple[str, bool], list[Any]] = defaultdict(list)
         self.read_as_text: list[Column] = []
@@ -50,6 +52,8 @@ class Conversion:
         """The file's, and whether its numbers prove it."""
         styles = [column.style for column in self._of_kind("number")]
         proven = {mark for style in styles if len(style.decimals) == 1 for mark in style.decimals}
+        if self._is_split_at_commas:  # where "1,2" may as well be a list
+            proven -= {","}
         if len(proven) == 1:
             return proven.pop(), True
         return "," if self._recipe.options.get("sep") == ";" else ".", False
@@ -57,12 +61,14 @@ class Conversion:
     def _number(self, column: Column) -> None:
         style = column.style
         decimal = min(style.decimals) if len(style.decimals) == 1 else self._decimal
-        if style.is_ambiguous and not self._decimal_is_sure:
+        is_sure = self._decimal_is_sure or (decimal == "." and style.units & _WRITTEN_WITH_A_POINT)
+        if style.is_ambiguous and not is_sure:
             example = quoted(column.texts[column.texts.str.contains("[.,]")].iloc[0])
             assumed = f"the decimal mark is assumed to be a {_MARK_NAMES[decimal]}"
-            self._notes.warn(f"{example} in {quoted(column.name)} has two readings; {assumed}.")
+            self._notes.warn(f"{example} in {quoted(column)} has two readings; {assumed}.")
         elif decimal == "," and "," in style.marks:
-            self._tell("The decimal mark in {} is a comma.", column)
+            topic = "The decimal mark in {} is taken to be a comma."
+            self._tell(topic, column, warn=self._is_split_at_commas)
         if self._is_csv and style.is_plain and decimal == self._decimal:
             grouper = min({".", ","} - {decimal})
             if decimal == "," and style.marks:
@@ -98,7 +104,9 @@ class Conversion:
             self._convert(column, expression)
         if options.get("utc"):
             self._tell("The times in {} are converted to UTC.", column)
-        if len(column.readings) == 1 and order != "sure":
+        if doubt := dates.doubt_about_years(column.texts, options):
+            self._tell(f"The years in {{}} have two digits. {doubt}", column, warn=True)
+        elif len(column.readings) == 1 and order != "sure":
             self._tell(f"The dates in {{}} have the {order} first.", column)
 
     def _date_order(self, column: Column) -> str:
@@ -145,12 +153,16 @@ class Conversion:
         self._explain_text(column)
 
     def _explain_text(self, column: Column) -> None:
-        name = quoted(column.name)
+        name = quoted(column)
         if column.kind == "identifier":
             self._tell("The digits in {} are kept as text, so that none is lost.", column)
         elif found := misfits(column):
             kind, odd = found
-            why = f"it also holds {listed(odd, 3)}" if odd else "they are not all written alike"
+            why = (
+                f"it also holds {listed(odd, 3)}"
+                if odd
+                else "they are not all written in one known way"
+            )
             self._notes.warn(f"The {kind}s in {name} are left as text, since {why}.")
         elif twins := respellings(column):
             self._notes.warn(f"{name} has both {listed(twins)}, which count as different values.")
@@ -171,7 +183,7 @@ class Conversion:
 
     def _tell(self, topic: str, column: Column, warn: bool = False) -> None:
         """Columns with the same topic share a note."""
-        self._topics[topic, warn].append(column.name)
+        self._topics[topic, warn].append(column)
 
 
 def _text_only(column: Column) -> str:

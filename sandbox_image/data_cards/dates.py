@@ -28,7 +28,7 @@ _DAYS = (
 _CLOCKS = ("%H:%M", "%H:%M:%S", "%H:%M:%S.%f", "%I:%M %p", "%I:%M:%S %p")
 _TIMES = ("", *(f"{gap}{clock}" for gap in (" ", ", ") for clock in _CLOCKS))
 _NAMED_FOR_DATES = re.compile(
-    r"(?i:(?<!to )\bdate\b|datum|fecha|дата|timestamp|^(day|when)$|^(created|updated)( ?at| on)?$)"
+    r"(?i:(?<!to )\bdate\b|datum|fecha|дата|timestamp|^(day|when)$|^(created|updated) ?(at|on)$)"
     r"|[a-z](?<!To)Date|日期|日付|날짜"
 )
 _NUMBERED: dict[str, dict[str, Any]] = {
@@ -37,6 +37,7 @@ _NUMBERED: dict[str, dict[str, Any]] = {
     r"1[0-9]{9}": {"unit": "s"},
     r"1[0-9]{12}": {"unit": "ms"},
 }
+_DASHED = re.compile(r"\d\d-\d\d-\d\d")
 # Such as 1.2.10, which is a version.
 _DOUBTFUL = re.compile(r"(\d\.\d\d?|\d\d?\.\d)\.\d\d")
 
@@ -70,9 +71,29 @@ def readings(texts: Any) -> dict[str, dict[str, Any]]:
         if order not in found and (formats := _formats(texts, day)):
             mixed = {"format": "mixed", "dayfirst": order == "day"}
             found[order] = {"format": formats[0]} if len(formats) == 1 else mixed
+    if _DASHED.fullmatch(texts.iloc[0]) and _formats(texts, "%y-%m-%d"):
+        # Real dates lie closer together than the same digits read backwards.
+        year_first = {"format": "%y-%m-%d"}
+        if all(_span(texts, year_first) < _span(texts, other) for other in found.values()):
+            return {"sure": year_first}
     if len(found) == 2 and _parse(texts, found["day"]).equals(_parse(texts, found["month"])):
         return {"sure": found["day"]}
     return found
+
+
+def doubt_about_years(texts: Any, options: dict[str, Any]) -> str | None:
+    if "%y" not in options.get("format", ""):
+        return None
+    moments = _parse(texts, options)
+    is_far_off = moments.max().year > datetime.now().year + 5
+    if not (is_far_off or _DASHED.fullmatch(texts.iloc[0])):
+        return None
+    return f"{texts.iloc[moments.argmax()]!r} is assumed to be {moments.max():%d %B %Y}."
+
+
+def _span(texts: Any, options: dict[str, Any]) -> Any:
+    moments = _parse(texts, options)
+    return moments.max() - moments.min()
 
 
 def _formats(texts: Any, day: str) -> list[str]:

@@ -88,6 +88,10 @@ def _work_out(
     if not (found := layout.find(trimmed, notes, is_whole=rows is None)):
         raise UnreadableError("It holds only blanks. Save or export it again.")
     recipe = Recipe(f"pd.read_csv({text.name!r})", text.options, is_large=rows is not None)
+    if _has_row_names(text, widths, trimmed, found):
+        notes.warn("The header is one name short. The first field is assumed to name the row.")
+        found.titles = dict(enumerate(["row", *trimmed.loc[found.first].iloc[:-1]]))
+        found.has_header, found.first = False, int(found.rows[0])
     _check_widths(widths, trimmed, found, recipe, notes)
     # pandas passes over empty lines by itself.
     skipped = [n for n in found.surroundings(raw) if widths[n] or n < found.first]
@@ -124,6 +128,16 @@ def _cells(text: _Text, widths: Any, rows: int | None) -> Any:
     whole = {"header": None, "names": range(max(widths.max(initial=0), 1)), "nrows": rows}
     as_written = {"dtype": str, "keep_default_na": False, "skip_blank_lines": False}
     return pd.read_csv(text.name, **text.options, **whole, **as_written).fillna("")
+
+
+def _has_row_names(text: _Text, widths: Any, cells: Any, found: layout.Layout) -> bool:
+    """As R writes a table. Without its quotation marks, a comma is likelier to be a stray one."""
+    with _open(text.name, text.decoding) as file:
+        is_plausible = text.dialect.sep != "," or file.read(1) == '"'
+    width = int(widths[found.first]) + 1
+    if not (is_plausible and found.has_header and max(found.titles) + 1 == width == cells.shape[1]):
+        return False
+    return bool((widths[found.rows] == width).all() and cells.loc[found.rows, 0].is_unique)
 
 
 def _check_widths(

@@ -52,7 +52,7 @@ def declared_separator(line: str) -> str | None:
 def detect(sample: str, surely_a_table: bool) -> Dialect | None:
     declared = declared_separator(sample)
     candidates = [_with_quoting(sep, sample) for sep in declared or _SEPARATORS]
-    best = max(candidates, key=lambda each: _fit(each, sample))
+    best = max(candidates, key=lambda each: _merit(each, sample))
     if declared or _fit(best, sample) > (0.3 if surely_a_table else 0.6):
         return best if surely_a_table or not _is_prose(best, sample) else None
     for spaced in (Dialect(_ALIGNED), Dialect(_SPACED)):
@@ -90,20 +90,27 @@ def _is_well_quoted(dialect: Dialect, sample: str) -> bool:
     return True
 
 
+def _merit(dialect: Dialect, sample: str) -> tuple[bool, bool, int]:
+    count = _even_records(dialect, _rows(dialect, sample))
+    return count > 1, count > 0 and _is_well_quoted(dialect, sample), count
+
+
 def _fit(dialect: Dialect, sample: str) -> float:
-    """The share of records that have the usual number of fields, if that is two or more."""
+    """The share of records that have the usual number of fields, not counting titles."""
     rows = _rows(dialect, sample)
-    widths = Counter(len(row) for row in rows if len(row) > 1)
-    if not widths:
+    if not (count := _even_records(dialect, rows)):
         return 0
-    width, count = widths.most_common(1)[0]
-    split = [dialect.sep.join(row) for row in rows if len(row) > 1]
-    if dialect.sep == "," and len(rows[0]) == 1 and all(map(cells.kind, split)):
-        return 0  # numbers with commas in them
-    # Titles count for little against a table that has a header below them.
     titles = next(number for number, row in enumerate(rows) if len(row) > 1)
-    headed = not any(map(cells.kind, next(row for row in rows if len(row) == width)))
-    return count / (len(rows) - (0.9 if headed and count > 1 else 0) * titles)
+    return count / (len(rows) - (titles if count > 1 else 0))
+
+
+def _even_records(dialect: Dialect, rows: list[list[str]]) -> int:
+    """How many have the usual number of fields, if that is two or more."""
+    split = [row for row in rows if len(row) > 1]
+    are_numbers = dialect.sep == "," and all(cells.kind(",".join(row)) for row in split)
+    if not split or (are_numbers and len(rows[0]) == 1):
+        return 0
+    return max(Counter(map(len, split)).values())
 
 
 def _is_prose(dialect: Dialect, sample: str) -> bool:

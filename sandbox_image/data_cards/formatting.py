@@ -11,6 +11,7 @@ from .notes import Notes, listed
 from .recipe import Recipe
 
 _ROWS_TO_LOOK_AT = 200
+_PADDED = re.compile(r"0(\\?[- ]?0)+")
 
 Place = tuple[int, int]
 
@@ -34,8 +35,8 @@ class Formatting:
         formulas, widths = self._look(recipe.sheet, body)
         if unworked := [names[n] for n in names if n in formulas]:
             notes.warn(
-                f"Cells in {listed(unworked)} hold errors, or formulas with no value saved, and "
-                "are read as missing. Open the workbook in a spreadsheet program, and save it."
+                f"Cells in {listed(unworked)} hold errors, or formulas that seem to have no value "
+                "saved. Open the workbook in a spreadsheet program, and save it."
             )
         padded = {names[n]: min(widths[n]) for n in names if len(widths[n]) == 1 and min(widths[n])}
         for name, width in padded.items():
@@ -44,26 +45,34 @@ class Formatting:
         if padded:
             notes.add(f"The numbers in {listed(padded)} are kept as text, with the zeros shown.")
         for number, name in names.items():
-            _fill_merged(recipe, body[number], name, merged, notes)
+            _fill_merged(recipe, body[number], name, merged, notes, number == min(names))
 
     def _look(self, sheet: str | None, body: Any) -> tuple[set[int], dict[int, set[int]]]:
-        """The columns with formulas that are blank, and the widths of each one's zero padding."""
-        formulas, widths = set(), defaultdict(set)
+        """The columns with formulas that have no value, and the widths of their zero padding."""
+        formulas: dict[int, list[str]] = defaultdict(list)
+        widths: dict[int, set[int]] = defaultdict(set)
         rows = self._book[sheet].iter_rows(max_row=_ROWS_TO_LOOK_AT) if self._book else ()
         for cell in (cell for row in rows for cell in row if cell.value is not None):
             row, column = cell.row - 1, cell.column - 1
             if row not in body.index or column not in body.columns:
                 continue
-            is_worked_out = cell.data_type in "fe" and '""' not in str(cell.value)
-            if is_worked_out and not body.at[row, column]:
-                formulas.add(column)
-            zeros = isinstance(cell.value, int) and re.fullmatch("00+", cell.number_format)
-            widths[column].add(len(cell.number_format) if zeros else 0)
-        return formulas, widths
+            if cell.data_type in "fe" and '""' not in str(cell.value):
+                formulas[column].append(body.at[row, column])
+            if not isinstance(cell.value, str):
+                zeros = isinstance(cell.value, int) and _PADDED.fullmatch(cell.number_format)
+                widths[column].add(cell.number_format.count("0") if zeros else 0)
+        # Some programs that cannot work a formula out save a 0 for it.
+        unworked = {n for n, values in formulas.items() if "" in values or {*values} == {"0"}}
+        return unworked, widths
 
 
 def _fill_merged(
-    recipe: Recipe, texts: Any, name: Any, merged: list[tuple[Place, Place]], notes: Notes
+    recipe: Recipe,
+    texts: Any,
+    name: Any,
+    merged: list[tuple[Place, Place]],
+    notes: Notes,
+    is_key: bool,
 ) -> None:
     covered = {
         row
@@ -75,7 +84,7 @@ def _fill_merged(
     if not covered & blank:
         return
     # Repeating an amount would count it twice.
-    if blank <= covered and not texts.str.fullmatch(r"-?[0-9.]*").all():
+    if blank <= covered and (is_key or not texts.str.fullmatch(r"-?[0-9.]*").all()):
         _change(recipe, name, "ffill()")
         notes.add(f"Merged cells in {listed([name])} apply to each of their rows.")
     else:

@@ -1,5 +1,6 @@
 """Completes the recipe for a table that is laid out in rows and columns: a text file or a sheet."""
 
+import itertools
 from collections.abc import Callable
 from typing import Any
 
@@ -25,8 +26,14 @@ def complete(
     if not layout.has_header:
         options["header"] = None
     read_names = list(Recipe(recipe.call, options | {"nrows": 1}).run().columns)
+    unnamed = (str(name) if layout.has_header else f"column_{name + 1}" for name in read_names)
+    titles = _distinct([layout.titles.get(n) or name for n, name in enumerate(unnamed)])
+    if not all(isinstance(name, str | int) for name in read_names):  # dates have no literal
+        options["names"] = read_names = titles
     names = {n: read_names[n] for n in layout.titles if n < len(read_names)}
     columns = [examine(number, name) for number, name in names.items()]
+    for number, column in zip(names, columns, strict=True):
+        column.title = titles[number]
     if len(names) < len(read_names):
         options["usecols"] = list(names)
     conversion = Conversion(recipe, columns, notes)
@@ -34,8 +41,7 @@ def complete(
     if conversion.read_as_text:
         options["dtype"] = {column.name: _type(column) for column in conversion.read_as_text}
     options |= missing_values(columns)
-    unnamed = {n: str(names[n]) if layout.has_header else f"column_{n + 1}" for n in names}
-    if renamed := _renamings(names, {n: layout.titles[n] or unnamed[n] for n in names}):
+    if renamed := {column.name: column.title for column in columns if column.name != column.title}:
         recipe.steps.append(lambda df: f"{df} = {df}.rename(columns={renamed!r})")
         recipe.has_vital_steps = True
     recipe.has_vital_options = bool(options.keys() - {"engine", "sheet_name"})
@@ -62,17 +68,10 @@ def _type(column: Column) -> type:
     return object if column.natives and column.kind in ("number", "date", "boolean") else str
 
 
-def _renamings(read_names: dict[int, Any], titles: dict[int, str]) -> dict[Any, str]:
-    """Each column gets a name of its own, which is text without stray spaces."""
-    renamed: dict[Any, str] = {}
-    taken: set[str] = set()
-    for number, read_name in read_names.items():
-        name = title = titles[number]
-        copies = 0
-        while name in taken:
-            copies += 1
-            name = f"{title}.{copies}"
-        taken.add(name)
-        if name != read_name:
-            renamed[read_name] = name
-    return renamed
+def _distinct(titles: list[str]) -> list[str]:
+    """Repeats are numbered as pandas numbers them."""
+    names: dict[str, None] = {}
+    for title in titles:
+        numbered = (f"{title}.{copy}" for copy in itertools.count(1))
+        names[next(n for n in itertools.chain([title], numbered) if n not in names)] = None
+    return list(names)

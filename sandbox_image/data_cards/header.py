@@ -1,35 +1,58 @@
 """Finds the row that names a table's columns, below any titles."""
 
+import itertools
 import re
+import statistics
 from collections import Counter
 
-from . import cells
+from . import cells, numerals
+from .notes import Notes
 
 Row = list[str]
 
 ROWS_TO_LOOK_AT = 200
 _LONGEST_PREAMBLE = 40
 _YEAR = re.compile(r"(19|20)\d\d")
+_UNIT = re.compile(
+    rf"[(\[].*[)\]]|(in )?({numerals.UNITS}|{numerals.CURRENCY}|%)|[^\W\d]{{1,4}}/[^\W\d]{{1,3}}\d?"
+    r"|(?i:count|years?|days?|hours?|sec|deg ?[CF]?|ppm|ppb|hPa|kPa|bar|Hz|rpm|mV|mA|MWh?)"
+)
 
 
-def find(rows: list[Row]) -> tuple[int, bool]:
-    """The table's first row, and whether it is a header. There must be a cell that is filled."""
-    full = max(map(filled, rows))
-    first = next(number for number, row in enumerate(rows) if _could_begin(row, full))
+def first_row(rows: list[Row]) -> int:
+    """The table's, which is mostly its header. There must be a cell that is filled."""
+    widths = [filled(row) for row in rows if filled(row) > 1] or [1]
+    usual = statistics.median_low(widths[len(widths) // 2 :])
+    first = next(number for number, row in enumerate(rows) if _could_begin(row, usual))
     for later in range(first + 1, min(first + _LONGEST_PREAMBLE, len(rows) - 1)):
         if _is_the_real_header(rows, first, later):
             first = later
-    return first, _is_header(rows[first], column_kinds(rows[first + 1 :]))
+    return first
+
+
+def is_header(row: Row, below: list[Row], notes: Notes) -> bool:
+    """A first row that looks like those below it is data, unless it counts years or the like."""
+    kinds = column_kinds(below)
+    alike = {n: row[n] for n, kind in kinds.items() if cells.kind(row[n]) == kind}
+    if not alike or not row[0] or any(cells.is_label(row[n]) for n in kinds):
+        return True
+    if all(_YEAR.fullmatch(text) and not _YEAR.fullmatch(below[0][n]) for n, text in alike.items()):
+        return True
+    texts = list(alike.values())
+    counts = all(map(str.isdecimal, texts)) and len(texts) > 1
+    if counts and all(int(one) < int(other) for one, other in itertools.pairwise(texts)):
+        notes.warn("The first row holds numbers, and is assumed to be the header all the same.")
+        return True
+    notes.warn("The first row looks like data, so it is assumed that there is no header.")
+    return False
 
 
 def is_units(row: Row, below: list[Row]) -> bool:
     """Whether this row, which follows the header, says such things as "kg" and "EUR"."""
-    kinds = column_kinds(below)
-    labels = [number for number, cell in enumerate(row) if cell]
-    over_numbers = [n for n in labels if kinds.get(n) == "number" and cells.is_label(row[n])]
-    if any(map(cells.kind, row)) or max(map(len, row)) > 15 or not over_numbers:
-        return False
-    return len(over_numbers) > 1 or all(n in kinds or row[n] in cells.NO_NUMBER for n in labels)
+    numbers = [row[n] for n, kind in column_kinds(below).items() if kind == "number"]
+    labels = list(filter(cells.is_label, numbers))
+    known = sum(bool(_UNIT.fullmatch(label)) for label in labels)
+    return not any(map(cells.kind, row)) and known > 0 and 2 * known >= len(labels)
 
 
 def column_kinds(rows: list[Row]) -> dict[int, str]:
@@ -47,45 +70,43 @@ def filled(row: Row) -> int:
     return sum(map(bool, row))
 
 
-def _could_begin(row: Row, full: int) -> bool:
+def _could_begin(row: Row, usual: int) -> bool:
     # pandas and R leave the corner above the row names empty.
-    return filled(row) > full / 2 or (full == len(row) == 2 and bool(row[1]))
+    return filled(row) > usual / 2 or (len(row) == 2 and bool(row[1]))
 
 
 def _is_the_real_header(rows: list[Row], first: int, later: int) -> bool:
     """Whether the rows from `first` to just before `later` are only details about the export."""
-    old, new = rows[first], rows[later]
-    if new == old or filled(new) < filled(old) or not _is_all_labels(new):
+    old, new, below = rows[first], rows[later], rows[later + 1 :]
+    after_a_gap, usual = not filled(rows[later - 1]), statistics.median_low(map(filled, below))
+    is_the_longer = after_a_gap and len(below) >= later - first - 1 and filled(new) >= usual > 0
+    if new == old or (filled(new) < filled(old) and not is_the_longer) or not _is_all_labels(new):
         return False
-    after_a_gap = not filled(rows[later - 1])
-    kinds = column_kinds(rows[later + 1 :])
-    if not kinds:
-        return after_a_gap and filled(new) > filled(old) and bool(old[0])
+    if not (kinds := column_kinds(below)):
+        return after_a_gap and filled(new) >= usual > filled(old) and bool(old[0])
+    if any(new[n] in cells.NO_NUMBER for n in kinds) or is_units(new, below):
+        return False
     between = [row for row in rows[first + 1 : later] if filled(row)]
     already_data = any(all(cells.kind(row[n]) == kinds[n] for n in kinds) for row in between)
-    if not all(new[n] and new[n] not in cells.NO_NUMBER for n in kinds):
-        return False
-    if filled(new) > filled(old) + (not old[0]):
-        return not already_data or after_a_gap
+    if after_a_gap:
+        return not already_data or filled(new) > filled(old) + (not old[0])
+    return not already_data and _outdoes(new, old, typed_columns=len(kinds))
+
+
+def _outdoes(new: Row, old: Row, typed_columns: int) -> bool:
+    """Whether it makes the better header, rather than a first row with words among its numbers."""
     named = [cell for cell in old if cell]
-    unfit = len({*named}) < len(named) or named[0].endswith(":") or named[0].startswith("# ")
-    return not already_data and (after_a_gap or unfit or not _is_all_labels(old))
+    if not _is_all_labels(old) or named[0].endswith(":") or named[0].startswith("# "):
+        return True
+    pairs = [pair for pair in zip(old, new, strict=True) if all(pair)]
+    if len({*named}) < len(named):
+        return len({*pairs}) == len(pairs)
+    more = filled(new) - filled(old) - (not old[0])
+    return more > 1 or (more == 1 and typed_columns > 1)
 
 
 def _is_all_labels(row: Row) -> bool:
-    return _is_a_series([cell for cell in row if cells.kind(cell)], at_least=0)
-
-
-def _is_header(row: Row, kinds: dict[int, str]) -> bool:
-    """A first row that looks like those below it is data, unless it counts years or the like."""
-    alike = [row[n] for n, kind in kinds.items() if cells.kind(row[n]) == kind]
-    labelled = any(cells.is_label(row[n]) for n in kinds)
-    return labelled or not alike or _is_a_series(alike, at_least=1) or not row[0]
-
-
-def _is_a_series(texts: list[str], at_least: int) -> bool:
-    if len(texts) < 2:
-        return len(texts) == at_least and all(map(_YEAR.fullmatch, texts))
-    from_zero = texts == [str(number) for number in range(len(texts))]
-    periods = all(map(_YEAR.fullmatch, texts)) or {*map(cells.kind, texts)} == {"date"}
-    return from_zero or (periods and len(texts) == len({*texts}))
+    """Years count as labels, and so do several dates."""
+    typed = [cell for cell in row if cells.kind(cell)]
+    are_periods = all(map(_YEAR.fullmatch, typed)) or {*map(cells.kind, typed)} == {"date"}
+    return not typed or (are_periods and len(typed) == len({*typed}) > 1)

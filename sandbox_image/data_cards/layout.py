@@ -10,9 +10,8 @@ from . import cells, header, totals
 from .notes import Notes, counted, listed, quoted
 
 _LONGEST_FOOTER = 10
-_RULE = re.compile("[-=_+:–—]+")
 _FOOTNOTE = re.compile(
-    r"(?i)(sources?|notes?|quelle|generated|exported)\b.*|[*#`\x1a].*|\(\d+ rows\)"
+    r"(?i)(sources?|notes?|quelle) ?:.*|(generated|exported) .*\d.*|([*#] |```|\x1a).*|\(\d+ rows\)"
 )
 
 
@@ -40,16 +39,16 @@ def find(grid: Any, notes: Notes, is_whole: bool = True) -> Layout | None:
     used = grid.loc[:, grid.ne("").any()]
     narrow = grid if grid.shape[1] == 2 else used
     top = narrow.iloc[start : start + header.ROWS_TO_LOOK_AT].to_numpy().tolist()
-    offset, has_header = header.find(top)
-    first = start + offset
+    offset = header.first_row(top)
+    first, has_header = start + offset, header.is_header(top[offset], top[offset + 1 :], notes)
     above = [" ".join(filter(None, row)) for row in top[:offset] if any(row)]
     if said := [line for line in above if not line.lower().startswith("sep=")]:
-        notes.add(f"Left out above the table: {listed(said)}.")
+        are_full = [2 * header.filled(row) > header.filled(top[offset]) for row in top[:offset]]
+        could_be_data = are_full[-1] or sum(are_full) > 2
+        (notes.warn if could_be_data else notes.add)(f"Left out above the table: {listed(said)}.")
     body = used.loc[first + has_header :][counts.loc[first + has_header :] > 0]
     if has_header:
         body = _without_more_headers(body, used.loc[first], notes)
-    else:
-        notes.warn("The first row looks like data, so it is assumed that there is no header.")
     if is_whole:
         body = _without_footer(body, counts, notes)
         body = body.drop(totals.find(body, notes))
@@ -61,9 +60,11 @@ def find(grid: Any, notes: Notes, is_whole: bool = True) -> Layout | None:
 def _titles(grid: Any, first: int) -> dict[int, str]:
     """Where names repeat, as quarters do under years, the row above tells them apart."""
     names = grid.loc[first]
-    if first and names[names != ""].duplicated().any() and grid.loc[first - 1].ne("").sum() > 1:
-        groups = grid.loc[first - 1].replace("", None).ffill().fillna("")
-        names = (groups + " " + names).str.strip()
+    if first and grid.loc[first - 1].ne("").sum() > 1:
+        above = grid.loc[first - 1]
+        if names[names != ""].duplicated().any():
+            names = (above.replace("", None).ffill().fillna("") + " " + names).str.strip()
+        names = names.where(names != "", above)  # a name that spans both rows
     return {number: " ".join(name.split()) for number, name in names.items()}
 
 
@@ -74,7 +75,7 @@ def _without_more_headers(body: Any, names: Any, notes: Notes) -> Any:
     if repeated.any() and len(names) > 1:
         notes.add(f"Left out: the header, repeated {counted(int(repeated.sum()), 'time')}.")
         body = body[~repeated]
-    if len(body) and _RULE.fullmatch("".join(body.iloc[0])):
+    if len(body) and _is_a_rule(body.iloc[0].tolist()):
         notes.add("Left out: the row of dashes below the header.")
         body = body.iloc[1:]
     top = body.head(50).to_numpy().tolist()
@@ -83,6 +84,11 @@ def _without_more_headers(body: Any, names: Any, notes: Notes) -> Any:
         notes.warn(f"The row below the header is assumed to hold units: {listed(units, 8)}.")
         body = body.iloc[1:]
     return body
+
+
+def _is_a_rule(row: list[str]) -> bool:
+    """A lone dash in every cell may be data."""
+    return bool(re.fullmatch("[-=_:–—]+", "".join(row))) and {*map(len, row)} != {1}
 
 
 def _without_footer(body: Any, counts: Any, notes: Notes) -> Any:
@@ -97,7 +103,8 @@ def _without_footer(body: Any, counts: Any, notes: Notes) -> Any:
         column, text = next((n, cell) for n, cell in enumerate(rows[place]) if cell)
         after_a_gap = not counts[numbers[place] - 1]
         after_a_total = any(re.match(totals.LABEL, cell) for cell in rows[place - 1])
-        if after_a_gap or after_a_total or column in kinds or _FOOTNOTE.fullmatch(text):
+        is_out_of_place = column in kinds and (" " in text or re.match(totals.LABEL, text))
+        if after_a_gap or after_a_total or is_out_of_place or _FOOTNOTE.fullmatch(text):
             remarks = [" ".join(filter(None, row)) for row in rows[place:]]
             notes.add(f"Left out below the table: {listed(remarks)}.")
             return body.drop(numbers[place:])

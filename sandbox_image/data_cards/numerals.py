@@ -4,21 +4,21 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 _SPACES = " \N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{THIN SPACE}"
 _MINUSES = "\N{MINUS SIGN}\N{EN DASH}-"
 _GROUPERS = f"{_SPACES}'\N{RIGHT SINGLE QUOTATION MARK}"
-_CURRENCY = (
+CURRENCY = (
     r"[A-Z]{0,2}[$€£¥￥₹₽₩₪₫฿₺₴₦₱]|USD|EUR|GBP|JPY|CNY|RMB|CHF|CAD|AUD|NZD|INR|BRL|MXN|SEK|NOK|DKK"
     r"|PLN|CZK|HUF|RUB|KRW|ZAR|TRY|SGD|HKD|kr\.?|zł|Kč|Ft|Rs\.?|Fr\.|руб\.?|円|元|원"
 )
-_UNITS = "kg|g|mg|t|lbs?|oz|km|m|cm|mm|mi|ft|l|L|ml|kWh|kW|°C|°F|h|min|ms|s|pcs|m²|km/h"
+UNITS = "kg|g|mg|t|lbs?|oz|km|m|cm|mm|mi|ft|l|L|ml|kWh|kW|°C|°F|h|min|ms|s|pcs|m²|km/h"
 _NUMERAL = re.compile(
-    rf"(?P<open>\()?(?P<sign>[+{_MINUSES}])? ?(?P<before>{_CURRENCY})?[{_SPACES}]*"
+    rf"(?P<open>\()?(?P<sign>[+{_MINUSES}])? ?(?P<before>{CURRENCY})?[{_SPACES}]*"
     rf"(?P<inner>[({_MINUSES}])?"
     rf"(?P<digits>[0-9][0-9.,{_GROUPERS}]*(?<=[0-9.])|[.,][0-9]+)(?P<power>[eE][+-]?[0-9]+)?"
-    rf"(?P<trailing>-)?[{_SPACES}]*(?P<after>{_CURRENCY}|%|(?<=[{_SPACES}])(?:{_UNITS}))?"
+    rf"(?P<trailing>-)?[{_SPACES}]*(?P<after>{CURRENCY}|%|(?<=[{_SPACES}])(?:{UNITS}))?"
     rf"(?P<close>\))?"
 )
 _DIGITS = {
@@ -28,10 +28,13 @@ _DIGITS = {
     )
     for decimal, other in (".,", ",.")
 }
+_ACCOUNTANTS_ZERO = re.compile(rf"({CURRENCY}) *-|- *({CURRENCY})")
 _INFINITY = re.compile(r"[+-]?inf(inity)?", re.IGNORECASE)
 _NINES = str.maketrans("12345678", "99999999")
 # Leading zeros, a phone number's plus, or more digits than a float holds.
 IDENTIFIER = r"0[0-9]+|\+[0-9]{7,}|[0-9]{16,}"
+# An IP address, and such codes as 2E3.
+_CODES = (r"((25[0-5]|2[0-4][0-9]|1?[0-9]?[0-9])\.){3}[0-9]{1,3}", "[0-9]+[eE][0-9]+")
 
 
 class Numeral(NamedTuple):
@@ -41,11 +44,14 @@ class Numeral(NamedTuple):
     unit: str = ""
     oddly_negative: bool = False
     has_power: bool = False
+    is_a_dash: bool = False
 
 
 def parse(text: str) -> Numeral | None:
     if _INFINITY.fullmatch(text):
         return Numeral(".,", has_power=True)
+    if zero := _ACCOUNTANTS_ZERO.fullmatch(text):
+        return Numeral(".,", frozenset(text) & {" "}, zero[1] or zero[2], is_a_dash=True)
     found = _NUMERAL.fullmatch(text) if len(text) < 60 else None
     if not found or (found["before"] and found["after"]):
         return None
@@ -69,6 +75,7 @@ class Style:
     marks: set[str] = field(default_factory=set)
     units: set[str] = field(default_factory=set)
     oddly_negative: bool = False
+    has_dashes: bool = False
     is_wide: bool = False
     """Whether it has the full-width digits of East Asian keyboards."""
 
@@ -88,6 +95,7 @@ class Style:
         return [
             *([(escaped, "")] if litter else []),
             *([(f"^(.*)[({_MINUSES}](.*)$", r"-\1\2")] if self.oddly_negative else []),
+            *([("^-$", "0")] if self.has_dashes else []),
             *([(",", ".")] if decimal == "," and "," in self.marks else []),
         ]
 
@@ -103,11 +111,20 @@ def style_of(texts: Iterable[str]) -> Style | None:
         style.marks |= numeral.marks
         style.units |= {numeral.unit} - {""}
         style.oddly_negative |= numeral.oddly_negative
+        style.has_dashes |= numeral.is_a_dash
         style.is_wide |= narrow != shape
         powers |= numeral.has_power
         bare |= not numeral.unit and "9" in shape
     mixed = len(style.units) > 1 or (bare and "%" in style.units) or not style.decimals
     return None if mixed or (powers and style.oddly_negative) else style
+
+
+def are_codes(name: object, texts: Any) -> bool:
+    """Whether values that could be read as numbers would lose something by it."""
+    if texts.str.fullmatch(IDENTIFIER).any() or re.search(r"(?i)\bversion$", str(name)):
+        return True
+    is_padded_unevenly = texts.str.match("0[0-9]").any() and texts.str.len().nunique() > 1
+    return bool(is_padded_unevenly or any(texts.str.fullmatch(code).all() for code in _CODES))
 
 
 def shapes(texts: Iterable[str]) -> set[str]:

@@ -1,7 +1,8 @@
 """Reads the tables in a JSON or JSON Lines file."""
 
 import json
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from . import encoding, natives
@@ -55,43 +56,63 @@ def _calls(file: Any, by_line: bool) -> list[tuple[str | None, str]]:
     return [(None, "pd.json_normalize([json.loads(line) for line in file if line.strip()])")]
 
 
-def _tables_in(value: Any, path: tuple[str, ...]) -> Iterator[tuple[str | None, str]]:
-    key, source = ".".join(path) or None, "json.load(file)" + "".join(f"[{k!r}]" for k in path)
-    if isinstance(value, list) and _all(value, dict):
-        yield key, f"pd.json_normalize({source})"
-    elif isinstance(value, list) and not path and _all(value, list):
-        is_headed = _all(value[0], str) and len(value) > 1
-        headed = f"pd.DataFrame((rows := {source})[1:], columns=rows[0])"
-        yield key, headed if is_headed else f"pd.DataFrame({source}).add_prefix('column_')"
-    elif isinstance(value, dict) and {"columns", "data"} <= value.keys() <= _SPLIT:
-        yield key, f"pd.DataFrame(**{source})"
-    elif isinstance(value, dict) and _are_columns(list(value.values())):
-        yield key, f"pd.DataFrame({source})" + _without_row_numbers(value)
-    elif isinstance(value, dict) and len(path) < _DEEPEST:
-        for name, inner in value.items():
-            yield from _tables_in(inner, (*path, name))
+def _tables_in(value: Any, path: tuple[str | int, ...]) -> Iterator[tuple[str | None, str]]:
+    source = "json.load(file)" + "".join(f"[{step!r}]" for step in path)
+    if call := _from_list(value, source) or _from_mapping(value, source):
+        yield ".".join(map(str, path)) or None, call
+    elif isinstance(value, dict | list) and len(path) < _DEEPEST:
+        for step, inner in value.items() if isinstance(value, dict) else enumerate(value[:9]):
+            yield from _tables_in(inner, (*path, step))
 
 
-def _are_columns(values: list[Any]) -> bool:
-    if len(values) < 2 or not (_all(values, list) or _all(values, dict)):
-        return False
-    shapes = {len(each) if isinstance(each, list) else tuple(each) for each in values}
-    inner = (v for each in values for v in (each if isinstance(each, list) else each.values()))
-    return len(shapes) == 1 and not any(isinstance(v, list | dict) for v in inner)
+def _from_list(value: Any, source: str) -> str | None:
+    if not isinstance(value, list):
+        return None
+    if _all(value, dict):
+        return f"pd.json_normalize({source})"
+    if _all([each for each in value if each is not None], dict):
+        return f"pd.json_normalize([each for each in {source} if each is not None])"
+    if not _all(value, list) or not all(map(_is_flat, value)):
+        return None
+    names = value[0]
+    if _all(names, str) and len({*names}) == max(map(len, value)) and len(value) > 1:
+        return f"pd.DataFrame((rows := {source})[1:], columns=rows[0])"
+    return f"pd.DataFrame({source}).rename(columns=lambda n: f'column_{{n + 1}}')"
 
 
-def _without_row_numbers(value: dict[str, Any]) -> str:
-    """A mapping of mappings is by column, as pandas writes it, or else by record."""
-    first = next(iter(value.values()))
-    if isinstance(first, list):
-        return ""
-    if all(key.isdigit() for key in first):
-        return ".reset_index(drop=True)"
-    return ".T.infer_objects().reset_index(names='key')"
+def _from_mapping(value: Any, source: str) -> str | None:
+    if not isinstance(value, dict):
+        return None
+    if {"columns", "data"} <= value.keys() <= _SPLIT:
+        return f"pd.DataFrame(**{source}){_index_as_column(value.get('index', []))}"
+    parts = list(value.values())
+    if len(parts) < 2:
+        return None
+    if _all(parts, list) and all(map(_is_flat, parts)) and len({*map(len, parts)}) == 1:
+        return f"pd.DataFrame({source})"
+    if not _all(parts, dict) or not all(_is_flat(part.values()) for part in parts):
+        return None
+    if all(key.isdigit() for key in parts[0]):  # by column, as pandas writes it
+        return f"pd.DataFrame({source}){_index_as_column(parts[0])}"
+    if all(part.keys() & parts[0].keys() for part in parts):
+        return f"pd.DataFrame.from_dict({source}, orient='index'){_index_as_column(value)}"
+    return None
+
+
+def _is_flat(values: Iterable[Any]) -> bool:
+    return not any(isinstance(value, list | dict) for value in values)
+
+
+def _index_as_column(keys: Iterable[Any]) -> str:
+    are_row_numbers = all(str(key) == str(number) for number, key in enumerate(keys))
+    return f".reset_index(drop={are_row_numbers})"
 
 
 def _load(recipe: Recipe, notes: Notes) -> Loaded:
     table = recipe.run()
+    if (table.select_dtypes(float).abs() >= 2**53).any(axis=None):  # long IDs, beside a null
+        recipe.call = re.sub(r"(json\.loads?\(\w+)", r"\1, parse_int=str", recipe.call, count=1)
+        table = recipe.run()
     columns = [natives.examine(name, table[name]) for name in table]
     for column in columns:
         if markers := sorted(column.missing - {""} if column.kind == "text" else column.missing):

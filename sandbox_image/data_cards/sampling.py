@@ -28,29 +28,53 @@ def load_if_typical(name: str, recipe: Recipe, sample: list[Column]) -> Any:
         except (ValueError, TypeError):
             return None
         loaded = (table.iloc[:, number] for number in range(table.shape[1]))
-        if not all(map(_is_as_expected, sample, loaded)) or _ends_oddly(table):
+        if not all(map(_is_as_expected, sample, loaded)) or _has_odd_rows(table):
             return None
         # pandas fills a short row up without a word.
         has_gaps = len(sample) > 1 and table.iloc[:, -1].hasnans
         is_short = has_gaps and _occurs(_short_row(separator, len(sample)), name)
-        return None if is_short or loses_digits.result() else table
+        if is_short or loses_digits.result() or not _keeps_its_number_styles(recipe, sample):
+            return None
+    return table
+
+
+def _keeps_its_number_styles(recipe: Recipe, sample: list[Column]) -> bool:
+    """Marks and signs are stripped wherever they stand, so a late 1,5 would be read as 15."""
+    numbers = [column for column in sample if column.kind == "number"]
+    stripped = [c for c in numbers if "thousands" in recipe.options or not c.style.is_plain]
+    stripped += [c for c in numbers if c.name in recipe.options.get("dtype", ())]
+    if not stripped:
+        return True
+    as_text = {"dtype": str, "usecols": list({column.name for column in stripped})}
+    texts = Recipe(recipe.call, recipe.options | as_text).run()
+    decimal = recipe.options.get("decimal", ".")
+    for expected in stripped:
+        found = columns.examine(expected.name, texts[expected.name].dropna(), natives=set())
+        allowed = expected.style.decimals if len(expected.style.decimals) == 1 else {decimal}
+        if found.kind != "number" or not found.style.decimals & allowed:
+            return False
+    return True
 
 
 def _is_as_expected(expected: Column, values: Any) -> bool:
     if values.dtype.kind not in _TYPES[expected.kind] or values.dtype == object:
         return expected.texts.empty and bool(values.isna().all())
+    if expected.kind == "number" and values.dtype.kind == "f" and not expected.style.marks:
+        return bool((values.dropna() % 1 == 0).all())  # a first mark may have two readings
     if expected.kind != "text":
         return True
     found = columns.examine(expected.name, values.dropna(), natives=set())
-    has_totals = found.texts.str.contains(totals.LABEL).any()
+    has_totals = found.texts.str.contains(totals.WITHIN_A_LABEL).any()
     has_header = (found.texts == expected.name).any()
     is_untidy = found.is_padded or found.missing or columns.respellings(found)
     new_na = (found.texts == "NA").any() and not (expected.texts == "NA").any()
     return not (has_totals or has_header or is_untidy or new_na or found.kind != "text")
 
 
-def _ends_oddly(table: Any) -> bool:
-    """A total or a footnote leaves cells empty that the rows above it fill."""
+def _has_odd_rows(table: Any) -> bool:
+    """Blank ones, or a total or a footnote, which leaves cells empty that the rows above fill."""
+    if table.iloc[:, 0].hasnans and table.isna().all(axis=1).any():
+        return True
     gaps = table.tail(100).isna() | table.tail(100).isin(cells.NO_NUMBER)
     return bool((gaps.iloc[-1] & ~gaps.iloc[:-10].any()).any())
 

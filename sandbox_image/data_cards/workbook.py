@@ -25,10 +25,14 @@ def read(name: str, notes: Notes) -> list[Loaded]:
             recipe = Recipe(f"pd.read_excel({name!r})", sheet=sheet, position=position)
             recipe.options = {"sheet_name": sheet, "engine": "calamine"}
             own_notes = Notes()
-            if _complete(recipe, file, formatting, own_notes):
-                tables.append(Loaded(recipe, recipe.run()))
-            else:
-                empty.append(sheet)
+            try:
+                if _complete(recipe, file, formatting, own_notes):
+                    tables.append(Loaded(recipe, recipe.run()))
+                else:
+                    empty.append(sheet)
+            except (CalamineError, LookupError, TypeError, ValueError) as error:
+                own_notes = Notes()
+                own_notes.warn(f"It could not be read ({quoted(error, 150)}). Save it as CSV.")
             if sheet in hidden and sheet not in empty:
                 own_notes.add("It is hidden in the workbook.")
             prefix = f"Sheet {quoted(sheet)}: " if len(file.sheet_names) > 1 else ""

@@ -69,9 +69,12 @@ class WorkFolder:
                 self._remove(name, path)
                 os.makedirs(path)
             case "create":
-                self._remove(name, path)
+                # A plain file is emptied instead, since a block may have it open.
+                is_plain = os.path.isfile(path) and not os.path.islink(path)
+                if not (is_plain and os.access(path, os.W_OK)):
+                    self._remove(name, path)
                 os.makedirs(os.path.dirname(path), exist_ok=True)
-                open(path, "xb").close()
+                open(path, "wb").close()
             case "append":
                 with open(path, "ab") as target:
                     target.write(payload)

@@ -5,6 +5,7 @@ import pytest
 from PIL import Image
 
 import interpreter
+from tests.support import started
 
 PLOTLY = "application/vnd.plotly.v1+json"
 
@@ -46,6 +47,9 @@ def pictures(done):
         "with open('a.png', 'wb') as file: plt.savefig(file)",
         "plt.savefig('a.pdf')",
         "plt.savefig('a.png'); os.remove('a.png')",
+        "plt.savefig('/tmp/a.png'); __import__('shutil').copy('/tmp/a.png', 'b.png')",
+        "plt.show(); plt.savefig('a.png', bbox_inches='tight')",
+        "plt.show(); plt.savefig(io.BytesIO(), bbox_inches='tight')",
         "matplotlib.use('TkAgg'); plt.show(block=True)",
         "plt.figure()",
         "os.chdir('/tmp')",
@@ -68,6 +72,17 @@ def test_a_chart_comes_back_once_whatever_is_done_with_it(shared, ending):
         ("sns.displot([1, 2, 2])", 1),
         ("matplotlib.figure.Figure().subplots().plot([1, 2])", 1),
         ("plt.subplots(2, 2);", 0),
+        ("plt.figure().text(0.5, 0.5, 'red', color='red')", 1),
+        ("import seaborn.objects as so; so.Plot(x=[1], y=[2]).add(so.Dot())", 1),
+        (
+            "ax = plt.gca()\nfor n in range(3): ax.clear(); ax.plot([n, 5, 1]); plt.show()",
+            3,
+        ),
+        (
+            "[p] = plt.plot([0, 9])\nfor n in range(3): p.set_ydata([n, 1]); display(p.figure)",
+            3,
+        ),
+        ("plt.plot([1, 2]); plt.savefig('a.png'); plt.cla(); plt.plot([9, 1]); plt.show()", 2),
         (
             "from PIL import Image; Image.new('RGB', (9, 9), 'red').show()",
             1,
@@ -84,7 +99,39 @@ def test_a_chart_can_be_changed_or_saved_in_a_later_block(shared):
     (first,) = shared.execute("fig, ax = plt.subplots(); ax.plot([1, 2]); plt.show()").files
     (second,) = pictures(shared.execute("ax.set_title('Sales'); done = True"))
     assert (first.name != second.name, first.data != second.data) == (True, True)
+    assert shared.execute("ax.get_xticklabels()").files == []
     assert [file.name for file in pictures(shared.execute("plt.savefig('b.png')"))] == ["b.png"]
+    assert [file.data for file in shared.execute("fig").files] == [second.data]
+    done = shared.execute("plt.bar(['new'], [1]); plt.close(); plt.savefig('c.png'); ax, 5")
+    assert ([file.name for file in done.files], done.value[-4:]) == (["c.png"], ", 5)")
+
+
+def test_an_animation_is_its_own_picture(shared):
+    code = """
+from matplotlib.animation import FuncAnimation
+FuncAnimation(plt.figure(figsize=(1, 1)), lambda n: plt.bar(n, 1), 2).save("a.gif", "pillow")
+"""
+    assert [file.name for file in shared.execute(code).files] == ["a.gif"]
+
+
+def test_what_was_shown_before_a_stop_comes_back(shared):
+    code = "plt.plot([1, 2]); plt.show(); px.bar(y=[1]).show(); print(1)\nwhile True: pass"
+    events = started(shared.stream_execution(code))
+    shared.cancel()
+    assert [file.mime for file in list(events)[-1].execution.files] == ["image/png", PLOTLY]
+
+
+@pytest.mark.parametrize(
+    ("code", "count"),
+    [
+        ("figures = [px.bar(y=[n]) for n in range(2)]", 2),
+        ("[px.bar(y=[n]) for n in range(2)]", 2),
+        ("fig = go.Figure()\nfor n in range(3): fig.add_bar(y=[n]); fig.show()", 3),
+        ("a, b = px.bar(y=[1]), px.bar(y=[2]); go.Figure(a.data + b.data).show()", 1),
+    ],
+)
+def test_each_plotly_chart_counts(shared, code, count):
+    assert [file.mime for file in shared.execute(code).files] == [PLOTLY] * count
 
 
 def test_a_failed_block_keeps_its_chart_from_the_next_ones(shared):
@@ -111,6 +158,8 @@ def test_a_chart_that_cannot_be_drawn_says_why(shared):
         "pio.show(fig)",
         "fig.write_html('a.html')",
         "fig.write_image('a.png')",
+        "pio.write_image(fig, 'a.png')",
+        "fig.write_json('a.plotly.json')",
     ],
 )
 def test_a_plotly_chart_comes_back_once_as_its_json(shared, ending):
@@ -147,4 +196,5 @@ def test_labels_are_readable_in_any_script_whatever_font_is_asked_for(shared, ch
     done = shared.execute(f"{choice}\n{draw.format(labels)}")
     assert (done.stderr, len(pictures(done))) == ("", 1)
     # matplotlib does complain, once for each, of a hieroglyph that no font has.
-    assert "missing from font" in shared.execute(draw.format([chr(0x13000 + len(choice))])).stderr
+    complaint = shared.execute(draw.format([chr(0x13000 + len(choice))])).stderr
+    assert ("missing from font" in complaint, "kernel" in complaint) == (True, False)

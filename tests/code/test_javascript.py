@@ -52,6 +52,7 @@ def test_both_languages_share_the_work_folder(shared):
         ("1;\nlet = = 3", "error", ":2\nlet = = 3\nSyntaxError"),
         ("import {\n  EOL\n} from 'os'\nnull.size", "error", ":4\nnull.size\nTypeError"),
         ("import 'os'\nlet = = 3", "error", ":2\nlet = = 3\nSyntaxError"),
+        ("import { absent } from 'fs'", "error", "does not provide an export named 'absent'"),
         ("require('left-pad')", "error", "code-interpreter build --npm left-pad"),
         ("import x from '@scope/name/part'", "error", "build --npm @scope/name"),
         ("throw 'text'", "error", "Uncaught 'text'"),

@@ -36,6 +36,7 @@ def test_a_dataframe_comes_back_as_a_table_once(shared, showing):
             list("012345"),
             [[None, "inf", "2026-01-02", None, "[1]", True]],
         ),
+        ("pd.Series({2020: 5})", ["", "value"], [[2020, 5]]),
         ("pd.DataFrame({'a': pd.Series(['\\ud800'], dtype=object)}).head(0)", ["a"], []),
     ],
 )

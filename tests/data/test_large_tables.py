@@ -41,6 +41,24 @@ def test_a_late_total_is_left_out(desk, label):
     assert desk.run("float(df['amount'].sum())").value == str(SUM)
 
 
+@pytest.mark.parametrize(
+    ("usual", "late", "said"),
+    [
+        ("1.234,50", "1.5", "left as text"),
+        ("5%", "0.07", "left as text"),
+        ("12", "1.250", "two readings"),
+    ],
+)
+def test_a_late_number_in_another_style_is_noticed(desk, usual, late, said):
+    card = read(desk, "note;n\n" + f"{'x' * 30};{usual}\n" * ROWS + f"y;{late}\n")
+    assert said in card.warnings[0]
+
+
+def test_a_late_blank_row_is_left_out(desk):
+    card = read(desk, START + ",,,\n" + START.partition("\n")[2][:50_000].rpartition("\n")[0])
+    assert card.tables[0].types[0] == "int64"
+
+
 def test_late_dates_settle_the_order(desk):
     card = read(desk, "day,note\n" + f"03/04/2026,{'x' * 30}\n" * ROWS + "25/04/2026,y\n")
     assert desk.dump("df.head(1)")[1][0] == "2026-04-03"

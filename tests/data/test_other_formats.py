@@ -89,7 +89,12 @@ def test_merged_cells_and_shown_zeros_count(desk):
 
 @pytest.mark.parametrize(
     ("cell", "said"),
-    [("=A2*2", "no value saved"), ("#DIV/0!", "hold errors"), ("about 3", "also holds 'about 3'")],
+    [
+        ("=A2*2", "no value"),
+        ("7%", "left as text"),
+        ("#DIV/0!", "hold errors"),
+        ("about 3", "also holds 'about 3'"),
+    ],
 )
 def test_a_cell_that_is_no_number_is_pointed_out(desk, cell, said):
     assert said in workbook(desk, [["a", "b"], [1, 5], [2, cell], [7, 1]]).warning
@@ -118,6 +123,46 @@ def test_numbers_are_dates_only_in_a_column_that_is_named_so(desk):
     assert (read.table[1], "Unix times" in read.warning) == (["2026-01-15", 1768435200000], True)
     read = workbook(desk, [["Order date", "Sales to date", "date"], [46037, 46037, 20260115]])
     assert read.table[1] == ["2026-01-15", 46037, "2026-01-15"]
+
+
+@pytest.mark.parametrize(
+    ("content", "table"),
+    [
+        ('{"US": {"2020": 1}, "DE": {"2020": 3}}', [["index", "US", "DE"], [2020, 1, 3]]),
+        (
+            '{"u": {"n": 1, "v": 2}, "w": {"n": 3}}',
+            [["index", "n", "v"], ["u", 1, 2], ["w", 3, None]],
+        ),
+        ('{"columns": ["a"], "index": ["x"], "data": [[1]]}', [["index", "a"], ["x", 1]]),
+        ('[{"page": 1}, [{"a": 1}, null]]', [["a"], [1]]),
+        ('{"range": "A1", "values": [["a"], ["1"]]}', [["a"], [1]]),
+        ('{"prices": [[1, 2.5]]}', [["column_1", "column_2"], [1, 2.5]]),
+        (
+            '[{"a": 1234567890123456789, "b": 1}, {"b": 2.5}]',
+            [["a", "b"], ["1234567890123456789", 1], [None, 2.5]],
+        ),
+    ],
+)
+def test_json_of_other_shapes_loses_nothing(desk, content, table):
+    assert desk.read(content, "t.json").table == table
+
+
+def test_a_header_may_hold_dates_or_take_two_rows(desk):
+    months = "[[None, 'item', *(datetime.date(2026, n, 1) for n in (1, 2))], [None, 'a', 1, '$2']]"
+    assert workbook(desk, months).table == [["item", "2026-01-01", "2026-02-01"], ["a", 1, 2]]
+    rows = [
+        ["Name", "Sales", None, "Cost", None],
+        [None, "Units", "Value", "Fixed", "Var"],
+        ["a", 5, 1, 9, 2],
+    ]
+    assert workbook(desk, rows).table[0] == ["Name", "Units", "Value", "Fixed", "Var"]
+
+
+def test_formulas_that_were_saved_as_zero_are_pointed_out(desk):
+    book = desk.make(
+        "pd.DataFrame({'a': [2], 'b': ['=A2*2']}).to_excel(name, index=False)", "t.xlsx"
+    )
+    assert "no value saved" in desk.read(book, "t.xlsx").warning
 
 
 def test_nested_records_are_flattened(desk):

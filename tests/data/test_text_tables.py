@@ -117,7 +117,7 @@ def test_a_clean_file_needs_no_options_and_gets_no_notes(desk):
 
 def test_the_notes_say_what_was_done(desk):
     card = desk.read(GERMAN).card
-    for said in ("cp1252", "'Umsatz 2026'", "'Summe'", "is a comma", "in €", "day first", "NA in"):
+    for said in ("cp1252", "'Umsatz 2026'", "'Summe'", "be a comma", "in €", "day first", "NA in"):
         assert said in " ".join(card.notes)
     assert len(card.warnings) == 1
 
@@ -145,6 +145,15 @@ def test_the_notes_say_what_was_done(desk):
         ("a,b\nx,1\ny,\nz,\n", [["x", 1], ["y", None], ["z", None]]),
         ("a,b\nred,green\nblue,cyan\n", [["red", "green"], ["blue", "cyan"]]),
         ("a,b\n", []),
+        ("a,b\n192.168.100.101,1.5\n10.0.0.1,2\n", [["192.168.100.101", 1.5], ["10.0.0.1", 2]]),
+        ("a,b\n250.00,1E5\n08.4,2E3\n", [["250.00", "1E5"], ["08.4", "2E3"]]),
+        ('a,b\nx," $ -   "\ny,"$1,200"\n', [["x", 0], ["y", 1200]]),
+        ("a,b\nF,54\nM,97\nAll,151\n", [["F", 54], ["M", 97]]),
+        (
+            '"Konto:";"1.234,56 EUR";\n\n"a";"b";\n"x";"-1.200,00";\n"y";"2,10";\n',
+            [["x", -1200], ["y", 2.1]],
+        ),
+        ("Konto;1;2\nVon;x;3\n\na;b\n1,5;x\n2,5;y\n", [[1.5, "x"], [2.5, "y"]]),
         ("a,b\n2026-01-01T10:00+02:00,1\n", [["2026-01-01 08:00:00+00:00", 1]]),
     ],
 )
@@ -179,11 +188,17 @@ def test_the_header_is_found(desk, content, table):
         ("d,e\n03/04/2026,25/04/2026\n", [["2026-04-03", "2026-04-25"]], "the day first"),
         ('a,n\nx,"1,234"\n', [["x", 1234]], "assumed to be a point"),
         ("a;n\nx;1,234\n", [["x", 1.234]], "assumed to be a comma"),
+        ("Alien,1979\nUp,2009\n", [["Alien", 1979], ["Up", 2009]], "no header"),
+        ("shop,1,2,3\nA,55,60,70\n", [["A", 55, 60, 70]], "assumed to be the header"),
+        ('a,n\n"1,2",1.250\n', [[1.2, 1.25]], "'1.250' in 'n' has two readings"),
+        ("d\n24-01-15\n24-01-16\n", [["2024-01-15"], ["2024-01-16"]], "to be 16 January 2024"),
+        ("d\n15/03/68\n", [["2068-03-15"]], "to be 15 March 2068"),
+        ('"m","c"\n"x",21,6\n"y",3,4\n', [["x", 21, 6], ["y", 3, 4]], "one name short"),
         ("x,5\ny,6\n", [["x", 5], ["y", 6]], "no header"),
         ("a,n\n,kg\nx,5\ny,6\n", [["x", 5], ["y", 6]], "units: 'n kg'"),
         ("n\n1\nabout 2\n3\n", [["1"], ["about 2"], ["3"]], "also holds 'about 2'"),
-        ("a,n\nx,$1\ny,€2\n", [["x", "$1"], ["y", "€2"]], "not all written alike"),
-        ("a;n\nx;1.5\ny;2,5\n", [["x", "1.5"], ["y", "2,5"]], "not all written alike"),
+        ("a,n\nx,$1\ny,€2\n", [["x", "$1"], ["y", "€2"]], "in one known way"),
+        ("a;n\nx;1.5\ny;2,5\n", [["x", "1.5"], ["y", "2,5"]], "in one known way"),
         ("d\n31/01/2026\n01/31/2026\n", [["31/01/2026"], ["01/31/2026"]], "left as text"),
         ("a,n\nx,1\nTotal,7\n", [["x", 1], ["Total", 7]], "may be a total"),
         ("a,n\nNorth,1\nnorth,4\n", [["North", 1], ["north", 4]], "both 'North', 'north'"),
@@ -195,6 +210,34 @@ def test_what_is_assumed_or_doubtful_is_said(desk, content, rows, said):
     read = desk.read(content)
     assert read.table[1:] == rows
     assert said in read.warning
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "id,title\n1,Alien\n2,Heat\n3,Total Recall\n4,Up\n",
+        "title,director,year\nAlien,Scott,1979\nHeat,Mann,1995\nTotal Recall,,1990\n",
+        "date,store,sales\n2024-01-01,Mission,120\n2024-01-01,SoMa,340\n",
+        "item,n\n" + "".join(f"Soap,{n % 3}\nTea,1\nGum,1\nColgate Total,2\n" for n in range(9)),
+        "qty,comment\n2,ok\n3,fine\n5,\n",
+        "sample,lead,zinc\nS1,ND,ND\nS2,1.2,0.4\n",
+        "zip\nK1A 0B1\n10001\n94105\n60601\n",
+        "name,role,\nAnn,dev,\n\nCy,qa,remote\nDi,pm,\n",
+        "name,role,,,\nAnn,dev,,,\nBob,ops,a,b,c\nCy,qa,,,\n",
+        "name,,age\nAnn,x,unknown\nBob,y,30\n",
+        "name,score,score\nAnn,absent,absent\nBob,5,3\n",
+        "order,status,amount\n#1001,paid,10\n#1002,paid,20\n#1003,,\n",
+        "sku,item,n\n11,Pen,1\n12,Ink,5\nA17,,\n",
+        "item,n,m\nPen,1,1\nNote pad,,\n",
+        "gram,motile\n-,-\n-,+\n",
+    ],
+)
+def test_a_real_row_is_not_taken_for_a_title_a_unit_a_total_or_a_footnote(desk, content):
+    header, *rows = desk.read(content).table
+    assert (header[0], len(rows)) == (
+        content.split()[0].split(",")[0],
+        len([*filter(None, content.splitlines())]) - 1,
+    )
 
 
 @pytest.mark.parametrize(

@@ -120,6 +120,18 @@ def test_a_file_that_does_not_fit_after_all_loses_nothing(write, tmp_path):
         assert chat.execute("open('a.bin').read()").value == "'old'"
 
 
+def test_a_refused_file_leaves_the_sandbox_as_it_was(chat, containers, write):
+    chat.execute("import os; os.mkdir('results')")
+    first = containers()
+    with pytest.raises(interpreter.InputError, match="has made a folder"):
+        chat.attach(write("results"))
+    events = chat.stream_execution("1", files=write("a.csv", "short"))
+    write("a.csv", "and now longer")
+    with pytest.raises(interpreter.InputError, match="still being written"):
+        list(events)
+    assert (chat.execute("os.listdir()").value, containers()) == ("['results']", first)
+
+
 def test_a_full_disk_is_named_and_loses_nothing(chat, write, tmp_path, monkeypatch):
     real = store._open
 

@@ -38,7 +38,8 @@ def test_variables_attachments_and_files_come_back(containers, engine, tmp_path,
         events = list(chat.stream_execution("float(df['n'][0]), open('log').read()"))
         done = events[-1].execution
         assert (done.value, done.files, done.isolation.ok) == ("(3.0, 'once')", [], True)
-        assert [event.kind for event in events if event.type == "notice"][-1] == "info"
+        (warning,) = [e.text for e in events if e.type == "notice" and e.kind == "warning"]
+        assert "out/token" in warning
         assert containers() != first
         assert look(chat, "kept", "javascript")[0] == "true"
         assert look(chat, "open('out/token', 'rb').read()")[0] == repr(token.data)
@@ -70,6 +71,38 @@ def test_the_user_and_the_model_are_told_what_could_not_be_restored(ollama, chat
     ):
         assert said in " ".join(result.warnings)
         assert said in told
+
+
+def test_a_loss_is_told_whichever_call_comes_next(ollama, chat, tmp_path):
+    chat.execute("import os; luck = os.urandom(9)")
+    chat.execute("with open('luck', 'wb') as file: file.write(luck)")
+    chat.execute(CRASH)
+    (tmp_path / "a").touch()
+    notices = []
+    chat.attach(tmp_path / "a", on_progress=notices.append)
+    assert any(each.kind == "warning" and "may differ" in each.text for each in notices)
+    ollama.say(fenced("print(5)"), "Five.")
+    chat.run("Go on")
+    told = ollama.chats[-1]["messages"][-1]["content"]
+    assert ("may differ" in told, "this block's own" in told) == (True, False)
+
+
+def test_files_that_are_open_can_still_be_written(chat):
+    chat.execute(
+        "import duckdb, os, sqlite3; log = open('log', 'w', 1); print(os.getpid(), file=log)"
+    )
+    chat.execute("print(os.urandom(4).hex(), file=log)")
+    chat.execute("bases = [sqlite3.connect('a.sqlite'), duckdb.connect('a.duckdb')]")
+    chat.execute(
+        "for base in bases: base.execute('create table t as select 1 as n'); base.commit()"
+    )
+    chat.execute(CRASH)
+    chat.execute("for base in bases: base.execute('insert into t values (2)'); base.commit()")
+    chat.execute("print('last', file=log)\nfor each in log, *bases: each.close()")
+    read = "{}.connect('a.{}').execute('select sum(n) from t').fetchall()"
+    for library, ending in (("sqlite3", "sqlite"), ("duckdb", "duckdb")):
+        assert look(chat, read.format(library, ending))[0] == "[(3,)]"
+    assert look(chat, "open('log').read().split()[2:]")[0] == "['last']"
 
 
 def test_a_block_that_ruins_the_new_sandbox_is_left_out(chat):

@@ -17,10 +17,16 @@ function provideImport(filename) {
   const { emitWarning } = process;
   process.emitWarning = (warning, ...rest) =>
     /USE_MAIN_CONTEXT/.test(warning) || emitWarning(warning, ...rest);
-  const value = vm.runInThisContext("(name, options) => import(name, options)", {
+  const load = vm.runInThisContext("(name, options) => import(name, options)", {
     filename: "/work/(import)",
     importModuleDynamically,
   });
+  const value = async (name, options, needed = []) => {
+    const loaded = await load(name, options);
+    const missing = needed.find((key) => !(key in loaded));
+    if (missing) throw new SyntaxError(`'${name}' does not provide an export named '${missing}'`);
+    return loaded;
+  };
   value.meta = { url: `file://${filename}`, filename, dirname: process.cwd() };
   Object.defineProperty(globalThis, IMPORT, { value });
 }
@@ -67,12 +73,13 @@ function edit(node, code) {
 
 function declare({ source, specifiers, attributes = [] }) {
   const pairs = attributes.map(({ key, value }) => `${key.name ?? key.raw}: ${value.raw}`);
-  const loaded = `await ${IMPORT}(${source.raw}, { with: { ${pairs} } })`;
+  const load = (key = "") => `await ${IMPORT}(${source.raw}, { with: { ${pairs} } }, [${key}])`;
   const bindings = specifiers.map(({ type, local, imported }) => {
-    if (type === "ImportNamespaceSpecifier") return `${local.name} = ${loaded}`;
-    return `{ ${imported?.raw ?? imported?.name ?? "default"}: ${local.name} } = ${loaded}`;
+    if (type === "ImportNamespaceSpecifier") return `${local.name} = ${load()}`;
+    const key = quote(imported?.value ?? imported?.name ?? "default");
+    return `{ ${key}: ${local.name} } = ${load(key)}`;
   });
-  return bindings.length ? `;const ${bindings.join(", ")};` : `;void (${loaded});`;
+  return bindings.length ? `;const ${bindings.join(", ")};` : `;void (${load()});`;
 }
 
 function apply(edits, code) {

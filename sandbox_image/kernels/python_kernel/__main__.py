@@ -8,6 +8,7 @@ import os
 import signal
 import sys
 import types
+import warnings
 from typing import Any
 
 from . import evaluation, libraries, workers
@@ -33,6 +34,7 @@ def main() -> None:
     module = sys.modules["__main__"] = types.ModuleType("__main__")
     display = Display(vars(module))
     vars(builtins)["display"] = display.show
+    vars(warnings)["formatwarning"] = evaluation.word_warning
     libraries.adapt_when_imported(display)
     if warm_up:
         importlib.import_module(".attachments", __package__)

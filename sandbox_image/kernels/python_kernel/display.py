@@ -20,11 +20,10 @@ class Display:
     def begin(self, wanted: bool) -> None:
         self._gallery.begin(wanted)
         self.tables.begin(wanted)
-        self.plots.begin()
 
     def finish(self, draw: bool) -> None:
         if not draw:
-            self._gallery.begin(wanted=False)
+            self._gallery.stop_drawing()
         self.figures.finish()
         self.plots.finish()
 

@@ -4,10 +4,12 @@ import ast
 import linecache
 import os
 import traceback
+import warnings
 from typing import Any
 
 _LONGEST_TEXT = 10_000
 _OURS = os.path.dirname(__file__)
+_word_warning: Any = warnings.formatwarning
 
 
 def evaluate(code: str, name: str, namespace: dict[str, Any]) -> object:
@@ -35,6 +37,13 @@ def explain(error: BaseException) -> str:
             part.stack[:] = [frame for frame in part.stack if not frame.filename.startswith(_OURS)]
             parts += [part.__cause__, part.__context__, *(part.exceptions or ())]
     return shorten("".join(report.format()).rstrip())
+
+
+def word_warning(message: object, category: type, filename: str, *rest: Any, **more: Any) -> str:
+    """A library blames its caller, which for a chart is the kernel."""
+    if filename.startswith(_OURS):
+        return f"{category.__name__}: {message}\n"
+    return str(_word_warning(message, category, filename, *rest, **more))
 
 
 def shorten(text: str) -> str:

@@ -1,25 +1,46 @@
-"""Captures each matplotlib figure once, whether the code shows, saves, closes or forgets it."""
+"""Captures each matplotlib chart once, whether the code shows, saves, closes or forgets it.
 
+A figure is drawn when it is shown. It is settled before it is cleared and when its block ends:
+drawn if it has changed since, and taken back if the code has saved the same chart itself.
+"""
+
+import contextlib
 import functools
 import os
 import sys
 import weakref
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
-from .gallery import Gallery, comes_back
+from .gallery import Gallery
 
-_PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg")
+_DRAWN = ("lines", "collections", "patches", "images", "tables", "texts", "artists", "child_axes")
+_LIBRARIES = ("matplotlib.", "mpl_toolkits.", "seaborn.")
 # A loop that makes and closes figures must not have them all kept in memory.
-_MOST_WAITING = 20
+_MOST_UNSETTLED = 20
+
+Content = list[Any]
+"""The things that are drawn in a figure. While they stay the same, it is the same chart."""
+
+
+@dataclass
+class _History:
+    """What has happened to a figure since it was last settled."""
+
+    saves: list[tuple[Content, int, int]] = field(default_factory=list)
+    """Each with the size and the hash of what was written."""
+    shot: tuple[Content, Path | None] | None = None
 
 
 class Figures:
     def __init__(self, gallery: Gallery) -> None:
         self._gallery = gallery
-        self._waiting: dict[Any, None] = {}  # an ordered set
-        self._settled: weakref.WeakSet[Any] = weakref.WeakSet()
-        self._saved: dict[str, tuple[weakref.ref[Any], int]] = {}
-        self._last_shown: Any = None
+        self._unsettled: dict[Any, _History] = {}
+        self._last_drawings: weakref.WeakKeyDictionary[Any, int | None] = (
+            weakref.WeakKeyDictionary()
+        )
+        self._latest: Any = None
         self._save: Any = None
 
     def watch_figures(self, module: Any) -> None:
@@ -29,96 +50,140 @@ class Figures:
         @functools.wraps(create)
         def created(this: Any, *arguments: Any, **keywords: Any) -> None:
             create(this, *arguments, **keywords)
-            self._expect(this)
+            self._history(this)
 
         @functools.wraps(clear)
         def cleared(this: Any, *arguments: Any, **keywords: Any) -> None:
-            in_use = this in self._waiting
-            if in_use:
+            if in_use := this in self._unsettled:
                 self._settle(this)
             clear(this, *arguments, **keywords)
             if in_use:
-                self._expect(this)
+                self._history(this)
 
         @functools.wraps(self._save)
         def saved(this: Any, fname: Any, **keywords: Any) -> None:
+            was_changed = this.stale
             self._save(this, fname, **keywords)
-            self._note_saving(
-                this, getattr(fname, "name", "") if hasattr(fname, "write") else fname
-            )
+            this.stale = was_changed
+            self._note_saving(this, fname)
 
         figure.__init__, figure.clear, figure.savefig = created, cleared, saved
-        figure.show = lambda this, warn=True: self._expect(this)
+        figure.show = lambda this, warn=True: self._show(this)
 
     def watch_pyplot(self, pyplot: Any) -> None:
         @functools.wraps(pyplot.show)
         def show(*_: object, **__: object) -> None:
-            self._close_all()
+            reused = [
+                figure for figure, past in self._unsettled.items() if past.shot and figure.stale
+            ]
+            for figure in [*reused, *map(pyplot.figure, pyplot.get_fignums())]:
+                self._show(figure)
+            pyplot.close("all")
 
         @functools.wraps(pyplot.savefig)
         def savefig(*arguments: Any, **keywords: Any) -> None:
             # In a notebook, saving after `show` gives a blank picture.
-            shown = None if pyplot.get_fignums() else self._last_shown
-            (shown or pyplot.gcf()).savefig(*arguments, **keywords)
+            closed = None if pyplot.get_fignums() else self._latest
+            (closed or pyplot.gcf()).savefig(*arguments, **keywords)
 
         pyplot.show, pyplot.savefig = show, savefig
         pyplot.switch_backend("agg")
         # No other back end has a screen to draw on.
         pyplot.switch_backend = lambda newbackend: None
 
-    def take(self, value: object) -> bool:
+    def watch_animations(self, module: Any) -> None:
+        save = module.Animation.save
+
+        @functools.wraps(save)
+        def saved(this: Any, filename: Any, *arguments: Any, **keywords: Any) -> None:
+            save(this, filename, *arguments, **keywords)
+            self._note_saving(this._fig, filename)
+
+        module.Animation.save = saved
+
+    def take(self, value: Any) -> bool:
         """Whether this is a figure or some of its parts, which is then shown."""
-        part = value[0] if isinstance(value, list | tuple) and value else value
-        if not type(part).__module__.startswith(("matplotlib.", "mpl_toolkits.", "seaborn.")):
-            return False
-        figure = getattr(part, "figure", None)
-        if not isinstance(figure, getattr(sys.modules.get("matplotlib.figure"), "Figure", ())):
-            return False
-        self._expect(figure)
-        return True
+        if type(value).__module__ == "seaborn._core.plot" and hasattr(value, "plot"):
+            value = value.plot()._figure
+        is_several = isinstance(value, list | tuple)
+        kind = getattr(sys.modules.get("matplotlib.figure"), "Figure", ())
+        figures = []
+        for part in value if is_several else [value]:
+            # A list of texts, such as tick labels, is asked for in order to be read.
+            is_part = type(part).__module__.startswith(_LIBRARIES)
+            figure = getattr(part, "figure", None) if is_part else None
+            if not isinstance(figure, kind) or (is_several and hasattr(part, "get_text")):
+                return False
+            figures.append(figure)
+        for figure in dict.fromkeys(figures):
+            self._show(figure)
+        return bool(figures)
 
     def finish(self) -> None:
-        changed = [figure for figure in self._settled if figure.stale]
-        self._close_all()
-        for figure in {**self._waiting, **dict.fromkeys(changed)}:
+        changed = [figure for figure in self._last_drawings if figure.stale]
+        for figure in dict.fromkeys([*self._unsettled, *changed]):
             self._settle(figure)
-        self._saved.clear()
+        if close := getattr(sys.modules.get("matplotlib.pyplot"), "close", None):
+            close("all")
 
-    def _expect(self, figure: Any) -> None:
-        self._waiting[figure] = None
-        if len(self._waiting) > _MOST_WAITING and (pyplot := sys.modules.get("matplotlib.pyplot")):
-            for old in list(self._waiting)[:-_MOST_WAITING]:
-                if old.canvas.manager and not pyplot.fignum_exists(old.canvas.manager.num):
-                    self._settle(old)
+    def _history(self, figure: Any) -> _History:
+        self._latest = figure
+        for old in list(self._unsettled)[:-_MOST_UNSETTLED]:
+            if old is not figure and _is_closed(old):
+                self._settle(old)
+        return self._unsettled.setdefault(figure, _History())
 
-    def _note_saving(self, figure: Any, target: object) -> None:
-        if isinstance(target, str | os.PathLike) and (name := os.fsdecode(target)):
-            path = os.path.abspath(name if os.path.splitext(name)[1] else f"{name}.png")
-            self._saved[path] = weakref.ref(figure), _marks(figure)
-            self._expect(figure)
+    def _note_saving(self, figure: Any, target: Any) -> None:
+        with contextlib.suppress(AttributeError, OSError, TypeError, ValueError):
+            if hasattr(target, "getvalue"):
+                data = target.getvalue()
+            else:
+                name = os.fsdecode(target.name if hasattr(target, "write") else target)
+                data = Path(name if os.path.splitext(name)[1] else f"{name}.png").read_bytes()
+            self._history(figure).saves.append((_content(figure), len(data), hash(data)))
+
+    def _is_saved(self, history: _History, content: Content) -> bool:
+        saves = (data for was, *data in history.saves if was == content)
+        return any(self._gallery.has_picture(*data) for data in saves)
+
+    def _show(self, figure: Any) -> None:
+        history = self._history(figure)
+        if not history.shot:  # in a later block, an unchanged chart may be asked for again
+            self._last_drawings[figure] = None
+        if figure.stale or not history.shot:
+            self._draw(figure, history)
+
+    def _draw(self, figure: Any, history: _History) -> None:
+        content = _content(figure)
+        if content and not self._is_saved(history, content):
+            draw = functools.partial(self._save, figure, format="png", bbox_inches="tight")
+            last = self._last_drawings.get(figure)
+            path, self._last_drawings[figure] = self._gallery.add("png", draw, unless=last)
+            history.shot = (content, path) if path or not history.shot else history.shot
+        figure.stale = False
 
     def _settle(self, figure: Any) -> None:
-        self._waiting.pop(figure, None)
-        marks = _marks(figure)
-        saved = {path: n for path, (owner, n) in self._saved.items() if owner() is figure}
-        pictures = [path for path in saved if path.lower().endswith(_PICTURES) and comes_back(path)]
-        if marks and not any(saved[path] == marks for path in pictures):
-            self._gallery.add(
-                "png", lambda file: self._save(figure, file, format="png", bbox_inches="tight")
-            )
-        for path in saved:
-            del self._saved[path]
-        figure.stale = False
-        self._settled.add(figure)
-
-    def _close_all(self) -> None:
-        pyplot = sys.modules.get("matplotlib.pyplot")
-        if pyplot and hasattr(pyplot, "get_fignums") and pyplot.get_fignums():
-            self._last_shown = pyplot.gcf()
-            pyplot.close("all")
+        history = self._unsettled.pop(figure, _History())
+        shown, path = history.shot or (None, None)
+        if shown and path and history.saves and path.exists():
+            # Out of sight, or a save with the same bytes would be found in this very file.
+            aside = path.rename(path.with_name(f".{path.name}"))
+            if self._is_saved(history, shown):
+                aside.unlink()
+            else:
+                aside.rename(path)
+        if figure.stale:
+            self._draw(figure, history)
+        self._last_drawings.setdefault(figure, None)
 
 
-def _marks(figure: Any) -> int:
-    """How many things are drawn in it, apart from axes, titles and legends."""
-    drawn = ("lines", "collections", "patches", "images", "tables", "texts", "artists")
-    return len(figure.images) + sum(len(getattr(ax, kind)) for ax in figure.axes for kind in drawn)
+def _content(figure: Any) -> Content:
+    titles = figure._suptitle, figure._supxlabel, figure._supylabel
+    owners = [figure, *figure.axes]
+    drawn = (each for owner in owners for kind in _DRAWN for each in getattr(owner, kind, ()))
+    return [each for each in drawn if each not in titles]
+
+
+def _is_closed(figure: Any) -> bool:
+    manager, pyplot = figure.canvas.manager, sys.modules.get("matplotlib.pyplot")
+    return bool(manager and pyplot and not pyplot.fignum_exists(manager.num))

@@ -19,6 +19,8 @@ def adapt_when_imported(display: Display) -> None:
         "matplotlib.font_manager": fonts.add_fallbacks,
         "matplotlib.figure": display.figures.watch_figures,
         "matplotlib.pyplot": display.figures.watch_pyplot,
+        "matplotlib.animation": display.figures.watch_animations,
+        "plotly.io._kaleido": display.plots.watch_images,
         "plotly.basedatatypes": display.plots.watch_figures,
         "plotly.io._renderers": display.plots.watch_show,
         "PIL.Image": display.watch_pictures,

@@ -12,12 +12,13 @@ class Plots:
     def __init__(self, gallery: Gallery, namespace: dict[str, Any]) -> None:
         self._gallery = gallery
         self._namespace = namespace
+        # By identity, since figures cannot be hashed.
         self._made: weakref.WeakValueDictionary[int, Any] = weakref.WeakValueDictionary()
-        self._shown: dict[int, Any] = {}  # by identity, since figures cannot be hashed
+        self._shown: dict[int, int | None] = {}
 
     def watch_figures(self, module: Any) -> None:
         figure = module.BaseFigure
-        create, write_html = figure.__init__, figure.write_html
+        create, write_html, write_json = figure.__init__, figure.write_html, figure.write_json
 
         @functools.wraps(create)
         def created(this: Any, *arguments: Any, **keywords: Any) -> None:
@@ -25,48 +26,58 @@ class Plots:
             self._made[id(this)] = this
 
         @functools.wraps(write_html)
-        def written(this: Any, *arguments: Any, **keywords: Any) -> None:
+        def as_html(this: Any, *arguments: Any, **keywords: Any) -> None:
             write_html(this, *arguments, **keywords)
-            self.take(this)
+            self._show(this)
 
-        def write_image(this: Any, *_: object, **__: object) -> None:
-            self.take(this)
+        @functools.wraps(write_json)
+        def as_json(this: Any, file: Any, *arguments: Any, **keywords: Any) -> None:
+            write_json(this, file, *arguments, **keywords)
+            if str(file).endswith(".plotly.json"):
+                self._shown[id(this)] = hash(this.to_json().encode())
+
+        figure.__init__, figure.write_html, figure.write_json = created, as_html, as_json
+
+    def watch_show(self, renderers: Any) -> None:
+        renderers.show = lambda fig, *_, **__: self._show(fig)
+
+    def watch_images(self, kaleido: Any) -> None:
+        def write_image(fig: Any, *_: object, **__: object) -> None:
+            self._show(fig)
             print(
                 "The chart is shown, but no image file was written: Plotly would need a browser. "
                 "Use matplotlib for one.",
                 file=sys.stderr,
             )
 
-        figure.__init__, figure.write_html, figure.write_image = created, written, write_image
-
-    def watch_show(self, renderers: Any) -> None:
-        def show(fig: Any, *_: object, **__: object) -> None:
-            from plotly.graph_objects import Figure
-
-            self.take(Figure(fig) if isinstance(fig, dict) else fig)
-
-        renderers.show = show
+        kaleido.write_image = write_image
 
     def take(self, value: object) -> bool:
-        """Whether this is a figure, which is then shown."""
+        """Whether this is a figure, or several, which are then shown."""
         kind = getattr(sys.modules.get("plotly.basedatatypes"), "BaseFigure", ())
-        if isinstance(value, kind):
-            self._shown[id(value)] = value
-        return isinstance(value, kind)
+        parts = value if isinstance(value, list | tuple) else [value]
+        if not (parts and all(isinstance(part, kind) for part in parts)):
+            return False
+        for part in parts:
+            self._show(part)
+        return True
 
-    def begin(self) -> None:
+    def finish(self) -> None:
+        """If none was shown, the new ones with a name count: Plotly makes others on the way."""
+        if self._made and not self._shown:
+            for value in list(self._namespace.values()):
+                for each in value[:100] if isinstance(value, list) else [value]:
+                    if id(each) in self._made:
+                        self._show(each)
         self._made.clear()
         self._shown.clear()
 
-    def finish(self) -> None:
-        # A new figure that was not shown counts if it has a name: Plotly makes others on the way.
-        named = self._namespace.values() if self._made else ()
-        figures = self._shown | {id(each): each for each in named if id(each) in self._made}
-        for figure in figures.values():
-            if figure.data:
-                self._gallery.add("plotly.json", functools.partial(_write, figure))
-        self.begin()
+    def _show(self, figure: Any) -> None:
+        from plotly.io import to_json
 
-
-def _write(figure: Any, file: Any) -> None:
-    file.write(figure.to_json().encode())
+        if figure["data"]:
+            _, self._shown[id(figure)] = self._gallery.add(
+                "plotly.json",
+                lambda file: file.write(to_json(figure).encode()),
+                unless=self._shown.get(id(figure)),
+            )

@@ -66,7 +66,7 @@ def _as_table(frame: Any) -> Table:
     head = frame.iloc[:_MOST_ROWS, :_MOST_COLUMNS]
     columns, rows = [label(name) for name in head.columns], plain_rows(head)
     index = head.index
-    if index.names != [None] or index.dtype.kind != "i":  # mere row numbers are not data
+    if index.names != [None] or not index.equals(sys.modules["pandas"].RangeIndex(len(index))):
         columns = ["" if name is None else label(name) for name in index.names] + columns
         keys = [[*map(_plain, key if index.nlevels > 1 else [key])] for key in index]
         rows = [key + row for key, row in zip(keys, rows, strict=True)]
