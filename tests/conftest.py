@@ -18,6 +18,15 @@ hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, 
 hypothesis.settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Two workers may run at once, as long as they share no engine."""
+    for item in items:
+        engine = getattr(item, "callspec", None) and item.callspec.params.get("engine")
+        is_private = {engine, *item.fixturenames} & {"remote_docker", "podman"}
+        item.add_marker(pytest.mark.xdist_group("apart" if is_private else "here"))
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _none_of_the_users_settings(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:

@@ -129,6 +129,7 @@ def _build(engine: Engine, name: str, added: Additions) -> Iterator[NoticeEvent]
             buildargs=arguments,
             labels={LABEL: "image", **added.labels(name)},
             network_mode=None if has_bridge else "host",
+            rm=True,  # Podman does not take this to follow from the next
             forcerm=True,
             decode=True,
         ):

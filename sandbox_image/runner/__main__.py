@@ -24,8 +24,8 @@ def main() -> None:
         elif request["type"] == "run":
             folder.let_the_clock_tick()
             outcome, data = Block(request, channel, reaper, kernels).run(payload.decode())
-            ending = {"type": "finished", "block": request["block"], **outcome, **folder.changes()}
-            channel.send(ending, data)
+            outcome |= folder.changes(is_memory_short=outcome["status"] == "out_of_memory")
+            channel.send({"type": "finished", "block": request["block"], **outcome}, data)
         elif request["type"] == "warm_up":
             if not kernels:  # no block's code is there yet, so it may run while we do other things
                 kernels["python"] = Kernel("python", "--warm-up")

@@ -3,6 +3,8 @@
 No code runs between blocks, so nothing here can be raced.
 """
 
+import contextlib
+import itertools
 import json
 import os
 import shutil
@@ -15,6 +17,7 @@ from .channel import Header
 
 _TOP = "/work"
 _PIECE = 1 << 20
+_MOST_NAMES = 20_000  # Podman has no cap of its own, and the runner must not run out of memory
 _LONGEST_NAME = 1000
 _LONGEST_LIST = 500_000  # bytes of a frame's header
 _CLOCK_OF_FILE_TIMES = 5  # CLOCK_REALTIME_COARSE
@@ -40,9 +43,12 @@ class WorkFolder:
         if any(0 <= seen.changed_at - now < 10**8 for seen in self._seen.values()):
             time.sleep(2 * time.clock_getres(_CLOCK_OF_FILE_TIMES))
 
-    def changes(self) -> Header:
+    def changes(self, is_memory_short: bool) -> Header:
         """Those since the last call, apart from the host's own."""
-        before, self._seen = self._seen, dict(_walk())
+        most = _MOST_NAMES // 20 if is_memory_short else _MOST_NAMES
+        before, self._seen = self._seen, dict(itertools.islice(_walk(), most))
+        if len(self._seen) == most:  # what was not reached may still be there
+            self._seen = before | self._seen
         removed = [(name, _REMOVED) for name in before if name not in self._seen]
         made = [(name, seen) for name, seen in self._seen.items() if seen != before.get(name)]
         listed, room = [], _LONGEST_LIST
@@ -94,16 +100,13 @@ def _walk() -> Iterator[tuple[str, _Seen]]:
     folders = [""]
     while folders:
         folder = folders.pop()
-        try:
-            with os.scandir(os.path.join(_TOP, folder)) as entries:
-                found = [(folder + e.name, e.stat(follow_symlinks=False)) for e in entries]
-        except OSError:  # the code has taken our access away
-            continue
-        for name, status in found:
-            seen = _look_at(name, status)
-            yield name, seen
-            if seen.kind == "folder":
-                folders.append(f"{name}/")
+        # The code may have taken our access away.
+        with contextlib.suppress(OSError), os.scandir(os.path.join(_TOP, folder)) as entries:
+            for entry in entries:
+                name = folder + entry.name
+                yield name, (seen := _look_at(name, entry.stat(follow_symlinks=False)))
+                if seen.kind == "folder":
+                    folders.append(f"{name}/")
 
 
 def _look_at(name: str, status: os.stat_result) -> _Seen:

@@ -24,6 +24,7 @@ def test_a_restart_costs_the_block_and_nothing_else(
     if live_restore:  # containers then outlast the daemon
         daemon.restart(live_restore=True)
     with interpreter.Conversation(timeout=600) as chat:
+        chat.execute("six = 6")
         events = started(chat.stream_execution(SPIN))
         processes = host_processes(engine, containers()[0])
         daemon.stop(signal)
@@ -33,7 +34,7 @@ def test_a_restart_costs_the_block_and_nothing_else(
             chat.execute("1")
         daemon.start()
         wait_until(lambda: not containers() and not any(each.is_running() for each in processes))
-        notice, finished = list(chat.stream_execution("6 * 7"))[-2:]
+        notice, finished = list(chat.stream_execution("six * 7"))[-2:]
     assert ("sandbox was lost" in notice.text, finished.execution.value) == (True, "42")
 
 

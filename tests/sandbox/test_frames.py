@@ -50,7 +50,7 @@ def test_half_a_frame_and_then_silence_ends_at_the_deadline(containers, weaken, 
 
 LYING = """
 import os, sandbox_runner.folder as folder
-folder.WorkFolder.changes = lambda _: {{"changes": [{change}], "unlisted": 0}}
+folder.WorkFolder.changes = lambda *_, **__: {{"changes": [{change}], "unlisted": 0}}
 folder.WorkFolder.serve = lambda *_: {answer}
 import sandbox_runner.__main__
 """
