@@ -27,13 +27,16 @@ def notices(attachment: Attachment) -> Iterator[NoticeEvent]:
 
 
 def for_model(attachment: Attachment) -> str:
-    lines = [f"I attached the file {attachment.name!r}."]
+    # The warnings come first, in case there are too many notes.
+    notes = sorted(attachment.notes, key=lambda note: note not in attachment.warnings)
+    lines = [f"I attached the file {attachment.name!r}.", *(n[:300] for n in notes[:_MOST_NOTES])]
     lines += [_table_for_model(table) for table in attachment.tables[:_MOST_TABLES]]
     if rest := attachment.tables[_MOST_TABLES:]:
         lines.append(f"Its other tables: {', '.join(table.variable for table in rest)}.")
-    # The warnings come first, in case there are too many notes.
-    notes = sorted(attachment.notes, key=lambda note: note not in attachment.warnings)
-    return "\n".join([*lines, *(note[:300] for note in notes[:_MOST_NOTES])])
+    if attachment.tables:  # last, where a small model heeds it most
+        variables = ", ".join(f"`{table.variable}`" for table in attachment.tables[:_MOST_TABLES])
+        lines.append(f"Your code can use {variables} as it is. Do not read the file again.")
+    return "\n".join(lines)
 
 
 def _table_for_model(table: TableCard) -> str:

@@ -112,7 +112,7 @@ def test_a_file_named_like_a_standard_module_does_not_break_errors(chat):
     assert "ZeroDivisionError" in chat.execute("open('traceback.py', 'w'); 1 / 0").error
 
 
-def test_a_chain_of_errors_shows_none_of_our_lines_either(shared):
+def test_a_chain_of_errors_shows_neither_our_lines_nor_a_librarys(shared):
     code = """
 import matplotlib.pyplot as plt
 try:
@@ -121,7 +121,7 @@ except OSError as error:
     raise ValueError("no chart") from error
 """
     error = shared.execute(code).error
-    assert ('plt.savefig("absent' in error, "kernel" in error) == (True, False)
+    assert ('plt.savefig("absent' in error, "/usr/" in error) == (True, False)
 
 
 def test_pools_are_sized_for_the_sandbox_and_not_for_the_host(containers):

@@ -9,6 +9,7 @@ from typing import Any
 
 _LONGEST_TEXT = 10_000
 _OURS = os.path.dirname(__file__)
+_INSTALLED = ("/usr/", "<frozen ", "pandas/", "pyarrow/", "numpy/")  # the last, compiled modules
 _word_warning: Any = warnings.formatwarning
 
 
@@ -29,12 +30,14 @@ def evaluate(code: str, name: str, namespace: dict[str, Any]) -> object:
 
 
 def explain(error: BaseException) -> str:
-    """The traceback, without the kernel's own frames."""
+    """The traceback, with the code's own lines, and neither the kernel's nor a library's."""
     report = traceback.TracebackException.from_exception(error)
     parts: list[traceback.TracebackException | None] = [report]
     while parts:
         if part := parts.pop():
-            part.stack[:] = [frame for frame in part.stack if not frame.filename.startswith(_OURS)]
+            part.stack[:] = [
+                frame for frame in part.stack if not frame.filename.startswith(_INSTALLED)
+            ]
             parts += [part.__cause__, part.__context__, *(part.exceptions or ())]
     return shorten("".join(report.format()).rstrip())
 
