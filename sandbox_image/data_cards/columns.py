@@ -11,6 +11,7 @@ from . import cells, dates, numerals
 
 _BOOLEANS = {"True", "TRUE", "true", "False", "FALSE", "false"}
 _VALUES_TO_GLANCE_AT = 200
+_NEARLY_A_NUMBER = re.compile(r"[<>~$€£]? ?[0-9][0-9.,]*(,-| ?(CR|DR|Cr|Dr|k|K|M|bn))?")
 
 
 @dataclass
@@ -80,7 +81,7 @@ def _kind(column: Column) -> str | None:
 def misfits(column: Column) -> tuple[str, list[str]] | None:
     """For text that is mostly numbers or dates: which, and the values that stand in the way."""
     glance = column.texts.head(_VALUES_TO_GLANCE_AT).tolist()
-    kinds = [cells.kind(text) for text in glance]
+    kinds = ["number" if _NEARLY_A_NUMBER.fullmatch(text) else cells.kind(text) for text in glance]
     for kind in ("number", "date"):
         if kind in column.natives or 2 * kinds.count(kind) >= max(len(kinds), 1):
             odd = column.texts.head(100_000).map(cells.kind).ne(kind).to_numpy()

@@ -22,7 +22,12 @@ class Conversion:
         self._columns = columns
         self._notes = notes
         self._is_csv = recipe.call.startswith("pd.read_csv")
-        self._is_split_at_commas = self._is_csv and "sep" not in recipe.options
+        # Without semicolons or a sure sign, "1,2" may as well be a list.
+        self._commas_are_doubtful = "sep" not in recipe.options and not any(
+            column.texts.str.contains(r"\.[0-9]+,|,[0-9]{2}(?:[^0-9]|$)").any()
+            for column in self._of_kind("number")
+            if column.style.decimals == {","}
+        )
         self._expressions: dict[str, list[Any]] = defaultdict(list)
         self._topics: dict[tuple[str, bool], list[Any]] = defaultdict(list)
         self.read_as_text: list[Column] = []
@@ -52,7 +57,7 @@ class Conversion:
         """The file's, and whether its numbers prove it."""
         styles = [column.style for column in self._of_kind("number")]
         proven = {mark for style in styles if len(style.decimals) == 1 for mark in style.decimals}
-        if self._is_split_at_commas:  # where "1,2" may as well be a list
+        if self._commas_are_doubtful:
             proven -= {","}
         if len(proven) == 1:
             return proven.pop(), True
@@ -68,7 +73,7 @@ class Conversion:
             self._notes.warn(f"{example} in {quoted(column)} has two readings; {assumed}.")
         elif decimal == "," and "," in style.marks:
             topic = "The decimal mark in {} is taken to be a comma."
-            self._tell(topic, column, warn=self._is_split_at_commas)
+            self._tell(topic, column, warn=self._commas_are_doubtful)
         if self._is_csv and style.is_plain and decimal == self._decimal:
             grouper = min({".", ","} - {decimal})
             if decimal == "," and style.marks:

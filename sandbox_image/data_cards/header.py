@@ -83,7 +83,8 @@ def _is_the_real_header(rows: list[Row], first: int, later: int) -> bool:
     if new == old or (filled(new) < filled(old) and not is_the_longer) or not _is_all_labels(new):
         return False
     if not (kinds := column_kinds(below)):
-        return after_a_gap and filled(new) >= usual > filled(old) and bool(old[0])
+        is_a_detail = (after_a_gap and usual > filled(old)) or old[0].endswith(":")
+        return bool(old[0]) and filled(new) >= usual and is_a_detail and not new[0].endswith(":")
     if any(new[n] in cells.NO_NUMBER for n in kinds) or is_units(new, below):
         return False
     between = [row for row in rows[first + 1 : later] if filled(row)]

@@ -64,7 +64,7 @@ def _is_as_expected(expected: Column, values: Any) -> bool:
     if expected.kind != "text":
         return True
     found = columns.examine(expected.name, values.dropna(), natives=set())
-    has_totals = found.texts.str.contains(totals.WITHIN_A_LABEL).any()
+    has_totals = found.texts.str.contains(totals.ANY_LABEL).any()
     has_header = (found.texts == expected.name).any()
     is_untidy = found.is_padded or found.missing or columns.respellings(found)
     new_na = (found.texts == "NA").any() and not (expected.texts == "NA").any()

@@ -145,6 +145,8 @@ def test_the_notes_say_what_was_done(desk):
         ("a,b\nx,1\ny,\nz,\n", [["x", 1], ["y", None], ["z", None]]),
         ("a,b\nred,green\nblue,cyan\n", [["red", "green"], ["blue", "cyan"]]),
         ("a,b\n", []),
+        ('a,b\n"1.234,50","1.200"\n', [[1234.5, 1200]]),
+        ("Unit:,Sales\na,b\nx,y\n", [["x", "y"]]),
         ("a,b\n192.168.100.101,1.5\n10.0.0.1,2\n", [["192.168.100.101", 1.5], ["10.0.0.1", 2]]),
         ("a,b\n250.00,1E5\n08.4,2E3\n", [["250.00", "1E5"], ["08.4", "2E3"]]),
         ('a,b\nx," $ -   "\ny,"$1,200"\n', [["x", 0], ["y", 1200]]),
@@ -200,7 +202,13 @@ def test_the_header_is_found(desk, content, table):
         ("a,n\nx,$1\ny,€2\n", [["x", "$1"], ["y", "€2"]], "in one known way"),
         ("a;n\nx;1.5\ny;2,5\n", [["x", "1.5"], ["y", "2,5"]], "in one known way"),
         ("d\n31/01/2026\n01/31/2026\n", [["31/01/2026"], ["01/31/2026"]], "left as text"),
-        ("a,n\nx,1\nTotal,7\n", [["x", 1], ["Total", 7]], "may be a total"),
+        ("a,n\nx,1\nTotal,7\n", [["x", 1], ["Total", 7]], "may be totals"),
+        (
+            "a,n\nx,1\ny,5\nz,2\nKaikki,8\n",
+            [["x", 1], ["y", 5], ["z", 2], ["Kaikki", 8]],
+            "a total",
+        ),
+        ("a,n\nx,45.00 DR\ny,5.00 CR\n", [["x", "45.00 DR"], ["y", "5.00 CR"]], "left as text"),
         ("a,n\nNorth,1\nnorth,4\n", [["North", 1], ["north", 4]], "both 'North', 'north'"),
         ("a,n,m\nx,1,2\ny,4", [["x", 1, 2], ["y", 4, None]], "Row 3 ('y 4') has too few fields"),
         ("a\néééé\n".encode() + b"\xff\n", [["éééé"], ["\ufffd"]], "not UTF-8, unlike the rest"),
@@ -229,6 +237,8 @@ def test_what_is_assumed_or_doubtful_is_said(desk, content, rows, said):
         "order,status,amount\n#1001,paid,10\n#1002,paid,20\n#1003,,\n",
         "sku,item,n\n11,Pen,1\n12,Ink,5\nA17,,\n",
         "item,n,m\nPen,1,1\nNote pad,,\n",
+        "promo,region,off\nSpring,North,10\nSummer,South,15\nWinter,All,25\nFall,East,5\n",
+        "day,shop,paid\nMon,Tea,10\nTue,Gum,15\nWed,TOTAL WINE,25\nThu,Ink,5\n",
         "gram,motile\n-,-\n-,+\n",
     ],
 )
@@ -238,6 +248,24 @@ def test_a_real_row_is_not_taken_for_a_title_a_unit_a_total_or_a_footnote(desk, 
         content.split()[0].split(",")[0],
         len([*filter(None, content.splitlines())]) - 1,
     )
+
+
+@pytest.mark.parametrize(
+    ("after_two", "after_four"),
+    [
+        ("N,Subtotal,400,17%", "S,Subtotal,450,13%\nTotal,,850,15%"),
+        ("N Total,,400,", "S Total,,450,\nGrand Total,,850,\nAverage,,212.5,"),
+        ("N,A Total,400,\nN Total,,400,", "S,B Total,450,\nS Total,,450,\nAll regions,,850,"),
+        ("N Ergebnis,,401,", "S Ergebnis,,449,\nGesamtergebnis,,851,"),
+        (",,400,", ",,450,\nTotal,,850,"),
+        ("", "Overall,,850,16%"),
+        ("", "Average,,212.5,\nTotal,,850,"),
+    ],
+)
+def test_subtotals_and_averages_are_left_out(desk, after_two, after_four):
+    north, south = "N,Ann,100,10%\nN,Bob,300,20%", "S,Cy,200,12%\nS,Di,250,14%"
+    read = desk.read(f"land,rep,sales,margin\n{north}\n{after_two}\n{south}\n{after_four}\n")
+    assert ([row[2] for row in read.table[1:]], read.warning) == ([100, 300, 200, 250], "")
 
 
 @pytest.mark.parametrize(
