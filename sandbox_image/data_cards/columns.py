@@ -11,7 +11,7 @@ from . import cells, dates, numerals
 
 _BOOLEANS = {"True", "TRUE", "true", "False", "FALSE", "false"}
 _VALUES_TO_GLANCE_AT = 200
-_NEARLY_A_NUMBER = re.compile(r"[<>~$€£]? ?[0-9][0-9.,]*(,-| ?(CR|DR|Cr|Dr|k|K|M|bn))?")
+_NEARLY_A_NUMBER = re.compile(r"[<>~] ?[0-9.,]+|[$€£]?[0-9][0-9.,]*(,-| ?(CR|DR|Cr|Dr|k|K|M|bn))")
 
 
 @dataclass

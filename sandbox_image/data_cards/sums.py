@@ -34,7 +34,8 @@ class Sums:
             error = np.where(claimed == 0, np.inf, abs(claimed - total))
             fits[places] |= error <= 0.011
             self.of_several[places] |= (error <= 0.011) & (count > 1)
-            self.roughly[places] |= error <= np.minimum(0.5 * (count + 1), 0.005 * abs(claimed))
+            rounding = np.minimum(0.5 * (count + 1), 0.005 * abs(claimed))
+            self.roughly[places] |= (error <= rounding) & (count > 1)
         self.is_mean[places] |= np.isclose(claimed, above[-1] / max(number[-1], 1), rtol=0.005)
         return fits
 

@@ -52,7 +52,7 @@ def find(body: Any, notes: Notes) -> list[int]:
     found |= (is_bare | (labelled & at_the_end & is_short)) & sums.of_several
     found |= nameless & has_gaps & sums.of_several
     found |= _rows_with(_MEAN, body) & at_the_end & (sums.is_mean | has_gaps)
-    found |= is_bare & at_the_end & has_gaps
+    found |= is_bare & at_the_end & (sums.roughly | (has_gaps & _begins_with(LABEL, body)))
     # Phrases in full rows count only together: a product with the word in it adds up now and then.
     phrases = is_phrase & ~is_bare & ~has_gaps
     adding_up = phrases & sums.somewhere & (is_short | sums.throughout)
@@ -78,6 +78,13 @@ def _doubt_the_last_row(body: Any, amounts: Any, notes: Notes) -> None:
 
 def _rows_with(pattern: str, body: Any) -> Any:
     return body.apply(lambda column: column.str.contains(pattern)).any(axis=1).to_numpy(copy=True)
+
+
+def _begins_with(pattern: str, body: Any) -> Any:
+    first = body.iloc[:, 0]
+    for name in body.columns[1:]:
+        first = first.where(first != "", body[name])
+    return first.str.contains(pattern).to_numpy()
 
 
 def _can_be_added(texts: Any, is_first: bool) -> bool:

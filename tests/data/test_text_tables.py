@@ -145,6 +145,7 @@ def test_the_notes_say_what_was_done(desk):
         ("a,b\nx,1\ny,\nz,\n", [["x", 1], ["y", None], ["z", None]]),
         ("a,b\nred,green\nblue,cyan\n", [["red", "green"], ["blue", "cyan"]]),
         ("a,b\n", []),
+        ("a,b\nx,1201\ny,801\nTotal,2001\n", [["x", 1201], ["y", 801]]),
         ('a,b\n"1.234,50","1.200"\n', [[1234.5, 1200]]),
         ("Unit:,Sales\na,b\nx,y\n", [["x", "y"]]),
         ("a,b\n192.168.100.101,1.5\n10.0.0.1,2\n", [["192.168.100.101", 1.5], ["10.0.0.1", 2]]),
@@ -239,6 +240,7 @@ def test_what_is_assumed_or_doubtful_is_said(desk, content, rows, said):
         "item,n,m\nPen,1,1\nNote pad,,\n",
         "promo,region,off\nSpring,North,10\nSummer,South,15\nWinter,All,25\nFall,East,5\n",
         "day,shop,paid\nMon,Tea,10\nTue,Gum,15\nWed,TOTAL WINE,25\nThu,Ink,5\n",
+        "day,shop,kind,paid\nMon,Tea,food,10\nTue,Gum,food,15\nWed,TOTAL,,40\n",
         "gram,motile\n-,-\n-,+\n",
     ],
 )
