@@ -183,9 +183,8 @@ def _unless(cancel: threading.Event) -> Iterator[None]:
 
 
 def _why_spent(outcome: Outcome) -> str | None:
-    return (
-        f"lost its {' and '.join(TITLES[name] for name in outcome.lost)}" if outcome.lost else None
-    )
+    lost = " and ".join(TITLES[language] for language in outcome.lost)
+    return f"lost its {lost}" if lost else None
 
 
 def _never_started(block: CodeEvent) -> Execution:

@@ -3,6 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
+import numpy as np
 import pyarrow
 import pyarrow.compute
 
@@ -10,6 +11,7 @@ from . import cells, columns, numerals, totals
 from .columns import Column
 from .recipe import Recipe
 
+_PIECE = 1 << 18  # small enough for the processor's cache
 _UNUSUAL = {"usecols", "quotechar", "escapechar", "quoting"}
 _TYPES = {"number": "iuf", "date": "M", "boolean": "b", "text": "O", "identifier": "O"}
 
@@ -20,9 +22,8 @@ def load_if_typical(name: str, recipe: Recipe, sample: list[Column]) -> Any:
     is_wide = options.get("encoding", "").startswith(("utf-16", "utf-32"))
     if is_wide or len(options.get("sep", ",")) > 1 or options.keys() & _UNUSUAL:
         return None
-    separator = rf"\x{ord(options.get('sep', ',')):02x}"
     with ThreadPoolExecutor(1) as beside:
-        loses_digits = beside.submit(_occurs, _late_identifier(separator, sample), name)
+        loses_digits = beside.submit(_loses_digits, name, options.get("sep", ","), sample)
         try:
             table = recipe.run()
         except (ValueError, TypeError):
@@ -32,7 +33,9 @@ def load_if_typical(name: str, recipe: Recipe, sample: list[Column]) -> Any:
             return None
         # pandas fills a short row up without a word.
         has_gaps = len(sample) > 1 and table.iloc[:, -1].hasnans
-        is_short = has_gaps and _occurs(_short_row(separator, len(sample)), name)
+        is_short = has_gaps and _occurs(
+            _short_row(_escaped(options.get("sep", ",")), len(sample)), name
+        )
         if is_short or loses_digits.result() or not _keeps_its_number_styles(recipe, sample):
             return None
     return table
@@ -59,6 +62,8 @@ def _keeps_its_number_styles(recipe: Recipe, sample: list[Column]) -> bool:
 def _is_as_expected(expected: Column, values: Any) -> bool:
     if values.dtype.kind not in _TYPES[expected.kind] or values.dtype == object:
         return expected.texts.empty and bool(values.isna().all())
+    if expected.kind == "number" and not -1e15 < values.min() <= values.max() < 1e15:
+        return False  # these may be IDs
     if expected.kind == "number" and values.dtype.kind == "f" and not expected.style.marks:
         return bool((values.dropna() % 1 == 0).all())  # a first mark may have two readings
     if expected.kind != "text":
@@ -77,6 +82,24 @@ def _has_odd_rows(table: Any) -> bool:
         return True
     gaps = table.tail(100).isna() | table.tail(100).isin(cells.NO_NUMBER)
     return bool((gaps.iloc[-1] & ~gaps.iloc[:-10].any()).any())
+
+
+def _loses_digits(name: str, separator: str, sample: list[Column]) -> bool:
+    """Most files have no field that begins like 01 or +1, and that is far quicker to see."""
+    with open(name, "rb") as file:
+        edge = b""
+        while piece := file.read(_PIECE):
+            data = np.frombuffer(edge + piece, np.uint8)
+            before, first, second = data[:-2], data[1:-1], data[2:]
+            begins = (before <= ord(",")) | (before == ord(separator))
+            if b"+" in piece or (begins & (first == ord("0")) & (second - ord("0") < 10)).any():
+                return _occurs(_late_identifier(_escaped(separator), sample), name)
+            edge = piece[-2:]
+    return False
+
+
+def _escaped(separator: str) -> str:
+    return rf"\x{ord(separator):02x}"
 
 
 def _late_identifier(separator: str, sample: list[Column]) -> str | None:
