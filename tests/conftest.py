@@ -5,6 +5,7 @@ import tempfile
 import hypothesis
 import psutil
 import pytest
+from tenacity import retry, retry_if_exception_message, stop_after_attempt
 
 import interpreter
 from interpreter.sandbox import blueprint
@@ -101,6 +102,8 @@ def _is_another_programs(labels):
 def containers(engine, tmp_path_factory, monkeypatch):
     """Lists the sandboxes that the test made, and fails it if any, or any temp file, is left."""
 
+    # Podman fails to list its containers if one's process ends at that very moment.
+    @retry(retry=retry_if_exception_message(match=".*no such process"), stop=stop_after_attempt(5))
     def ours():
         found = engine.containers(all=True, filters={"label": "local-code-interpreter=sandbox"})
         return {each["Id"] for each in found if not _is_another_programs(each["Labels"])}
