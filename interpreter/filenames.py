@@ -1,8 +1,10 @@
 """Which names may pass between the work folder and this machine."""
 
+import itertools
 import os
 import re
 import unicodedata
+from collections.abc import Callable
 from pathlib import Path
 
 # Control characters, those that reverse the text around them, broken ones, and Windows's slash.
@@ -31,7 +33,13 @@ def for_this_system(name: str) -> Path:
     return Path(*(_NOT_ON_WINDOWS.sub("_", part) if os.name == "nt" else part for part in parts))
 
 
-def numbered(name: str, number: int) -> str:
+def first_free(name: str, is_taken: Callable[[str], bool]) -> str:
+    """The name itself, or else `name (2).csv` and so on."""
+    numbered = (_numbered(name, number) for number in itertools.count(2))
+    return next(each for each in itertools.chain([name], numbered) if not is_taken(each))
+
+
+def _numbered(name: str, number: int) -> str:
     stem, dot, ending = (
         name.partition(".") if name.endswith(".plotly.json") else name.rpartition(".")
     )

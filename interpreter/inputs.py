@@ -1,6 +1,5 @@
 """Checks what callers pass in, before anything slow has started."""
 
-import itertools
 import os
 import stat
 from collections.abc import Iterable
@@ -67,8 +66,7 @@ def checked_uploads(files: object) -> list[Upload]:
         if len(uploads) > MOST_ATTACHMENTS:
             break  # enough to be refused
         if not any(_is_the_same(upload.path, other.path) for other in uploads.values()):
-            numbered = (filenames.numbered(upload.name, n) for n in itertools.count(2))
-            name = next(n for n in itertools.chain([upload.name], numbered) if n not in uploads)
+            name = filenames.first_free(upload.name, lambda name: name in uploads)
             uploads[name] = upload._replace(name=name)
     return list(uploads.values())
 

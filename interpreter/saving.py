@@ -1,6 +1,5 @@
 """Writes a file that code has made into a folder on this machine, and nowhere else."""
 
-import itertools
 import os
 from pathlib import Path
 
@@ -25,8 +24,8 @@ def save(name: str, data: bytes, folder: str | os.PathLike[str], overwrite: bool
 
 
 def _create(path: Path, data: bytes) -> Path:
-    numbered = (path.with_name(filenames.numbered(path.name, n)) for n in itertools.count(2))
-    free = next(each for each in itertools.chain([path], numbered) if not os.path.lexists(each))
+    folder = path.parent
+    free = folder / filenames.first_free(path.name, lambda name: os.path.lexists(folder / name))
     file = free.open("xb")
     try:
         with file:

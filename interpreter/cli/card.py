@@ -1,21 +1,16 @@
 """Prints an attachment's data card."""
 
-import sys
-
-from rich import box
-from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
 import interpreter
-from interpreter.cli.terminal import harmless
+from interpreter.cli.terminal import harmless, plain_table, standard_output
 
-_WIDTH_IN_A_FILE = 110
 _LONGEST_VALUE = 30
 
 
 def print_card(attachment: interpreter.Attachment) -> None:
-    console = Console(width=None if sys.stdout.isatty() else _WIDTH_IN_A_FILE, highlight=False)
+    console = standard_output()
 
     def say(text: str, style: str = "") -> None:
         console.print(Text(harmless(text), style), soft_wrap=True)
@@ -32,7 +27,7 @@ def print_card(attachment: interpreter.Attachment) -> None:
 
 def _columns(card: interpreter.TableCard) -> Table:
     """One line for each, so that a wide table fits too."""
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, header_style="dim")
+    table = plain_table()
     for heading in ("Column", "Type", "First rows"):
         table.add_column(heading, overflow="fold")
     for number, (name, kind) in enumerate(zip(card.columns, card.types, strict=False)):

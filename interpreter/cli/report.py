@@ -1,25 +1,20 @@
 """Prints a diagnosis as a table that can be pasted into an email."""
 
-import sys
-
-from rich import box
-from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
 import interpreter
-from interpreter.cli.terminal import harmless
+from interpreter.cli.terminal import harmless, plain_table, standard_output
 
 _HEADINGS = {
     "services": "Services",
     "isolation": "Isolation, as Linux reports it inside a new sandbox",
     "trials": "Live trials, under the strict profile's limits",
 }
-_WIDTH_IN_A_FILE = 110
 
 
 def print_diagnosis(diagnosis: interpreter.Diagnosis) -> None:
-    console = Console(width=None if sys.stdout.isatty() else _WIDTH_IN_A_FILE, highlight=False)
+    console = standard_output()
     console.print(Text(f"Local Code Interpreter {diagnosis.version}", "bold"))
     console.print(Text(f"{diagnosis.platform}, {diagnosis.time:%Y-%m-%d %H:%M} UTC"))
     for section, heading in _HEADINGS.items():
@@ -31,7 +26,7 @@ def print_diagnosis(diagnosis: interpreter.Diagnosis) -> None:
 
 
 def _table(findings: list[interpreter.Finding]) -> Table:
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, header_style="dim")
+    table = plain_table()
     table.add_column("Result", no_wrap=True)
     table.add_column("Check", no_wrap=True)
     for heading in ("Expected", "Seen"):

@@ -6,13 +6,16 @@ import sys
 from collections.abc import Iterable
 from typing import Self, TextIO
 
+from rich import box
 from rich.console import Console
 from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 from rich.prompt import Confirm
+from rich.table import Table
 from rich.text import Text
 
 import interpreter
 
+_WIDTH_IN_A_FILE = 110
 _console = Console(stderr=True, soft_wrap=True)
 # Escape sequences from the model or the code could rewrite the screen or set the clipboard.
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
@@ -27,6 +30,14 @@ def accept_any_text() -> None:
 
 def tell(text: str, style: str = "dim") -> None:
     _console.print(Text(harmless(text), style))
+
+
+def standard_output() -> Console:
+    return Console(width=None if sys.stdout.isatty() else _WIDTH_IN_A_FILE, highlight=False)
+
+
+def plain_table() -> Table:
+    return Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, header_style="dim")
 
 
 def confirm(question: str) -> bool:

@@ -40,10 +40,6 @@ class RefusedError(SandboxError):
     """The work folder did not allow it. The message is only the cause, such as a full folder."""
 
 
-class LostError(SandboxError):
-    """The sandbox ended in the middle of a transfer."""
-
-
 class Sandbox(Protocol):
     """A proven, throwaway place to run code. It does one thing at a time, for one owner."""
 

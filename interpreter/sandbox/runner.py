@@ -8,7 +8,7 @@ from queue import SimpleQueue
 
 from interpreter.errors import SandboxError
 from interpreter.results import Status
-from interpreter.sandbox import Job, LostError, RefusedError
+from interpreter.sandbox import Job, RefusedError
 from interpreter.sandbox.block import OUTPUT_LIMIT, Block
 from interpreter.sandbox.container import Container
 from interpreter.sandbox.pipe import Pipe
@@ -99,7 +99,7 @@ class Runner:
         with self._patience():
             answer = self._answers.get() if self.alive else "The sandbox was lost."
         if isinstance(answer, str):
-            raise LostError(f"{answer} Try again; the conversation goes on in a new one.")
+            raise SandboxError(f"{answer} Try again; the conversation goes on in a new one.")
         return answer
 
     @contextlib.contextmanager

@@ -5,7 +5,7 @@ import itertools
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, TextIO
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -33,7 +33,7 @@ class _Text:
         return self.dialect.options | self.decoding | ends
 
     def records(self, rows: int | None, strict: bool) -> Iterator[list[str]]:
-        with _open(self.name, self.decoding) as file:
+        with encoding.open_text(self.name, self.decoding) as file:
             yield from itertools.islice(self.dialect.records(file, strict), rows)
 
 
@@ -41,9 +41,9 @@ def read(name: str, notes: Notes, surely_a_table: bool) -> list[Loaded]:
     decoding = encoding.detect(name, notes)
     if decoding is None:
         if surely_a_table:
-            raise UnreadableError("It is not text, so it is damaged or misnamed. Export it again.")
+            raise UnreadableError(encoding.NOT_TEXT)
         return []
-    with _open(name, decoding) as file:
+    with encoding.open_text(name, decoding) as file:
         sample = file.read(_SAMPLE_CHARACTERS) + file.readline(_SAMPLE_CHARACTERS)
     if surely_a_table and sample.lstrip().lower().startswith(("<!", "<?", "<html", "<table")):
         raise UnreadableError("It is a web page or XML. Open it in a spreadsheet and save as xlsx.")
@@ -132,7 +132,7 @@ def _cells(text: _Text, widths: Any, rows: int | None) -> Any:
 
 def _has_row_names(text: _Text, widths: Any, cells: Any, found: layout.Layout) -> bool:
     """As R writes a table. Without its quotation marks, a comma is likelier to be a stray one."""
-    with _open(text.name, text.decoding) as file:
+    with encoding.open_text(text.name, text.decoding) as file:
         is_plausible = text.dialect.sep != "," or file.read(1) == '"'
     width = int(widths[found.first]) + 1
     if not (is_plausible and found.has_header and max(found.titles) + 1 == width == cells.shape[1]):
@@ -159,8 +159,3 @@ def _check_widths(
             f"{layout.row_named(cells, short[0])} has too few fields{others}. "
             "The file may be cut off or damaged; the last ones are read as missing."
         )
-
-
-def _open(name: str, decoding: dict[str, Any]) -> TextIO:
-    errors = decoding.get("encoding_errors")
-    return open(name, encoding=decoding.get("encoding", "utf-8"), errors=errors, newline="")

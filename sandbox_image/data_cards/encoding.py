@@ -2,9 +2,11 @@
 
 import codecs
 import re
+from typing import TextIO
 
 from .notes import Notes
 
+NOT_TEXT = "It is not text, so it is damaged or misnamed. Export it again."
 _PIECE = 1 << 20
 _MARKS = {
     codecs.BOM_UTF32_LE: "utf-32",
@@ -48,6 +50,11 @@ def detect(name: str, notes: Notes) -> dict[str, str] | None:
         "If letters look wrong, save it as UTF-8."
     )
     return {"encoding": encoding}
+
+
+def open_text(name: str, decoding: dict[str, str], newline: str | None = "") -> TextIO:
+    errors = decoding.get("encoding_errors")
+    return open(name, encoding=decoding.get("encoding", "utf-8"), errors=errors, newline=newline)
 
 
 def _guess(name: str, piece: bytes) -> str:

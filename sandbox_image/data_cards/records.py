@@ -17,12 +17,11 @@ _SPLIT = {"columns", "data", "index"}  # the keys of pandas's orient="split"
 
 def read(name: str, notes: Notes) -> list[Loaded]:
     if (decoding := encoding.detect(name, notes)) is None:
-        raise UnreadableError("It is not text, so it is damaged or misnamed. Export it again.")
+        raise UnreadableError(encoding.NOT_TEXT)
     arguments = [repr(name), f"encoding={decoding.get('encoding', 'utf-8')!r}"]
     arguments += ["errors='replace'"] if "encoding_errors" in decoding else []
     opening = f"import json\nwith open({', '.join(arguments)}) as file:\n    "
-    errors = decoding.get("encoding_errors")
-    with open(name, encoding=decoding.get("encoding", "utf-8"), errors=errors) as file:
+    with encoding.open_text(name, decoding, newline=None) as file:
         found = _calls(file, by_line=not name.lower().endswith(".json"))
     if not found:
         notes.add("It is JSON, but holds no list of records.")
