@@ -11,7 +11,7 @@ from contextlib import closing
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Self
 
-from interpreter import cards, prompts
+from interpreter import cards
 from interpreter.errors import InputError
 from interpreter.events import CodeEvent, DoneEvent, Event, ExecutionEvent, NoticeEvent
 from interpreter.inputs import (
@@ -24,7 +24,7 @@ from interpreter.inputs import (
     checked_upload,
     checked_uploads,
 )
-from interpreter.model import Message, Model
+from interpreter.model import Model
 from interpreter.results import Attachment, Execution, Result
 from interpreter.turns import Events, Turns
 
@@ -43,11 +43,12 @@ class Conversation:
     """
 
     def __init__(self, **settings: Any) -> None:
+        from interpreter.memory import Memory
         from interpreter.sandbox.provider import DockerProvider
         from interpreter.workspace import Workspace
 
         self._settings = load(settings)
-        self._history = prompts.opening(self._settings.instructions, self._settings.fresh)
+        self._memory = Memory(self._settings.instructions, self._settings.fresh)
         self._workspace = Workspace(
             DockerProvider(self._settings), self._settings.fresh, self._settings.idle_timeout
         )
@@ -136,7 +137,7 @@ class Conversation:
     ) -> Generator[Event, None, Attachment | None]:
         attachment = yield from self._workspace.attach(upload, cancel)
         if attachment:
-            self._history.append(Message("user", cards.for_model(attachment)))
+            self._memory.add_attachment(attachment)
         return attachment
 
     def _get_ready(self, uploads: list[Upload], cancel: threading.Event) -> Events:
@@ -149,8 +150,10 @@ class Conversation:
         from interpreter.loop import Question
 
         yield from self._model.prepare()
-        question = Question(self._model, self._workspace, self._history, self._settings, cancel)
-        yield from question.ask(prompt, before=self._get_ready(uploads, cancel))
+        question = Question(
+            prompt, self._model, self._workspace, self._memory, self._settings, cancel
+        )
+        yield from question.ask(before=self._get_ready(uploads, cancel))
 
     def _execute(
         self,
@@ -161,6 +164,7 @@ class Conversation:
     ) -> Events:
         yield from self._get_ready(uploads, cancel)
         yield block
+        self._memory.evidence.add_code(block.code)
         yield from self._workspace.execute(block, cancel, timeout)
 
     def _take_turn(self, call: Callable[[threading.Event], Events]) -> Events:

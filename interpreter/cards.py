@@ -1,19 +1,26 @@
 """Puts an attachment into words, for the user and for the model."""
 
-import csv
-import io
+import re
 from collections.abc import Iterator
+from functools import partial
+from itertools import groupby
+from typing import Literal
 
 from interpreter.events import NoticeEvent
+from interpreter.excerpts import listed
 from interpreter.limits import readable_size
 from interpreter.results import Attachment, TableCard
 
 _MOST_COLUMNS = 60
-_SAMPLE_ROWS = 2
-_WIDEST_SAMPLE = 12
-_LONGEST_CELL = 30
+_WIDEST_WITH_VALUES = 20
+_SHORTEST_RUN = 6
+_MOST_MEANT = 8
+_LONGEST_CELL = 40
 _MOST_TABLES = 12
 _MOST_NOTES = 8
+_TEXT = ("str", "string", "object", "category")
+
+Detail = Literal["values", "columns", "names"]
 
 
 def notices(attachment: Attachment) -> Iterator[NoticeEvent]:
@@ -26,38 +33,76 @@ def notices(attachment: Attachment) -> Iterator[NoticeEvent]:
         yield NoticeEvent(kind="warning", text=f"{name}: {warning}")
 
 
-def for_model(attachment: Attachment) -> str:
+def for_model(attachment: Attachment, detail: Detail = "values") -> str:
+    variables = [f"`{table.variable}`" for table in attachment.tables]
+    if detail == "names":
+        return f"I attached {attachment.name!r}{': ' * bool(variables)}{listed(variables)}."
     # The warnings come first, in case there are too many notes.
     notes = sorted(attachment.notes, key=lambda note: note not in attachment.warnings)
     lines = [f"I attached the file {attachment.name!r}.", *(n[:300] for n in notes[:_MOST_NOTES])]
-    lines += [_table_for_model(table) for table in attachment.tables[:_MOST_TABLES]]
-    if rest := attachment.tables[_MOST_TABLES:]:
-        lines.append(f"Its other tables: {', '.join(table.variable for table in rest)}.")
-    if attachment.tables:  # last, where a small model heeds it most
-        variables = ", ".join(f"`{table.variable}`" for table in attachment.tables[:_MOST_TABLES])
-        lines.append(f"Your code can use {variables} as it is. Do not read the file again.")
+    lines += [_table_for_model(table, detail) for table in attachment.tables[:_MOST_TABLES]]
+    if rest := variables[_MOST_TABLES:]:
+        lines.append(f"Its other tables: {', '.join(rest)}.")
+    if variables:  # last, where a small model heeds it most
+        usable = ", ".join(variables[:_MOST_TABLES])
+        lines.append(f"Your code can use {usable} as it is. Do not read the file again.")
     return "\n".join(lines)
 
 
-def _table_for_model(table: TableCard) -> str:
-    typed = zip(table.columns[:_MOST_COLUMNS], table.types, strict=False)
-    columns = ", ".join(f"{name[:100]!r} ({kind.partition('[')[0]})" for name, kind in typed)
-    if len(table.columns) > _MOST_COLUMNS:
-        columns += f" and {len(table.columns) - _MOST_COLUMNS} more"
+def with_unlisted_columns(prompt: str, attachments: list[Attachment]) -> str:
+    """The prompt, and the columns that it seems to mean but that a wide table's card left out."""
+    words, lines = _words(prompt), []
+    for table in (table for attachment in attachments for table in attachment.tables):
+        if len(table.columns) <= _MOST_COLUMNS:
+            continue
+        scores = {name: len(words & _words(name)) for name in table.columns}
+        best = max(scores.values())
+        meant = [name for name, score in scores.items() if score == best > 0]
+        if len(meant) <= _MOST_MEANT and not set(meant) <= set(table.columns[:_MOST_COLUMNS]):
+            names = ", ".join(repr(name[:100]) for name in meant)
+            lines.append(f"(Among the columns of `{table.variable}`: {names}.)")
+    return "\n".join([prompt, *lines[:_MOST_TABLES]])
+
+
+def _words(text: str) -> set[str]:
+    words = re.findall(r"[A-Z]?[^\W\dA-Z_]+|[A-Z]+|\d+", text)
+    return {word.casefold().removesuffix("s").lstrip("0") for word in words}
+
+
+def _table_for_model(table: TableCard, detail: Detail) -> str:
+    runs = [list(run) for _, run in groupby(enumerate(table.columns), partial(_pattern, table))]
+    items: list[tuple[str, int]] = []
+    for run in runs:
+        first, last = run[0][0], run[-1][1]
+        if len(run) >= _SHORTEST_RUN:
+            items.append((f"{_column(table, first, detail)} and so on to {last[:100]!r}", len(run)))
+        else:
+            items += [(_column(table, at, detail), 1) for at, _ in run]
+    shown = items[:_MOST_COLUMNS]
+    columns = ", ".join(text for text, _ in shown)
+    if rest := len(table.columns) - sum(count for _, count in shown):
+        columns += f" and {rest} more"
     what = "It" if table.sheet is None else f"Its table {table.sheet!r}"
     text = f"{what} is loaded as the pandas DataFrame `{table.variable}`, with {table.rows:,} rows."
-    text += f" Columns: {columns}."
-    if table.sample and len(table.columns) <= _WIDEST_SAMPLE:
-        text += f" The first rows:\n{_as_csv(table)}"
-    return text
+    return f"{text} Columns: {columns}."
 
 
-def _as_csv(table: TableCard) -> str:
-    text = io.StringIO()
-    for row in table.sample[:_SAMPLE_ROWS]:
-        cells = ["" if cell is None else str(cell)[:_LONGEST_CELL] for cell in row]
-        csv.writer(text, lineterminator="\n").writerow(cells)
-    return text.getvalue().rstrip("\n")
+def _pattern(table: TableCard, column: tuple[int, str]) -> object:
+    """The same for numbered columns of one type, such as q1 and q2."""
+    at, name = column
+    return re.sub(r"\d+", "0", name), table.types[at : at + 1]
+
+
+def _column(table: TableCard, at: int, detail: Detail) -> str:
+    name, kind = table.columns[at], "".join(table.types[at : at + 1]).partition("[")[0]
+    if detail == "columns":
+        return repr(name[:100])
+    if len(table.columns) > _WIDEST_WITH_VALUES or kind not in _TEXT:
+        return f"{name[:100]!r} ({kind})"
+    if values := table.categories.get(name):
+        return f"{name[:100]!r} ({', '.join(repr(v[:_LONGEST_CELL]) for v in values[:10])})"
+    cells = [row[at] for row in table.sample if len(row) > at and row[at] is not None]
+    return f"{name[:100]!r} ({f'like {str(cells[0])[:_LONGEST_CELL]!r}' if cells else kind})"
 
 
 def _shape(table: TableCard) -> str:

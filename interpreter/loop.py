@@ -5,141 +5,135 @@ import time
 from collections.abc import Generator
 from contextlib import closing
 
-from interpreter import prompts
-from interpreter.events import CodeEvent, DoneEvent, Event, ExecutionEvent, NoticeEvent
-from interpreter.model import Message, Model
+from interpreter import feedback
+from interpreter.context import tokens_in
+from interpreter.errors import ModelError
+from interpreter.events import CodeEvent, DoneEvent, Event, ExecutionEvent, NoticeEvent, TextEvent
+from interpreter.memory import Memory
+from interpreter.model import Model, TooLongError
 from interpreter.reply import Reply, read_reply
-from interpreter.results import Execution, Result, StopReason, Usage
+from interpreter.results import StopReason
+from interpreter.review import Reviewer
 from interpreter.settings import Settings
+from interpreter.tally import Tally
 from interpreter.workspace import Workspace
 
 # How many useless replies in a row the model may follow with another try.
 _SECOND_CHANCES = 2
-_WHY_STOPPED: dict[StopReason, str] = {
-    "max_steps": "There is no answer yet, and the limit on steps (max_steps) has been reached.",
-    "repeated": "There is no answer: the model kept sending the same code.",
-    "incomplete": "There is no answer: the model's replies were empty or cut off.",
-    "declined": "The code was declined, so it was not run.",
-    "cancelled": "Stopped on request.",
-}
+_MOST_REFITS = 3
 
 
 class Question:
-    """One question's way to its answer. It never rewrites earlier questions' `history`."""
+    """One question's way to its answer."""
 
     def __init__(
         self,
+        prompt: str,
         model: Model,
         workspace: Workspace,
-        history: list[Message],
+        memory: Memory,
         settings: Settings,
         cancel: threading.Event,
     ) -> None:
+        self._prompt = prompt
         self._model = model
         self._workspace = workspace
-        self._history = history
+        self._memory, self._history = memory, memory.history
         self._settings = settings
         self._cancel = cancel
-        self._replies: list[Reply] = []
-        self._steps: list[Execution] = []
-        self._warnings: list[str] = []
-        self._sandbox_seconds = 0.0
+        self._tally = Tally()
+        self._steps = self._tally.steps
+        self._reviewer = Reviewer(prompt, self._steps, memory.evidence)
 
-    def ask(
-        self, prompt: str, before: Generator[Event, None, object]
-    ) -> Generator[Event, None, None]:
+    def ask(self, before: Generator[Event, None, object]) -> Generator[Event, None, None]:
         """`before` is the work that gets the sandbox ready, whose warnings count too."""
+        self._history.check_room(self._prompt, self._model.longest_prompt)
         yield from self._noting(before)
-        start, result = len(self._history), None
-        self._history.append(Message("user", prompt))
+        self._memory.add_question(self._prompt, self._model.longest_prompt)
         try:
-            result = self._result((yield from self._loop()))
+            yield from self._noting(self._conclude())
         finally:
-            if result or self._steps:
-                last_word = result.answer if result else _WHY_STOPPED["cancelled"]
-                self._history.append(Message("assistant", last_word))
+            result = self._tally.result()
+            if self._tally.stop_reason or self._steps:
+                self._history.add_answer(result.answer)
             else:
-                del self._history[start:]  # nothing came of it, so it can simply be asked again
+                self._history.take_back_question()  # so that it can simply be asked again
         yield DoneEvent(result=result)
+
+    def _conclude(self) -> Generator[Event, None, None]:
+        """If the chance to correct an answer comes to nothing, that answer stands."""
+        try:
+            reason = yield from self._loop()
+        except ModelError:
+            if not self._reviewer.doubted:
+                raise
+            reason = "incomplete"
+        if reason in ("incomplete", "repeated", "max_steps") and self._reviewer.doubted:
+            yield NoticeEvent(kind="discard", text="No better answer came, so the first stands.")
+            reason, self._tally.answer = "answered", self._reviewer.doubted
+            yield TextEvent(text=self._tally.answer.text)
+        if self._tally.answer:
+            for warning in self._reviewer.doubts(self._tally.answer).warnings:
+                yield NoticeEvent(kind="warning", text=warning)
+        self._tally.stop_reason = reason
 
     def _loop(self) -> Generator[Event, None, StopReason]:
         useless = 0
         while not self._cancel.is_set():
-            reply = yield from read_reply(self._model, self._history, self._cancel)
-            self._replies.append(reply)
+            reply = yield from self._next_reply(retry=useless + self._tally.failures_in_a_row // 2)
             if self._cancel.is_set():
                 break
-            if objection := self._objection(reply):
-                useless += 1
-                if useless > _SECOND_CHANCES:
-                    return "repeated" if reply.block else "incomplete"
-                yield NoticeEvent(kind="discard", text="That reply led nowhere. Asking again.")
-                self._exchange(reply, objection)
+            if objection := self._reviewer.objection(reply):
+                useless += bool(objection.stop_reason)
+                if objection.stop_reason and useless > _SECOND_CHANCES:
+                    return objection.stop_reason
+                yield NoticeEvent(kind="discard", text=objection.for_user)
+                self._history.add_step(reply.text * objection.quotes_reply, objection.for_model)
                 continue
             if not reply.block:
+                self._tally.answer = reply
                 return "answered"
             if len(self._steps) == self._settings.max_steps:
                 return "max_steps"
             yield reply.block
             if self._settings.approve and not self._settings.approve(reply.block):
                 return "declined"
-            self._exchange(reply, (yield from self._run(reply.block)))
+            self._history.add_step(reply.text, (yield from self._run(reply.block, reply)))
             useless = 0
         return "cancelled"
 
-    def _objection(self, reply: Reply) -> str | None:
-        """What to tell the model, if its reply is neither an answer nor something new to run."""
-        if reply.cut_off:
-            return prompts.CUT_OFF
-        if not reply.text:
-            return prompts.EMPTY
-        if reply.block and self._steps:
-            last = self._steps[-1]
-            if (last.code, last.language) == (reply.block.code, reply.block.language):
-                return prompts.already_ran(last)
-        return None
+    def _next_reply(self, retry: int, refits: int = 0) -> Generator[Event, None, Reply]:
+        if dropped := self._history.fit(self._model.longest_prompt):
+            yield NoticeEvent(kind="warning", text=dropped)
+        messages = self._history.messages
+        chunks = self._model.reply(messages, self._cancel, retry)
+        try:
+            reply = yield from read_reply(chunks, self._reviewer.new_extractor, tokens_in(messages))
+        except TooLongError:
+            if refits == _MOST_REFITS:
+                raise
+            self._history.was_underestimated()
+            return (yield from self._next_reply(retry, refits + 1))
+        self._tally.usages.append(reply.usage)
+        return reply
 
-    def _run(self, block: CodeEvent) -> Generator[Event, None, str]:
+    def _run(self, block: CodeEvent, reply: Reply) -> Generator[Event, None, str]:
         """Run the block, and return what the model is to be told of it."""
-        started, earlier = time.monotonic(), len(self._warnings)
-        yield from self._noting(self._workspace.execute(block, self._cancel))
-        self._sandbox_seconds += time.monotonic() - started
-        news = dict.fromkeys([*self._workspace.take_news(), *self._warnings[earlier:]])
-        return prompts.feedback(self._steps[-1], list(news))
+        started, earlier = time.monotonic(), len(self._tally.warnings)
+        yield from self._workspace.execute(block, self._cancel)
+        self._tally.sandbox_seconds += time.monotonic() - started
+        news = [*self._workspace.take_news(), *self._tally.warnings[earlier:]]
+        if reply.asks_to_install:
+            news.append(feedback.INSTALLED)
+        report = feedback.on_step(self._steps, self._memory.evidence.attachments)
+        return "\n".join([*dict.fromkeys(news), report])
 
     def _noting(self, events: Generator[Event, None, object]) -> Generator[Event, None, None]:
         with closing(events):
             for event in events:
                 if isinstance(event, NoticeEvent) and event.kind == "warning":
-                    self._warnings.append(event.text)
+                    self._tally.warnings.append(event.text)
                 elif isinstance(event, ExecutionEvent):
                     self._steps.append(event.execution)
+                    self._memory.evidence.add_step(event.execution)
                 yield event
-
-    def _exchange(self, reply: Reply, response: str) -> None:
-        self._history += [Message("assistant", reply.text), Message("user", response)]
-
-    def _result(self, reason: StopReason) -> Result:
-        answer = self._replies[-1].text if reason == "answered" else self._account(reason)
-        usage = Usage(
-            input_tokens=sum(reply.input_tokens for reply in self._replies),
-            output_tokens=sum(reply.output_tokens for reply in self._replies),
-            model_seconds=sum(reply.seconds for reply in self._replies),
-            sandbox_seconds=self._sandbox_seconds,
-        )
-        return Result(
-            answer=answer,
-            steps=self._steps,
-            files=list({file.name: file for step in self._steps for file in step.files}.values()),
-            stop_reason=reason,
-            warnings=self._warnings,
-            usage=usage,
-        )
-
-    def _account(self, reason: StopReason) -> str:
-        """Why there is no answer, and what was found on the way."""
-        outputs = [prompts.output_of(step) for step in self._steps if step.status == "ok"]
-        found = [output for output in outputs if output]
-        if not found or reason in ("declined", "cancelled"):
-            return _WHY_STOPPED[reason]
-        return f"{_WHY_STOPPED[reason]} The last output was:\n\n{found[-1]}"

@@ -1,55 +1,60 @@
 """Reads one reply from the model, up to the end of its first runnable block."""
 
-import threading
 import time
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator
 from contextlib import closing
 from typing import NamedTuple
 
 from interpreter.events import CodeEvent, Event, NoticeEvent, TextEvent
-from interpreter.extract import Extractor
-from interpreter.model import End, Message, Model
-
-_CHARACTERS_A_TOKEN = 4
+from interpreter.extract import Extractor, Flaw, pasted
+from interpreter.model import Chunk, End, ToolCall
+from interpreter.results import Usage
 
 
 class Reply(NamedTuple):
     text: str
+    prose: str
+    """What it says outside its fences."""
+    claims: str
+    """That, and what it quotes as results."""
+    asks_to_install: bool
     block: CodeEvent | None
-    cut_off: bool
-    input_tokens: int
-    output_tokens: int
-    seconds: float
+    flaw: Flaw | None
+    usage: Usage
 
 
 def read_reply(
-    model: Model, messages: Sequence[Message], cancel: threading.Event
+    chunks: Generator[Chunk, None, None], new_extractor: Callable[[], Extractor], prompt_tokens: int
 ) -> Generator[Event, None, Reply]:
+    """`prompt_tokens` is an estimate: Ollama counts only when a reply runs to its end."""
     started = time.monotonic()
-    extractor, end, pieces = Extractor(), None, 0
-    with closing(model.reply(messages, cancel)) as chunks:
+    extractor, end, pieces = new_extractor(), None, 0
+    with closing(chunks):
         for chunk in chunks:
+            pieces += not isinstance(chunk, End | NoticeEvent)
             if isinstance(chunk, End):
                 end = chunk
-                continue
-            if isinstance(chunk, NoticeEvent) and chunk.kind == "discard":
-                extractor = Extractor()
-            pieces += not isinstance(chunk, NoticeEvent)
-            yield TextEvent(text=extractor.feed(chunk.text)) if chunk.type == "text" else chunk
-            if extractor.block:
-                break  # whatever follows a block is the model's guess at its output
-    # In a reply that was broken off, a last line of backticks may not have been the block's end.
-    if end and end.complete:
-        extractor.finish()
-    if extractor.block and not extractor.text.endswith("\n"):
-        yield TextEvent(text="\n")  # so that the texts, joined, are still Markdown
-    # Ollama counts tokens only when a reply runs to its end.
-    estimate = sum(len(message.content) for message in messages) // _CHARACTERS_A_TOKEN
-    return Reply(
-        text=extractor.text.strip(),
-        block=extractor.block,
-        cut_off=not extractor.block and (extractor.left_open or not (end and end.complete)),
-        input_tokens=end.input_tokens if end else estimate,
+            elif isinstance(chunk, ToolCall):
+                yield from extractor.call(*chunk)
+            elif isinstance(chunk, TextEvent):
+                yield from extractor.feed(chunk.text)
+            else:
+                extractor = new_extractor() if isinstance(chunk, NoticeEvent) else extractor
+                yield chunk
+            if extractor.has_enough:
+                break
+    yield from extractor.finish(complete=bool(end and end.complete))
+    usage = Usage(
+        input_tokens=end.input_tokens if end else prompt_tokens,
         output_tokens=end.output_tokens if end else pieces,
-        seconds=time.monotonic() - started,
+        model_seconds=time.monotonic() - started,
+    )
+    return Reply(
+        text=extractor.text,
+        prose="\n".join(extractor.prose),
+        claims="\n".join([*extractor.prose, *extractor.quotations]),
+        asks_to_install=pasted.asks_to_install(extractor.written),
+        block=extractor.block,
+        flaw=extractor.flaw,
+        usage=usage,
     )

@@ -99,6 +99,8 @@ class TableCard(Record):
     """The columns' pandas types."""
     sample: list[list[JsonValue]]
     """The first rows."""
+    categories: dict[str, list[str]] = {}
+    """The values of each text column that has only a few in the first 10,000 rows."""
     load: str
     """The plain pandas source that loaded it. It fits this file only, down to the row numbers."""
 

@@ -18,6 +18,7 @@ from interpreter.encoding import decode_text
 from interpreter.errors import InputError
 from interpreter.limits import LONGEST_TIMEOUT_SECONDS
 
+_APP = "local-code-interpreter"
 _MIB = 1024 * 1024
 _SMALLEST_MEMORY_MIB = 128
 _LARGEST_MEMORY_MIB = 1024 * 1024
@@ -62,6 +63,12 @@ def _check_lower_case(value: str) -> str:
     return value
 
 
+def _check_folder(value: Path) -> Path:
+    if "\0" in str(value):
+        raise ValueError("Input should be the path of a folder")
+    return Path(os.path.expanduser(value)).absolute()
+
+
 _Name = Annotated[str, AfterValidator(_check_name)]
 
 
@@ -88,9 +95,13 @@ class Settings(BaseSettings):
     fresh: bool = False
     idle_timeout: float = Field(1800, gt=0, le=LONGEST_TIMEOUT_SECONDS, allow_inf_nan=False)
 
+    data_dir: Annotated[Path, AfterValidator(_check_folder)] = Field(
+        default_factory=lambda: platformdirs.user_data_path(_APP, appauthor=False)
+    )
+
 
 def config_file() -> Path:
-    return platformdirs.user_config_path("local-code-interpreter", appauthor=False) / "config.toml"
+    return platformdirs.user_config_path(_APP, appauthor=False) / "config.toml"
 
 
 def load_settings(keywords: Mapping[str, Any]) -> Settings:

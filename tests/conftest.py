@@ -34,6 +34,7 @@ def _none_of_the_users_settings(tmp_path_factory):
         for name in [name for name in os.environ if name.startswith("INTERPRETER_")]:
             patch.delenv(name)
         patch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.mktemp("config")))
+        patch.setenv("INTERPRETER_DATA_DIR", str(tmp_path_factory.mktemp("data")))
         patch.setenv("OLLAMA_HOST", f"127.0.0.1:{free_port()}")
         yield
 

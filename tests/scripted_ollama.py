@@ -14,9 +14,10 @@ from tests.support import wait_until
 class Reply:
     text: str = ""
     thinking: str = ""
+    tool_call: dict | None = None
     status: int = 200
     ending: str = "stop"
-    """stop, length, error (an error line), reset, nothing (no `done`), or hang."""
+    """stop, length, error (an error line), reset, nothing (no `done`), hang, or never."""
     pause_after: str | None = None
     """Text after which the reply waits for `server.resume`."""
 
@@ -118,6 +119,10 @@ class _Handler(BaseHTTPRequestHandler):
         if pause:
             wait_until(self.server.resume.is_set)
         self._speak(after)
+        while reply.ending == "never":
+            self._speak(reply.text)
+        if reply.tool_call:
+            self._line({"message": {"content": "", "tool_calls": [{"function": reply.tool_call}]}})
         if reply.ending == "error":
             self._line({"error": "the model's runner died"})
         elif reply.ending == "hang":
@@ -145,4 +150,4 @@ class _Handler(BaseHTTPRequestHandler):
             self._line(first_line)
 
     def _line(self, value):
-        self.wfile.write(json.dumps(value).encode() + b"\n")
+        self.wfile.write(json.dumps(value, ensure_ascii=False).encode() + b"\n")

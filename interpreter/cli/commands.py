@@ -128,6 +128,27 @@ def doctor(context: typer.Context, as_json: Json = False) -> None:
     raise typer.Exit(not diagnosis.ok)
 
 
+@app.command("eval")
+@with_flags(*MODEL_FLAGS, *SANDBOX_FLAGS, "data_dir")
+def evaluate(
+    context: typer.Context,
+    limit: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Only the first N tasks.")
+    ] = None,
+    restart: Annotated[bool, typer.Option("--restart", help="Do finished tasks again.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Score a model on the bundled tasks: how often it is right, and what that costs."""
+    from interpreter.cli import scores
+    from interpreter.evaluation import Evaluation
+
+    report = scores.follow(Evaluation(settings_in(context), limit, restart))
+    if as_json:
+        print(report.model_dump_json(ensure_ascii=True))
+    else:
+        scores.print_report(report)
+
+
 @app.command()
 def clean(as_json: Json = False) -> None:
     """Remove the containers and temp folders that your killed runs left behind."""

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Generator, Iterator, Sequence
 from typing import Literal, NamedTuple, Protocol
 
+from interpreter.errors import ModelError
 from interpreter.events import NoticeEvent, TextEvent, ThinkingEvent
 
 
@@ -21,14 +22,30 @@ class End(NamedTuple):
     output_tokens: int
 
 
-Chunk = TextEvent | ThinkingEvent | NoticeEvent | End
+class ToolCall(NamedTuple):
+    name: str
+    arguments: object
+
+
+class TooLongError(ModelError):
+    """The messages do not fit the model's window."""
+
+
+Chunk = TextEvent | ThinkingEvent | NoticeEvent | ToolCall | End
 
 
 class Model(Protocol):
     def prepare(self) -> Iterator[NoticeEvent]:
         """Make sure that the model can be used, or raise ModelError."""
 
+    @property
+    def longest_prompt(self) -> int:
+        """In tokens: the window, less some room for the reply."""
+
     def reply(
-        self, messages: Sequence[Message], cancel: threading.Event
+        self, messages: Sequence[Message], cancel: threading.Event, retry: int = 0
     ) -> Generator[Chunk, None, None]:
-        """Stream the next reply. Setting `cancel`, or closing the generator, stops the model."""
+        """Stream the next reply. Setting `cancel`, or closing the generator, stops the model.
+
+        The higher `retry` is, the further the reply may stray from the likeliest one.
+        """

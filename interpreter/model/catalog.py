@@ -26,6 +26,7 @@ class Choice(NamedTuple):
     context_tokens: int | None
     family: str
     in_cloud: bool
+    digest: str
 
 
 class _Details(BaseModel):
@@ -36,6 +37,7 @@ class _Details(BaseModel):
 # The client's own `list` and `show` drop `remote_host`, which is what gives a cloud model away.
 class _Installed(BaseModel):
     name: str
+    digest: str = ""
     remote_host: str = ""
     details: _Details = _Details()
 
@@ -78,9 +80,8 @@ def choose(settings: Settings) -> Choice:
         else:
             model, description = _best(http, installed)
     in_cloud = bool(model.remote_host or description.remote_host) or _is_cloud_name(model.name)
-    return Choice(
-        model.name, model.billions, description.context_tokens, model.details.family, in_cloud
-    )
+    window, family = description.context_tokens, model.details.family
+    return Choice(model.name, model.billions, window, family, in_cloud, model.digest)
 
 
 def refuse_cloud_name(name: str, settings: Settings) -> None:

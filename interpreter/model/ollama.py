@@ -1,13 +1,16 @@
 """A model served by Ollama."""
 
+import re
 import threading
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import AsyncIterator, Callable, Generator, Iterator, Sequence
 from functools import partial
+from typing import Any
 
+import httpx
 from tenacity import AsyncRetrying
 
-from interpreter.events import NoticeEvent, TextEvent, ThinkingEvent
-from interpreter.model import Chunk, End, Message, catalog
+from interpreter.events import NoticeEvent
+from interpreter.model import Chunk, Message, ToolCall, TooLongError, catalog
 from interpreter.model.background import stream_from
 from interpreter.model.connection import (
     PATIENCE_SECONDS,
@@ -16,10 +19,15 @@ from interpreter.model.connection import (
     ollama,
     retry_options,
 )
+from interpreter.model.relay import Part, Relay
 from interpreter.settings import Settings
 
 # Without a limit, Ollama lets a looping model write ten times its context.
 _LONGEST_REPLY_TOKENS = 2048
+_ROOM_FOR_A_REPLY = 1024
+_WARMTH_A_RETRY, _WARMEST = 0.4, 0.9
+_BAD_TOOL_CALL = re.compile(r"pars\w+ tool call|tool call pars|XML syntax error", re.IGNORECASE)
+_TOO_LONG = re.compile(r"exceeds? .{0,30}context|longer than .{0,20}context", re.IGNORECASE)
 
 
 class OllamaModel:
@@ -41,65 +49,94 @@ class OllamaModel:
             )
         yield NoticeEvent(text=text)
 
+    @property
+    def longest_prompt(self) -> int:
+        return self._window - min(_ROOM_FOR_A_REPLY, self._window // 4)
+
     def reply(
-        self, messages: Sequence[Message], cancel: threading.Event
+        self, messages: Sequence[Message], cancel: threading.Event, retry: int = 0
     ) -> Generator[Chunk, None, None]:
         with explained(self._settings.ollama_host):
-            yield from stream_from(partial(self._chat, list(messages)), cancel)
+            yield from stream_from(partial(self._chat, self._request(messages, retry)), cancel)
 
-    async def _chat(self, messages: list[Message], emit: Callable[[Chunk], None]) -> None:
+    @property
+    def choice(self) -> catalog.Choice:
         assert self._choice, "prepare comes first"
-        choice, settings = self._choice, self._settings
-        window = min(settings.context_tokens, choice.context_tokens or settings.context_tokens)
-        shown = _Shown(emit)
-        client = ollama.AsyncClient(settings.ollama_host, **client_options(PATIENCE_SECONDS))
-        async with client:
-            # A stream sends nothing until it is read, so the reading is what must be retried.
+        return self._choice
+
+    @property
+    def _window(self) -> int:
+        """It never changes, since Ollama would load the model again."""
+        wanted = self._settings.context_tokens
+        return min(wanted, self.choice.context_tokens or wanted)
+
+    def _request(self, messages: Sequence[Message], retry: int) -> dict[str, Any]:
+        return {
+            "model": self.choice.name,
+            "messages": [message._asdict() for message in messages],
+            "stream": True,
+            "think": "low" if self.choice.family == "gptoss" else False,  # it has no "off"
+            "keep_alive": "30m",
+            # Fail rather than drop messages. The client library cannot send these two.
+            "truncate": False,
+            "shift": False,
+            "options": {
+                "num_ctx": self._window,
+                "num_predict": min(_LONGEST_REPLY_TOKENS, self._window // 2),
+                "temperature": min(retry * _WARMTH_A_RETRY, _WARMEST),
+                "seed": retry,
+                # Names and figures have to be copied exactly, which these would punish.
+                "repeat_penalty": 1,
+                "presence_penalty": 0,
+            },
+        }
+
+    async def _chat(self, request: dict[str, Any], emit: Callable[[Chunk], None]) -> None:
+        relay, host = Relay(emit), self._settings.ollama_host
+        async with httpx.AsyncClient(base_url=host, **client_options(PATIENCE_SECONDS)) as http:
             async for attempt in AsyncRetrying(**retry_options(attempts=4)):
                 with attempt:
-                    shown.rewind()
-                    async for part in await client.chat(
-                        choice.name,
-                        [message._asdict() for message in messages],
-                        stream=True,
-                        think="low" if choice.family == "gptoss" else False,  # it has no "off"
-                        keep_alive="30m",
-                        options={
-                            "num_ctx": window,
-                            "num_predict": min(_LONGEST_REPLY_TOKENS, window // 2),
-                            "temperature": 0,
-                        },
-                    ):
-                        shown.add(part)
+                    relay.rewind()
+                    async with http.stream("POST", "/api/chat", json=request) as response:
+                        await _pass_on(response, relay)
 
 
-class _Shown:
-    """Passes a reply on, less whatever an attempt that failed has shown already."""
+async def _pass_on(response: httpx.Response, relay: Relay) -> None:
+    if not response.is_success:
+        await response.aread()
+        return _fail(_error_in(response.text), response.status_code, relay)
+    async for line in _lines(response):
+        part = Part.model_validate_json(line)
+        if part.error:
+            return _fail(part.error, -1, relay)
+        relay.add(part)
+    return None
 
-    def __init__(self, emit: Callable[[Chunk], None]) -> None:
-        self._emit = emit
-        self._shown = {TextEvent: "", ThinkingEvent: ""}
-        self._written = dict(self._shown)
 
-    def rewind(self) -> None:
-        self._written = dict.fromkeys(self._shown, "")
+async def _lines(response: httpx.Response) -> AsyncIterator[bytes]:
+    """httpx would also break a line at U+0085 and the like, which JSON allows in a string."""
+    rest = b""
+    async for piece in response.aiter_bytes():
+        *lines, rest = (rest + piece).split(b"\n")
+        for line in filter(bytes.strip, lines):
+            yield line
+    if rest.strip():
+        yield rest
 
-    def add(self, part: ollama.ChatResponse) -> None:
-        self._written[ThinkingEvent] += part.message.thinking or ""
-        self._written[TextEvent] += part.message.content or ""
-        if self._took_another_path(bool(part.done)):
-            self._emit(NoticeEvent(kind="discard", text="Ollama failed, so the reply starts over."))
-            self._shown = dict.fromkeys(self._shown, "")
-        for kind in (ThinkingEvent, TextEvent):
-            if fresh := self._written[kind][len(self._shown[kind]) :]:
-                self._shown[kind] = self._written[kind]
-                self._emit(kind(text=fresh))
-        if part.done:
-            tokens = part.prompt_eval_count or 0, part.eval_count or 0
-            self._emit(End(part.done_reason != "length", *tokens))
 
-    def _took_another_path(self, done: bool) -> bool:
-        return any(
-            not written.startswith(shown) and (done or not shown.startswith(written))
-            for shown, written in zip(self._shown.values(), self._written.values(), strict=True)
+def _error_in(body: str) -> str:
+    try:
+        return Part.model_validate_json(body).error or body
+    except ValueError:
+        return body
+
+
+def _fail(error: str, status: int, relay: Relay) -> None:
+    if _BAD_TOOL_CALL.search(error):  # the model's fault, so the same request would fail again
+        return relay.add_call(ToolCall("", None))
+    if _TOO_LONG.search(error):
+        raise TooLongError(
+            "The prompt does not fit the model's context window. Shorten it, start a new "
+            "conversation, or raise context_tokens."
         )
+    raise ollama.ResponseError(error, status)

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from .channel import Header
 
-_TOP = "/work"
+WORK_FOLDER = "/work"
 _PIECE = 1 << 20
 _MOST_NAMES = 20_000  # Podman has no cap of its own, and the runner must not run out of memory
 _LONGEST_NAME = 1000
@@ -62,7 +62,7 @@ class WorkFolder:
 
     def serve(self, request: Header, payload: bytes) -> bytes:
         """Carry out a request, or raise OSError."""
-        name, path = request["name"], os.path.join(_TOP, request["name"])
+        name, path = request["name"], os.path.join(WORK_FOLDER, request["name"])
         match request["type"]:
             case "read":
                 with open(path, "rb") as source:
@@ -101,7 +101,7 @@ def _walk() -> Iterator[tuple[str, _Seen]]:
     while folders:
         folder = folders.pop()
         # The code may have taken our access away.
-        with contextlib.suppress(OSError), os.scandir(os.path.join(_TOP, folder)) as entries:
+        with contextlib.suppress(OSError), os.scandir(os.path.join(WORK_FOLDER, folder)) as entries:
             for entry in entries:
                 name = folder + entry.name
                 yield name, (seen := _look_at(name, entry.stat(follow_symlinks=False)))

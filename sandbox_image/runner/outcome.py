@@ -24,7 +24,8 @@ def describe(outcome: Outcome) -> dict[str, str | None]:
     reply = outcome.reply or {}
     status, reason = _judge(outcome)
     traceback = _text(reply.get("error")) or ""
-    error = "\n".join(filter(None, [traceback, advice.for_missing_module(traceback), reason]))
+    remedies = advice.for_missing_module(traceback), advice.for_missing_file(traceback)
+    error = "\n".join(filter(None, [traceback, *remedies, reason]))
     return {"status": status, "value": _text(reply.get("value")), "error": error or None}
 
 

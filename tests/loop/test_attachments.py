@@ -33,7 +33,12 @@ def test_a_question_about_a_file_and_a_follow_up(ollama, chat, write):
     assert (first.files, first.warnings) == ([], [])
     second = chat.run("Now plot that")
     assert [file.name for file in second.files] == ["chart-1.png", "totals.csv"]
-    for said in ("`df`, with 2 rows", "'amount' (int64)", "north,5", "a table of 2 rows"):
+    for said in (
+        "`df`, with 2 rows",
+        "'amount' (int64)",
+        "('north', 'south')",
+        "a table of 2 rows",
+    ):
         assert said in told(ollama)
     assert "the chart 'chart-1.png', the file 'totals.csv' (30 bytes)" in told(ollama)
 

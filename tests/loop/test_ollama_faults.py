@@ -27,7 +27,7 @@ def test_a_passing_fault_shows_no_text_twice_and_runs_no_code_twice(ollama, faul
     assert len(events[-1].result.steps) == 1
 
 
-@pytest.mark.parametrize("second_try", ["It is 12.", "``"])
+@pytest.mark.parametrize("second_try", ["Hello.", "``"])
 def test_a_retry_that_differs_withdraws_what_was_shown(ollama, second_try):
     ollama.say(Reply("```python\nwrong(", ending="error"), second_try)
     events = list(interpreter.stream("Go"))

@@ -11,7 +11,7 @@ import types
 import warnings
 from typing import Any
 
-from . import evaluation, libraries, workers
+from . import evaluation, hints, libraries, workers
 from .display import Display
 
 _REQUESTS, _REPLIES = 3, 4
@@ -72,7 +72,8 @@ def _run(request: dict[str, Any], namespace: dict[str, Any], display: Display) -
             signal.signal(signal.SIGINT, signal.SIG_IGN)
     except BaseException as error:  # noqa: BLE001  (whatever the block raises is its result)
         status = "out_of_memory" if isinstance(error, MemoryError) else "error"
-        return {"status": status, "error": evaluation.explain(error), "data": display.tables.shown}
+        words = "\n".join([evaluation.explain(error), *hints.for_error(error, namespace)])
+        return {"status": status, "error": words, "data": display.tables.shown}
     finally:
         for stream in (sys.stdout, sys.stderr):
             with contextlib.suppress(Exception):

@@ -17,6 +17,8 @@ from .tables import label, plain_rows
 
 _SAMPLE_ROWS = 5
 _LARGEST_SAMPLE = 8_000
+_ROWS_FOR_CATEGORIES, _COLUMNS_FOR_CATEGORIES = 10_000, 60
+_MOST_CATEGORIES, _LONGEST_CATEGORY = 10, 40
 
 
 def load(
@@ -63,5 +65,18 @@ def _card(frame: Any, variable: str, recipe: data_cards.Recipe) -> dict[str, Any
         "columns": [label(name) for name in frame.columns],
         "types": [str(kind) for kind in frame.dtypes],
         "sample": sample,
+        "categories": _categories(frame),
         "load": recipe.source(variable),
     }
+
+
+def _categories(frame: Any) -> dict[str, list[str]]:
+    found = {}
+    for name, column in frame.iloc[:_ROWS_FOR_CATEGORIES, :_COLUMNS_FOR_CATEGORIES].items():
+        with contextlib.suppress(TypeError):  # cells such as lists have no hash
+            values = column.dropna().unique() if column.dtype.kind == "O" else []
+            if 0 < len(values) <= _MOST_CATEGORIES and all(
+                isinstance(value, str) and len(value) <= _LONGEST_CATEGORY for value in values
+            ):
+                found[label(name)] = [label(value) for value in values]
+    return found

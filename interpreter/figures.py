@@ -1,0 +1,87 @@
+"""Reads the numbers in a text, however they are written, and how exact each claims to be."""
+
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import NamedTuple
+
+_MOST_DIGITS = 400
+_PRECISION_OF_A_FLOAT = Decimal("1e-14")
+_SCALES = {"thousand": 3, "k": 3, "million": 6, "m": 6, "billion": 9, "bn": 9, "trillion": 12}
+# Each repeat is possessive or bounded, so that no text makes the search slow.
+_FIGURE = re.compile(
+    r"""
+    (?P<minus>(?<![\w)%.-])[-−][$€£¥]?)?
+    (?<![0-9A-Za-z_])(?<![0-9][.,])
+    (?P<digits>
+        [0-9]{1,3}(?:(?:[\ \u00a0\u202f'’_]|\\,|\{,\})[0-9]{3}(?![0-9])){1,6}(?:[.,][0-9]++)?
+        | [0-9]++(?:[.,][0-9]++)*+
+        | (?<![.)])\.[0-9]++
+    )
+    (?:[eE](?P<power>[-+]?[0-9]{1,3})\b
+        | \ ?(?:[x×*]|\\times)\ ?10\^\{?(?P<tens>-?[0-9]{1,3})\}?)?
+    (?:(?P<percent>\ ?\\?%|\ per\ ?cent)
+        | \ ?(?P<scale>thousand|[mb]illion|trillion|bn|(?<!\ )[kKM])\b)?
+    """,
+    re.VERBOSE,
+)
+_GAP = re.compile(r"[ \u00a0\u202f'’_]|\\,|\{,\}")
+_WITH_A_POINT = re.compile(r"(?:[1-9]\d{0,2}(?:,\d{2,3})*,\d{3}|\d*)(?:\.\d+)?")
+_WITH_A_COMMA = re.compile(r"(?:[1-9]\d{0,2}(?:\.\d{3})+|\d+)(?:,\d+)?")
+
+
+class Figure(NamedTuple):
+    text: str
+    start: int
+    end: int
+    readings: tuple[Decimal, ...]
+    """The likeliest first, since 1,234 has two. Each keeps the place of its last digit."""
+    unscaled: Decimal | None
+    """The 1.5 of "1.5 million"."""
+    is_percentage: bool
+    parts: tuple[Decimal, ...]
+    """What it would be as a list, which "5,120" is in a CSV file and "5 120" in a table."""
+
+
+def figures_in(text: str) -> Iterator[Figure]:
+    for found in _FIGURE.finditer(text):
+        digits = found["digits"]
+        if len(digits) > _MOST_DIGITS:
+            digits = digits[:_MOST_DIGITS].rstrip(".,")
+        power = int(found["power"] or found["tens"] or 0)
+        power += _SCALES.get((found["scale"] or "").lower(), 0)
+        sign, spellings = "-" if found["minus"] else "", _spellings(digits)
+        yield Figure(
+            text=found[0],
+            start=found.start(),
+            end=found.end(),
+            readings=tuple(Decimal(f"{sign}{each}e{power}") for each in spellings),
+            unscaled=Decimal(spellings[0]) if found["scale"] and spellings else None,
+            is_percentage=bool(found["percent"]),
+            parts=_parts(digits),
+        )
+
+
+def rounds_to(value: Decimal, shown: Decimal) -> bool:
+    """Whether `shown` is the value rounded at its own last digit, or cut after three or more."""
+    step = Decimal(1).scaleb(int(shown.as_tuple().exponent))
+    excess = value.copy_abs() - shown.copy_abs()
+    is_cut = step < 1 and len(shown.as_tuple().digits) >= 3 and 0 <= excess < step
+    is_noise = step < 1 and abs(excess) <= abs(shown) * _PRECISION_OF_A_FLOAT
+    return (value < 0) == (shown < 0) and (abs(excess) <= step / 2 or is_cut or is_noise)
+
+
+def _spellings(digits: str) -> list[str]:
+    bare = _GAP.sub("", digits)
+    plain = []
+    if _WITH_A_POINT.fullmatch(bare):
+        plain.append(bare.replace(",", ""))
+    if _WITH_A_COMMA.fullmatch(bare):
+        plain.append(bare.replace(".", "").replace(",", "."))
+    return list(dict.fromkeys(plain))
+
+
+def _parts(digits: str) -> tuple[Decimal, ...]:
+    is_dotted = "," not in digits and digits.count(".") > 1  # a date or a version
+    pieces = re.findall(r"\d+" if is_dotted else r"\d+(?:\.\d+)?", digits)
+    return tuple(map(Decimal, pieces)) if len(pieces) > 1 else ()

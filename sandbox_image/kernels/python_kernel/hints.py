@@ -1,0 +1,84 @@
+"""Says which real column or variable a failing block may have meant."""
+
+import contextlib
+import re
+import sys
+import traceback
+from collections.abc import Iterator
+from difflib import get_close_matches
+from typing import Any
+
+_QUOTED = re.compile(r"""['"`](?:Columns? not found: '?)?([^'"`\n]{1,80})['"`]""")
+_ABOUT_A_COLUMN = re.compile(
+    r"^KeyError|^UndefinedVariableError|'DataFrame(GroupBy)?' object has no attribute"
+    r"|Could not interpret value|is not the name of a column"
+)
+_IMPORTS = {
+    "np": "import numpy as np",
+    "pd": "import pandas as pd",
+    "plt": "import matplotlib.pyplot as plt",
+    "px": "import plotly.express as px",
+    "sns": "import seaborn as sns",
+}
+_MOST_NAMED, _MOST_TABLES, _MOST_ROWS_SEARCHED, _MOST_COLUMNS_SEARCHED = 12, 20, 5_000, 60
+
+
+def for_error(error: BaseException, namespace: dict[str, Any]) -> list[str]:
+    with contextlib.suppress(Exception):  # the block's objects may do anything when looked at
+        return list(_hints(error, namespace))
+    return []
+
+
+def _hints(error: BaseException, namespace: dict[str, Any]) -> Iterator[str]:
+    frame_type = getattr(sys.modules.get("pandas"), "DataFrame", ())
+    tables = {name: value for name, value in namespace.items() if isinstance(value, frame_type)}
+    tables = dict(list(tables.items())[:_MOST_TABLES])
+    message = f"{type(error).__name__}: {error}"[:1000]
+    if type(error) is NameError:
+        yield from _for_a_name(error.name or "", tables)
+    elif tables and _ABOUT_A_COLUMN.search(message):
+        frames = traceback.extract_tb(error.__traceback__)
+        line = [frame.line for frame in frames if frame.filename.startswith("<block")][-1] or ""
+        used = [name for name in re.findall(r"\w+", line) if name in tables]
+        wanted = _QUOTED.findall(message)
+        for name in [name for name in wanted if name in line and name not in tables][:2]:
+            yield from _for_a_column(name, used, tables)
+
+
+def _for_a_name(name: str, tables: dict[str, Any]) -> Iterator[str]:
+    """Python itself suggests the nearest variable."""
+    if name in _IMPORTS:
+        yield f"Start with: {_IMPORTS[name]}"
+    elif owners := [variable for variable, table in tables.items() if name in table.columns]:
+        yield f"That is a column: write {owners[0]}[{name!r}]."
+    elif tables:
+        yield f"The tables are: {', '.join(list(tables)[:_MOST_NAMED])}."
+
+
+def _for_a_column(name: str, used: list[str], tables: dict[str, Any]) -> Iterator[str]:
+    lacking = [variable for variable in used if name not in tables[variable].columns]
+    if not lacking:
+        return
+    variable, table = lacking[0], tables[lacking[0]]
+    columns = {str(column).casefold(): column for column in table.columns}
+    owners = [other for other in tables if name in tables[other].columns]
+    if owners and (shared := [key for key in table.columns if key in tables[owners[0]].columns]):
+        yield (
+            f"{name!r} is a column of {owners[0]}, not of {variable}. "
+            f"To have both: {variable}.merge({owners[0]}, on={shared[0]!r})"
+        )
+    elif holder := _column_holding(name, table):
+        yield f"{name!r} is a value, not a column: {variable}[{variable}[{holder!r}] == {name!r}]"
+    elif near := get_close_matches(name.casefold(), columns, 3):
+        nearest = " or ".join(repr(columns[each]) for each in near)
+        yield f"{variable} has no column {name!r}. Did you mean {nearest}?"
+    else:
+        listed = ", ".join(map(repr, table.columns[:_MOST_NAMED]))
+        rest = ", ..." if len(table.columns) > _MOST_NAMED else "."
+        yield f"{variable} has no column {name!r}. Its columns: {listed}{rest}"
+
+
+def _column_holding(value: str, table: Any) -> Any:
+    part = table.iloc[:_MOST_ROWS_SEARCHED, :_MOST_COLUMNS_SEARCHED]
+    texts = ((name, column) for name, column in part.items() if column.dtype.kind == "O")
+    return next((name for name, column in texts if column.eq(value).any()), None)
