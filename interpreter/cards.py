@@ -11,10 +11,11 @@ from interpreter.excerpts import listed
 from interpreter.limits import readable_size
 from interpreter.results import Attachment, TableCard
 
-_MOST_COLUMNS = 60
+MOST_COLUMNS = 60
 _WIDEST_WITH_VALUES = 20
 _SHORTEST_RUN = 6
-_MOST_MEANT = 8
+_MOST_VALUES = 10
+_MOST_JOINS = 3
 _LONGEST_CELL = 40
 _MOST_TABLES = 12
 _MOST_NOTES = 8
@@ -49,24 +50,16 @@ def for_model(attachment: Attachment, detail: Detail = "values") -> str:
     return "\n".join(lines)
 
 
-def with_unlisted_columns(prompt: str, attachments: list[Attachment]) -> str:
-    """The prompt, and the columns that it seems to mean but that a wide table's card left out."""
-    words, lines = _words(prompt), []
-    for table in (table for attachment in attachments for table in attachment.tables):
-        if len(table.columns) <= _MOST_COLUMNS:
-            continue
-        scores = {name: len(words & _words(name)) for name in table.columns}
-        best = max(scores.values())
-        meant = [name for name, score in scores.items() if score == best > 0]
-        if len(meant) <= _MOST_MEANT and not set(meant) <= set(table.columns[:_MOST_COLUMNS]):
-            names = ", ".join(repr(name[:100]) for name in meant)
-            lines.append(f"(Among the columns of `{table.variable}`: {names}.)")
-    return "\n".join([prompt, *lines[:_MOST_TABLES]])
-
-
-def _words(text: str) -> set[str]:
-    words = re.findall(r"[A-Z]?[^\W\dA-Z_]+|[A-Z]+|\d+", text)
-    return {word.casefold().removesuffix("s").lstrip("0") for word in words}
+def ways_to_join(attachment: Attachment, earlier: list[TableCard]) -> str:
+    """Two tables that share just one column most likely share it as a key."""
+    lines, seen = [], earlier[-_MOST_TABLES:]
+    for table in attachment.tables[:_MOST_TABLES]:
+        for other in seen:
+            if len(shared := set(table.columns) & set(other.columns)) == 1:
+                merge = f"{table.variable}.merge({other.variable}, on={shared.pop()[:100]!r})"
+                lines.append(f"To use the columns of both tables: {merge}")
+        seen.append(table)
+    return "\n".join(lines[:_MOST_JOINS])
 
 
 def _table_for_model(table: TableCard, detail: Detail) -> str:
@@ -78,7 +71,7 @@ def _table_for_model(table: TableCard, detail: Detail) -> str:
             items.append((f"{_column(table, first, detail)} and so on to {last[:100]!r}", len(run)))
         else:
             items += [(_column(table, at, detail), 1) for at, _ in run]
-    shown = items[:_MOST_COLUMNS]
+    shown = items[:MOST_COLUMNS]
     columns = ", ".join(text for text, _ in shown)
     if rest := len(table.columns) - sum(count for _, count in shown):
         columns += f" and {rest} more"
@@ -97,10 +90,12 @@ def _column(table: TableCard, at: int, detail: Detail) -> str:
     name, kind = table.columns[at], "".join(table.types[at : at + 1]).partition("[")[0]
     if detail == "columns":
         return repr(name[:100])
+    if period := table.periods.get(name):
+        return f"{name[:100]!r} (datetime, {period[0][:10]} to {period[1][:10]})"
     if len(table.columns) > _WIDEST_WITH_VALUES or kind not in _TEXT:
         return f"{name[:100]!r} ({kind})"
-    if values := table.categories.get(name):
-        return f"{name[:100]!r} ({', '.join(repr(v[:_LONGEST_CELL]) for v in values[:10])})"
+    if 0 < len(values := table.categories.get(name, [])) <= _MOST_VALUES:
+        return f"{name[:100]!r} ({', '.join(repr(v[:_LONGEST_CELL]) for v in values)})"
     cells = [row[at] for row in table.sample if len(row) > at and row[at] is not None]
     return f"{name[:100]!r} ({f'like {str(cells[0])[:_LONGEST_CELL]!r}' if cells else kind})"
 

@@ -54,12 +54,13 @@ def on_invented_data(attachments: list[Attachment]) -> str:
     return f"That makes data up, so it was not run. {_where_the_data_is(attachments)}"
 
 
-def on_doubts(doubts: Doubts, has_output: bool) -> str:
+def on_doubts(doubts: Doubts, outputs: list[str]) -> str:
     if doubts.unread:
         return f"No code has read my data. {_where_the_data_is(doubts.unread)} Send the code."
     figures = listed(doubts.figures)
-    if has_output:
-        return f"The output does not show {figures}. Answer from the output, or send more code."
+    if outputs:
+        output = shorten(outputs[-1], _LONGEST_ASIDE)
+        return f"{figures} is not in the output. Copy the figures exactly from this:\n{output}"
     return f"No code has printed {figures}. Send code that works it out."
 
 

@@ -2,8 +2,9 @@
 
 from interpreter import cards, prompts
 from interpreter.backing import Evidence
+from interpreter.clues import with_clues
 from interpreter.context import History
-from interpreter.results import Attachment
+from interpreter.results import Attachment, TableCard
 
 
 class Memory:
@@ -12,13 +13,18 @@ class Memory:
         self.evidence = Evidence(instructions)
 
     def add_attachment(self, attachment: Attachment) -> None:
-        card = cards.for_model(attachment)
+        earlier = self._tables(but=attachment.name)
+        card = f"{cards.for_model(attachment)}\n{cards.ways_to_join(attachment, earlier)}".strip()
         briefer = cards.for_model(attachment, "columns"), cards.for_model(attachment, "names")
         self.history.add_card(attachment.name, card, *briefer)
         self.evidence.add_attachment(attachment, card)
 
     def add_question(self, prompt: str, limit: int) -> None:
-        text = cards.with_unlisted_columns(prompt, self.evidence.attachments)
+        text = with_clues(prompt, self._tables())
         self.history.check_room(text, limit)
         self.history.add_question(text)
         self.evidence.add_question(prompt)
+
+    def _tables(self, but: str | None = None) -> list[TableCard]:
+        files = [file for file in self.evidence.attachments if file.name != but]
+        return [table for file in files for table in file.tables]

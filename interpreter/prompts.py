@@ -25,10 +25,13 @@ _EXAMPLES = (
         "Sorted, they are 2, 9 and 10.",
     ),
     (
-        "How many vowels are in 'onomatopoeia'?",
-        "```python\nvowels = [c for c in 'onomatopoeia' if c in 'aeiou']\nprint(len(vowels))\n```",
-        "8",
-        "There are 8 vowels.",
+        "A club has 480 members. A third are juniors, who pay $125 each. The others pay twice as "
+        "much. What do they pay in all?",
+        "There are 480 / 3 = 160 juniors, who pay 160 * 125 = 20000.\n"
+        "There are 480 - 160 = 320 others, and each pays 2 * 125 = 250, so they pay 320 * 250.\n"
+        "```python\nprint(160 * 125 + 320 * 250)\n```",
+        "100000",
+        "They pay $100000 in all.",
     ),
 )
 

@@ -49,12 +49,13 @@ def read_reply(
         output_tokens=end.output_tokens if end else pieces,
         model_seconds=time.monotonic() - started,
     )
+    reading = extractor.reading
     return Reply(
-        text=extractor.text,
-        prose="\n".join(extractor.prose),
-        claims="\n".join([*extractor.prose, *extractor.quotations]),
-        asks_to_install=pasted.asks_to_install(extractor.written),
-        block=extractor.block,
-        flaw=extractor.flaw,
+        text=reading.text,
+        prose="\n".join(reading.prose),
+        claims="\n".join([*reading.prose, *reading.quotations]),
+        asks_to_install=pasted.asks_to_install(reading.written),
+        block=reading.block,
+        flaw=reading.flaw,
         usage=usage,
     )

@@ -100,7 +100,9 @@ class TableCard(Record):
     sample: list[list[JsonValue]]
     """The first rows."""
     categories: dict[str, list[str]] = {}
-    """The values of each text column that has only a few in the first 10,000 rows."""
+    """The values of text columns that have at most 50 in the first 10,000 rows."""
+    periods: dict[str, tuple[str, str]] = {}
+    """The first and the last day in each column of dates."""
     load: str
     """The plain pandas source that loaded it. It fits this file only, down to the row numbers."""
 

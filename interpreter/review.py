@@ -85,7 +85,7 @@ class Reviewer:
         if not doubts.warnings or self.doubted:
             return None
         self.doubted = reply
-        told = feedback.on_doubts(doubts, bool(self._outputs()))
+        told = feedback.on_doubts(doubts, self._outputs())
         return Objection(told, "That answer was not backed by the output. Asking again.", None)
 
     def _is_only_shown(self, code: str, preface: str) -> bool:

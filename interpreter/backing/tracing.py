@@ -70,7 +70,10 @@ class Sources:
         )
 
     def add_step(self, step: Execution) -> None:
-        sizes = [(table.total_rows, table.total_columns) for table in step.tables]
+        sizes: list[object] = [(table.total_rows, table.total_columns) for table in step.tables]
+        sizes += [
+            (len(file.data), len(file.data) / 1e3, len(file.data) / 1e6) for file in step.files
+        ]
         cells = [table.rows for table in step.tables]
         self._outputs.appendleft(f"{step.stdout}\n{step.value or ''}\n{sizes} {cells}")
         if step.status == "ok":

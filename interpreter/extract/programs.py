@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from interpreter.extract import pasted, sniffing
-from interpreter.extract.fences import Fence, fences
+from interpreter.extract.fences import Fence, fences, lines_of
 from interpreter.extract.tool_calls import call_in
 from interpreter.languages import language_named
 from interpreter.results import Language
@@ -38,7 +38,7 @@ def in_fence(fence: Fence, has_results: bool) -> Program | None:
         return program_of(fence.lines, language)
     if fence.tag in _TOOL_CALL and fence.content.lstrip().startswith(("{", "[", "<")):
         call = call_in(fence.content)
-        return program_of(call.code.splitlines(), call.language) if call else None
+        return program_of(lines_of(call.code), call.language) if call else None
     if fence.tag not in _UNNAMED and (has_results or fence.tag not in _MISNAMED):
         return None
     inner = fences(fence.content)

@@ -23,7 +23,7 @@ def extract(*chunks, has_results=False, complete=True):
             shown = dict.fromkeys(shown, "")
         else:
             shown[event.type] += event.text
-    return extractor.block, extractor.flaw, shown
+    return extractor.reading.block, extractor.reading.flaw, shown
 
 
 PYTHON = [
@@ -69,6 +69,7 @@ PYTHON = [
     (">>> 17 * 19\n333", "17 * 19"),
     ("import math\n\nprint(math.pi)", "import math\n\nprint(math.pi)"),
     ("So:\nfor n in [1]:\n    n += 1\nprint(n)\nOutput: 7", "for n in [1]:\n    n += 1\nprint(n)"),
+    ("print(17 * 19)\n" + fenced("333", "text"), "print(17 * 19)"),
     (json.dumps(CALL), "print(5)"),
     (fenced(json.dumps(CALL, indent=1), "json"), "print(5)"),
     (f"Sure.\n<tool_call>\n{json.dumps(CALL)}\n</tool_call>", "print(5)"),

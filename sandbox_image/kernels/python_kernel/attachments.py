@@ -17,8 +17,8 @@ from .tables import label, plain_rows
 
 _SAMPLE_ROWS = 5
 _LARGEST_SAMPLE = 8_000
-_ROWS_FOR_CATEGORIES, _COLUMNS_FOR_CATEGORIES = 10_000, 60
-_MOST_CATEGORIES, _LONGEST_CATEGORY = 10, 40
+_ROWS_FOR_CATEGORIES, _COLUMNS_SUMMARIZED = 10_000, 60
+_MOST_CATEGORIES, _LONGEST_CATEGORY, _LARGEST_CATEGORIES = 50, 40, 4_000
 
 
 def load(
@@ -66,17 +66,28 @@ def _card(frame: Any, variable: str, recipe: data_cards.Recipe) -> dict[str, Any
         "types": [str(kind) for kind in frame.dtypes],
         "sample": sample,
         "categories": _categories(frame),
+        "periods": _periods(frame),
         "load": recipe.source(variable),
     }
 
 
 def _categories(frame: Any) -> dict[str, list[str]]:
     found = {}
-    for name, column in frame.iloc[:_ROWS_FOR_CATEGORIES, :_COLUMNS_FOR_CATEGORIES].items():
+    for name, column in frame.iloc[:_ROWS_FOR_CATEGORIES, :_COLUMNS_SUMMARIZED].items():
         with contextlib.suppress(TypeError):  # cells such as lists have no hash
             values = column.dropna().unique() if column.dtype.kind == "O" else []
             if 0 < len(values) <= _MOST_CATEGORIES and all(
                 isinstance(value, str) and len(value) <= _LONGEST_CATEGORY for value in values
             ):
                 found[label(name)] = [label(value) for value in values]
+    while len(json.dumps(found)) > _LARGEST_CATEGORIES:
+        del found[max(found, key=lambda name: len(found[name]))]
     return found
+
+
+def _periods(frame: Any) -> dict[str, list[str]]:
+    return {
+        label(name): [str(end.date()) for end in (column.min(), column.max())]
+        for name, column in frame.iloc[:, :_COLUMNS_SUMMARIZED].items()
+        if column.dtype.kind == "M" and column.notna().any()
+    }

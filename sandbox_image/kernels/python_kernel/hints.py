@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 from typing import Any
 
-_QUOTED = re.compile(r"""['"`](?:Columns? not found: '?)?([^'"`\n]{1,80})['"`]""")
+_QUOTED = re.compile(r"""['"`](?!\[|None of \[)(?:Columns? not found: '?)?([^'"`\n]{1,80})['"`]""")
 _ABOUT_A_COLUMN = re.compile(
     r"^KeyError|^UndefinedVariableError|'DataFrame(GroupBy)?' object has no attribute"
     r"|Could not interpret value|is not the name of a column"
@@ -69,6 +69,9 @@ def _for_a_column(name: str, used: list[str], tables: dict[str, Any]) -> Iterato
         )
     elif holder := _column_holding(name, table):
         yield f"{name!r} is a value, not a column: {variable}[{variable}[{holder!r}] == {name!r}]"
+    elif twins := [at for at, each in enumerate(table.columns) if _differ_in_spaces(each, name)]:
+        # Whoever could not copy the spaces once will not do better from being shown them again.
+        yield f"The spaces in {name!r} differ. For that name, write {variable}.columns[{twins[0]}]"
     elif near := get_close_matches(name.casefold(), columns, 3):
         nearest = " or ".join(repr(columns[each]) for each in near)
         yield f"{variable} has no column {name!r}. Did you mean {nearest}?"
@@ -76,6 +79,10 @@ def _for_a_column(name: str, used: list[str], tables: dict[str, Any]) -> Iterato
         listed = ", ".join(map(repr, table.columns[:_MOST_NAMED]))
         rest = ", ..." if len(table.columns) > _MOST_NAMED else "."
         yield f"{variable} has no column {name!r}. Its columns: {listed}{rest}"
+
+
+def _differ_in_spaces(column: object, name: str) -> bool:
+    return str(column).split() == name.split()
 
 
 def _column_holding(value: str, table: Any) -> Any:
