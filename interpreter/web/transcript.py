@@ -88,7 +88,9 @@ class Transcript:
             return
         if notice.kind == "discard":
             self._thinking = self._draft = ""
-        self._settled.append(_assistant(markup.plain(notice.text, "notice")))
+        self._settle(self._draft)  # a warning belongs under the answer that it is about
+        style = "warning" if notice.kind == "warning" else "notice"
+        self._settled.append(_assistant(markup.plain(notice.text, style)))
 
     def _finish(self, last_word: str | None) -> None:
         self._settle(self._draft)

@@ -21,6 +21,14 @@ def test_a_question_streams_runs_and_is_followed_up(ollama, tab):
     expect(tab.messages.locator(".output").last).to_have_text("42")
 
 
+def test_a_warning_stands_under_its_answer_and_a_withdrawn_answer_is_gone(ollama, tab):
+    ollama.say(fenced("print(6 * 111)"), "It makes 777.", "It makes 888.")
+    tab.ask("Take six")
+    expect(tab.messages.locator(".warning")).to_contain_text("Check 888")
+    expect(tab.messages.locator(".reply, .warning")).to_contain_text(["It makes 888.", "Check"])
+    expect(tab.messages).not_to_contain_text("777")
+
+
 def test_output_streams_and_stop_ends_the_code(ollama, tab):
     ollama.say(fenced("console.log(40 + 2); for (;;);", "js"), "Still here.")
     tab.ask("Spin")

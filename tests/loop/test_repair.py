@@ -49,6 +49,11 @@ def test_no_column_is_suggested_when_none_was_meant(chat, code):
     assert chat.execute(code).error.splitlines()[-1].startswith("KeyError")
 
 
+def test_a_name_with_odd_spaces_is_given_by_its_position(chat):
+    chat.execute("import pandas as pd; df = pd.DataFrame({'a': [1], 'net  pay ': [2]})")
+    assert chat.execute("df['net pay']").error.endswith("write df.columns[1]")
+
+
 def test_what_is_said_to_be_installed_is():
     named = re.split(", | and ", feedback.INSTALLED.partition(" has ")[2].rstrip("."))
     pinned = (ROOT / "sandbox_image/packages/requirements.txt").read_text()
