@@ -57,6 +57,8 @@ def on_invented_data(attachments: list[Attachment]) -> str:
 def on_doubts(doubts: Doubts, outputs: list[str]) -> str:
     if doubts.unread:
         return f"No code has read my data. {_where_the_data_is(doubts.unread)} Send the code."
+    if doubts.names:
+        return "The output has no name in it. Send code that prints it, as idxmax or idxmin does."
     figures = listed(doubts.figures)
     if outputs:
         output = shorten(outputs[-1], _LONGEST_ASIDE)

@@ -62,7 +62,7 @@ class Reviewer:
 
     def doubts(self, reply: Reply) -> Doubts:
         if self._wants_only_code:
-            return Doubts([], [])
+            return Doubts([], [], [])
         return self._evidence.doubts(reply.claims)
 
     def _against_code(self, code: str) -> Objection | None:

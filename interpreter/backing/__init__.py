@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from interpreter.backing.lineage import Lineage
+from interpreter.backing.names import guessed_names
 from interpreter.backing.tracing import Sources
 from interpreter.excerpts import listed
 from interpreter.figures import figures_in
@@ -17,6 +18,8 @@ class Doubts(NamedTuple):
     """Those that are neither in any output nor in the user's words."""
     unread: list[Attachment]
     """Those that the answer seems to be about, if no code has used any."""
+    names: list[str]
+    """Those that it gives for "which", though the code printed only numbers."""
 
     @property
     def warnings(self) -> list[str]:
@@ -24,9 +27,8 @@ class Doubts(NamedTuple):
         if self.unread:
             names = listed([attachment.name for attachment in self.unread])
             warnings.append(f"The answer may be made up: the code never read {names}.")
-        if self.figures:
-            figures = listed(self.figures)
-            warnings.append(f"Check {figures}: not found in the code's output or in your words.")
+        if claims := listed([*self.names, *self.figures]):
+            warnings.append(f"Check {claims}: not found in the code's output or in your words.")
         return warnings
 
 
@@ -54,6 +56,7 @@ class Evidence:
 
     def _start(self, prompt: str) -> None:
         self._prompt, self._code, self._read_files = prompt, list[str](), False
+        self._output = ""
         self._came_with_files, self._has_new_files = self._has_new_files, False
 
     def add_step(self, step: Execution) -> None:
@@ -61,6 +64,7 @@ class Evidence:
         uses_files = self.add_code(step.code)
         if step.status == "ok" or step.stdout:
             self._code.append(step.code)
+            self._output += f"{step.stdout}\n{step.value or ''}\n"
             self._has_run_code = True
             self._read_files |= uses_files
 
@@ -79,7 +83,15 @@ class Evidence:
         # With no code and no files, a year is general knowledge.
         years_count = self._has_run_code or bool(self.attachments)
         figures = self._sources.untraced(answer, "\n".join(self._code), years_count)
-        return Doubts(figures, self.attachments if self._ignored_files(answer) else [])
+        unread = self.attachments if self._ignored_files(answer) else []
+        return Doubts(figures, unread, self._guessed_names(answer))
+
+    def _guessed_names(self, answer: str) -> list[str]:
+        if not self._read_files:
+            return []
+        tables = [table for attachment in self.attachments for table in attachment.tables]
+        known = "\n".join([*self._code, *self._sources.outputs])
+        return guessed_names(self._prompt, self._output, answer, known, tables)
 
     def _ignored_files(self, answer: str) -> bool:
         if self._read_files or not self.attachments:

@@ -57,7 +57,7 @@ class Sources:
 
     def __init__(self) -> None:
         self._given: set[Decimal] = set()
-        self._outputs: deque[str] = deque()
+        self.outputs: deque[str] = deque()
         self._counts_cents = False
 
     def add_words(self, text: str) -> None:
@@ -75,11 +75,11 @@ class Sources:
             (len(file.data), len(file.data) / 1e3, len(file.data) / 1e6) for file in step.files
         ]
         cells = [table.rows for table in step.tables]
-        self._outputs.appendleft(f"{step.stdout}\n{step.value or ''}\n{sizes} {cells}")
+        self.outputs.appendleft(f"{step.stdout}\n{step.value or ''}\n{sizes} {cells}")
         if step.status == "ok":
-            self._outputs.insert(1, step.stderr)
-        while sum(map(len, self._outputs)) > _MOST_KEPT_CHARACTERS:
-            self._outputs.pop()
+            self.outputs.insert(1, step.stderr)
+        while sum(map(len, self.outputs)) > _MOST_KEPT_CHARACTERS:
+            self.outputs.pop()
 
     def untraced(self, answer: str, code: str, years_count: bool) -> list[str]:
         """`code` is what ran for this answer."""
@@ -87,7 +87,7 @@ class Sources:
         claims = {f.text: f for f in figures_in(text) if years_count or not _YEAR.fullmatch(f.text)}
         open_claims = list(claims.values())[:_MOST_CHECKED]
         known = self._given | (_SETTINGS_OF_CODE & set(_values_in(_parameters_in(code))))
-        for output in ("", *self._outputs):  # the latest first, which is usually enough
+        for output in ("", *self.outputs):  # the latest first, which is usually enough
             if not open_claims:
                 break
             known.update(_values_in(output))

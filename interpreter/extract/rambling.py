@@ -5,6 +5,7 @@ from interpreter.limits import LARGEST_TEXT_BYTES
 _STRIDE = 100
 _WINDOW = 1000
 _LONGEST_REFRAIN = 250
+_SHORTEST_REFRAIN_IN_CODE = 60
 
 
 class Watch:
@@ -23,10 +24,11 @@ class Watch:
         self._length += len(text)
 
     def rambles(self, in_code: bool) -> bool:
-        """Code may repeat itself for good reasons, so only its length is held against it."""
+        """Code has good reasons to repeat a value or a short line, but not a long passage."""
         if self._length % _STRIDE or self._length < _WINDOW:
             return False
         tail = self._tail
         period = tail.find(tail[: _WINDOW - _LONGEST_REFRAIN], 1)
         repeats = period > 0 and tail[period:] == tail[:-period]
-        return self._length >= LARGEST_TEXT_BYTES or (repeats and not in_code)
+        is_excused = in_code and (period < _SHORTEST_REFRAIN_IN_CODE or "\n" not in tail)
+        return self._length >= LARGEST_TEXT_BYTES or (repeats and not is_excused)

@@ -81,6 +81,24 @@ def test_only_an_answer_about_a_file_must_have_read_it(ollama, sales, prompt, re
     assert len(ollama.chats) == len(replies) + is_warned
 
 
+@pytest.mark.parametrize(
+    ("prompt", "shown", "answer", "guess"),
+    [
+        ("Which region sold most?", "df.amount.max()", "North did, with 7.", "north"),
+        ("Who sold most?", "df.amount.max()", "It was Ann Lee.", "Ann Lee"),
+        ("Which region sold most?", "df.set_index('region').amount.idxmax()", "South.", None),
+        ("Which sold more, north or south?", "df.amount.max()", "The south.", None),
+        ("Which is the largest amount?", "df.amount.max()", "The largest Amount is 7.", None),
+        ("Which month?", "df.amount.max()", "It is July.", None),
+    ],
+)
+def test_a_name_cannot_come_from_a_bare_number(ollama, sales, prompt, shown, answer, guess):
+    ollama.say(fenced(f"print({shown})"), answer, answer)
+    warnings = interpreter.run(prompt, sales).warnings
+    assert [text.partition(":")[0] for text in warnings] == [f"Check {guess}"] * bool(guess)
+    assert ("idxmax or idxmin" in ollama.told(-1)) == bool(guess)
+
+
 def test_a_year_in_small_talk_is_no_claim_about_data(ollama):
     ollama.say("In 1991.")
     assert interpreter.run("When did Python appear?").warnings == []

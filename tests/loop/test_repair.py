@@ -51,7 +51,8 @@ def test_no_column_is_suggested_when_none_was_meant(chat, code):
 
 def test_a_name_with_odd_spaces_is_given_by_its_position(chat):
     chat.execute("import pandas as pd; df = pd.DataFrame({'a': [1], 'net  pay ': [2]})")
-    assert chat.execute("df['net pay']").error.endswith("write df.columns[1]")
+    mended = chat.execute("df['net pay'].sum()").error.rpartition("Write: ")[2]
+    assert (mended, chat.execute(f"print({mended})").stdout) == ("df[df.columns[1]].sum()", "2\n")
 
 
 def test_what_is_said_to_be_installed_is():

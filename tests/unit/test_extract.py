@@ -169,6 +169,11 @@ def test_a_block_after_musing_runs_if_the_musing_was_not_thinking():
         ("<think>Hm.</think>", "empty"),
         ("ab " * 400, "rambling"),
         ("<think>" + "Wait, no. " * 200, "rambling"),
+        (
+            "```python\n"
+            + "# Keep the known prices.\ndf = df[df['unit price'].notna()].copy()\n" * 30,
+            "rambling",
+        ),
         ("x = 1\nThen we show it.\nprint(x)", "unfenced"),
         ('{"name": "search", "arguments": {"query": "weather"}}', "tool"),
         ('{"name": "run", "arguments": {"language": "bash", "code": "ls"}}', "tool"),

@@ -39,10 +39,9 @@ def _hints(error: BaseException, namespace: dict[str, Any]) -> Iterator[str]:
     elif tables and _ABOUT_A_COLUMN.search(message):
         frames = traceback.extract_tb(error.__traceback__)
         line = [frame.line for frame in frames if frame.filename.startswith("<block")][-1] or ""
-        used = [name for name in re.findall(r"\w+", line) if name in tables]
         wanted = _QUOTED.findall(message)
         for name in [name for name in wanted if name in line and name not in tables][:2]:
-            yield from _for_a_column(name, used, tables)
+            yield from _for_a_column(name, line, tables)
 
 
 def _for_a_name(name: str, tables: dict[str, Any]) -> Iterator[str]:
@@ -55,7 +54,8 @@ def _for_a_name(name: str, tables: dict[str, Any]) -> Iterator[str]:
         yield f"The tables are: {', '.join(list(tables)[:_MOST_NAMED])}."
 
 
-def _for_a_column(name: str, used: list[str], tables: dict[str, Any]) -> Iterator[str]:
+def _for_a_column(name: str, line: str, tables: dict[str, Any]) -> Iterator[str]:
+    used = [word for word in re.findall(r"\w+", line) if word in tables]
     lacking = [variable for variable in used if name not in tables[variable].columns]
     if not lacking:
         return
@@ -71,7 +71,8 @@ def _for_a_column(name: str, used: list[str], tables: dict[str, Any]) -> Iterato
         yield f"{name!r} is a value, not a column: {variable}[{variable}[{holder!r}] == {name!r}]"
     elif twins := [at for at, each in enumerate(table.columns) if _differ_in_spaces(each, name)]:
         # Whoever could not copy the spaces once will not do better from being shown them again.
-        yield f"The spaces in {name!r} differ. For that name, write {variable}.columns[{twins[0]}]"
+        mended = re.sub(f"['\"]{re.escape(name)}['\"]", f"{variable}.columns[{twins[0]}]", line)
+        yield f"The spaces in {name!r} differ. Write: {mended}"
     elif near := get_close_matches(name.casefold(), columns, 3):
         nearest = " or ".join(repr(columns[each]) for each in near)
         yield f"{variable} has no column {name!r}. Did you mean {nearest}?"
