@@ -61,12 +61,18 @@ class History:
 
     def __init__(self, system: Message, examples: Sequence[Sequence[Message]]) -> None:
         self._entries = [_Entry([system]), *(_Entry(e, {_Cut.EXAMPLE: []}) for e in examples)]
+        self._opening = len(self._entries)
         self._question = self._entries[0]
         self._distrust = 1.0
 
     @property
     def messages(self) -> list[Message]:
         return [message for entry in self._entries for message in entry.messages]
+
+    @property
+    def is_at_its_first_question(self) -> bool:
+        """With nothing before it but the examples, and nothing after it."""
+        return self._entries[self._opening :] == [self._question]
 
     def add_card(self, file: str, full: str, columns: str, names: str) -> None:
         for replaced in (entry for entry in self._entries if entry.file == file):

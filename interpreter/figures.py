@@ -8,6 +8,31 @@ from typing import NamedTuple
 _MOST_DIGITS = 400
 _PRECISION_OF_A_FLOAT = Decimal("1e-14")
 _SCALES = {"thousand": 3, "k": 3, "million": 6, "m": 6, "billion": 9, "bn": 9, "trillion": 12}
+_UNITS = (
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
+    "sixteen seventeen eighteen nineteen twenty"
+)
+_IN_WORDS = {
+    **{word: number for number, word in enumerate(_UNITS.split())},
+    "thirty": 30,
+    "forty": 40,
+    "fifty": 50,
+    "sixty": 60,
+    "seventy": 70,
+    "eighty": 80,
+    "ninety": 90,
+    "hundred": 100,
+    "thousand": 1000,
+    "million": 10**6,
+    "billion": 10**9,
+    "half": 2,
+    "twice": 2,
+    "double": 2,
+    "triple": 3,
+    "third": 3,
+    "quarter": 4,
+    "dozen": 12,
+}
 # Each repeat is possessive or bounded, so that no text makes the search slow.
 _FIGURE = re.compile(
     r"""
@@ -60,6 +85,11 @@ def figures_in(text: str) -> Iterator[Figure]:
             is_percentage=bool(found["percent"]),
             parts=_parts(digits),
         )
+
+
+def numbers_in_words(text: str) -> list[Decimal]:
+    words = re.findall(r"[a-z]+", text.lower())
+    return [Decimal(_IN_WORDS[word]) for word in words if word in _IN_WORDS]
 
 
 def rounds_to(value: Decimal, shown: Decimal) -> bool:

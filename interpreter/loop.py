@@ -5,17 +5,18 @@ import time
 from collections.abc import Generator
 from contextlib import closing
 
-from interpreter import feedback
+from interpreter import feedback, prompts
 from interpreter.context import tokens_in
 from interpreter.errors import ModelError
 from interpreter.events import CodeEvent, DoneEvent, Event, ExecutionEvent, NoticeEvent, TextEvent
 from interpreter.memory import Memory
-from interpreter.model import Model, TooLongError
-from interpreter.reply import Reply, read_reply
+from interpreter.model import Message, Model, TooLongError
+from interpreter.reply import Reply, read_reply, saying, with_a_block
 from interpreter.results import StopReason
 from interpreter.review import Reviewer
 from interpreter.settings import Settings
 from interpreter.tally import Tally
+from interpreter.word_problems import Check, check_of, is_word_problem
 from interpreter.workspace import Workspace
 
 # How many useless replies in a row the model may follow with another try.
@@ -44,6 +45,7 @@ class Question:
         self._tally = Tally()
         self._steps = self._tally.steps
         self._reviewer = Reviewer(prompt, self._steps, memory.evidence)
+        self._check: Check | None = None
 
     def ask(self, before: Generator[Event, None, object]) -> Generator[Event, None, None]:
         """`before` is the work that gets the sandbox ready, whose warnings count too."""
@@ -102,18 +104,36 @@ class Question:
             useless = 0
         return "cancelled"
 
-    def _next_reply(self, retry: int, refits: int = 0) -> Generator[Event, None, Reply]:
+    def _next_reply(self, retry: int) -> Generator[Event, None, Reply]:
+        if self._history.is_at_its_first_question and is_word_problem(self._prompt):
+            return (yield from self._working())
+        check, self._check = self._check, None
+        if check and any(map(check.is_confirmed_by, self._steps)):
+            return (yield from saying(check.conclusion))
+        return (yield from self._reply_to_the_history(retry))
+
+    def _working(self) -> Generator[Event, None, Reply]:
+        """The model's reasoning in words, and then its sums as a block."""
+        messages = prompts.for_a_word_problem(self._prompt, self._settings.instructions)
+        reply = yield from self._reply_to(messages)
+        if reply.block is None and reply.flaw is None and not self._reviewer.wants_only_code:
+            self._check = check_of(reply.prose, self._prompt)
+        return (yield from with_a_block(reply, self._check.code)) if self._check else reply
+
+    def _reply_to_the_history(self, retry: int, refits: int = 0) -> Generator[Event, None, Reply]:
         if dropped := self._history.fit(self._model.longest_prompt):
             yield NoticeEvent(kind="warning", text=dropped)
-        messages = self._history.messages
-        chunks = self._model.reply(messages, self._cancel, retry)
         try:
-            reply = yield from read_reply(chunks, self._reviewer.new_extractor, tokens_in(messages))
+            return (yield from self._reply_to(self._history.messages, retry))
         except TooLongError:
             if refits == _MOST_REFITS:
                 raise
             self._history.was_underestimated()
-            return (yield from self._next_reply(retry, refits + 1))
+            return (yield from self._reply_to_the_history(retry, refits + 1))
+
+    def _reply_to(self, messages: list[Message], retry: int = 0) -> Generator[Event, None, Reply]:
+        chunks = self._model.reply(messages, self._cancel, retry)
+        reply = yield from read_reply(chunks, self._reviewer.new_extractor, tokens_in(messages))
         self._tally.usages.append(reply.usage)
         return reply
 

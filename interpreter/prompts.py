@@ -13,6 +13,7 @@ _VARIABLES = {
     False: "Variables and files last from block to block.",
     True: "Files last from block to block, but variables do not.",
 }
+_REASONING = "Think step by step, and end with the answer."
 _EXAMPLES_FOLLOW = "The first two questions are examples."
 
 # Small models follow an example far better than a rule: without these they skip the code, or
@@ -39,6 +40,11 @@ _EXAMPLES = (
 def system(instructions: str, fresh: bool) -> Message:
     text = f"{_SYSTEM} {_VARIABLES[fresh]} {_EXAMPLES_FOLLOW}\n{instructions}"
     return Message("system", text.strip())
+
+
+def for_a_word_problem(prompt: str, instructions: str) -> list[Message]:
+    """Without the examples, whose style and even whose numbers a small model would take over."""
+    return [Message("system", f"{_REASONING}\n{instructions}".strip()), Message("user", prompt)]
 
 
 def examples() -> list[list[Message]]:

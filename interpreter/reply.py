@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from interpreter.events import CodeEvent, Event, NoticeEvent, TextEvent
 from interpreter.extract import Extractor, Flaw, pasted
+from interpreter.extract.fences import fenced
 from interpreter.model import Chunk, End, ToolCall
 from interpreter.results import Usage
 
@@ -59,3 +60,17 @@ def read_reply(
         flaw=reading.flaw,
         usage=usage,
     )
+
+
+def with_a_block(reply: Reply, code: str) -> Generator[Event, None, Reply]:
+    """As if the model had gone on to write this Python."""
+    ending = f"\n\n{fenced(code, 'python')}\n"
+    yield TextEvent(text=ending)
+    block = CodeEvent(code=code, language="python", preface=reply.text)
+    return reply._replace(text=f"{reply.text}{ending}".strip(), block=block)
+
+
+def saying(text: str) -> Generator[Event, None, Reply]:
+    """As if the model had said it again, which it need not be asked to."""
+    yield TextEvent(text=text)
+    return Reply(text, text, text, asks_to_install=False, block=None, flaw=None, usage=Usage())

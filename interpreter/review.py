@@ -39,7 +39,7 @@ class Reviewer:
 
     def __init__(self, prompt: str, steps: list[Execution], evidence: Evidence) -> None:
         self._prompt, self._steps, self._evidence = prompt, steps, evidence
-        self._wants_only_code = bool(_WANTS_ONLY_CODE.search(prompt))
+        self.wants_only_code = bool(_WANTS_ONLY_CODE.search(prompt))
         self._said_once: set[str] = set()
         self._repeated: Execution | None = None
         self.doubted: Reply | None = None
@@ -61,7 +61,7 @@ class Reviewer:
         return self._against_answer(reply)
 
     def doubts(self, reply: Reply) -> Doubts:
-        if self._wants_only_code:
+        if self.wants_only_code:
             return Doubts([], [], [])
         return self._evidence.doubts(reply.claims)
 
@@ -89,7 +89,7 @@ class Reviewer:
         return Objection(told, "That answer was not backed by the output. Asking again.", None)
 
     def _is_only_shown(self, code: str, preface: str) -> bool:
-        if self._wants_only_code:
+        if self.wants_only_code:
             return True
         if not (self._outputs() and (last := self._steps[-1]).status == "ok"):
             return False

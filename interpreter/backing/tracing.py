@@ -6,36 +6,11 @@ from collections import deque
 from collections.abc import Iterator
 from decimal import Decimal
 
-from interpreter.figures import Figure, figures_in, rounds_to
+from interpreter.figures import Figure, figures_in, numbers_in_words, rounds_to
 from interpreter.results import Execution
 
 _MOST_KEPT_CHARACTERS = 4_000_000
 _MOST_CHECKED = 500
-_UNITS = (
-    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
-    "sixteen seventeen eighteen nineteen twenty"
-)
-_IN_WORDS = {
-    **{word: number for number, word in enumerate(_UNITS.split())},
-    "thirty": 30,
-    "forty": 40,
-    "fifty": 50,
-    "sixty": 60,
-    "seventy": 70,
-    "eighty": 80,
-    "ninety": 90,
-    "hundred": 100,
-    "thousand": 1000,
-    "million": 10**6,
-    "billion": 10**9,
-    "half": 2,
-    "twice": 2,
-    "double": 2,
-    "triple": 3,
-    "third": 3,
-    "quarter": 4,
-    "dozen": 12,
-}
 _NOT_A_CLAIM = re.compile(
     r"^[ \t>#*]{0,12}\d{1,2}[.)](?=[ *]{1,4}[^\s\d])"  # a list's numbering
     r"|\b(?:step|part|option|block|figure|python|node)\ \d{1,2}(?:\.\d+)?\b(?![.,]\d)"
@@ -63,7 +38,7 @@ class Sources:
     def add_words(self, text: str) -> None:
         words = set(re.findall(r"[a-z]+", text.lower()))
         self._counts_cents |= not words.isdisjoint({"cents", "pence"})
-        self._given.update(Decimal(_IN_WORDS[word]) for word in words & _IN_WORDS.keys())
+        self._given.update(numbers_in_words(text))
         self._given.update(_values_in(text))
         self._given.update(
             each.copy_abs() for figure in figures_in(text) for each in figure.readings
