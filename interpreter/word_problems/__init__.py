@@ -18,6 +18,8 @@ _NEEDS_A_PROGRAM = re.compile(
     r"\b(?:python|javascript|js|node|code|script|function|plot|chart|graph|csv|simulate)\b|`|\[",
     re.IGNORECASE,
 )
+# The last line of the working would not be the whole answer.
+_ASKS_FOR_MORE = re.compile(r"\?.*\?|\band (?:how|what)\b|\bexplain\b", re.IGNORECASE | re.DOTALL)
 _MOST_SUMS = 100
 _DIGITS_DONE_IN_THE_HEAD = 2
 
@@ -38,7 +40,7 @@ def is_word_problem(prompt: str) -> bool:
         len(prompt) <= _LONGEST_PROBLEM
         and len([*figures_in(prompt), *numbers_in_words(prompt)]) > 1
         and bool(_ASKS_FOR_A_QUANTITY.search(prompt) and _TELLS_A_STORY.search(prompt))
-        and not _NEEDS_A_PROGRAM.search(prompt)
+        and not (_NEEDS_A_PROGRAM.search(prompt) or _ASKS_FOR_MORE.search(prompt))
     )
 
 

@@ -57,7 +57,12 @@ def test_a_later_question_sees_the_problem_and_keeps_the_usual_prompt(ollama, ch
 
 @pytest.mark.parametrize(
     "prompt",
-    ["What is 17 times 19?", "Hi. How are you?", "I have 3 and 4. How would Python add them?"],
+    [
+        "What is 17 times 19?",
+        "Hi. How are you?",
+        "I have 3 and 4. How would Python add them?",
+        "I have 3 and 4. What is their sum, and what is their product?",
+    ],
 )
 def test_other_questions_are_no_word_problems(prompt):
     assert not is_word_problem(prompt)
@@ -74,7 +79,7 @@ def test_other_questions_are_no_word_problems(prompt):
         ("All 8 of them cost 8(1 + 2) = 8 * 3 = 24", "8 * (1 + 2)"),
         ("Box 1 + Box 2 = 5 + 6 = 11", "5 + 6"),
         ("2 1/2 cups × 4 = 10 cups", "(2 + 1 / 2) * 4"),
-        ("2^5 = 32", "2 ** 5"),
+        *[(f"3 * 2{power}5 = 96", "3 * 2 ** 5") for power in ("^", "**")],
         *[(line, None) for line in ("2x + 3 = 11", "1 hour + 30 minutes = 90", "(1 + 2 = 3")],
         ("Total - 5 + 3 = 7", None),
         ("5 + 5 = 10, and so she has 12", None),

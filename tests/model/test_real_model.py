@@ -1,10 +1,15 @@
 import os
 import shutil
 import subprocess
+import threading
 
 import pytest
 
 import interpreter
+from interpreter import api, prompts
+from interpreter.context import tokens_in
+from interpreter.model import Message, TooLongError
+from interpreter.model.ollama import OllamaModel
 from tests.support import free_port, is_listening, missing, wait_until
 
 STAND_IN = "smollm2-stand-in:1.7b"
@@ -46,3 +51,14 @@ def test_a_real_model_answers_by_running_code_in_both_languages(real_ollama, con
 def test_the_real_server_does_not_know_an_unknown_model(real_ollama):
     with pytest.raises(interpreter.MissingModelError, match="no-such-model is not installed"):
         interpreter.run("Hi", model="no-such-model", ollama_host=real_ollama)
+
+
+def test_the_real_server_refuses_a_long_history_and_counts_about_as_we_do(real_ollama):
+    model = OllamaModel(api.load({"model": STAND_IN, "ollama_host": real_ollama}))
+    list(model.prepare())
+    opening, question = prompts.system("", fresh=False), Message("user", "Hello")
+    with pytest.raises(TooLongError):
+        list(model.reply([opening, Message("user", "7 " * 9000), question], threading.Event()))
+    *_, end = model.reply([opening, question], threading.Event())
+    assert end.input_tokens < 300
+    assert end.input_tokens == pytest.approx(tokens_in([opening, question]), rel=0.3)
