@@ -22,6 +22,8 @@ from interpreter.workspace import Workspace
 # How many useless replies in a row the model may follow with another try.
 _SECOND_CHANCES = 2
 _MOST_REFITS = 3
+# The chance to correct an answer is a block and its repair, not all the remaining steps.
+_FAILURES_IN_A_CORRECTION = 2
 
 
 class Question:
@@ -101,6 +103,11 @@ class Question:
             if self._settings.approve and not self._settings.approve(reply.block):
                 return "declined"
             self._history.add_step(reply.text, (yield from self._run(reply.block, reply)))
+            if (
+                self._reviewer.doubted
+                and self._tally.failures_in_a_row >= _FAILURES_IN_A_CORRECTION
+            ):
+                return "cancelled" if self._cancel.is_set() else "incomplete"
             useless = 0
         return "cancelled"
 

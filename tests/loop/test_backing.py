@@ -22,7 +22,14 @@ def test_an_untraced_figure_gets_one_chance_to_be_corrected(ollama):
 
 
 @pytest.mark.parametrize(
-    "then", [["It is 333."], [""] * 3, [fenced("print(17 * 19)")] * 3, [Reply("no", status=400)]]
+    "then",
+    [
+        ["It is 333."],
+        [""] * 3,
+        [fenced("print(17 * 19)")] * 3,
+        [Reply("no", status=400)],
+        [fenced("1 / 0"), fenced("2 / 0")],
+    ],
 )
 def test_after_that_it_is_a_warning(ollama, then):
     ollama.say(fenced("print(17 * 19)"), "It is 333.", *then)

@@ -82,7 +82,7 @@ def test_a_loss_is_told_whichever_call_comes_next(ollama, chat, tmp_path):
     chat.attach(tmp_path / "a", on_progress=notices.append)
     assert any(each.kind == "warning" and "may differ" in each.text for each in notices)
     ollama.say(fenced("print(5)"), "Five.")
-    chat.run("Go on")
+    chat.run("Print 5.")
     told = ollama.chats[-1]["messages"][-1]["content"]
     assert ("may differ" in told, "this block's own" in told) == (True, False)
 
