@@ -13,8 +13,8 @@ from interpreter.evaluation import Evaluation, Report, Score
 def follow(evaluation: Evaluation) -> Report:
     logging.getLogger("interpreter").setLevel(logging.ERROR)  # a task's warnings are in its score
     total, done = len(evaluation.tasks), sum(map(evaluation.is_done, evaluation.tasks))
-    resuming = f" {done} were done earlier; --restart does them again." if done else ""
-    terminal.tell(f"Scoring {evaluation.model} on {total} tasks.{resuming}")
+    resuming = f" Done earlier: {done}; --restart starts over." if done else ""
+    terminal.tell(f"Scoring {evaluation.model} on {total} task{'s' * (total != 1)}.{resuming}")
     terminal.tell("Ctrl-C stops it, and the same command goes on from there.")
     with terminal.Display() as display:
         for notice in evaluation.prepare():

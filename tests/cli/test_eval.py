@@ -24,7 +24,7 @@ def test_it_scores_resumes_after_a_fault_and_restarts(ollama, tmp_path):
 
     ollama.say(fenced("print(len(df))"), "240", "It is 5.", "It is 5.")
     resumed = command("eval", "--limit", 2)
-    assert (resumed.returncode, "1 were done earlier" in resumed.stderr) == (0, True)
+    assert (resumed.returncode, "Done earlier: 1;" in resumed.stderr) == (0, True)
     assert "2/2 follow-up-1: wrong (expected 29,739.4)" in resumed.stderr
     assert "scripted:7b got 1 of 2 right. Of the 1 wrong, 1 had a warning" in resumed.stdout
 
