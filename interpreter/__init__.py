@@ -37,7 +37,7 @@ from interpreter.results import (
     TableCard,
     Usage,
 )
-from interpreter.upkeep import build_image, clean, diagnose, pull_model
+from interpreter.upkeep import build_image, clean, diagnose, list_models, pull_model
 
 __all__ = [
     "Attachment",
@@ -72,6 +72,7 @@ __all__ = [
     "clean",
     "diagnose",
     "execute",
+    "list_models",
     "pull_model",
     "run",
     "stream",

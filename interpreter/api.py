@@ -56,9 +56,14 @@ class Conversation:
         # Also runs if the conversation is forgotten, and at exit.
         self._release = weakref.finalize(self, self._workspace.close)
 
-    def attach(self, file: FilePath, *, on_progress: OnProgress = None) -> Attachment:
-        """Put a file into the work folder, load its tables, and tell the model about it."""
-        (upload,), attached = self._admit([checked_upload(file)]), list[Attachment | None]()
+    def attach(
+        self, file: FilePath, *, name: str | None = None, on_progress: OnProgress = None
+    ) -> Attachment:
+        """Put a file into the work folder, load its tables, and tell the model about it.
+
+        `name` is what the code sees, in place of the file's own name.
+        """
+        (upload,), attached = self._admit([checked_upload(file, name)]), list[Attachment | None]()
 
         def call(cancel: threading.Event) -> Events:
             yield from self._workspace.prepare(cancel)

@@ -6,6 +6,7 @@ from difflib import get_close_matches
 from interpreter.backing import Doubts
 from interpreter.excerpts import listed, shorten
 from interpreter.extract import Flaw
+from interpreter.extract.fences import fenced
 from interpreter.limits import readable_size
 from interpreter.results import Attachment, Execution, File
 
@@ -40,6 +41,12 @@ def on_step(steps: list[Execution], attachments: list[Attachment]) -> str:
     printer = "print" if step.language == "python" else "console.log"
     example = "".join(f", such as {printer}({name})" for name in _ASSIGNED.findall(step.code)[-1:])
     return f"The code printed nothing. Send code that prints the result{example}."
+
+
+def on_users_block(step: Execution) -> str:
+    code = fenced(shorten(step.code, _LONGEST_OUTPUT), step.language)
+    outcome = "Output:" if step.status == "ok" else "It failed:"
+    return f"I ran this myself:\n{code}\n{outcome}\n{output_of(step)}".strip()
 
 
 def on_repeat(step: Execution) -> str:

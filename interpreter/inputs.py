@@ -21,6 +21,8 @@ from interpreter.limits import (
 FilePath = str | os.PathLike[str]
 FilePaths = Iterable[FilePath] | FilePath | None
 
+_LONGEST_NAME_BYTES = 255
+
 
 class Upload(NamedTuple):
     name: str
@@ -71,7 +73,7 @@ def checked_uploads(files: object) -> list[Upload]:
     return list(uploads.values())
 
 
-def checked_upload(file: object) -> Upload:
+def checked_upload(file: object, name: object = None) -> Upload:
     if not isinstance(file, str | os.PathLike):
         raise InputError(f"A file to attach is of type {type(file).__name__}. Pass its path.")
     path = Path(os.path.expanduser(os.fsdecode(file))).absolute()
@@ -86,12 +88,27 @@ def checked_upload(file: object) -> Upload:
         raise InputError(f"{path} is a folder. Attach the files in it, or a zip archive of it.")
     if not stat.S_ISREG(found.st_mode):
         raise InputError(f"{path} is a pipe or a device. Save its data to a file, and attach that.")
-    if found.st_size > LARGEST_ATTACHMENT_BYTES:
+    check_size(path.name, found.st_size)
+    name = filenames.for_attachment(path.name) if name is None else checked_name(name)
+    return Upload(name, path, found.st_size)
+
+
+def checked_name(name: object) -> str:
+    plain = filenames.for_attachment(name) if isinstance(name, str) else ""
+    if plain in ("", ".", "..") or "/" in plain or len(plain.encode()) > _LONGEST_NAME_BYTES:
         raise InputError(
-            f"{path.name} has {readable_size(found.st_size)}, and the limit for a file is "
+            f"{str(name)[:300]!r} cannot be a file's name. Use one of up to {_LONGEST_NAME_BYTES} "
+            "bytes, without a folder, such as sales.csv."
+        )
+    return plain
+
+
+def check_size(name: str, size: int) -> None:
+    if size > LARGEST_ATTACHMENT_BYTES:
+        raise InputError(
+            f"{name} has {readable_size(size)}, and the limit for a file is "
             f"{readable_size(LARGEST_ATTACHMENT_BYTES)}. Split it, or save it as Parquet."
         )
-    return Upload(filenames.for_attachment(path.name), path, found.st_size)
 
 
 def _is_the_same(one: Path, other: Path) -> bool:

@@ -1,10 +1,10 @@
 """What a conversation keeps between questions, apart from its sandbox."""
 
-from interpreter import cards, prompts
+from interpreter import cards, feedback, prompts
 from interpreter.backing import Evidence
 from interpreter.clues import with_clues
 from interpreter.context import History
-from interpreter.results import Attachment, TableCard
+from interpreter.results import Attachment, Execution, TableCard
 
 
 class Memory:
@@ -19,11 +19,17 @@ class Memory:
         self.history.add_card(attachment.name, card, *briefer)
         self.evidence.add_attachment(attachment, card)
 
-    def add_question(self, prompt: str, limit: int) -> None:
+    def add_question(self, prompt: str, limit: int | None) -> None:
+        """There is no limit for one that was asked before, and is only being recalled."""
         text = with_clues(prompt, self._tables())
-        self.history.check_room(text, limit)
+        if limit is not None:
+            self.history.check_room(text, limit)
         self.history.add_question(text)
         self.evidence.add_question(prompt)
+
+    def add_users_block(self, block: Execution) -> None:
+        self.history.add_step("", feedback.on_users_block(block))
+        self.evidence.add_step(block)
 
     def _tables(self, but: str | None = None) -> list[TableCard]:
         files = [file for file in self.evidence.attachments if file.name != but]

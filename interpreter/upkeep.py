@@ -33,6 +33,14 @@ def build_image(
         drain(provider.prepare(threading.Event()), on_progress)
 
 
+def list_models(**settings: Any) -> list[str]:
+    """The names of the installed models that can chat. The first is used if `model` is not set."""
+    loaded = load(settings)
+    from interpreter.model.catalog import chat_models
+
+    return chat_models(loaded)
+
+
 def pull_model(
     model: str | None = None, *, on_progress: OnProgress = None, **settings: Any
 ) -> None:

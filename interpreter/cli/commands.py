@@ -26,9 +26,15 @@ app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
 
 @app.callback(invoke_without_command=True)
-@with_flags(*MODEL_FLAGS, *SANDBOX_FLAGS, *STATE_FLAGS)
+@with_flags(*MODEL_FLAGS, *SANDBOX_FLAGS, *STATE_FLAGS, "data_dir")
 def chat(
     context: typer.Context,
+    host: Annotated[
+        str, typer.Option(metavar="ADDRESS", help="Listen here. The token is always needed.")
+    ] = "127.0.0.1",
+    allow_host: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Answer to this name too. Repeatable.")
+    ] = None,
     port: Annotated[
         int | None, typer.Option(min=1, max=65535, help="Default: the first free one from 7860.")
     ] = None,
@@ -41,7 +47,7 @@ def chat(
     interpreter.Conversation(**settings).close()  # refuse a bad setting before Gradio loads
     from interpreter.web import serve
 
-    serve(settings, port, browser)
+    serve(settings, host, port, allow_host or [], browser)
 
 
 @app.command()
@@ -113,6 +119,29 @@ def inspect(
     else:
         print_card(attachment)
     raise typer.Exit(bool(attachment.warnings and not attachment.tables))
+
+
+@app.command()
+@with_flags(*SANDBOX_FLAGS)
+def replay(
+    context: typer.Context,
+    notebook: Annotated[str, typer.Argument(help="A notebook that was exported from a chat.")],
+    files: Files = None,
+    out: Annotated[
+        str | None, typer.Option(metavar="FOLDER", help="Default: named for the notebook and file.")
+    ] = None,
+) -> None:
+    """Run an analysis again on new files, without a model, and save what it makes."""
+    from interpreter.notebooks import Replay
+
+    display = terminal.Display(errors=sys.stderr)
+    again = Replay(notebook, files or [], settings_in(context), display.show)
+    with closing(again.run()) as events:
+        display.follow(events)
+    _hand_over(again.results, again.name if out is None else out, are_printed=False)
+    if again.failure:
+        terminal.tell(again.failure, "red")
+    raise typer.Exit(bool(again.failure))
 
 
 @app.command()

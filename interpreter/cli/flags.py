@@ -41,7 +41,7 @@ STATE_FLAGS = {
     "fresh": _switch("Use a new sandbox for each block: files last, variables do not.", "--fresh"),
     "idle_timeout": _text("SECONDS", "After which an unused sandbox is released."),
 }
-_DATA_FLAGS = {"data_dir": _text("FOLDER", "Where results are kept.")}
+_DATA_FLAGS = {"data_dir": _text("FOLDER", "Where chats and scores are kept.")}
 _FLAGS = MODEL_FLAGS | SANDBOX_FLAGS | STATE_FLAGS | _DATA_FLAGS
 
 

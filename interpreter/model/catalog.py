@@ -1,6 +1,7 @@
 """Chooses among the installed models."""
 
 import re
+from collections.abc import Iterator
 from difflib import get_close_matches
 from typing import Any, NamedTuple
 
@@ -42,6 +43,10 @@ class _Installed(BaseModel):
     details: _Details = _Details()
 
     @property
+    def is_in_cloud(self) -> bool:
+        return bool(self.remote_host) or _is_cloud_name(self.name)
+
+    @property
     def billions(self) -> float | None:
         size = re.fullmatch(r"(\d+(?:\.\d+)?)([MBT])", self.details.parameter_size)
         return float(size[1]) * {"M": 1e-3, "B": 1, "T": 1e3}[size[2]] if size else None
@@ -63,6 +68,10 @@ class _Description(BaseModel):
         return length if isinstance(length, int) else None
 
 
+# Ollama reads a model's file to describe it, and the chat page lists the models every few seconds.
+_described: dict[tuple[str, str, str], _Description] = {}
+
+
 def choose(settings: Settings) -> Choice:
     """The model that is asked for, or else the best local chat model."""
     host = settings.ollama_host
@@ -79,9 +88,19 @@ def choose(settings: Settings) -> Choice:
                 )
         else:
             model, description = _best(http, installed)
-    in_cloud = bool(model.remote_host or description.remote_host) or _is_cloud_name(model.name)
+    in_cloud = model.is_in_cloud or bool(description.remote_host)
     window, family = description.context_tokens, model.details.family
     return Choice(model.name, model.billions, window, family, in_cloud, model.digest)
+
+
+def chat_models(settings: Settings) -> list[str]:
+    """Those that may be used, the best first."""
+    host = settings.ollama_host
+    with explained(host), httpx.Client(base_url=host, **client_options(10)) as http:
+        installed = _Listing.model_validate_json(_fetch(http, "GET", "/api/tags")).models
+        local = [model.name for model, _ in _local_chat_models(http, installed)]
+    in_cloud = [model.name for model in installed if model.is_in_cloud and settings.allow_cloud]
+    return local + in_cloud
 
 
 def refuse_cloud_name(name: str, settings: Settings) -> None:
@@ -108,20 +127,27 @@ def _find(name: str, installed: list[_Installed], settings: Settings) -> _Instal
 
 
 def _best(http: httpx.Client, installed: list[_Installed]) -> tuple[_Installed, _Description]:
+    if best := next(_local_chat_models(http, installed), None):
+        return best
+    raise MissingModelError(
+        f"No local chat model is installed. Download {DEFAULT_MODEL} ({DEFAULT_MODEL_SIZE}) "
+        "with `code-interpreter pull`.",
+        model=DEFAULT_MODEL,
+    )
+
+
+def _local_chat_models(
+    http: httpx.Client, installed: list[_Installed]
+) -> Iterator[tuple[_Installed, _Description]]:
     for model in sorted(installed, key=_merit, reverse=True):
-        if model.remote_host or _is_cloud_name(model.name):
+        if model.is_in_cloud:
             continue
         try:
             description = _describe(http, model)
         except ollama.ResponseError:
             continue  # one damaged model must not hide the others
         if "completion" in description.capabilities and not description.remote_host:
-            return model, description
-    raise MissingModelError(
-        f"No local chat model is installed. Download {DEFAULT_MODEL} ({DEFAULT_MODEL_SIZE}) "
-        "with `code-interpreter pull`.",
-        model=DEFAULT_MODEL,
-    )
+            yield model, description
 
 
 def _merit(model: _Installed) -> tuple[bool, bool, bool, bool, float]:
@@ -149,7 +175,11 @@ def _refuse_cloud(name: str, settings: Settings) -> None:
 
 
 def _describe(http: httpx.Client, model: _Installed) -> _Description:
-    return _Description.model_validate_json(_fetch(http, "POST", "/api/show", model.name))
+    key = str(http.base_url), model.name, model.digest
+    if not model.digest or key not in _described:
+        shown = _fetch(http, "POST", "/api/show", model.name)
+        _described[key] = _Description.model_validate_json(shown)
+    return _described[key]
 
 
 def _fetch(http: httpx.Client, method: str, path: str, model: str | None = None) -> bytes:

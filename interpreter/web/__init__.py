@@ -1,4 +1,4 @@
-"""The chat page, served on loopback."""
+"""The chat page."""
 
 import os
 

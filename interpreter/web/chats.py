@@ -1,78 +1,87 @@
-"""Each browser tab's chat. It is kept here, because what a browser sends back is not evidence."""
+"""The chats that are open. They are kept here, because what a browser sends is not evidence."""
 
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import closing
+import time
 from typing import Any
 
 import interpreter
+from interpreter.history import Archive, Options, configuration
+from interpreter.web.chat import Chat
+from interpreter.web.seats import Seats
+from interpreter.web.services import Services
 from interpreter.web.transcript import Transcript
+from interpreter.web.worker import Worker
 
-
-class Chat:
-    def __init__(self, settings: dict[str, Any]) -> None:
-        self.transcript = Transcript()
-        self.missing_model: str | None = None
-        self._settings = settings
-        self._conversation: interpreter.Conversation | None = None
-
-    def ask(self, prompt: str) -> Iterator[None]:
-        """Yield whenever the transcript has changed, or raise InterpreterError."""
-        self.missing_model = None
-        transcript = self.transcript  # this one, even if a new chat replaces it
-        transcript.begin(prompt)
-        try:
-            self._conversation = self._conversation or interpreter.Conversation(**self._settings)
-            with closing(self._conversation.stream(prompt)) as events:
-                yield
-                for event in events:
-                    transcript.add(event)
-                    yield
-        except interpreter.InterpreterError as error:
-            if isinstance(error, interpreter.MissingModelError):
-                self.missing_model = error.model
-            transcript.fail(str(error))
-            raise
-
-    def download_missing_model(
-        self, on_progress: Callable[[interpreter.NoticeEvent], object]
-    ) -> None:
-        settings = {**self._settings, "model": self.missing_model}
-        try:
-            interpreter.pull_model(on_progress=on_progress, **settings)
-        except interpreter.InterpreterError as error:
-            self.transcript.fail(str(error))
-        else:
-            self.missing_model = None
-            self.transcript.add(interpreter.NoticeEvent(text="The model is ready. Ask again."))
-
-    def stop(self) -> None:
-        if self._conversation:
-            self._conversation.cancel()
-
-    def close(self) -> None:
-        if self._conversation:
-            self._conversation.close()
+_SECONDS_BETWEEN_SAVES = 0.5
+# Longer than the minute for which a browser lets a hidden tab sleep.
+_SECONDS_UNTIL_UNWATCHED = 300
 
 
 class Chats:
-    def __init__(self, settings: dict[str, Any]) -> None:
-        self._settings = settings
-        self._by_tab: dict[str | None, Chat] = {}
-        self._lock = threading.Lock()
+    def __init__(self, settings: dict[str, Any], services: Services) -> None:
+        data_dir, options = configuration(settings)
+        self.archive = Archive(data_dir)
+        asks_first = self.archive.latest_options().asks_first
+        self._defaults = options.model_copy(update={"asks_first": asks_first})
+        self._settings, self._services = settings, services
+        self._seats = Seats()
+        self._open: dict[str, Chat] = {}
+        self._lock = threading.RLock()
+        self._closed = threading.Event()
+        threading.Thread(target=self._keep_house, name="chats", daemon=True).start()
 
-    def of(self, tab: str | None) -> Chat:
+    def of(self, chat_id: str) -> Chat:
+        """One that is unknown is new. It is saved once something happens in it."""
         with self._lock:
-            if tab not in self._by_tab:
-                self._by_tab[tab] = Chat(self._settings)
-            return self._by_tab[tab]
+            if not (chat := self._open.get(chat_id)):
+                transcript = Transcript(chat_id, self.archive, self._defaults)
+                best = self._services.best_model
+                worker = Worker(transcript, self.archive, self._seats, self._settings, best)
+                chat = self._open[chat_id] = Chat(transcript, worker, self.archive)
+            chat.last_seen = time.monotonic()
+        chat.catch_up()
+        return chat
 
-    def end(self, tab: str | None) -> None:
+    def at_work(self) -> set[str]:
+        return {chat.id for chat in self._all() if chat.worker.queue}
+
+    def choose(self, chat: Chat, changes: dict[str, Any]) -> None:
+        """New chats start with the latest choice."""
+        options = Options.model_validate(chat.transcript.options.model_dump() | changes)
+        interpreter.Conversation(**self._settings | {"model": options.model}).close()  # a check
+        chat.transcript.choose(options)
+        self._defaults = self._defaults.model_copy(update=changes)
+
+    def delete(self, chat: Chat) -> None:
+        chat.worker.close()
+        chat.transcript.delete()
         with self._lock:
-            chat = self._by_tab.pop(tab, None)
-        if chat:
-            chat.close()
+            self._open.pop(chat.id, None)
 
     def close(self) -> None:
-        for tab in list(self._by_tab):
-            self.end(tab)
+        self._closed.set()
+        for chat in self._all():
+            chat.worker.stop()
+        for chat in self._all():
+            chat.worker.close()
+            chat.transcript.flush()
+        self.archive.close()
+
+    def _all(self) -> list[Chat]:
+        with self._lock:
+            return list(self._open.values())
+
+    def _keep_house(self) -> None:
+        while not self._closed.wait(_SECONDS_BETWEEN_SAVES):
+            for chat in self._all():
+                chat.transcript.flush()
+                if self._forget_if_unwatched(chat):
+                    chat.worker.close()
+
+    def _forget_if_unwatched(self, chat: Chat) -> bool:
+        with self._lock:
+            is_unwatched = time.monotonic() - chat.last_seen > _SECONDS_UNTIL_UNWATCHED
+            if not is_unwatched or chat.worker.queue or chat.transcript.problem:
+                return False
+            self._open.pop(chat.id, None)
+            return True

@@ -1,30 +1,30 @@
 """Turns untrusted text into what the page may show."""
 
 import re
-from base64 import b64encode
-from html import escape
+from functools import lru_cache
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
+from markupsafe import Markup, escape
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import get_lexer_by_name
 from pygments.util import ClassNotFound
 
-import interpreter
-
 _LONGEST_SHOWN = 20_000
-# Not SVG, which is a document.
-_PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp")
-_LARGEST_PICTURE = 3_000_000
+_LONGEST_HIGHLIGHTED = 50_000
+_COMMAND = re.compile(r"`([^`\n]+)`")
 _TIMES_OR_POWER = re.compile(r"(?<=[\w)\]])\*{1,2}(?=[\w(\[]|-\d)", re.ASCII)
 # "1024." is an answer, not a list. A real list starts at 1, and has something in it.
 _OPENING_NUMBER = re.compile(r"\A(\s*(?!1[.)] +\S)\d+)([.)])(?=\s|\Z)")
 
 
 def _highlight(code: str, language: str, _attributes: str = "") -> str:
+    """Empty if it is better left plain."""
+    if len(code) > _LONGEST_HIGHLIGHTED:
+        return ""
     try:
-        lexer = get_lexer_by_name(language)
+        lexer = get_lexer_by_name(language, stripnl=False, ensurenl=False)
     except ClassNotFound:
         return ""
     return highlight(code, lexer, HtmlFormatter(nowrap=True, classprefix="syntax-"))
@@ -48,25 +48,31 @@ _MARKDOWN = (
 _MARKDOWN.inline.ruler.before("emphasis", "operator", _keep_operator)
 
 
-def prose(markdown: str) -> str:
-    html = _MARKDOWN.render(_OPENING_NUMBER.sub(r"\1\\\2", markdown))
-    return f'<div class="reply">{html}</div>'
+def prose(markdown: str) -> Markup:
+    return Markup(_MARKDOWN.render(_OPENING_NUMBER.sub(r"\1\\\2", markdown)))
 
 
-def plain(text: str, style: str) -> str:
-    if len(text) > _LONGEST_SHOWN:
-        kept = _LONGEST_SHOWN // 2
-        text = f"{text[:kept]}\n[... the middle is not shown ...]\n{text[-kept:]}"
-    return f'<div class="plain {style}">{escape(text)}</div>'
+@lru_cache(maxsize=32)  # a turn is drawn again many times a second while it is under way
+def code(source: str, language: str) -> Markup:
+    return Markup(_highlight(source, language)) or escape(source)
 
 
-def code(source: str, language: str) -> str:
-    return f"<pre><code>{_highlight(source, language)}</code></pre>"
+def notice(text: str) -> Markup:
+    """Our messages put commands between backticks."""
+    return Markup(_COMMAND.sub(r"<code>\1</code>", escape(text)))
 
 
-def made(file: interpreter.File) -> str:
-    """A picture as itself, and any other file by its name."""
-    if file.mime not in _PICTURES or len(file.data) > _LARGEST_PICTURE:
-        return plain(f"The code made {file.name}, which this page cannot show.", "notice")
-    source = f"data:{file.mime};base64,{b64encode(file.data).decode()}"
-    return f'<img class="chart" src="{source}" alt="{escape(file.name)}">'
+def clipped(text: str) -> str:
+    if len(text) <= _LONGEST_SHOWN:
+        return text
+    kept = _LONGEST_SHOWN // 2
+    return f"{text[:kept]}\n[... the middle is not shown ...]\n{text[-kept:]}"
+
+
+def cell(value: object) -> str:
+    """A number has up to six decimals, as pandas shows it."""
+    if not isinstance(value, float):
+        return "" if value is None else str(value)
+    if value == 0 or 0.001 <= abs(value) < 1e15:
+        return f"{value:.6f}".rstrip("0").removesuffix(".")
+    return f"{value:.6g}"

@@ -1,49 +1,91 @@
-"""The page's components, and the handlers that they call."""
+"""The page's layout and controls.
+
+Each control calls the page's script, which calls our routes. So none of Gradio's API is open, and
+its queue, cache and session state never hold anything of a chat.
+"""
+
+from typing import Any
 
 import gradio as gr
 
-from interpreter.web.chats import Chats
-from interpreter.web.handlers import Handlers
+from interpreter.web import views
+from interpreter.web.examples import EXAMPLES, SAMPLE
 
-_TITLE = "Local Code Interpreter"
-_WELCOME = (
-    "Ask something that takes a calculation. The model writes Python or "
-    "JavaScript, and the code runs in a sandbox with no network and none of your files."
-)
+THEME = gr.themes.Default(primary_hue="teal", neutral_hue="slate", radius_size="lg")
+HEAD = views.render("head.html")
+
+_PROFILES = [("Standard sandbox", "standard"), ("Strict sandbox", "strict")]
+_BARE: dict[str, Any] = {"show_label": False, "container": False}
+_UNSTYLED: dict[str, Any] = {"apply_default_css": False, "js_on_load": None}
+_SNUG: dict[str, Any] = {"scale": 0, "min_width": 0}
 
 
-def build_page(chats: Chats) -> gr.Blocks:
-    handlers = Handlers(chats)
-    page = gr.Blocks(title=_TITLE, fill_height=True, analytics_enabled=False)
+def build() -> gr.Blocks:
+    page = gr.Blocks(title="Local Code Interpreter", fill_width=True, analytics_enabled=False)
     with page:
-        with gr.Row(elem_id="masthead"):
-            gr.Markdown(f"# {_TITLE}")
-            new_chat = gr.Button("New chat", size="sm", scale=0, min_width=100)
-        messages = gr.Chatbot(
-            elem_id="messages",
-            label="Chat",
-            show_label=False,
-            placeholder=_WELCOME,
-            scale=1,
-            buttons=[],
-            render_markdown=False,  # `markup` has rendered it, by stricter rules
-            latex_delimiters=[],
-        )
-        download = gr.Button(visible=False, variant="primary")
+        with gr.Sidebar(width=280, elem_id="sidebar"):
+            _sidebar()
+        with gr.Column(elem_id="main"):
+            _panel("masthead")
+            _panel("conversation", examples=EXAMPLES, sample=SAMPLE.name)
+            with gr.Column(elem_id="composer", scale=0):
+                _question_row()
+                _options_row()
+        _panel("dialogs")
+    return page
+
+
+def _sidebar() -> None:
+    gr.Button("New chat", variant="primary", size="md").click(None, js=_calling("newChat"))
+    search = gr.Textbox(label="Search chats", placeholder="Search chats", max_lines=1, **_BARE)
+    search.change(None, search, js=_calling("search"))
+    gr.HTML('<nav id="chat-list" aria-label="Chats"></nav>', elem_id="chats", **_UNSTYLED)
+    with gr.Accordion("Get another model", open=False, elem_id="get-model"):
+        name = gr.Textbox(label="Model to download", placeholder="NAME:TAG", max_lines=1, **_BARE)
+        pull = gr.Button("Download", size="sm")
+        gr.on([name.submit, pull.click], None, name, name, js=_calling("pull"))
+
+
+def _question_row() -> None:
+    with gr.Row(elem_id="question-row"):
+        attach = gr.Button("Attach files", elem_id="attach", size="md", **_SNUG)
         prompt = gr.Textbox(
-            elem_id="prompt",
             label="Question",
-            show_label=False,
             placeholder="Ask a question",
+            elem_id="prompt",
             autofocus=True,
             max_lines=8,
-            submit_btn="Send",
+            min_width=0,
+            **_BARE,
         )
-        prompt.submit(handlers.ask, prompt, [messages, prompt, download], show_progress="hidden")
-        prompt.stop(handlers.stop)
-        download.click(handlers.download, None, [messages, download], show_progress_on=messages)
-        new_chat.click(handlers.start_over, None, [messages, download], show_progress="hidden")
-        page.unload(handlers.leave)
-    # By default Gradio would let only one tab ask at a time.
-    page.queue(default_concurrency_limit=None)
-    return page
+        send = gr.Button("Send", variant="primary", elem_id="send", size="md", **_SNUG)
+        stop = gr.Button("Stop", variant="stop", elem_id="stop", size="md", **_SNUG)
+    attach.click(None, js=_calling("pickFiles"))
+    gr.on([prompt.submit, send.click], None, prompt, prompt, js=_calling("ask"))
+    stop.click(None, js=_calling("stop"))
+
+
+def _options_row() -> None:
+    picker = {"filterable": False, "interactive": True, **_BARE, **_SNUG}
+    with gr.Row(elem_id="options-row"):
+        controls: dict[str, Any] = {
+            "model": gr.Dropdown([], label="Model", elem_id="model", **picker),
+            "profile": gr.Dropdown(_PROFILES, label="Profile", elem_id="profile", **picker),
+            "asks_first": gr.Checkbox(
+                label="Ask before running", elem_id="asks-first", container=False, **_SNUG
+            ),
+        }
+        gr.HTML('<div id="meter"></div>', elem_id="meter-box", min_width=0, **_UNSTYLED)
+    for option, control in controls.items():
+        control.input(None, control, js=f"value => window.chatPage.choose({{{option}: value}})")
+    # A script can change Gradio's controls only as the result of an event, so it clicks this.
+    sync = gr.Button("Update the controls", elem_id="sync")
+    sync.click(None, None, list(controls.values()), js=_calling("controls"))
+
+
+def _panel(name: str, **values: Any) -> None:
+    gr.HTML(views.render(f"{name}.html", **values), elem_id=f"{name}-box", **_UNSTYLED)
+
+
+def _calling(action: str) -> str:
+    return f"(...values) => window.chatPage.{action}(...values)"

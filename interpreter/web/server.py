@@ -1,66 +1,86 @@
 """Starts the web server, and keeps it up until it is told to stop."""
 
 import contextlib
+import ipaddress
 import os
+import secrets
 import signal
-import time
+import socket
+import sys
+import threading
 import webbrowser
-from pathlib import Path
 from typing import Any
 
-import gradio as gr
-from starlette.middleware import Middleware
+import uvicorn
 
 import interpreter
 from interpreter.proxies import without_proxies
+from interpreter.web.app import build_app
 from interpreter.web.cache import make_cache_folder
 from interpreter.web.chats import Chats
 from interpreter.web.guard import Guard
-from interpreter.web.page import build_page
+from interpreter.web.services import Services
+
+_USUAL_PORTS = range(7860, 7960)
 
 
-def serve(settings: dict[str, Any], port: int | None, open_browser: bool) -> None:
+def serve(
+    settings: dict[str, Any], host: str, port: int | None, names: list[str], open_browser: bool
+) -> None:
+    """`names` are those that the server answers to, besides its own address."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     make_cache_folder()
-    with contextlib.closing(Chats(settings)) as chats, contextlib.suppress(KeyboardInterrupt):
-        with without_proxies():  # Gradio calls itself as it starts
-            address = _launch(build_page(chats), port)
-        print(f"The chat is at {address} (Ctrl-C stops it).", flush=True)
-        if open_browser:
-            _open_in_browser(address)
-        while True:
-            time.sleep(1)
-
-
-def _launch(page: gr.Blocks, port: int | None) -> str:
-    try:
-        # Each of these is spelled out because a GRADIO_* variable overrides what is left unset.
-        _, address, _ = page.launch(
-            server_name="127.0.0.1",
-            server_port=port,
-            share=False,
-            mcp_server=False,
-            ssr_mode=False,
-            run_history=False,
-            enable_monitoring=False,
-            footer_links=[],
-            app_kwargs={"middleware": [Middleware(Guard)]},
-            theme=gr.themes.Default(primary_hue="teal", neutral_hue="slate"),
-            css=Path(__file__).with_name("page.css").read_text(encoding="utf-8"),
-            prevent_thread_lock=True,
-            quiet=True,
+    with (
+        contextlib.suppress(KeyboardInterrupt),
+        _listen(host, port) as listener,
+        contextlib.closing(Services(settings)) as services,
+        contextlib.closing(Chats(settings, services)) as chats,
+    ):
+        with without_proxies():
+            app = build_app(settings, chats, services)
+        services.start()
+        token, (address, port) = secrets.token_urlsafe(32), listener.getsockname()[:2]
+        guarded = Guard(app, token, port, [host, address, *names])
+        _announce(address, port, token, open_browser)
+        config = uvicorn.Config(
+            guarded, log_level="error", proxy_headers=False, timeout_graceful_shutdown=2
         )
-    except OSError as error:
-        raise interpreter.InputError(
-            f"The chat cannot listen on {f'port {port}' if port else 'any port from 7860'}: "
-            "it is taken or reserved. Choose another with --port."
-        ) from error
-    return address
+        uvicorn.Server(config).run([listener])
 
 
-def _open_in_browser(address: str) -> None:
+def _listen(host: str, port: int | None) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    cause = "Give an address, such as 127.0.0.1"
+    for candidate in ([port] if port else _USUAL_PORTS) if host.strip() else []:
+        try:
+            return socket.create_server((host, candidate), family=family)
+        except (OSError, TypeError, UnicodeError) as error:
+            cause = str(getattr(error, "strerror", error)).partition(" (")[0]
+    raise interpreter.InputError(
+        f"The chat cannot listen on {host!r}, port {port or f'{_USUAL_PORTS[0]} and up'}. "
+        f"{cause}. Choose another with --host or --port."
+    )
+
+
+def _announce(address: str, port: int, token: str, open_browser: bool) -> None:
+    bound = ipaddress.ip_address(address)
+    if bound.is_unspecified:
+        address = "::1" if bound.version == 6 else "127.0.0.1"
+    link = f"http://{f'[{address}]' if bound.version == 6 else address}:{port}/?token={token}"
+    print(f"The chat is at {link} (Ctrl-C stops it).", flush=True)
+    if not bound.is_loopback:
+        print(
+            "Other machines can reach it, with that token. The traffic is not encrypted.",
+            file=sys.stderr,
+            flush=True,
+        )
+    if open_browser:  # some browsers do not return until they are closed
+        threading.Thread(target=_open_in_browser, args=[link], daemon=True).start()
+
+
+def _open_in_browser(link: str) -> None:
     with contextlib.suppress(webbrowser.Error):
         browser = webbrowser.get()
         # A text-mode browser would take over the terminal, and cannot show the page.
         if type(browser) is not webbrowser.GenericBrowser or "BROWSER" in os.environ:
-            browser.open(address)
+            browser.open(link)

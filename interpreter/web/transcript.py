@@ -1,125 +1,92 @@
-"""Turns the event stream into the messages that the page shows."""
+"""A chat's turns as they stand, kept in step with the archive."""
 
-from dataclasses import dataclass
-from typing import Any
+import secrets
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 
-import interpreter
-from interpreter.web import markup
-
-_LANGUAGES = {"python": "Python", "javascript": "JavaScript"}
-_STATUSES = {
-    "ok": "ran",
-    "error": "failed",
-    "timeout": "timed out",
-    "out_of_memory": "ran out of memory",
-    "crashed": "crashed",
-    "cancelled": "stopped",
-}
-
-Message = dict[str, Any]
-
-
-@dataclass
-class _Step:
-    block: interpreter.CodeEvent
-    output: str = ""
-
-    def message(self, execution: interpreter.Execution | None = None) -> Message:
-        html = markup.code(self.block.code, self.block.language)
-        value, error = (execution.value, execution.error) if execution else (None, None)
-        for text, style in ((self.output, "output"), (value, "output"), (error, "output failure")):
-            if text:
-                html += markup.plain(text, style)
-        title = _LANGUAGES[self.block.language]
-        if not execution:
-            return _assistant(html, title=title, status="pending")
-        return _assistant(
-            html, title=title, log=f"{_STATUSES[execution.status]}, {execution.seconds:.2f} s"
-        )
+from interpreter import InputError
+from interpreter.history import Archive, Options, Saved, StorageError, Turn
 
 
 class Transcript:
-    def __init__(self) -> None:
-        self._settled: list[Message] = []
-        self._thinking = self._draft = self._waiting_for = ""
-        self._step: _Step | None = None
+    def __init__(self, chat: str, archive: Archive, defaults: Options) -> None:
+        self.chat = chat
+        self.lock = threading.RLock()
+        self.problem: str | None = None
+        """Why the latest changes are not on the disk yet."""
+        self._archive = archive
+        self._unsaved: dict[int, Turn] = {}
+        self._is_deleted = False
+        self._adopt(archive.load(chat) or Saved(defaults, [], 0))
 
-    def messages(self) -> list[Message]:
-        if self._step:
-            return [*self._settled, self._step.message()]
-        live = self._reply(self._draft)
-        if self._waiting_for and not live:
-            live = [_assistant(markup.plain(self._waiting_for, "notice waiting"))]
-        return [*self._settled, *live]
+    @property
+    def mark(self) -> str:
+        """For a page to send back, so that it is sent only what has changed."""
+        return f"{self._edition}.{self._clock}"
 
-    def begin(self, prompt: str) -> None:
-        if prompt.strip():
-            self._settled.append(_message("user", markup.plain(prompt.strip(), "question")))
-        self._waiting_for = "The model is reading your question"
+    def changed_since(self, mark: str) -> list[Turn]:
+        edition, _, clock = mark.partition(".")
+        if edition != self._edition or not clock.isdecimal():
+            return list(self.turns)
+        return [turn for turn in self.turns if self._changed.get(turn.id, 0) > int(clock)]
 
-    def add(self, event: interpreter.Event) -> None:
-        if event.type == "text":
-            self._draft += event.text
-        elif event.type == "thinking":
-            self._thinking += event.text
-        elif event.type == "code":
-            self._settle(event.preface)
-            self._step = _Step(event)
-        elif event.type == "output" and self._step:
-            self._step.output += event.text
-        elif event.type == "execution" and self._step:
-            self._settled.append(self._step.message(event.execution))
-            self._settled += [_assistant(markup.made(file)) for file in event.execution.files]
-            self._step, self._waiting_for = None, "The model is reading the output"
-        elif event.type == "notice":
-            self._notice(event)
-        elif event.type == "done" and event.result.stop_reason == "answered":
-            self._finish(None)
-        elif event.type == "done":
-            self._finish(markup.plain(event.result.answer, "notice"))
+    def catch_up(self) -> bool:
+        """Take over what another process has done to this chat, and say whether there was any."""
+        with self.lock:
+            if self._unsaved or self._archive.revision(self.chat) == self._revision:
+                return False
+            self._adopt(self._archive.load(self.chat) or Saved(self.options, [], 0))
+            return True
 
-    def fail(self, message: str) -> None:
-        self._finish(markup.plain(message, "problem"))
+    def choose(self, options: Options) -> None:
+        with self.lock:
+            self._save(options)
+            self.options = options
 
-    def _notice(self, notice: interpreter.NoticeEvent) -> None:
-        if notice.kind == "progress":
-            done = notice.fraction == 1
-            self._waiting_for = "The model is reading your question" if done else notice.text
-            return
-        if notice.kind == "discard":
-            self._thinking = self._draft = ""
-        self._settle(self._draft)  # a warning belongs under the answer that it is about
-        style = "warning" if notice.kind == "warning" else "notice"
-        self._settled.append(_assistant(markup.plain(notice.text, style)))
+    def append(self, turn: Turn) -> None:
+        """If it cannot be saved it is refused, while the user still has it."""
+        with self.lock:
+            self._save(self.options, turn)
+            self.turns.append(turn)
+            self.redraw(turn)
 
-    def _finish(self, last_word: str | None) -> None:
-        self._settle(self._draft)
-        if self._step:
-            block = self._step.block
-            self._settled.append(_assistant(markup.code(block.code, block.language)))
-        if last_word:
-            self._settled.append(_assistant(last_word))
-        self._step, self._waiting_for = None, ""
+    @contextmanager
+    def changing(self, turn: Turn, save: bool = True) -> Iterator[None]:
+        """Without `save` it waits for the next flush. Text comes too fast to save each piece."""
+        with self.lock:
+            yield
+            self._unsaved[turn.id] = turn
+            self.redraw(turn)
+            if save:
+                self.flush()
 
-    def _settle(self, text: str) -> None:
-        self._settled += self._reply(text)
-        self._thinking = self._draft = ""
+    def redraw(self, turn: Turn) -> None:
+        with self.lock:
+            self._clock += 1
+            self._changed[turn.id] = self._clock
 
-    def _reply(self, text: str) -> list[Message]:
-        messages = []
-        if self._thinking.strip():
-            status = "done" if self._draft else "pending"
-            html = markup.plain(self._thinking, "notice")
-            messages.append(_assistant(html, title="Thinking", status=status))
-        if text.strip():
-            messages.append(_assistant(markup.prose(text)))
-        return messages
+    def flush(self) -> None:
+        """What cannot be saved stays in memory, and is tried again."""
+        with self.lock:
+            if self._unsaved and not self._is_deleted:
+                try:
+                    self._save(self.options)
+                except StorageError as error:
+                    self.problem = f"The latest part of this chat is not saved yet. {error}"
 
+    def delete(self) -> None:
+        with self.lock:
+            self._archive.delete(self.chat)
+            self._is_deleted = True
 
-def _assistant(html: str, **metadata: str) -> Message:
-    return {**_message("assistant", html), "metadata": metadata}
+    def _save(self, options: Options, *new: Turn) -> None:
+        if self._is_deleted:
+            raise InputError("This chat has been deleted. Start a new one.")
+        self._revision = self._archive.save(self.chat, options, [*self._unsaved.values(), *new])
+        self._unsaved, self.problem = {}, None
 
-
-def _message(role: str, html: str) -> Message:
-    # A typed block, because Gradio re-indents a bare string.
-    return {"role": role, "content": [{"type": "text", "text": html}]}
+    def _adopt(self, saved: Saved) -> None:
+        self.options, self.turns, self._revision = saved
+        self._edition, self._clock = secrets.token_hex(4), 0
+        self._changed: dict[int, int] = {}

@@ -16,8 +16,8 @@ from interpreter.results import Attachment, Record, TableCard
 from interpreter.sandbox import Job, Outcome, RefusedError, Sandbox, complete
 from interpreter.workspace.harvest import last_words
 from interpreter.workspace.journal import FOLDER, Entry, Journal, Version
+from interpreter.workspace.store import PIECE
 
-_PIECE = 1 << 20
 # Whatever the limit for a block is: the strict profile's would hardly see pandas imported.
 _SECONDS_TO_LOAD = 180
 _TOO_LARGE = (
@@ -86,10 +86,13 @@ class Attachments:
         if cancel.is_set():
             return None
         attachment = self._attachment(upload, _card_in(outcome))
-        self._variables[name] = {table.sheet or "": table.variable for table in attachment.tables}
-        job = self._job(name) if outcome.execution.status == "ok" else None
-        self._journal.add(Entry(job, {name: version}, label=name))
+        self.record(attachment, version, was_read=outcome.execution.status == "ok")
         return Attached(attachment, outcome)
+
+    def record(self, attachment: Attachment, version: Version, was_read: bool) -> None:
+        name = attachment.name
+        self._variables[name] = {table.sheet or "": table.variable for table in attachment.tables}
+        self._journal.add(Entry(self._job(name) if was_read else None, {name: version}, label=name))
 
     def _job(self, name: str) -> Job:
         taken = [v for file, own in self._variables.items() if file != name for v in own.values()]
@@ -114,7 +117,7 @@ def _pieces(upload: Upload, cancel: threading.Event) -> Iterator[bytes]:
     left = upload.size
     try:
         with upload.path.open("rb") as file:
-            while (piece := file.read(_PIECE)) and (left := left - len(piece)) >= 0:
+            while (piece := file.read(PIECE)) and (left := left - len(piece)) >= 0:
                 if cancel.is_set():
                     return
                 yield piece

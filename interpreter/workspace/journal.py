@@ -61,6 +61,18 @@ class Journal:
         apply(entry.changes, self.contents)
         self._forget_old_versions()
 
+    def add_block(
+        self,
+        job: Job,
+        done: Execution,
+        changes: Contents,
+        repeatable: bool,
+        has_unlisted_changes: bool,
+    ) -> None:
+        again = job._replace(purpose="replay") if repeatable else None
+        label = job.code.strip().partition("\n")[0][:60]
+        self.add(Entry(again, changes, label, fingerprint(done), has_unlisted_changes))
+
     def forget_blocks(self) -> None:
         """Keep only the files as they are now, and the loading of the attachments among them."""
         cards = {e.label: Entry(e.job, label=e.label) for e in self.entries if _loads_a_file(e)}

@@ -12,6 +12,13 @@ from typing import Any
 
 from interpreter.errors import SandboxError
 
+PIECE = 1 << 20
+"""The size of those that a sandbox hands back, with which ours are compared one by one."""
+
+
+def in_pieces(data: bytes) -> Iterator[bytes]:
+    return (data[start : start + PIECE] for start in range(0, len(data), PIECE))
+
 
 class Store:
     def __init__(self) -> None:

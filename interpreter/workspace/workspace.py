@@ -4,7 +4,7 @@ import contextlib
 import os
 import threading
 from collections import deque
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterable, Iterator, Mapping
 
 from interpreter.errors import SandboxError
 from interpreter.events import CodeEvent, Event, ExecutionEvent, FileEvent, NoticeEvent
@@ -14,9 +14,10 @@ from interpreter.results import Attachment, Execution, Isolation, Language
 from interpreter.sandbox import Job, Outcome, Sandbox, SandboxProvider
 from interpreter.workspace.attachments import Attachments
 from interpreter.workspace.harvest import Harvest, tables_in
-from interpreter.workspace.journal import Entry, Journal, fingerprint
+from interpreter.workspace.journal import Contents, Journal, Version
 from interpreter.workspace.lease import Lease
 from interpreter.workspace.restoration import Restoration, RuinedError
+from interpreter.workspace.store import in_pieces
 
 
 class Workspace:
@@ -66,6 +67,27 @@ class Workspace:
         yield from (FileEvent(file=file) for file in execution.files)
         yield from (NoticeEvent(kind="warning", text=text) for text in news)
         yield ExecutionEvent(execution=execution)
+
+    def recall_attachment(self, attachment: Attachment, pieces: Iterable[bytes]) -> None:
+        """Take over a file from a conversation that was closed. The next sandbox gets it."""
+        version = Version(attachment.size, self._journal.store.put(pieces))
+        self._attachments.record(attachment, version, was_read=bool(attachment.tables))
+        self._lease.why_ended = "was closed"
+
+    def recall_block(self, done: Execution, files: Mapping[str, bytes | None]) -> None:
+        """Likewise a block, with the files that it made, and None for those that it removed."""
+        put = self._journal.store.put
+        changes: Contents = {
+            name: None if data is None else Version(len(data), put(in_pieces(data)))
+            for name, data in files.items()
+        }
+        job, succeeded = Job(done.code, done.language), done.status == "ok"
+        self._journal.add_block(job, done, changes, succeeded, has_unlisted_changes=True)
+        self._lease.why_ended = "was closed"
+
+    @property
+    def file_names(self) -> set[str]:
+        return set(self._journal.contents)
 
     def take_news(self) -> list[str]:
         """What could not be restored since the last call, even for a block of the user's own."""
@@ -150,14 +172,7 @@ class Workspace:
         outcome = sandbox.outcome()
         harvest, done = Harvest(sandbox, outcome, self._journal), outcome.execution
         repeatable = done.status == "ok" and job.language not in outcome.lost
-        entry = Entry(
-            job._replace(purpose="replay") if repeatable else None,
-            harvest.changes,
-            label=job.code.strip().splitlines()[0][:60] if job.code.strip() else "",
-            fingerprint=fingerprint(done),
-            has_unlisted_changes=bool(outcome.unlisted),
-        )
-        self._journal.add(entry)
+        self._journal.add_block(job, done, harvest.changes, repeatable, bool(outcome.unlisted))
         self._unrecorded, self._lease.why_ended = None, _why_spent(outcome)
         news = harvest.complaints()
         if self._fresh or self._lease.closed:

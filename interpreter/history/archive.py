@@ -1,0 +1,163 @@
+"""Saves, finds, renames and deletes chats. Several processes may do so at once."""
+
+import contextlib
+import sqlite3
+import time
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from pydantic import ValidationError
+
+from interpreter.errors import InputError
+from interpreter.history.database import Database, StorageError, explained
+from interpreter.history.files import Files
+from interpreter.history.records import Note, Options, Turn
+
+_LONGEST_TITLE = 200
+_MOST_TERMS = 10
+_SECONDS_FOR_AN_UPLOAD = 86_400
+_HAS_TURNS = "EXISTS (SELECT 1 FROM turns WHERE chat = chats.id)"
+_HAS_TERM = (
+    "(instr(casefold(title), ?) OR EXISTS "
+    "(SELECT 1 FROM turns WHERE chat = chats.id AND instr(words, ?)))"
+)
+
+
+class Heading(NamedTuple):
+    id: str
+    title: str
+    updated: float
+
+
+class Saved(NamedTuple):
+    options: Options
+    turns: list[Turn]
+    revision: int
+
+
+class Archive:
+    def __init__(self, data_dir: Path) -> None:
+        folder = data_dir / "chats"
+        with explained(folder):
+            folder.mkdir(parents=True, exist_ok=True)
+            folder.chmod(0o700)
+        self._database = Database(folder / "chats.sqlite")
+        self.files = Files(folder / "files")
+        with contextlib.suppress(StorageError):  # on a full disk, chats can still be read
+            self._sweep()
+
+    def headings(self, search: str = "", most: int = -1) -> list[Heading]:
+        """Of the chats that hold every word of the search, the latest first."""
+        terms = search.casefold().split()[:_MOST_TERMS]
+        conditions = " AND ".join([_HAS_TURNS, *[_HAS_TERM] * len(terms)])
+        query = f"SELECT id, title, updated FROM chats WHERE {conditions} ORDER BY 3 DESC LIMIT ?"
+        with self._database.reading() as database:
+            database.create_function("casefold", 1, str.casefold)
+            rows = database.execute(query, [*(t for term in terms for t in (term, term)), most])
+            return [Heading(*row) for row in rows]
+
+    def heading(self, chat: str) -> Heading | None:
+        with self._database.reading() as database:
+            query = "SELECT id, title, updated FROM chats WHERE id = ?"
+            row = database.execute(query, [chat]).fetchone()
+        return Heading(*row) if row else None
+
+    def revision(self, chat: str) -> int:
+        """It grows with every change to the chat's turns or options. It is 0 if there are none."""
+        with self._database.reading() as database:
+            return _revision(database, chat)
+
+    def load(self, chat: str) -> Saved | None:
+        with self._database.reading() as database:
+            row = database.execute("SELECT options FROM chats WHERE id = ?", [chat]).fetchone()
+            rows = database.execute("SELECT id, body FROM turns WHERE chat = ? ORDER BY id", [chat])
+            turns, revision = [_turn(*each) for each in rows], _revision(database, chat)
+        return Saved(Options.model_validate_json(row[0]), turns, revision) if row else None
+
+    def save(self, chat: str, options: Options, turns: Iterable[Turn] = ()) -> int:
+        """Return the chat's new revision. A turn that is new gets its id."""
+        with self._database.writing() as database:
+            database.execute(
+                "INSERT INTO chats (id, options, updated, revision) VALUES (?, ?, ?, 1) ON CONFLICT"
+                " (id) DO UPDATE SET options = excluded.options, revision = revision + 1",
+                [chat, options.model_dump_json(), time.time()],
+            )
+            numbered = [(turn, _save_turn(database, chat, turn)) for turn in turns]
+            revision = _revision(database, chat)
+        for turn, number in numbered:
+            turn.id = number
+        return revision
+
+    def latest_options(self) -> Options:
+        with self._database.reading() as database:
+            row = database.execute("SELECT options FROM chats ORDER BY updated DESC").fetchone()
+        return Options.model_validate_json(row[0]) if row else Options()
+
+    def rename(self, chat: str, title: str) -> None:
+        if not (title := " ".join(title.split())) or len(title) > _LONGEST_TITLE:
+            raise InputError(f"Give the chat a name of 1 to {_LONGEST_TITLE} characters.")
+        with self._database.writing() as database:
+            database.execute("UPDATE chats SET title = ? WHERE id = ?", [title, chat])
+
+    def delete(self, chat: str) -> None:
+        try:
+            self._delete_rows(chat)
+        except StorageError:  # even a deletion needs a little room
+            self.files.remove(chat)
+            self._delete_rows(chat)
+        self.files.remove(chat)
+
+    def close(self) -> None:
+        self._database.close()
+
+    def _delete_rows(self, chat: str) -> None:
+        with self._database.writing() as database:
+            database.execute("DELETE FROM chats WHERE id = ?", [chat])
+
+    def _sweep(self) -> None:
+        """Finish what a killed process left half deleted, or half begun."""
+        folders = self.files.chats()  # first, since a chat's row is made before its folder
+        with self._database.writing() as database:
+            stale = time.time() - _SECONDS_FOR_AN_UPLOAD
+            database.execute(f"DELETE FROM chats WHERE updated < ? AND NOT {_HAS_TURNS}", [stale])
+            chats = {chat for (chat,) in database.execute("SELECT id FROM chats")}
+        for orphan in folders - chats:
+            self.files.remove(orphan)
+
+
+def _revision(database: sqlite3.Connection, chat: str) -> int:
+    row = database.execute("SELECT revision FROM chats WHERE id = ?", [chat]).fetchone()
+    return int(row[0]) if row else 0
+
+
+def _save_turn(database: sqlite3.Connection, chat: str, turn: Turn) -> int:
+    if not turn.id:
+        _retitle(database, chat, turn)
+    saved = database.execute(
+        "REPLACE INTO turns VALUES (?, ?, ?, ?)",
+        [turn.id or None, chat, turn.words, turn.model_dump_json()],
+    )
+    database.execute("UPDATE chats SET updated = ? WHERE id = ?", [time.time(), chat])
+    return saved.lastrowid or 0
+
+
+def _retitle(database: sqlite3.Connection, chat: str, turn: Turn) -> None:
+    """A chat is named for its first file, until there is a question or the user names it."""
+    first = database.execute("SELECT id, body FROM turns WHERE chat = ? ORDER BY id", [chat])
+    row = first.fetchone()
+    earlier = _turn(*row) if row else None
+    if earlier is None or (earlier.upload and turn.kind == "question"):
+        default = earlier.title if earlier else ""
+        query = "UPDATE chats SET title = ? WHERE id = ? AND title = ?"
+        database.execute(query, [turn.title, chat, default])
+
+
+def _turn(number: int, body: str) -> Turn:
+    try:
+        turn = Turn.model_validate_json(body)
+    except ValidationError:  # the rest of the chat is still worth having
+        note = Note(kind="problem", text="This part of the chat is damaged, and cannot be shown.")
+        turn = Turn(kind="code", parts=[note], ending="done")
+    turn.id = number
+    return turn

@@ -1,0 +1,116 @@
+"""What a chat consists of. These are stored as JSON, so to change one is to change the format."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, Field
+
+from interpreter.inputs import checked_block, checked_prompt
+from interpreter.results import Attachment, Execution, Language, Status, StopReason
+from interpreter.workspace.harvest import last_words
+
+
+class Options(BaseModel, frozen=True):
+    """What can be chosen for each chat."""
+
+    model: str | None = None
+    profile: Literal["standard", "strict"] = "standard"
+    asks_first: bool = False
+
+
+class SavedFile(BaseModel):
+    name: str
+    mime: str = "application/octet-stream"
+    size: int
+    key: str
+    """Its name on disk, in which neither the user nor the code has a say."""
+
+
+class Prose(BaseModel):
+    type: Literal["prose"] = "prose"
+    text: str
+
+
+class Thinking(BaseModel):
+    type: Literal["thinking"] = "thinking"
+    text: str
+
+
+class Note(BaseModel):
+    type: Literal["note"] = "note"
+    kind: Literal["info", "warning", "outcome", "problem"]
+    text: str
+
+
+class Step(BaseModel):
+    type: Literal["step"] = "step"
+    code: str
+    language: Language
+    status: Status | Literal["pending", "declined"] = "pending"
+    output: str = ""
+    """What it has printed so far, until there is an execution."""
+    execution: Execution | None = None
+    """Without its files' contents."""
+    files: list[SavedFile] = []
+    removed: list[str] = []
+
+    @property
+    def gist(self) -> str:
+        """The line that says most: the last of its error, or the first that is not an import."""
+        if self.execution and self.status != "ok":
+            return last_words(self.execution)
+        lines = filter(None, map(str.strip, self.code.splitlines()))
+        return next((line[:200] for line in lines if not line.startswith(("import ", "from "))), "")
+
+
+Part = Annotated[Prose | Thinking | Note | Step, Field(discriminator="type")]
+
+
+class Turn(BaseModel):
+    """Something that the user did, and all that came of it."""
+
+    id: int = Field(0, exclude=True)
+    kind: Literal["question", "file", "code"]
+    prompt: str = ""
+    upload: SavedFile | None = None
+    card: Attachment | None = None
+    parts: list[Part] = []
+    answer: str = ""
+    """What the model is to remember as its answer."""
+    ending: StopReason | Literal["done", "refused", "failed"] | None = None
+    """A turn is `refused` for its own fault, and has `failed` if a service did."""
+    attempt: int = 0
+    superseded: bool = False
+    context: tuple[int, int] | None = None
+    """The tokens in the model's window afterwards, and how many it has room for."""
+
+    @classmethod
+    def question(cls, prompt: str) -> Self:
+        return cls(kind="question", prompt=checked_prompt(prompt))
+
+    @classmethod
+    def own_block(cls, code: str, language: str) -> Self:
+        block = checked_block(code, language)
+        return cls(kind="code", parts=[Step(code=block.code, language=block.language)])
+
+    @property
+    def steps(self) -> list[Step]:
+        return [part for part in self.parts if isinstance(part, Step)]
+
+    @property
+    def executions(self) -> list[Execution]:
+        return [step.execution for step in self.steps if step.execution]
+
+    @property
+    def files(self) -> list[SavedFile]:
+        made = [file for step in self.steps for file in step.files]
+        return [self.upload, *made] if self.upload else made
+
+    @property
+    def title(self) -> str:
+        return " ".join((self.upload.name if self.upload else self.prompt).split())[:80]
+
+    @property
+    def words(self) -> str:
+        """What a search looks through."""
+        said = (part.code if isinstance(part, Step) else part.text for part in self.parts)
+        return "\n".join([self.prompt, *said, *(file.name for file in self.files)]).casefold()

@@ -1,0 +1,118 @@
+"""Runs a notebook's analysis on new files, in a new sandbox and with no model."""
+
+from collections.abc import Generator, Iterable
+from pathlib import Path
+from typing import Any
+
+from interpreter import cards
+from interpreter.api import Conversation, OnProgress
+from interpreter.errors import InputError
+from interpreter.events import Event, NoticeEvent
+from interpreter.inputs import checked_upload
+from interpreter.notebooks import cells, matching
+from interpreter.notebooks.cells import Cell, Purpose
+from interpreter.notebooks.needs import helpers_for
+from interpreter.notebooks.reading import Block, read_notebook
+from interpreter.notebooks.writing import preface
+from interpreter.results import Attachment, Execution, File
+
+Events = Generator[Event, None, None]
+
+
+class Replay:
+    def __init__(
+        self, notebook: str, files: Iterable[str], settings: dict[str, Any], on_progress: OnProgress
+    ) -> None:
+        self._path = Path(notebook).expanduser()
+        self._items = read_notebook(self._path)
+        self._given = list(dict.fromkeys(checked_upload(file).path for file in files))
+        self._settings, self._on_progress = settings, on_progress
+        self._cells: list[Cell] = []
+        self._cards: list[Attachment] = []
+        self._steps: list[Execution] = []
+        self._differences: list[str] = []
+        self.failure: str | None = None
+
+    @property
+    def name(self) -> str:
+        return "-".join(path.stem for path in [self._path, *self._given[:1]])
+
+    @property
+    def results(self) -> list[File]:
+        """The last version of each file that was made, and the notebook with its new output."""
+        opening = preface(self.name, self._cards), *helpers_for(self._steps, self._cards)
+        data = cells.notebook([*opening, *self._cells], self.name).encode()
+        notebook = File(name=f"{self.name}.ipynb", mime="application/x-ipynb+json", data=data)
+        return [
+            *{file.name: file for step in self._steps for file in step.files}.values(),
+            notebook,
+        ]
+
+    def run(self) -> Events:
+        """It stops at a block that fails, since those after it may build on it."""
+        sources = self._sources()
+        with Conversation(**self._settings) as conversation:
+            for path in self._given:
+                if path not in sources.values():  # a notebook from elsewhere opens its own files
+                    yield from self._attach(
+                        conversation, path, Purpose(role="file", name=path.name)
+                    )
+            for item in self._items:
+                if isinstance(item, str):
+                    self._cells.append(cells.words(item, "question"))
+                elif isinstance(item, Purpose):
+                    yield from self._attach(conversation, sources[item.name], item)
+                else:
+                    yield from self._execute(conversation, item)
+                if self.failure:
+                    return
+
+    def _sources(self) -> dict[str, Path]:
+        needed = [item for item in self._items if isinstance(item, Purpose)]
+        sources = matching.assign(needed, self._given, self._inspect)
+        if needed and (spare := [path for path in self._given if path not in sources.values()]):
+            raise InputError(f"The analysis has no file left for {spare[0].name} to replace.")
+        for file in needed:
+            if not sources.setdefault(file.name, self._path.with_name(file.name)).is_file():
+                raise InputError(
+                    f"The analysis needs {file.name}. Pass that or its successor with -f, "
+                    "or put it beside the notebook."
+                )
+        return sources
+
+    def _inspect(self, path: Path) -> Attachment:
+        with Conversation(**self._settings) as conversation:
+            return conversation.attach(path, on_progress=self._on_progress)
+
+    def _attach(self, conversation: Conversation, path: Path, old: Purpose) -> Events:
+        # Under the old name, which the code may open, unless that would hide the file's format.
+        is_alike = path.suffix.lower() == Path(old.name).suffix.lower()
+        name = old.name if is_alike else None
+        card = conversation.attach(path, name=name, on_progress=self._on_progress)
+        self._cards.append(card)
+        self._cells.append(cells.loading(card))
+        if path.name != old.name:
+            yield NoticeEvent(text=f"{path.name} stands in for {old.name}.")
+        yield from cards.notices(card)
+        renamed = {}
+        for shape, table in matching.pair_tables(old, card):
+            for difference in matching.differences(path.name, shape, table):
+                self._differences.append(difference)
+                self._cells.append(cells.words(f"**Warning:** {difference}", "reply"))
+                yield NoticeEvent(kind="warning", text=difference)
+            if table and table.variable != shape.variable:
+                renamed[shape.variable] = table.variable
+        if renamed:
+            code = f"{', '.join(renamed)} = {', '.join(renamed.values())}"
+            yield from self._execute(conversation, Block(code, "python", may_fail=False))
+
+    def _execute(self, conversation: Conversation, block: Block) -> Events:
+        for event in conversation.stream_execution(block.code, block.language):
+            yield event
+        assert event.type == "execution"
+        done = event.execution
+        self._steps.append(done)
+        self._cells.append(cells.block(done, done.files, block.may_fail))
+        if done.status != "ok" and not block.may_fail:
+            stopped = f"The replay stopped at block {len(self._steps)}, which failed."
+            self.failure = " ".join([stopped, *self._differences])

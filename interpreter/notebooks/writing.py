@@ -1,0 +1,48 @@
+"""Turns a chat into a notebook that runs without us."""
+
+from collections.abc import Callable, Iterator
+
+from interpreter.excerpts import listed
+from interpreter.history import SavedFile, Step, Turn
+from interpreter.notebooks import cells
+from interpreter.notebooks.cells import Cell
+from interpreter.notebooks.needs import helpers_for, needed_steps
+from interpreter.results import Attachment, File
+
+Reader = Callable[[SavedFile], bytes]
+
+
+def export(title: str, turns: list[Turn], read: Reader) -> str:
+    turns = [turn for turn in turns if not turn.superseded]
+    needed = needed_steps([step for turn in turns for step in turn.steps])
+    body = [cell for turn in turns for cell in _cells_of(turn, needed, read)]
+    cards = [turn.card for turn in turns if turn.card]
+    helpers = helpers_for([step.execution for step in needed if step.execution], cards)
+    return cells.notebook([preface(title, cards), *helpers, *body], title)
+
+
+def preface(title: str, cards: list[Attachment]) -> Cell:
+    text = f"# {title}\n\nA model wrote this code. Jupyter has no sandbox, so read it first."
+    if cards:
+        names = listed(list(dict.fromkeys(card.name for card in cards)))
+        text += f" It needs {names} in the notebook's folder."
+    if any("'calamine'" in table.load for card in cards for table in card.tables):
+        text += " To read workbooks, pandas needs `pip install python-calamine`."
+    return cells.words(text, "preface")
+
+
+def _cells_of(turn: Turn, needed: list[Step], read: Reader) -> Iterator[Cell]:
+    if turn.card:
+        yield cells.loading(turn.card)
+    if turn.kind == "question":
+        yield cells.words(f"**Question:** {turn.prompt}", "question")
+    for part in turn.parts:
+        if isinstance(part, Step):
+            if part.execution and any(part is step for step in needed):
+                made = (File(name=f.name, mime=f.mime, data=read(f)) for f in part.files)
+                yield cells.block(part.execution, made, may_fail=part.status != "ok")
+        elif part.type == "prose":
+            yield cells.words(part.text, "reply")
+        elif part.type == "note" and part.kind != "info":
+            label = "**Warning:** " if part.kind == "warning" else ""
+            yield cells.words(label + part.text, "reply")

@@ -1,0 +1,111 @@
+"""What a user can do in a chat."""
+
+import time
+from collections.abc import Iterable
+
+from interpreter import InputError, InterpreterError
+from interpreter.history import Archive, SavedFile, Turn, checked_upload_name
+from interpreter.web.transcript import Transcript
+from interpreter.web.worker import Worker
+
+
+class Chat:
+    def __init__(self, transcript: Transcript, worker: Worker, archive: Archive) -> None:
+        self.id = transcript.chat
+        self.transcript = transcript
+        self.worker = worker
+        self.last_seen = time.monotonic()
+        self._files = archive.files
+
+    @property
+    def is_answering(self) -> bool:
+        """Files may wait in line, but questions and blocks come one at a time."""
+        return any(turn.kind != "file" for turn in self.worker.queue)
+
+    def catch_up(self) -> None:
+        with self.transcript.lock:
+            if not self.worker.queue and self.transcript.catch_up():
+                self.worker.start_afresh()
+
+    def ask(self, prompt: str) -> None:
+        with self.transcript.lock:
+            self._refuse_if_answering()
+            self._begin(Turn.question(prompt))
+
+    def run(self, code: str, language: str) -> None:
+        """If a block is waiting for approval, this one is run in its place."""
+        turn = Turn.own_block(code, language)
+        with self.transcript.lock:
+            if not self._awaiting_approval():
+                self._refuse_if_answering()
+            self._begin(turn)
+            self.worker.decide(approved=False)
+
+    def upload(self, name: str, size: int, pieces: Iterable[bytes]) -> None:
+        name = checked_upload_name(name, size)
+        with self.transcript.lock:
+            self.transcript.choose(self.transcript.options)  # a folder needs its saved chat
+        file = self._files.add(self.id, name, pieces)
+        try:
+            self._begin(Turn(kind="file", upload=file))
+        except InterpreterError:
+            self._files.discard(self.id, file)
+            raise
+
+    def decide(self, turn: int, step: int, approved: bool) -> None:
+        """The block is named, so that a late click cannot approve the next one unseen."""
+        with self.transcript.lock:
+            if (waiting := self._awaiting_approval()) and (turn, step) == waiting:
+                self.worker.decide(approved)
+
+    def retry(self) -> None:
+        with self.transcript.lock:
+            turns = self.transcript.turns
+            if self.worker.queue or not turns or turns[-1].kind == "code" or turns[-1].card:
+                raise InputError("Only the last question, or a file that failed, can be retried.")
+            if (last := turns[-1]).upload or (last.ending == "failed" and not last.steps):
+                self._queue_unread_files()
+                self._repeat(last)
+            else:
+                self._supersede(last)
+
+    def file(self, key: str) -> SavedFile | None:
+        with self.transcript.lock:
+            files = (file for turn in self.transcript.turns for file in turn.files)
+            return next((file for file in files if file.key == key), None)
+
+    def _begin(self, turn: Turn) -> None:
+        with self.transcript.lock:
+            self.transcript.append(turn)
+            self._queue_unread_files(but=turn)
+            self.worker.add(turn)
+
+    def _supersede(self, question: Turn) -> None:
+        """The model forgets the attempt, and what its blocks did is undone."""
+        again = Turn(kind="question", prompt=question.prompt, attempt=question.attempt + 1)
+        self._begin(again)  # it cannot start until the lock is free
+        with self.transcript.changing(question):
+            question.superseded = True
+        self.worker.start_afresh()
+
+    def _repeat(self, turn: Turn) -> None:
+        if not self.worker.activity(turn):
+            with self.transcript.changing(turn):
+                turn.parts, turn.ending = [], None
+            self.worker.add(turn)
+
+    def _queue_unread_files(self, but: Turn | None = None) -> None:
+        """Those that came while Docker was down, or just before a kill."""
+        for turn in self.transcript.turns:
+            if turn.upload and turn is not but and turn.ending in (None, "failed"):
+                self._repeat(turn)
+
+    def _awaiting_approval(self) -> tuple[int, int] | None:
+        for turn in self.worker.queue:
+            if (activity := self.worker.activity(turn)) and activity.needs_approval:
+                return turn.id, len(turn.steps)
+        return None
+
+    def _refuse_if_answering(self) -> None:
+        if self.is_answering:
+            raise InputError("This chat is still at work. Wait for it, or press Stop.")

@@ -1,0 +1,169 @@
+// What the controls do. Gradio's call `window.chatPage`; ours name a `data-action`.
+
+import { confirmDialog, openDialog } from "./dialogs.js";
+import { appearanceOf, byId, complain, parse, patch } from "./dom.js";
+import { post, repeatedly, request, text } from "./server.js";
+import { Uploads } from "./uploads.js";
+import { View, chatInAddress, newChatId } from "./view.js";
+
+await appearanceOf("messages", "chat-list", "file-picker", "title", "meter", "sync");
+
+const view = new View();
+const uploads = new Uploads(view);
+let search = "";
+let isAsking = false;
+
+const refreshList = repeatedly(async () => {
+  const query = new URLSearchParams({ search, current: view.chat });
+  const html = await text(`chats?${query}`).catch(() => null);
+  if (html !== null) patch(byId("chat-list"), parse(html));
+  return 2000;
+});
+
+async function send(action, values, chat = view.chat) {
+  await post(`chats/${chat}/${action}`, values);
+  view.refresh();
+  refreshList();
+}
+
+/** Says whether the work succeeded, and tells the user if it did not. */
+async function attempt(work) {
+  complain(null);
+  try {
+    await work();
+    return true;
+  } catch (error) {
+    complain(error);
+    return false;
+  }
+}
+
+function closeSidebarOnAPhone() {
+  if (innerWidth <= 768) document.querySelector(".sidebar.open .toggle-button")?.click();
+}
+
+function open(chat) {
+  complain(null);
+  view.open(chat, { remember: true });
+  refreshList();
+  closeSidebarOnAPhone();
+}
+
+const questionBox = () => byId("prompt").querySelector("textarea");
+const KEEP = { __type__: "update" };
+
+window.chatPage = {
+  /** Returns what the box is to hold: a question that was not taken stays there. */
+  async ask(prompt) {
+    if (isAsking) return KEEP;
+    isAsking = true;
+    const { chat } = view;
+    const isTaken = (await uploads.arrived()) && (await attempt(() => send("ask", { prompt }, chat)));
+    isAsking = false;
+    view.transcript.follow();
+    return isTaken && questionBox().value === prompt ? "" : KEEP;
+  },
+  async pull(model) {
+    const isTaken = await attempt(() => send("pull", { model }));
+    closeSidebarOnAPhone();
+    return isTaken ? "" : KEEP;
+  },
+  async choose(changes) {
+    // Otherwise the control would show a choice that the server does not have.
+    if (!(await attempt(() => send("options", changes)))) byId("sync").click();
+  },
+  controls() {
+    const { model, models, profile, asks_first } = view.controls;
+    return [{ ...KEEP, choices: models.map((name) => [name, name]), value: model }, profile, asks_first];
+  },
+  newChat() {
+    open(newChatId());
+    questionBox().focus();
+  },
+  search(words) {
+    search = words;
+    refreshList();
+  },
+  pickFiles: () => byId("file-picker").click(),
+  stop: () => void attempt(() => send("stop")),
+};
+
+function decide(button, approved) {
+  const { turn, step } = button.parentElement.dataset;
+  view.transcript.follow();
+  return send("decide", { turn: +turn, step: +step, approved });
+}
+
+const codeBeside = (button) => button.closest(".step").querySelector("code").textContent;
+const chatBeside = (button) => button.closest(".chat").dataset.chat;
+const titleBeside = (button) => button.closest(".chat").querySelector("a").title;
+
+const actions = {
+  example: (button) => send("example", { number: +button.dataset.number }),
+  retry: () => send("retry"),
+  approve: (button) => decide(button, true),
+  decline: (button) => decide(button, false),
+  pull: (button) => send("pull", { model: button.dataset.model }),
+  open: (link) => open(chatBeside(link)),
+  dismissDownload: () => post("dismiss-download").then(view.refresh),
+  dismissComplaint: () => complain(null),
+  closeDialog: (button) => button.closest("dialog").close(),
+  confirmDialog: (button) => confirmDialog(button.closest("dialog")),
+
+  async copy(button) {
+    if (!navigator.clipboard) throw new Error("The browser does not allow that here. Select it.");
+    await navigator.clipboard.writeText(codeBeside(button));
+    button.textContent = "Copied";
+    setTimeout(() => (button.textContent = "Copy"), 1500);
+  },
+  edit(button) {
+    const { language } = button.closest(".step").dataset;
+    const box = byId("editor").querySelector("textarea");
+    box.value = codeBeside(button).trimEnd();
+    openDialog("editor", async () => {
+      await send("run", { code: box.value, language });
+      view.transcript.follow();
+    });
+  },
+  rename(button) {
+    const [chat, box] = [chatBeside(button), byId("renamer").querySelector("input")];
+    box.value = titleBeside(button);
+    openDialog("renamer", () => send("rename", { title: box.value }, chat));
+    box.select();
+  },
+  delete(button) {
+    const chat = chatBeside(button);
+    byId("deleter").querySelector("b").textContent = titleBeside(button);
+    openDialog("deleter", async () => {
+      await send("delete", {}, chat);
+      if (chat === view.chat) view.open(newChatId());
+    });
+  },
+  async showIsolation() {
+    const report = parse(await text(`chats/${view.chat}/isolation`));
+    byId("isolation").querySelector(".transcript").replaceChildren(report);
+    openDialog("isolation");
+  },
+  async export(button) {
+    const response = await request(`chats/${view.chat}/export/${button.dataset.form}`);
+    const name = response.headers.get("Content-Disposition").split("''")[1];
+    const href = URL.createObjectURL(await response.blob());
+    Object.assign(document.createElement("a"), { href, download: decodeURIComponent(name) }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  },
+};
+
+addEventListener("click", (event) => {
+  if (!event.target.closest("#export summary")) byId("export").open = false;
+  const control = event.target.closest("[data-action]");
+  const wantsNewTab = control?.matches("a") && (event.ctrlKey || event.metaKey || event.shiftKey);
+  if (!control || wantsNewTab) return;
+  event.preventDefault();
+  attempt(() => actions[control.dataset.action](control));
+});
+addEventListener("popstate", () => {
+  view.open(chatInAddress());
+  refreshList();
+});
+addEventListener("visibilitychange", view.refresh);
+closeSidebarOnAPhone();
