@@ -38,6 +38,7 @@ class ScriptedOllama(ThreadingHTTPServer):
         self.address = f"http://127.0.0.1:{self.server_port}"
         self.models = [Installed("scripted:7b")]
         self.library = ["qwen3.5:4b"]
+        self.pauses_downloads = False
         self.replies = deque()
         self.requests = []
         self.hung_up = threading.Event()
@@ -101,6 +102,7 @@ class _Handler(BaseHTTPRequestHandler):
         self._line({"status": "pulling", "digest": "a", "total": 3_000_000_000})
         for completed in (1_500_000_000, 3_000_000_000):
             self._line({"digest": "a", "total": 3_000_000_000, "completed": completed})
+            wait_until(lambda: self.server.resume.is_set() or not self.server.pauses_downloads)
         self._line({"digest": "b", "total": 100, "completed": 100})
         self.server.models.append(Installed(body["model"], "4B"))
         return self._line({"status": "success"})

@@ -12,7 +12,7 @@ from interpreter.events import NoticeEvent
 from interpreter.extract.fences import fenced
 from interpreter.history.records import Prose, SavedFile, Step, Turn
 from interpreter.model import Chunk, Message, Model
-from interpreter.results import Execution
+from interpreter.results import Execution, File
 
 Reader = Callable[[SavedFile], Iterator[bytes]]
 
@@ -40,10 +40,10 @@ class _Bolder:
 class ResumedConversation(Conversation):
     def __init__(self, turns: Sequence[Turn], read: Reader, **settings: Any) -> None:
         super().__init__(**settings)
+        self._read = read
         for turn in turns:
             if not turn.superseded:
-                self._recall_work(turn, read)
-                self._recall_words(turn)
+                self._recall(turn)
 
     @property
     def file_names(self) -> set[str]:
@@ -64,33 +64,35 @@ class ResumedConversation(Conversation):
     def _model(self) -> _Bolder:
         return _Bolder(super()._model)
 
-    def _recall_work(self, turn: Turn, read: Reader) -> None:
+    def _recall(self, turn: Turn) -> None:
         if turn.upload and turn.card:
-            self._workspace.recall_attachment(turn.card, read(turn.upload))
-        for step in turn.steps:
-            if step.execution:
-                made = {file.name: b"".join(read(file)) for file in step.files}
-                self._workspace.recall_block(step.execution, dict.fromkeys(step.removed) | made)
-
-    def _recall_words(self, turn: Turn) -> None:
-        if turn.card:
+            self._workspace.recall_attachment(turn.card, self._read(turn.upload))
             self._memory.add_attachment(turn.card)
         elif turn.kind == "code":
-            for execution in turn.executions:
-                self.tell_model_of(execution)
+            for step in turn.steps:
+                if done := self._recall_block(step):
+                    self.tell_model_of(done)
         elif turn.answer or turn.executions:
             self._recall_question(turn)
 
     def _recall_question(self, turn: Turn) -> None:
-        memory, preface, done = self._memory, "", list[Execution]()
+        memory, preface, steps = self._memory, "", list[Execution]()
         memory.add_question(turn.prompt, limit=None)
         for part in turn.parts:
             if isinstance(part, Prose):
                 preface = part.text
-            elif isinstance(part, Step) and part.execution:
-                done.append(part.execution)
-                memory.evidence.add_step(part.execution)
-                reply = f"{preface.strip()}\n{fenced(part.code, part.language)}".strip()
-                memory.history.add_step(reply, feedback.on_step(done, memory.evidence.attachments))
+            elif isinstance(part, Step) and (done := self._recall_block(part)):
+                steps.append(done)
+                memory.evidence.add_step(done)
+                reply = f"{preface.strip()}\n{fenced(done.code, done.language)}".strip()
+                memory.history.add_step(reply, feedback.on_step(steps, memory.evidence.attachments))
                 preface = ""
         memory.history.add_answer(turn.answer or "That was interrupted.")
+
+    def _recall_block(self, step: Step) -> Execution | None:
+        if not step.execution:
+            return None
+        files = [File(name=f.name, mime=f.mime, data=b"".join(self._read(f))) for f in step.files]
+        done = step.execution.model_copy(update={"files": files})
+        self._workspace.recall_block(done, step.removed)
+        return done

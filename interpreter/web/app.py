@@ -19,6 +19,8 @@ from interpreter.web.download import Download
 from interpreter.web.routes import router
 from interpreter.web.services import Services
 
+_STATIC = Path(__file__).with_name("static")
+
 
 class _Static(StaticFiles):
     def file_response(self, full_path: Any, *arguments: Any, **keywords: Any) -> Response:
@@ -33,7 +35,7 @@ def build_app(settings: dict[str, Any], chats: Chats, services: Services) -> Fas
     app = FastAPI(openapi_url=None)
     app.state.chats, app.state.services, app.state.download = chats, services, Download(settings)
     app.include_router(router)
-    app.mount("/app", _Static(directory=Path(__file__).with_name("static")))
+    app.mount("/app", _Static(directory=_STATIC))
     app.add_exception_handler(interpreter.InterpreterError, _explain)
     for malformed in (RequestValidationError, ValidationError, ClientDisconnect):
         app.add_exception_handler(malformed, _refuse)
@@ -50,6 +52,7 @@ def build_app(settings: dict[str, Any], chats: Chats, services: Services) -> Fas
         show_error=False,
         pwa=False,
         footer_links=[],
+        favicon_path=str(_STATIC / "icon.svg"),
         theme=page.THEME,
         head=page.HEAD,
     )

@@ -83,10 +83,12 @@ class Chat:
     def _supersede(self, question: Turn) -> None:
         """The model forgets the attempt, and what its blocks did is undone."""
         again = Turn(kind="question", prompt=question.prompt, attempt=question.attempt + 1)
-        self._begin(again)  # it cannot start until the lock is free
+        self.transcript.append(again)
         with self.transcript.changing(question):
             question.superseded = True
         self.worker.start_afresh()
+        self._queue_unread_files()
+        self.worker.add(again)
 
     def _repeat(self, turn: Turn) -> None:
         if not self.worker.activity(turn):

@@ -14,7 +14,9 @@ from interpreter.web import charts, policy, views
 
 _HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([\w.-]+))(?::\d+)?", re.ASCII)
 # Gradio has many more routes, and some take uploads or fetch any URL. None of its API is open.
-_ROUTES = re.compile(r"/(|config|theme\.css|manifest\.json|(api|app|assets|static|svelte)/.+)")
+_ROUTES = re.compile(
+    r"/(|config|theme\.css|favicon\.ico|manifest\.json|(api|app|assets|static|svelte)/.+)"
+)
 _HEADERS = {
     "Cross-Origin-Opener-Policy": "same-origin",
     "Cross-Origin-Resource-Policy": "same-origin",

@@ -1,7 +1,9 @@
 """Turns untrusted text into what the page may show."""
 
 import re
+from collections import Counter
 from functools import lru_cache
+from typing import Any
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
@@ -69,10 +71,23 @@ def clipped(text: str) -> str:
     return f"{text[:kept]}\n[... the middle is not shown ...]\n{text[-kept:]}"
 
 
-def cell(value: object) -> str:
-    """A number has up to six decimals, as pandas shows it."""
-    if not isinstance(value, float):
-        return "" if value is None else str(value)
-    if value == 0 or 0.001 <= abs(value) < 1e15:
-        return f"{value:.6f}".rstrip("0").removesuffix(".")
-    return f"{value:.6g}"
+def cells(rows: list[list[Any]]) -> list[list[tuple[str, bool]]]:
+    """Each as text, and whether it is a number. Those of a column get the same decimals."""
+    decimals: Counter[int] = Counter()
+    for row in rows:
+        decimals |= Counter({at: _decimals(v) for at, v in enumerate(row) if isinstance(v, float)})
+    return [[_cell(value, decimals[at]) for at, value in enumerate(row)] for row in rows]
+
+
+def _decimals(number: float) -> int:
+    return len(f"{number:.6f}".rstrip("0").partition(".")[2]) if _is_ordinary(number) else 0
+
+
+def _cell(value: object, decimals: int) -> tuple[str, bool]:
+    if isinstance(value, float):
+        return f"{value:.{decimals}f}" if _is_ordinary(value) else f"{value:.6g}", True
+    return "" if value is None else str(value), type(value) is int
+
+
+def _is_ordinary(number: float) -> bool:
+    return number == 0 or 0.001 <= abs(number) < 1e15

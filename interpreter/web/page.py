@@ -11,7 +11,18 @@ import gradio as gr
 from interpreter.web import views
 from interpreter.web.examples import EXAMPLES, SAMPLE
 
-THEME = gr.themes.Default(primary_hue="teal", neutral_hue="slate", radius_size="lg")
+THEME = gr.themes.Default(
+    primary_hue="teal",
+    neutral_hue="slate",
+    radius_size="lg",
+    font=[gr.themes.LocalFont("IBM Plex Sans"), "system-ui", "sans-serif"],
+).set(
+    button_primary_background_fill="*primary_700",
+    button_primary_background_fill_dark="*primary_700",
+    button_primary_background_fill_hover="*primary_800",
+    button_primary_border_color="*primary_700",
+    checkbox_border_radius="4px",
+)
 HEAD = views.render("head.html")
 
 _PROFILES = [("Standard sandbox", "standard"), ("Strict sandbox", "strict")]

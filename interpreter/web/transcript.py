@@ -83,7 +83,9 @@ class Transcript:
     def _save(self, options: Options, *new: Turn) -> None:
         if self._is_deleted:
             raise InputError("This chat has been deleted. Start a new one.")
-        self._revision = self._archive.save(self.chat, options, [*self._unsaved.values(), *new])
+        revision = self._archive.save(self.chat, options, [*self._unsaved.values(), *new])
+        # If another process has written meanwhile, we are still behind.
+        self._revision += revision == self._revision + 1
         self._unsaved, self.problem = {}, None
 
     def _adopt(self, saved: Saved) -> None:

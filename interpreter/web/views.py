@@ -92,6 +92,6 @@ _TEMPLATES.filters.update(
     highlighted=markup.code,
     notice=markup.notice,
     clipped=markup.clipped,
-    cell=markup.cell,
+    cells=markup.cells,
     failures=_failures,
 )

@@ -4,7 +4,7 @@ import contextlib
 import os
 import threading
 from collections import deque
-from collections.abc import Generator, Iterable, Iterator, Mapping
+from collections.abc import Generator, Iterable, Iterator
 
 from interpreter.errors import SandboxError
 from interpreter.events import CodeEvent, Event, ExecutionEvent, FileEvent, NoticeEvent
@@ -74,13 +74,12 @@ class Workspace:
         self._attachments.record(attachment, version, was_read=bool(attachment.tables))
         self._lease.why_ended = "was closed"
 
-    def recall_block(self, done: Execution, files: Mapping[str, bytes | None]) -> None:
-        """Likewise a block, with the files that it made, and None for those that it removed."""
-        put = self._journal.store.put
-        changes: Contents = {
-            name: None if data is None else Version(len(data), put(in_pieces(data)))
-            for name, data in files.items()
-        }
+    def recall_block(self, done: Execution, removed: Iterable[str]) -> None:
+        """Likewise a block, with the files that it made and the names of those that it removed."""
+        changes: Contents = dict.fromkeys(removed)
+        for file in done.files:
+            key = self._journal.store.put(in_pieces(file.data))
+            changes[file.name] = Version(len(file.data), key)
         job, succeeded = Job(done.code, done.language), done.status == "ok"
         self._journal.add_block(job, done, changes, succeeded, has_unlisted_changes=True)
         self._lease.why_ended = "was closed"

@@ -1,32 +1,15 @@
-import os
 import shutil
-import subprocess
-from contextlib import contextmanager
 
 import pytest
 from playwright.sync_api import Error, expect, sync_playwright
 
+from tests.browser.app import App
 from tests.scripted_ollama import ScriptedOllama
-from tests.support import COMMAND, free_port, missing, wait_until
+from tests.support import free_port, missing, wait_until
 
 expect.set_options(timeout=30_000)
 
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
-
-
-@contextmanager
-def running_app(**variables):
-    port = free_port()
-    arguments = [*COMMAND, "--no-browser", "--port", str(port)]
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-    with subprocess.Popen(arguments, env=os.environ | variables, **pipes) as app:
-        try:
-            assert f"http://127.0.0.1:{port}/" in app.stdout.readline()
-            yield f"http://127.0.0.1:{port}"
-        finally:
-            app.terminate()
-        assert "Traceback" not in app.stdout.read()
-    assert app.returncode == 0
 
 
 @pytest.fixture(scope="package")
@@ -55,47 +38,109 @@ def ollama(ollama_port):
 
 
 @pytest.fixture(scope="package")
-def address(engine, ollama_port):
+def shared_app(engine, ollama_port, tmp_path_factory):
     # Proxies that lead nowhere, as a company's does for this machine's own addresses.
     nowhere = f"127.0.0.1:{free_port()}"
     proxies = {"HTTP_PROXY": f"http://{nowhere}", "ALL_PROXY": f"socks5://{nowhere}"}
-    with running_app(OLLAMA_HOST=f"127.0.0.1:{ollama_port}", **proxies) as app_address:
-        yield app_address
+    data_dir = tmp_path_factory.mktemp("chats")
+    with App(data_dir, OLLAMA_HOST=f"127.0.0.1:{ollama_port}", **proxies) as running:
+        wait_until(lambda: "Isolation proven" in running.chat().state()["panels"]["badge"])
+        yield running
+
+
+@pytest.fixture
+def app(shared_app, containers):
+    """Deleting a chat must destroy its sandbox, so every test ends with that."""
+    yield shared_app
+    for chat in shared_app.chats():
+        chat.post("delete").raise_for_status()
+    shared_app.chat().post("options", model=None, profile="standard", asks_first=False)
+    wait_until(lambda: not containers())
 
 
 class Tab:
     def __init__(self, page):
         self.page = page
         self.messages = page.locator("#messages")
+        self.chat_list = page.locator("#chat-list")
+        self.alerts = page.locator("#banners")
         self.box = page.get_by_placeholder("Ask a question")
+
+    @property
+    def chat_id(self):
+        return self.page.url.partition("chat=")[2]
+
+    @property
+    def last_output(self):
+        return self.messages.locator(".output").last
+
+    def go_to(self, url):
+        self.page.goto(url)
+        expect(self.page.locator("#meter meter")).to_be_visible()
 
     def ask(self, question):
         expect(self.button("Send")).to_be_visible()
         self.box.fill(question)
         self.button("Send").click()
 
+    def attach(self, name, content):
+        with self.page.expect_file_chooser() as chooser:
+            self.button("Attach files").click()
+        chooser.value.set_files({"name": name, "mimeType": "text/csv", "buffer": content})
+
+    def choose(self, picker, option):
+        self.page.get_by_label(picker, exact=True).click()
+        with self.page.expect_response("**/options"):
+            self.page.get_by_role("option", name=option).click()
+
+    def download(self, control):
+        with self.page.expect_download() as download:
+            control.click()
+        return download.value.suggested_filename, download.value.path().read_bytes()
+
+    def export(self, form):
+        self.page.get_by_text("Export", exact=True).click()
+        return self.download(self.button(form))
+
     def button(self, name):
-        return self.page.get_by_role("button", name=name)
+        return self.page.get_by_role("button", name=name, exact=True)
 
     def shows(self, text):
         expect(self.messages).to_contain_text(text)
 
-
-@pytest.fixture
-def open_tab(browser, address, containers):
-    """Closing a tab must destroy its sandbox, so every test waits for that."""
-    context = browser.new_context()
-
-    def open_at(url=address):
-        page = context.new_page()
-        page.goto(url)
-        return Tab(page)
-
-    yield open_at
-    context.close()
-    wait_until(lambda: not containers())
+    def answers(self, text):
+        expect(self.messages.locator(".turn:last-child .answer")).to_contain_text(text)
 
 
 @pytest.fixture
-def tab(open_tab):
-    return open_tab()
+def context(browser):
+    with browser.new_context() as fresh:
+        faults = []
+        fresh.on("weberror", lambda fault: faults.append(fault.error))
+        yield fresh
+        assert not faults
+
+
+@pytest.fixture
+def open_tab(context):
+    def open_at(url):
+        tab = Tab(context.new_page())
+        tab.go_to(url)
+        return tab
+
+    return open_at
+
+
+@pytest.fixture
+def tab(app, open_tab):
+    return open_tab(app.link)
+
+
+@pytest.fixture
+def elsewhere():
+    """Another origin, which must never hear from the page or its server."""
+    with ScriptedOllama() as listener:
+        heard = []
+        listener.verify_request = lambda _, client: heard.append(client)  # even a bare connection
+        yield listener.address
+        assert not heard

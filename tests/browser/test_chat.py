@@ -1,123 +1,97 @@
+"""Asking, and what comes back."""
+
+import re
+
 from playwright.sync_api import expect
 
-from tests.browser.conftest import running_app
-from tests.scripted_ollama import Reply, ScriptedOllama
-from tests.support import fenced, wait_until
+from tests.scripted_ollama import Reply
+from tests.support import fenced
+
+SALES = b"region,amount\nnorth,10.5\nsouth,20\nnorth,1\n"
+PLOTLY = "import plotly.graph_objects as go\ngo.Figure(go.Bar(x=['a', 'b'], y=[1, 4321]))"
 
 
-def test_a_question_streams_runs_and_is_followed_up(ollama, tab):
-    ollama.say(
-        Reply("Let me see.\n" + fenced("x = 6\nprint(x * 111)"), pause_after="x = 6"), "Done."
+def test_upload_ask_chart_table_download_and_follow_up(ollama, tab):
+    code = (
+        "totals = df.groupby('region').amount.sum()\n"
+        "totals.plot.bar()\ntotals.to_csv('größe 1.csv')\ntotals"
     )
-    tab.ask("Take six")
-    tab.shows("x = 6")
+    ollama.say(fenced("df.amout"), fenced(code), "South leads.")
+    tab.attach("sales.csv", SALES)
+    tab.ask("Plot the amount by region")
+    expect(tab.messages.locator(".card")).to_contain_text("3 rows, 2 columns, loaded as df")
+    tab.answers("South leads.")
+    expect(tab.box).to_be_empty()
+    failed = tab.messages.locator(".step.error")
+    expect(failed.locator("summary")).to_contain_text(re.compile(r"Python\s+failed\s+\d+\.\d\d s"))
+    expect(failed.locator(".code")).to_be_hidden()
+    failed.locator("summary").click()
+    expect(failed.locator(".failure")).to_be_visible()
+    expect(tab.messages.locator(".table td")).to_have_text(["north", "11.5", "south", "20.0"])
+    tab.messages.locator("img.chart").scroll_into_view_if_needed()
+    expect(tab.messages.locator("img.chart")).not_to_have_js_property("naturalWidth", 0)
+    made = tab.download(tab.page.get_by_role("link", name="größe 1.csv"))
+    assert made == ("größe 1.csv", b"region,amount\nnorth,11.5\nsouth,20.0\n")
+
+    ollama.say(fenced("print(totals.sum())"), "It is 31.5.")
+    tab.ask("And in all?")
+    tab.answers("It is 31.5.")
+    expect(tab.last_output).to_be_visible()
+    assert 0 < tab.page.locator("#meter meter").evaluate("meter => meter.value") < 1
+
+
+def test_dropped_files_get_cards_and_a_huge_one_is_refused(tab, tmp_path):
+    dropped = tab.page.evaluate_handle("""() => {
+        const carrier = new DataTransfer();
+        carrier.items.add(new File(["a;b\\n1,5;2\\n3,25;4\\n"], "one.csv"));
+        carrier.items.add(new File(["not a workbook"], "two.xlsx"));
+        return carrier;
+    }""")
+    tab.page.dispatch_event("#welcome", "dragover", {"dataTransfer": dropped})
+    expect(tab.page.get_by_text("Drop files")).to_be_visible()
+    tab.page.dispatch_event("#drop-hint", "drop", {"dataTransfer": dropped})
+    expect(tab.messages.locator(".card td")).to_have_text(["1.50", "2", "3.25", "4"])
+    expect(tab.messages.locator(".card").last.locator(".warning").first).to_be_visible()
+    with (tmp_path / "huge.csv").open("wb") as file:
+        file.truncate(600_000_000)
+    tab.page.locator("#file-picker").set_input_files(tmp_path / "huge.csv")
+    expect(tab.page.get_by_role("alert")).to_contain_text("the limit for a file is 512 MB")
+
+
+def test_text_streams_and_a_warning_stands_under_its_answer(ollama, tab):
+    first = Reply("Let me see.\n" + fenced("x = 6\nprint(x * 111)"), pause_after="x = 6")
+    ollama.say(first, "It makes 777.", "It makes 888.")
+    tab.box.fill("Take six")
+    tab.box.press("Enter")
+    expect(tab.messages.locator("pre .syntax-mi")).to_have_text("6")
     ollama.resume.set()
-    tab.shows("Done.")
+    expect(tab.messages.locator(".answer + .warning")).to_contain_text("Check 888")
+    expect(tab.messages.locator(".reply")).to_have_text(["Let me see.", "It makes 888."])
     expect(tab.messages.locator(".output")).to_have_text("666")
-    expect(tab.messages.locator("pre")).to_have_count(1)
-    ollama.say(fenced("print(x * 7)"), "Forty-two.")
-    tab.ask("Times seven")
-    tab.shows("Forty-two.")
-    expect(tab.messages.locator(".output").last).to_have_text("42")
 
 
-def test_a_warning_stands_under_its_answer_and_a_withdrawn_answer_is_gone(ollama, tab):
-    ollama.say(fenced("print(6 * 111)"), "It makes 777.", "It makes 888.")
-    tab.ask("Take six")
-    expect(tab.messages.locator(".warning")).to_contain_text("Check 888")
-    expect(tab.messages.locator(".reply, .warning")).to_contain_text(["It makes 888.", "Check"])
-    expect(tab.messages).not_to_contain_text("777")
+def test_an_example_brings_its_table_and_a_plotly_chart_is_interactive(ollama, tab):
+    ollama.say(fenced(f"df.revenue.sum()\n{PLOTLY}"), "Here it is.")
+    tab.page.get_by_role("button", name="Plot the total revenue").click()
+    tab.answers("Here it is.")
+    expect(tab.messages.locator(".card")).to_contain_text("144 rows")
+    chart = tab.messages.frame_locator("iframe")
+    chart.locator(".point").last.hover(force=True)
+    expect(chart.locator(".hovertext")).to_contain_text("4321")
 
 
-def test_output_streams_and_stop_ends_the_code(ollama, tab):
-    ollama.say(fenced("console.log(40 + 2); for (;;);", "js"), "Still here.")
-    tab.ask("Spin")
-    expect(tab.messages.locator(".output")).to_have_text("42")
-    tab.button("Stop").click()
-    tab.shows("Stopped on request.")
-    tab.ask("Hello?")
-    tab.shows("Still here.")
+def test_a_question_that_is_refused_stays_in_the_box(tab):
+    tab.ask("  ")
+    expect(tab.page.get_by_role("alert")).to_contain_text("The prompt is empty")
+    expect(tab.box).to_have_value("  ")
 
 
-def test_stop_ends_a_silent_model(ollama, tab):
-    ollama.say(Reply(ending="hang"))
-    tab.ask("Think")
-    wait_until(lambda: ollama.chats)
-    tab.button("Stop").click()
-    tab.shows("Stopped on request.")
-    assert ollama.hung_up.wait(30)
-
-
-def test_closing_the_tab_ends_running_code(ollama, tab, containers):
-    ollama.say(fenced("print(40 + 2)\nwhile True: pass"))
-    tab.ask("Spin")
-    expect(tab.messages.locator(".output")).to_have_text("42")
-    assert containers()
-    tab.page.close()
-    wait_until(lambda: not containers(), seconds=45)
-
-
-def test_tabs_and_new_chats_share_nothing(ollama, open_tab):
-    look = fenced("print('found' if 'x' in dir() else 'nothing')")
-    ollama.say(fenced("x = 1\nx"), "Set.", look, "Looked.", look, "Looked.")
-    first, second = open_tab(), open_tab()
-    first.ask("Set x")
-    first.shows("Set.")
-    first.button("New chat").click()
-    expect(first.messages).not_to_contain_text("Set x")
-    for tab in (second, first):
-        tab.ask("Look for x")
-        tab.shows("Looked.")
-        expect(tab.messages.locator(".output")).to_have_text("nothing")
-    assert "Set x" not in str(ollama.chats[-1])
-
-
-def test_an_empty_question_is_explained(tab):
-    tab.ask(" ")
-    tab.shows("The prompt is empty")
-
-
-def test_with_ollama_down_the_question_is_kept_and_works_later(tab, ollama_port):
-    tab.ask("Hi")
-    tab.shows("Ollama is not running")
-    expect(tab.box).to_have_value("Hi")
-    with ScriptedOllama(ollama_port) as ollama:
-        ollama.say("Hello.")
-        tab.button("Send").click()
-        tab.shows("Hello.")
-
-
-def test_a_missing_model_can_be_downloaded(ollama, tab):
-    ollama.models.clear()
-    ollama.say("Hello.")
-    tab.ask("Hi")
-    tab.button("Download qwen3.5:4b").click()
-    tab.shows("The model is ready")
-    expect(tab.button("Download")).to_be_hidden()
-    tab.button("Send").click()
-    tab.shows("Hello.")
-
-
-def test_docker_being_down_and_a_setting_gone_bad_are_explained(ollama, open_tab, tmp_path):
-    with running_app(
-        OLLAMA_HOST=ollama.address,
-        DOCKER_HOST="unix:///nonexistent/docker.sock",
-        XDG_CONFIG_HOME=str(tmp_path),
-    ) as address:
-        tab = open_tab(address)
-        tab.ask("Hi")
-        tab.shows("Docker is not")
-        (tmp_path / "local-code-interpreter").mkdir()
-        (tmp_path / "local-code-interpreter/config.toml").write_text("timeout = -1")
-        tab = open_tab(address)
-        tab.ask("Hi")
-        tab.shows("Bad setting timeout=-1")
-
-
-def test_a_chart_is_shown_and_other_files_are_named(ollama, tab):
-    code = "import matplotlib.pyplot as plt\nplt.plot([1, 3])\nopen('<b>.svg', 'w').close()"
-    ollama.say(fenced(code), "Here it is.")
-    tab.ask("Plot")
-    tab.shows("Here it is.")
-    tab.shows("The code made <b>.svg")
-    assert tab.messages.locator("img.chart").evaluate("chart => chart.naturalWidth") > 300
+def test_a_phone_has_nothing_off_its_screen(ollama, tab):
+    ollama.say(fenced("print('wide ' * 80)"), "Done.")
+    tab.page.set_viewport_size({"width": 360, "height": 700})
+    tab.go_to(tab.page.url)
+    tab.ask("x" * 200)
+    tab.answers("Done.")
+    for control in (tab.box, tab.button("Send"), tab.button("Retry"), tab.page.locator("#meter")):
+        expect(control).to_be_in_viewport(ratio=1)
+    assert tab.page.locator("#scroller").evaluate("box => box.scrollWidth <= box.clientWidth")

@@ -1,69 +1,109 @@
+"""Who may come in."""
+
+import re
+import socket
 import subprocess
 
 import httpx
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.conftest import running_app
-from tests.scripted_ollama import ScriptedOllama
-from tests.support import COMMAND, fenced
+from interpreter.web.routes import router
+from tests.browser.app import App
+from tests.support import COMMAND
 
 
-@pytest.fixture
-def elsewhere():
-    """Another origin, which must never hear from the page or its server."""
-    with ScriptedOllama() as listener:
-        yield listener.address
-        assert not listener.requests
+def as_a_stranger(app, path, method="GET", **options):
+    return httpx.request(method, app.address + path, trust_env=False, **options)
 
 
-def test_untrusted_text_stays_text(ollama, tab, elsewhere):
-    bait = f"<img src='{elsewhere}/a'><b>bold</b> ![x]({elsewhere}/b) [y]({elsewhere}/c)"
-    ollama.say(fenced(f"print({bait!r})\nraise ValueError({bait!r})"), f"{bait}\n\nThe end.")
-    tab.ask(f"**{bait}**")
-    tab.shows("The end.")
-    expect(tab.messages.locator(".question")).to_have_text(f"**{bait}**")
-    expect(tab.messages.locator(".output").first).to_have_text(bait)
-    expect(tab.messages.locator("img, a, b, strong")).to_have_count(0)
+def test_a_visitor_is_told_where_the_link_is_and_the_link_lets_them_in(app, context, open_tab):
+    page = context.new_page()
+    assert page.goto(f"{app.address}/?token=wrong").status == 403
+    expect(page.locator("body")).to_contain_text("Look in the terminal")
+    tab = open_tab(app.link)
+    assert app.token not in tab.page.url + tab.page.content() + tab.page.evaluate("document.cookie")
+    assert page.goto(app.address).status == 200
 
 
-def test_the_page_may_not_load_from_another_origin(tab, elsewhere):
-    attempt = "url => fetch(url, {mode: 'no-cors'}).then(() => 'sent', () => 'blocked')"
-    assert tab.page.evaluate(attempt, elsewhere) == "blocked"
+def test_every_route_needs_the_token(app):
+    ours = [(*route.methods, re.sub(r"\{\w+\}", "0" * 32, route.path)) for route in router.routes]
+    theirs = ["/", "/config", "/theme.css", "/app/main.js", "/gradio_api/info", "/?token=é", "/x"]
+    with httpx.Client(base_url=app.address, trust_env=False) as stranger:
+        for method, path in [*ours, *(("GET", path) for path in theirs)]:
+            assert stranger.request(method, path).status_code == 403, path
 
 
-def test_the_page_needs_only_its_own_server(browser, address):
-    with browser.new_context() as context:
-        page, requested, refused = context.new_page(), [], []
-        page.on("request", lambda request: requested.append(request.url))
-        page.on("response", lambda response: response.ok or refused.append(response.url))
-        page.goto(address)
-        expect(page.get_by_placeholder("Ask a question")).to_be_visible()
-    assert all(url.removeprefix("blob:").startswith(address) for url in requested)
-    assert not refused
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"Host": "rebound.invalid"},
+        {"Host": "127.0.0.1.rebound.invalid"},
+        {"Host": "192.0.2.1"},
+        {"Origin": "http://localhost:1"},
+        {"Origin": "null"},
+    ],
+)
+def test_other_sites_are_refused_even_with_the_token(app, headers):
+    assert app.http.get("/api/chats").status_code == 200
+    assert app.http.get("/api/chats", headers=headers).status_code == 403
 
 
-@pytest.mark.parametrize("headers", [{"Host": "rebound.invalid"}, {"Origin": "http://localhost:1"}])
-def test_other_sites_are_refused(address, headers):
-    assert httpx.get(f"{address}/config", trust_env=False).status_code == 200
-    assert httpx.get(f"{address}/config", headers=headers, trust_env=False).status_code == 403
+def test_gradios_api_is_closed_even_with_the_token(app, elsewhere):
+    for path in (f"file={elsewhere}/a", f"proxy={elsewhere}/a", "info", "mcp/", "heartbeat/a"):
+        assert app.http.get(f"/gradio_api/{path}").status_code == 404
+    remote = {"fn_index": 0, "data": [{"path": elsewhere, "meta": {"_type": "gradio.FileData"}}]}
+    for path in ("upload", "queue/join", "run/predict", "component_server"):
+        assert app.http.post(f"/gradio_api/{path}", json=remote).status_code == 404
+    for path in ("/openapi.json", "/monitoring", "/static/..%2f..%2f..%2froutes.py"):
+        assert app.http.get(path).is_client_error
 
 
-def test_the_server_fetches_and_stores_nothing_for_a_visitor(address, elsewhere):
-    with httpx.Client(base_url=f"{address}/gradio_api/", trust_env=False) as client:
-        assert client.get(f"/file={elsewhere}/a").status_code == 404
-        assert client.post("/upload", files={"files": ("a.txt", b"a")}).status_code == 404
+@pytest.mark.parametrize("name", ["../up.csv", "a/b.csv", "..", "", "x" * 300])
+def test_an_upload_cannot_choose_where_it_is_kept(app, name):
+    refusal = app.chat().upload(name, b"a")
+    assert (refusal.status_code, "cannot be a file's name" in refusal.text) == (400, True)
+    assert not list((app.data_dir / "chats/files").iterdir())
 
 
-def test_a_port_in_use_is_explained(address):
-    arguments = [*COMMAND, "--no-browser", "--port", address.rpartition(":")[2]]
+def test_malformed_requests_are_refused(app):
+    chat = app.chat()
+    assert app.http.get("/api/chats/not-an-id").status_code == 400
+    assert app.http.get(f"{chat.path}/files/unknown").status_code == 404
+    assert chat.post("options", profile="none").status_code == 400
+    assert "without spaces" in chat.post("options", model="a b").text
+    assert "Only the last question" in chat.post("retry").text
+    assert "empty" in app.http.get(f"{chat.path}/export/html").text
+
+
+def test_it_listens_on_loopback_only(app):
+    with pytest.raises(ConnectionRefusedError):  # a server on every address would answer here
+        socket.create_connection(("127.0.0.2", app.port))
+
+
+def test_another_address_still_needs_the_token_and_gradios_variables_open_nothing(tmp_path):
+    (temp := tmp_path / "temp").mkdir()
+    variables = {
+        "TMPDIR": str(temp),
+        "XDG_CACHE_HOME": str(tmp_path),
+        "GRADIO_TEMP_DIR": str(temp),
+        "GRADIO_ANALYTICS_ENABLED": "True",
+        "GRADIO_SERVER_NAME": "127.0.0.3",
+        "DOCKER_HOST": "unix:///nonexistent/docker.sock",
+    }
+    with App(tmp_path, "--host", "127.0.0.2", "--allow-host", "Laptop.test", **variables) as app:
+        app.address = f"http://127.0.0.2:{app.port}"
+        assert app.link.startswith(app.address)
+        name, config = {"Host": "laptop.test"}, f"/config?token={app.token}"
+        assert as_a_stranger(app, "/config", headers=name, timeout=60).status_code == 403
+        assert not as_a_stranger(app, config, headers=name).json()["analytics_enabled"]
+        assert not list(temp.iterdir())
+        cache = tmp_path / "local-code-interpreter/page"
+        assert cache.stat().st_mode & 0o777 == 0o700
+
+
+def test_a_port_in_use_is_explained(app):
+    arguments = [*COMMAND, "--no-browser", "--port", str(app.port)]
     second = subprocess.run(arguments, capture_output=True, text=True, timeout=120)
     assert (second.returncode, len(second.stderr.splitlines())) == (2, 1)
     assert "--port" in second.stderr
-
-
-def test_the_pages_cache_is_private_and_not_in_the_shared_temp_folder(tmp_path):
-    (temp := tmp_path / "temp").mkdir()
-    with running_app(TMPDIR=str(temp), XDG_CACHE_HOME=str(tmp_path), GRADIO_TEMP_DIR=str(temp)):
-        assert not list(temp.iterdir())
-        assert (tmp_path / "local-code-interpreter/page").stat().st_mode & 0o777 == 0o700

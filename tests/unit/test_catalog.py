@@ -29,7 +29,13 @@ def chosen(**settings):
 )
 def test_the_best_local_chat_model_is_chosen(ollama, best, other):
     for ollama.models in ([best, other], [other, best]):
-        assert chosen() == best.name
+        assert chosen() == interpreter.list_models()[0] == best.name
+
+
+def test_cloud_models_are_listed_only_when_allowed(ollama):
+    ollama.models += [Installed("big:cloud"), Installed("embed:1b", capabilities=("embedding",))]
+    assert interpreter.list_models() == ["scripted:7b"]
+    assert interpreter.list_models(allow_cloud=True) == ["scripted:7b", "big:cloud"]
 
 
 def test_the_model_that_is_asked_for_wins(ollama):

@@ -1,6 +1,6 @@
 import pytest
 
-from interpreter.web.markup import prose
+from interpreter.web.markup import cells, prose
 
 
 @pytest.mark.parametrize(
@@ -21,3 +21,9 @@ def test_emphasis_and_lists_still_work():
     html = prose("1. It is **42**.\n2. *Roughly*")
     assert "<li>It is <strong>42</strong>.</li>" in html
     assert "<li><em>Roughly</em></li>" in html
+
+
+def test_a_columns_numbers_line_up_and_none_is_rounded_to_nothing():
+    rows = [[695.0, 2025, None], [0.1 + 0.2, True, "x"], [2.5e-9, 7, 1e300]]
+    texts = [[text for text, _ in row] for row in cells(rows)]
+    assert texts == [["695.0", "2025", ""], ["0.3", "True", "x"], ["2.5e-09", "7", "1e+300"]]

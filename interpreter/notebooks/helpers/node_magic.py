@@ -1,5 +1,6 @@
 # Lets a cell that starts with %%node run in Node.js, which must be installed.
 import json
+import os
 import subprocess
 
 from IPython import get_ipython
@@ -21,6 +22,7 @@ node = subprocess.Popen(
     stdin=subprocess.PIPE,
     stdout=subprocess.PIPE,
     encoding="utf-8",
+    env=os.environ | {"FORCE_COLOR": "0"},
 )
 
 

@@ -1,0 +1,94 @@
+"""The chat's server, as a user starts it."""
+
+import os
+import re
+import secrets
+import subprocess
+import tempfile
+
+import httpx
+
+from tests.support import COMMAND, free_port, wait_until
+
+
+class App:
+    def __init__(self, data_dir, *flags, **variables):
+        self.data_dir, self.port = data_dir, free_port()
+        self.address = f"http://127.0.0.1:{self.port}"
+        self._flags = ["--no-browser", "--port", str(self.port), "--data-dir", data_dir, *flags]
+        self._variables = os.environ | variables
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *exception):
+        self.process.terminate()
+        assert self.process.wait(60) == 0
+        assert "Traceback" not in self._end()
+
+    def start(self):
+        self._errors = tempfile.TemporaryFile("w+")  # noqa: SIM115
+        self.process = subprocess.Popen(
+            [*COMMAND, *self._flags],
+            env=self._variables,
+            stdout=subprocess.PIPE,
+            stderr=self._errors,
+            text=True,
+        )
+        line = self.process.stdout.readline()
+        self.link, self.token = re.search(r"(http\S+/\?token=(\S+))", line).groups()
+        cookies = {f"code-interpreter-{self.port}": self.token}
+        self.http = httpx.Client(
+            base_url=self.address, cookies=cookies, trust_env=False, timeout=60
+        )
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+        self._end()
+
+    def chat(self):
+        return Chat(self, secrets.token_hex(16))
+
+    def chats(self):
+        listing = self.http.get("/api/chats").text
+        return [Chat(self, each) for each in re.findall(r'data-chat="(\w+)"', listing)]
+
+    def _end(self):
+        self.http.close()
+        self.process.stdout.close()
+        with self._errors:
+            self._errors.seek(0)
+            return self._errors.read()
+
+
+class Chat:
+    """Does what the page's script does, for tests that need no browser."""
+
+    def __init__(self, app, chat_id):
+        self._app, self.id, self.path = app, chat_id, f"/api/chats/{chat_id}"
+
+    def post(self, action, **values):
+        return self._app.http.post(f"{self.path}/{action}", json=values)
+
+    def upload(self, name, content):
+        return self._app.http.post(f"{self.path}/files", params={"name": name}, content=content)
+
+    def state(self):
+        return self._app.http.get(self.path).raise_for_status().json()
+
+    def html(self):
+        return "\n".join(self.state()["turns"].values())
+
+    def settled(self):
+        """The last turn, once nothing is under way."""
+        wait_until(lambda: not self.state()["working"])
+        return list(self.state()["turns"].values())[-1]
+
+    def do(self, action, **values):
+        self.post(action, **values).raise_for_status()
+        return self.settled()
+
+    def run(self, code):
+        return self.do("run", code=code, language="python")

@@ -1,0 +1,131 @@
+"""Stop, Retry, approval, editing, and the pickers."""
+
+from playwright.sync_api import expect
+
+from tests.scripted_ollama import Installed, Reply
+from tests.support import fenced, wait_until
+
+
+def test_stop_ends_the_code_and_the_model_and_the_chat_goes_on(ollama, tab):
+    ollama.say(fenced("console.log(40 + 2); for (;;);", "js"), Reply(ending="hang"), "Still here.")
+    tab.ask("Spin")
+    expect(tab.last_output).to_have_text("42")
+    tab.button("Stop").click()
+    expect(tab.messages.locator(".status")).to_have_text("stopped")
+    ollama.hung_up.clear()
+    tab.ask("Think")
+    wait_until(lambda: len(ollama.chats) == 2)
+    tab.button("Stop").click()
+    assert ollama.hung_up.wait(30)
+    expect(tab.messages.locator(".outcome")).to_have_text(["Stopped on request."] * 2)
+    tab.ask("Hello?")
+    tab.answers("Still here.")
+
+
+def test_a_block_waits_to_be_approved_declined_or_edited(ollama, tab):
+    ollama.say(fenced("ran = ['first']"), fenced("ran.append('second')"))
+    with tab.page.expect_response("**/options"):
+        tab.page.get_by_label("Ask before running").check()
+    tab.ask("Go")
+    tab.go_to(tab.page.url)  # the choice is still open after a reload
+    expect(tab.page.get_by_label("Ask before running")).to_be_checked()
+    tab.button("Run it").click()
+    expect(tab.messages.locator(".waiting")).to_contain_text("second")
+    tab.button("Decline").click()
+    tab.shows("The code was declined")
+
+    ollama.say(fenced("ran.append('third')"))
+    tab.ask("Again")
+    tab.messages.locator(".waiting").get_by_role("button", name="Edit and run").click()
+    tab.page.get_by_label("Code", exact=True).fill("print(*ran)")
+    tab.button("Run").click()
+    expect(tab.last_output).to_have_text("first")
+    expect(tab.messages.locator(".status")).to_have_text(["ran", "declined", "declined", "ran"])
+
+
+def test_a_late_click_does_not_approve_the_next_block(ollama, app):
+    ollama.say(fenced("x = 1"), fenced("x = 2"))
+    chat = app.chat()
+    chat.post("options", asks_first=True)
+    chat.post("ask", prompt="Go")
+    wait_until(lambda: 'data-step="1"' in chat.html())
+    (turn,) = chat.state()["order"]
+    chat.post("decide", turn=turn, step=1, approved=True)
+    wait_until(lambda: chat.html().count("<details") == 2 and "approval" in chat.html())
+    chat.post("decide", turn=turn, step=1, approved=True)
+    assert "step declined" in chat.do("stop")
+
+
+def test_an_edited_block_runs_among_the_variables_and_the_model_is_told(ollama, tab):
+    ollama.say(fenced("x = 6\nprint(x)"), "It is 6.", "You got 4242.")
+    tab.ask("Take six")
+    tab.answers("It is 6.")
+    tab.button("Edit and run").click()
+    editor = tab.page.get_by_label("Code", exact=True)
+    expect(editor).to_have_value("x = 6\nprint(x)")
+    editor.fill("")
+    tab.button("Run").click()
+    expect(tab.page.get_by_role("dialog")).to_contain_text("The code is empty")
+    editor.fill("print(x * 707)")
+    editor.press("Control+Enter")
+    expect(tab.last_output).to_have_text("4242")
+    tab.ask("What did I get?")
+    tab.answers("You got 4242.")
+    assert "print(x * 707)" in str(ollama.chats[-1])
+    expect(tab.messages.locator(".warning")).to_have_count(0)
+
+
+def test_retry_undoes_the_attempt_and_asks_another_way(ollama, tab):
+    ollama.say(fenced("n = 10\nn"), "Set.", fenced("n += 1\nn"), "First try.")
+    tab.ask("Set n")
+    tab.answers("Set.")
+    tab.ask("Add")
+    tab.answers("First try.")
+    ollama.say(fenced("n += 5\nn"), "Second try.")
+    tab.button("Retry").click()
+    tab.answers("Second try.")
+    expect(tab.last_output).to_have_text("15")
+    expect(tab.page.get_by_text("First try.")).to_be_hidden()
+    first, second = ollama.chats[2], ollama.chats[4]
+    assert second["messages"] == first["messages"]
+    assert second["options"]["temperature"] > first["options"]["temperature"]
+
+
+def test_models_are_picked_and_downloaded(ollama, tab):
+    ollama.models += [Installed("other:3b", "3B"), Installed("embed:1b", capabilities=())]
+    picker = tab.page.get_by_label("Model", exact=True)
+    wait_until(lambda: picker.click() or tab.page.get_by_role("option").count() == 2)
+    picker.blur()
+    tab.choose("Model", "other:3b")
+    ollama.say("Hello.", "Hello again.")
+    tab.ask("Hi")
+    tab.answers("Hello.")
+
+    tab.page.get_by_text("Get another model").click()
+    tab.page.get_by_label("Model to download").fill("absent:1b")
+    tab.button("Download").click()
+    expect(tab.alerts).to_contain_text("Ollama could not download absent:1b")
+    ollama.pauses_downloads = True
+    tab.page.get_by_label("Model to download").fill("qwen3.5:4b")
+    tab.button("Download").click()
+    expect(tab.alerts.locator("progress")).to_have_attribute("value", "0.5")
+    ollama.resume.set()
+    expect(picker).to_have_value("qwen3.5:4b")
+    tab.ask("Hi again")
+    tab.answers("Hello again.")
+    assert [chat["model"] for chat in ollama.chats] == ["other:3b", "qwen3.5:4b"]
+    assert ollama.chats[1]["messages"][-2]["content"] == "Hello."
+
+
+def test_another_profile_keeps_the_variables_and_shows_in_the_isolation_report(ollama, tab):
+    ollama.say(fenced("x = 77\nx"), "Set.", fenced("print(x)"), "Kept.")
+    tab.ask("Set x")
+    tab.answers("Set.")
+    tab.choose("Profile", "Strict sandbox")
+    tab.ask("Show x")
+    tab.answers("Kept.")
+    expect(tab.last_output).to_have_text("77")
+    tab.page.get_by_role("button", name="Isolation proven").click()
+    report = tab.page.get_by_role("dialog")
+    expect(report).to_contain_text("this chat's last block")
+    expect(report.get_by_role("row", name="ok memory").first).to_contain_text("256")

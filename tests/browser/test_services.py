@@ -1,0 +1,50 @@
+"""The page says what is down, and recovers without a restart."""
+
+from playwright.sync_api import expect
+
+from interpreter.sandbox.engine import Engine
+from tests.browser.app import App
+from tests.scripted_ollama import ScriptedOllama
+from tests.support import fenced, wait_until
+
+
+def test_ollama_is_down_and_then_has_no_model(tab, ollama_port):
+    expect(tab.alerts).to_contain_text("Ollama is not running")
+    tab.ask("Hi")
+    tab.shows("Ollama is not running")
+    with ScriptedOllama(ollama_port) as ollama:
+        ollama.models.clear()
+        tab.button("Download the recommended one").click()
+        expect(tab.page.get_by_label("Model", exact=True)).to_have_value("qwen3.5:4b")
+        expect(tab.alerts.locator(".alert:visible")).to_have_count(0)
+        ollama.say("Hello.")
+        tab.button("Retry").click()
+        tab.answers("Hello.")
+        expect(tab.messages.locator(".problem")).to_have_count(0)
+
+
+def test_docker_is_down_then_builds_the_image_and_the_file_is_still_there(
+    ollama, open_tab, engine, tmp_path, tmp_path_factory, containers
+):
+    socket, image = tmp_path_factory.mktemp("run") / "docker.sock", "local-code-interpreter-page"
+    variables = {"OLLAMA_HOST": ollama.address, "DOCKER_HOST": f"unix://{socket}"}
+    with App(tmp_path, "--image", image, "--idle-timeout", "1", **variables) as app:
+        tab = open_tab(app.link)
+        expect(tab.alerts).to_contain_text("Docker is not")
+        expect(tab.page.locator("#badge")).to_have_text("Isolation not proven yet")
+        tab.attach("numbers.csv", b"n\n2\n3\n")
+        tab.shows("Docker is not")
+
+        socket.symlink_to(Engine().address.removeprefix("unix://"))
+        try:
+            wait_until(lambda: "<progress" in app.chat().state()["panels"]["alerts"])
+            ollama.say(fenced("print(df.n.sum())"), "It is 5.")
+            tab.ask("Add n up")
+            tab.answers("It is 5.")
+            expect(tab.messages.locator(".card")).to_contain_text("2 rows")
+            expect(tab.page.locator("#badge")).to_have_text("Isolation proven")
+            expect(tab.page.locator(".problem:visible")).to_have_count(0)
+            wait_until(lambda: not containers())  # idle, so released
+        finally:
+            for name in engine.images(image, quiet=True) and [image]:
+                engine.remove_image(name, force=True, noprune=True)

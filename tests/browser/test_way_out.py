@@ -1,0 +1,122 @@
+"""The browser must not be the sandbox's way out. `elsewhere` fails a test if it is reached."""
+
+import json
+
+import nbformat
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.app import Chat
+from tests.support import fenced
+
+
+def baited_chart(elsewhere):
+    link = f'<a href="{elsewhere}/link" target="_self">click</a><img src="{elsewhere}/tag">'
+    picture = {"source": f"{elsewhere}/picture", "sizex": 1, "sizey": 1, "x": 0, "y": 1}
+    spec = {
+        "data": [{"type": "bar", "y": [1, 2]}, {"type": "image", "source": f"{elsewhere}/trace"}],
+        "layout": {"title": {"text": f"{link}</script>"}, "images": [picture]},
+        "config": {"plotlyServerURL": elsewhere, "showSendToCloud": True},
+    }
+    return f"open('bait.plotly.json', 'w').write({json.dumps(spec)!r})"
+
+
+def test_untrusted_text_stays_text(ollama, tab, elsewhere):
+    bait = f"<img src='{elsewhere}/a'><b>bold</b> ![x]({elsewhere}/b) [y]({elsewhere}/c)"
+    name = "<img src=x onerror=alert(1)>\"'.csv"
+    code = f"open('2{name[:28]}', 'w')\nprint({bait!r})\nprint(df)\nraise ValueError({bait!r})"
+    ollama.say(fenced(code), f"{bait}\n```mermaid\ngraph TD\n```\nThe end.")
+    tab.attach(name, f"{bait},n\n{bait},1\n".encode())
+    tab.ask(f"**{bait}**")
+    tab.answers("The end.")
+    expect(tab.messages.locator(".question")).to_have_text(f"**{bait}**")
+    expect(tab.messages.locator(".card .file")).to_contain_text(name)
+    expect(tab.messages.locator(".table td").first).to_have_text(bait)
+    expect(tab.chat_list.get_by_role("link")).to_contain_text("**<img")
+    live = "img, svg, strong, a:not(.file, [data-action]), :not(summary) > b"
+    expect(tab.page.locator("#messages, #chat-list, #title").locator(live)).to_have_count(0)
+
+
+def test_markup_that_slipped_in_could_neither_load_nor_run(ollama, tab, elsewhere):
+    slipped = (
+        f"<img src='{elsewhere}/a' onerror='window.ran = true'>"
+        f"<p style='background: url({elsewhere}/c)'>x</p><link rel=stylesheet href={elsewhere}/d>"
+        # For a frame Chromium opens a connection before it looks at the policy, but sends nothing.
+        f"<iframe src='{ollama.address}/frame'></iframe>"
+    )
+    blocked = tab.page.evaluate(
+        """([html, url]) => new Promise((resolve) => {
+            const rules = new Set();
+            document.addEventListener("securitypolicyviolation", (event) => {
+                if (rules.add(event.effectiveDirective).size === 5) resolve([...rules].sort());
+            });
+            document.getElementById("messages").innerHTML = html;
+            fetch(url, {mode: "no-cors"}).catch(() => {});
+            setTimeout(() => resolve([...rules]), 30000);
+        })""",
+        [slipped, elsewhere],
+    )
+    assert blocked == ["connect-src", "frame-src", "img-src", "script-src-attr", "style-src-elem"]
+    assert tab.page.evaluate("window.ran") is None
+    assert "/frame" not in [path for path, _, _ in ollama.requests]
+
+
+def test_a_chart_loads_nothing_in_the_page_or_in_its_exports(ollama, tab, elsewhere, tmp_path):
+    code = f"import matplotlib.pyplot as plt\nplt.plot([1, 3])\n{baited_chart(elsewhere)}"
+    ollama.say(fenced(code), f"Drawn. ![x]({elsewhere}/answer) <img src={elsewhere}/b>")
+    tab.ask("Draw <i>it</i>")
+    tab.answers("Drawn.")
+
+    def check_the_chart():
+        tab.page.locator(".plot").scroll_into_view_if_needed()
+        chart = tab.page.frame_locator(".plot iframe")
+        expect(chart.locator(".gtitle")).to_contain_text("click")
+        expect(chart.locator(".gtitle a, [data-title*=Cloud], [data-title*=Share]")).to_have_count(
+            0
+        )
+        assert chart.locator("body").evaluate("() => origin") == "null"
+
+    check_the_chart()
+    name, notebook = tab.export("Jupyter notebook")
+    assert name == "draw-i-it-i.ipynb"
+    answer = "".join(cell.source for cell in nbformat.reads(notebook.decode(), 4).cells[3:])
+    assert ("Drawn." in answer, "![" in answer, "<img" in answer) == (True, False, False)
+
+    name, html = tab.export("HTML report")
+    (report := tmp_path / name).write_bytes(html)
+    requested = []
+    tab.page.goto("about:blank")
+    tab.page.on("request", lambda request: requested.append(request.url))
+    tab.page.goto(report.as_uri())
+    expect(tab.page.get_by_role("heading")).to_have_text("Draw <i>it</i>")
+    check_the_chart()
+    tab.page.locator("img.chart").scroll_into_view_if_needed()
+    expect(tab.page.locator("img.chart")).not_to_have_js_property("naturalWidth", 0)
+    assert tab.download(tab.page.get_by_role("link", name="chart-1.png"))[1].startswith(b"\x89PNG")
+    assert not [url for url in requested if "/api/" in url or "/app/" in url]
+
+
+def test_made_documents_are_only_ever_downloaded(app, tab, elsewhere):
+    bait = f"<svg xmlns='http://www.w3.org/2000/svg'><image href='{elsewhere}/a'/></svg>"
+    names = ["page.html", "drawing.svg", "code.js", "posing.png"]
+    Chat(app, tab.chat_id).run(f"for name in {names}: open(name, 'w').write({bait!r})")
+    for name in names:
+        url = tab.page.get_by_role("link", name=name).get_attribute("href")
+        headers = app.http.get(url).headers
+        assert headers["Content-Disposition"] == f'attachment; filename="{name}"'
+        assert headers["Content-Type"] in ("application/octet-stream", "image/png")
+        assert headers["X-Content-Type-Options"] == "nosniff"
+        assert "sandbox" in headers["Content-Security-Policy"]
+        with tab.page.expect_download() as download:
+            tab.page.evaluate("url => location.assign(url)", url)
+        assert download.value.path().read_text() == bait
+
+
+@pytest.mark.usefixtures("ollama")
+def test_the_page_needs_only_its_own_server(app, context, open_tab):
+    requested, refused = [], []
+    context.on("request", lambda request: requested.append(request.url))
+    context.on("console", lambda line: line.type == "error" and refused.append(line.text))
+    expect(open_tab(app.link).page.locator("#badge")).to_have_text("Isolation proven")
+    assert all(url.removeprefix("blob:").startswith(app.address) for url in requested)
+    assert not refused

@@ -1,0 +1,154 @@
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from interpreter import InputError
+from interpreter.history import Archive, Options, StorageError, Turn, database
+from interpreter.web.transcript import Transcript
+
+FORMAT_1 = Path(__file__).with_name("chats_format_1.sql")
+
+
+@pytest.fixture
+def archive(tmp_path):
+    with closing(Archive(tmp_path)) as opened:
+        yield opened
+
+
+def file_turn(archive, chat, name):
+    archive.save(chat, Options())
+    return Turn(kind="file", upload=archive.files.add(chat, name, [b"a,b\n"]))
+
+
+def titles(archive, search=""):
+    return [heading.title for heading in archive.headings(search)]
+
+
+def sql(folder, script):
+    (folder / "chats").mkdir(exist_ok=True)
+    with closing(sqlite3.connect(folder / "chats/chats.sqlite")) as connection:
+        connection.executescript(script)
+        return connection.execute("PRAGMA user_version").fetchone()[0]
+
+
+def test_a_chat_in_format_1_opens_whole(tmp_path):
+    """The dump was made by the page. It must never be edited: later formats migrate it."""
+    sql(tmp_path, FORMAT_1.read_text(encoding="utf-8"))
+    with closing(Archive(tmp_path)) as archive:
+        (heading,) = archive.headings("north")
+        options, (file, attempt, question, own), _ = archive.load(heading.id)
+    assert (heading.title, options.profile) == ("Total by region", "standard")
+    assert (file.upload.name, file.card.tables[0].columns) == ("sales.csv", ["region", "amount"])
+    assert (attempt.superseded, question.attempt, question.ending) == (True, 1, "answered")
+    assert {part.type for part in question.parts} == {"thinking", "prose", "step", "note"}
+    failed, made = question.steps
+    assert (failed.status, made.files[0].name) == ("error", "totals.csv")
+    assert made.execution.tables[0].rows == [["north", 11.5], ["south", 20.0]]
+    assert own.steps[0].removed == ["totals.csv"]
+
+
+def test_migrations_run_once_each_and_a_failed_one_changes_nothing(tmp_path, monkeypatch):
+    sql(tmp_path, FORMAT_1.read_text(encoding="utf-8"))
+    present, pinning = list(database.MIGRATIONS), "ALTER TABLE chats ADD pinned"
+    monkeypatch.setattr(database, "MIGRATIONS", [*present, (pinning, "NONSENSE")])
+    with pytest.raises(StorageError):
+        Archive(tmp_path)
+    assert sql(tmp_path, "") == 1
+    monkeypatch.setattr(database, "MIGRATIONS", [*present, (pinning,)])
+    for _ in range(2):
+        with closing(Archive(tmp_path)) as archive:
+            assert titles(archive) == ["Total by region"]
+    assert sql(tmp_path, "SELECT pinned FROM chats") == len(present) + 1
+
+
+@pytest.mark.parametrize(
+    ("harm", "cause"),
+    [
+        (lambda folder: sql(folder, "PRAGMA user_version = 99"), "newer release"),
+        (lambda folder: (folder / "chats/chats.sqlite").write_bytes(b"x" * 999), "damaged"),
+    ],
+)
+def test_a_file_that_we_cannot_read_is_left_as_it_is(tmp_path, harm, cause):
+    Archive(tmp_path).close()
+    harm(tmp_path)
+    before = (tmp_path / "chats/chats.sqlite").read_bytes()
+    with pytest.raises(StorageError, match=cause):
+        Archive(tmp_path)
+    assert (tmp_path / "chats/chats.sqlite").read_bytes() == before
+
+
+def test_a_data_dir_that_is_a_file_is_explained(tmp_path):
+    (tmp_path / "file").touch()
+    with pytest.raises(StorageError, match="--data-dir"):
+        Archive(tmp_path / "file")
+
+
+def test_a_full_database_is_explained_and_keeps_what_it_had(archive):
+    archive.save("a", Options(), [Turn.question("Kept")])
+    with archive._database.reading() as connection:
+        connection.execute("PRAGMA max_page_count = 1")  # as many as it has
+    large = Turn.question("x" * 100_000)
+    with pytest.raises(StorageError, match="is full"):
+        archive.save("a", Options(), [large])
+    assert ([turn.prompt for turn in archive.load("a").turns], large.id) == (["Kept"], 0)
+
+
+def test_one_damaged_turn_does_not_take_the_others(archive, tmp_path):
+    archive.save("a", Options(), [Turn.question("One"), Turn.question("Two")])
+    sql(tmp_path, "UPDATE turns SET body = '{' WHERE id = 1")
+    damaged, whole = archive.load("a").turns
+    assert ("damaged" in damaged.parts[0].text, whole.prompt) == (True, "Two")
+
+
+def test_nobody_else_can_read_it(archive, tmp_path):
+    archive.save("a", Options(), [file_turn(archive, "a", "x.csv")])
+    assert {path.stat().st_mode & 0o077 for path in tmp_path.rglob("*")} == {0}
+
+
+def test_a_chat_is_named_for_its_first_question_unless_the_user_has_named_it(archive):
+    for chat in "ab":
+        archive.save(chat, Options(), [file_turn(archive, chat, "x.csv")])
+    assert titles(archive) == ["x.csv", "x.csv"]
+    archive.rename("b", " My\nname ")
+    for chat in "ab":
+        archive.save(chat, Options(), [Turn.question("First?"), Turn.question("Second?")])
+    assert titles(archive) == ["My name", "First?"]
+    with pytest.raises(InputError, match="a name"):
+        archive.rename("a", " ")
+
+
+@pytest.mark.parametrize(
+    ("search", "count"),
+    [("", 2), ("STRASSE", 1), ("100%", 1), ("%", 1), ("_", 0), ("' OR 1 --", 0), ("other 100", 0)],
+)
+def test_a_search_is_for_words_and_nothing_else(archive, search, count):
+    archive.save("a", Options(), [Turn.question("Hello"), Turn.question("Straße 100%")])
+    archive.save("b", Options(), [Turn.question("Other")])
+    assert len(titles(archive, search)) == count
+
+
+def test_a_deletion_that_was_cut_short_is_finished_at_the_next_start(archive, tmp_path):
+    for chat in "ab":
+        archive.save(chat, Options(), [file_turn(archive, chat, "x.csv")])
+    sql(tmp_path, "DELETE FROM chats WHERE id = 'a'")
+    Archive(tmp_path).close()
+    assert archive.files.chats() == {"b"}
+
+
+def test_two_servers_on_one_folder_see_each_others_turns(archive, tmp_path):
+    with closing(Archive(tmp_path)) as second:
+        here, there = Transcript("a", archive, Options()), Transcript("a", second, Options())
+        here.append(Turn.question("One"))
+        there.append(Turn.question("Two"))  # without having looked
+        here.append(Turn.question("Three"))
+        for transcript in (here, there):
+            mark = transcript.mark
+            assert transcript.catch_up()
+            assert [turn.prompt for turn in transcript.changed_since(mark)] == [
+                "One",
+                "Two",
+                "Three",
+            ]
+            assert not transcript.catch_up()
