@@ -95,7 +95,8 @@ class Archive:
         return Options.model_validate_json(row[0]) if row else Options()
 
     def rename(self, chat: str, title: str) -> None:
-        if not (title := " ".join(title.split())) or len(title) > _LONGEST_TITLE:
+        title = " ".join(title.encode(errors="replace").decode().split())
+        if not 0 < len(title) <= _LONGEST_TITLE:
             raise InputError(f"Give the chat a name of 1 to {_LONGEST_TITLE} characters.")
         with self._database.writing() as database:
             database.execute("UPDATE chats SET title = ? WHERE id = ?", [title, chat])

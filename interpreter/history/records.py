@@ -112,5 +112,6 @@ class Turn(BaseModel):
     @property
     def words(self) -> str:
         """What a search looks through."""
-        said = (part.code if isinstance(part, Step) else part.text for part in self.parts)
-        return "\n".join([self.prompt, *said, *(file.name for file in self.files)]).casefold()
+        said = [part.text for part in self.parts if isinstance(part, Prose)]
+        code, names = [step.code for step in self.steps], [file.name for file in self.files]
+        return "\n".join([self.prompt, *said, *code, *names]).casefold()

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterable
+from itertools import takewhile
 
 from interpreter import InputError, InterpreterError
 from interpreter.history import Archive, SavedFile, Turn, checked_upload_name
@@ -63,7 +64,9 @@ class Chat:
             turns = self.transcript.turns
             if self.worker.queue or not turns or turns[-1].kind == "code" or turns[-1].card:
                 raise InputError("Only the last question, or a file that failed, can be retried.")
-            if (last := turns[-1]).upload or (last.ending == "failed" and not last.steps):
+            for stopped in self._files_stopped_with(last := turns[-1]):
+                self._repeat(stopped)
+            if last.upload or (last.ending == "failed" and not last.steps):
                 self._queue_unread_files()
                 self._repeat(last)
             else:
@@ -101,6 +104,11 @@ class Chat:
         for turn in self.transcript.turns:
             if turn.upload and turn is not but and turn.ending in (None, "failed"):
                 self._repeat(turn)
+
+    def _files_stopped_with(self, last: Turn) -> list[Turn]:
+        before = (turn for turn in reversed(self.transcript.turns) if turn is not last)
+        stopped = takewhile(lambda turn: turn.upload and turn.ending == "cancelled", before)
+        return [*stopped][::-1] if last.ending == "cancelled" else []
 
     def _awaiting_approval(self) -> tuple[int, int] | None:
         for turn in self.worker.queue:

@@ -35,8 +35,8 @@ class Chats:
         with self._lock:
             if not (chat := self._open.get(chat_id)):
                 transcript = Transcript(chat_id, self.archive, self._defaults)
-                best = self._services.best_model
-                worker = Worker(transcript, self.archive, self._seats, self._settings, best)
+                shared = self.archive, self._seats, self._services, self._settings
+                worker = Worker(transcript, *shared)
                 chat = self._open[chat_id] = Chat(transcript, worker, self.archive)
             chat.last_seen = time.monotonic()
         chat.catch_up()
@@ -53,8 +53,9 @@ class Chats:
         self._defaults = self._defaults.model_copy(update=changes)
 
     def delete(self, chat: Chat) -> None:
+        chat.transcript.delete()  # first, so that it takes no new work
         chat.worker.close()
-        chat.transcript.delete()
+        self.archive.files.remove(chat.id)  # what its last block made as it was stopped
         with self._lock:
             self._open.pop(chat.id, None)
 

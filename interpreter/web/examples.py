@@ -14,7 +14,7 @@ class Example(NamedTuple):
 
 EXAMPLES = [
     Example("Which shop has the highest total revenue?"),
-    Example("Plot the total revenue by month."),
+    Example("Draw a bar chart of the total revenue for each drink."),
     Example("Show the total cups for each drink as a table."),
     Example("How many primes are there below 5,000?", uses_sample=False),
 ]

@@ -80,7 +80,7 @@ class Guard:
                 return start.update(message)
             body.extend(message.get("body", b""))
             if not message.get("more_body"):
-                cookie = f"{self._cookie}={self._token}; Path=/; HttpOnly; SameSite=Strict"
+                cookie = f"{self._cookie}={self._token}; Path=/; HttpOnly; SameSite=Lax"
                 MutableHeaders(scope=start).update(
                     {"Set-Cookie": cookie, "Cache-Control": "no-store"}
                 )

@@ -61,7 +61,7 @@ def code(source: str, language: str) -> Markup:
 
 def notice(text: str) -> Markup:
     """Our messages put commands between backticks."""
-    return Markup(_COMMAND.sub(r"<code>\1</code>", escape(text)))
+    return Markup(_COMMAND.sub(r"<code>\1</code>", str(escape(text))))
 
 
 def clipped(text: str) -> str:

@@ -11,11 +11,7 @@ from interpreter.history import Archive, Recorder, ResumedConversation, SavedFil
 from interpreter.web.transcript import Transcript
 
 _PIECES = ("text", "thinking", "output")
-_WAITS = {
-    "code": "",
-    "execution": "The model is reading the output",
-    "notice": "The model is reading",
-}
+_WAITS = {"execution": "The model is reading the output", "notice": "The model is reading"}
 
 
 class Performer:
@@ -96,10 +92,10 @@ class Performer:
             finished = event.fraction == 1
             self._report("Working" if finished else event.text, event.fraction)
         elif event.type != "file":  # the execution has them all
-            is_asking = turn.kind == "question"
-            self._report(_WAITS.get(event.type, "") if is_asking else "", None)
             with self._transcript.changing(turn, save=event.type not in _PIECES):
                 Recorder(turn, self._keep).add(event)
+                is_models = turn.kind == "question" and len(turn.executions) == len(turn.steps)
+                self._report(_WAITS.get(event.type, "") if is_models else "", None)
 
     def _heed_stop(self) -> None:
         """Stop may have been pressed before there was a call to cancel."""

@@ -74,7 +74,9 @@ def ask(chat: ThisChat, prompt: Text) -> None:
 
 
 @router.post("/chats/{chat_id}/example")
-def try_example(chat: ThisChat, number: Annotated[int, Body(embed=True, lt=len(EXAMPLES))]) -> None:
+def try_example(
+    chat: ThisChat, number: Annotated[int, Body(embed=True, ge=0, lt=len(EXAMPLES))]
+) -> None:
     with chat.transcript.lock:
         if chat.transcript.turns:  # a double click
             return

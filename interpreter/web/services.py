@@ -40,6 +40,11 @@ class Services:
             self._profile = profile
         return self._proofs.get(profile)
 
+    def note_refusal(self, profile: str, error: interpreter.IsolationError) -> None:
+        """An earlier proof does not outweigh a sandbox that has just failed."""
+        self._proofs, self._profile = {profile: error.isolation}, profile
+        self.docker_problem = str(error)
+
     def best_model(self) -> str | None:
         return next(iter(self.models or []), None)
 
@@ -66,7 +71,7 @@ class Services:
             is_costly |= self.building is not None
             self._proofs = {}
             if isinstance(error, interpreter.IsolationError):
-                self._proofs[profile] = error.isolation
+                self.note_refusal(profile, error)
             self.building, self.docker_problem = None, str(error)
             return _SECONDS_AFTER_A_COSTLY_FAILURE if is_costly else _SECONDS_BETWEEN_LOOKS
         self.docker_problem = None

@@ -15,9 +15,10 @@ class Transcript:
         self.lock = threading.RLock()
         self.problem: str | None = None
         """Why the latest changes are not on the disk yet."""
-        self._archive = archive
+        self._archive, self._default_model = archive, defaults.model
         self._unsaved: dict[int, Turn] = {}
         self._is_deleted = False
+        self.options = defaults
         self._adopt(archive.load(chat) or Saved(defaults, [], 0))
 
     @property
@@ -89,6 +90,7 @@ class Transcript:
         self._unsaved, self.problem = {}, None
 
     def _adopt(self, saved: Saved) -> None:
-        self.options, self.turns, self._revision = saved
+        options, self.turns, self._revision = saved
+        self.options = options.model_copy(update={"model": options.model or self._default_model})
         self._edition, self._clock = secrets.token_hex(4), 0
         self._changed: dict[int, int] = {}

@@ -4,7 +4,6 @@ import contextlib
 import logging
 import threading
 from collections import deque
-from collections.abc import Callable
 from queue import SimpleQueue
 from typing import Any, NamedTuple
 
@@ -12,6 +11,7 @@ import interpreter
 from interpreter.history import Archive, Note, Turn
 from interpreter.web.performer import Performer
 from interpreter.web.seats import MOST_SANDBOXES, Seats
+from interpreter.web.services import Services
 from interpreter.web.transcript import Transcript
 
 _log = logging.getLogger("interpreter")
@@ -32,13 +32,13 @@ class Worker:
         transcript: Transcript,
         archive: Archive,
         seats: Seats,
+        services: Services,
         settings: dict[str, Any],
-        best_model: Callable[[], str | None],
     ) -> None:
         self.queue: deque[Turn] = deque()
         """The first is under way."""
         self._transcript, self._lock = transcript, transcript.lock
-        self._seats, self._settings, self._best_model = seats, settings, best_model
+        self._seats, self._services, self._settings = seats, services, settings
         self._stop = threading.Event()
         self._performer = Performer(transcript, archive, self._stop, self._report)
         self._activity = Activity()
@@ -117,8 +117,12 @@ class Worker:
                     return None
             options = self._transcript.options
             chosen = {"model": options.model, "profile": options.profile, "approve": self._approve}
-            identity = options.model or self._best_model(), options.profile, self._generation
+            model = options.model or self._services.best_model()
+            identity = model, options.profile, self._generation
             self._performer.perform(turn, self._settings | chosen, identity)
+        except interpreter.IsolationError as error:
+            self._services.note_refusal(self._transcript.options.profile, error)
+            return error
         except interpreter.InterpreterError as error:
             return None if self._stop.is_set() else error
         except Exception as error:  # noqa: BLE001  (or the chat would be at work for ever)
@@ -133,7 +137,8 @@ class Worker:
                 turn.parts.append(Note(kind="problem", text=str(error)))
             elif not turn.ending:
                 turn.ending = "cancelled"
-                turn.parts.append(Note(kind="outcome", text="Stopped on request."))
+                effect = ", so it is not attached" if turn.upload else ""
+                turn.parts.append(Note(kind="outcome", text=f"Stopped on request{effect}."))
 
     def _approve(self, _block: interpreter.CodeEvent) -> bool:
         with self._lock:

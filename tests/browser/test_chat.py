@@ -72,7 +72,7 @@ def test_text_streams_and_a_warning_stands_under_its_answer(ollama, tab):
 
 def test_an_example_brings_its_table_and_a_plotly_chart_is_interactive(ollama, tab):
     ollama.say(fenced(f"df.revenue.sum()\n{PLOTLY}"), "Here it is.")
-    tab.page.get_by_role("button", name="Plot the total revenue").click()
+    tab.page.get_by_role("button", name="Draw a bar chart").click()
     tab.answers("Here it is.")
     expect(tab.messages.locator(".card")).to_contain_text("144 rows")
     chart = tab.messages.frame_locator("iframe")

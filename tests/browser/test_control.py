@@ -91,6 +91,21 @@ def test_retry_undoes_the_attempt_and_asks_another_way(ollama, tab):
     assert second["options"]["temperature"] > first["options"]["temperature"]
 
 
+def test_retry_after_stop_brings_the_files_that_were_stopped_too(ollama, app):
+    chat = app.chat()
+    chat.post("run", code="import time\ntime.sleep(60)", language="python")
+    chat.upload("a.csv", b"n\n1\n")
+    assert "not attached" in chat.do("stop")
+    assert "loaded as" in chat.do("retry")
+
+    chat = app.chat()
+    chat.post("example", number=0)
+    chat.do("stop")
+    ollama.replies.clear()
+    ollama.say(fenced("print(len(df))"), "It has 144.")
+    assert "It has 144." in chat.do("retry")
+
+
 def test_models_are_picked_and_downloaded(ollama, tab):
     ollama.models += [Installed("other:3b", "3B"), Installed("embed:1b", capabilities=())]
     picker = tab.page.get_by_label("Model", exact=True)

@@ -1,6 +1,6 @@
 import pytest
 
-from interpreter.web.markup import cells, prose
+from interpreter.web.markup import cells, notice, prose
 
 
 @pytest.mark.parametrize(
@@ -21,6 +21,10 @@ def test_emphasis_and_lists_still_work():
     html = prose("1. It is **42**.\n2. *Roughly*")
     assert "<li>It is <strong>42</strong>.</li>" in html
     assert "<li><em>Roughly</em></li>" in html
+
+
+def test_a_command_in_a_notice_is_set_as_code_and_the_rest_stays_text():
+    assert notice("Run `a <b>` <i>") == "Run <code>a &lt;b&gt;</code> &lt;i&gt;"
 
 
 def test_a_columns_numbers_line_up_and_none_is_rounded_to_nothing():

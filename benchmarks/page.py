@@ -1,0 +1,135 @@
+"""Times the chat page in Chromium: a chat of 200 messages, and the Stop button.
+
+    .venv/bin/python benchmarks/page.py [--rounds 5]
+
+It needs Docker, and Ollama with a model. Each time runs from the click to what the page shows.
+"""
+
+import argparse
+import re
+import secrets
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from playwright.sync_api import Page, sync_playwright
+
+import interpreter
+from interpreter.history import Archive, Options, Recorder, SavedFile, Turn
+
+_QUESTIONS = 100
+_TABLE = "import pandas as pd\ntable = pd.DataFrame({{'n': range(10), 'square': {0}}})\ntable"
+_CHART = "\ntable.plot()"
+_ENDLESS = {
+    "Python": "print('go')\nwhile True: pass",
+    "Python that ignores interrupts": (
+        "import signal\nsignal.signal(2, signal.SIG_IGN)\nprint('go')\nwhile True: pass"
+    ),
+}
+_LAST = "#messages .turn:last-child"
+_TYPE_A_KEY = """async () => {
+    const started = performance.now();
+    document.querySelector("#prompt textarea").focus();
+    document.execCommand("insertText", false, "x");
+    await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+    return (performance.now() - started) / 1000;
+}"""
+
+
+def _fill(data_dir: Path, chat: str) -> None:
+    """Each question has a real block and its table, and every fifth a chart."""
+    with closing(Archive(data_dir)) as archive, interpreter.Conversation() as conversation:
+
+        def keep(file: interpreter.File) -> SavedFile:
+            saved = archive.files.add(chat, file.name, [file.data])
+            return saved.model_copy(update={"mime": file.mime})
+
+        for number in range(_QUESTIONS):
+            turn = Turn.question(f"Show table {number}")
+            recorder = Recorder(turn, keep)
+            code = _TABLE.format(number) + _CHART * (number % 5 == 0)
+            for event in conversation.stream_execution(code):
+                recorder.add(event)
+            recorder.add(interpreter.TextEvent(text="Here it is."))
+            turn.ending, turn.answer = "answered", "Here it is."
+            archive.save(chat, Options(), [turn])
+
+
+@contextmanager
+def _served(data_dir: Path) -> Iterator[tuple[Page, str]]:
+    command = [sys.executable, "app.py", "--no-browser", "--data-dir", str(data_dir)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as app:
+        try:
+            assert app.stdout
+            (link,) = re.findall(r"http\S+", app.stdout.readline())
+            with sync_playwright() as playwright:
+                browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+                page = browser.new_page()
+                page.set_default_timeout(600_000)
+                yield page, link
+        finally:
+            app.terminate()
+
+
+def _until(page: Page, selector: str, act: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    act()
+    page.wait_for_function("(css) => document.querySelector(css)", arg=selector)
+    return time.perf_counter() - started
+
+
+def _click(page: Page, selector: str) -> Callable[[], object]:
+    return lambda: page.evaluate("(css) => document.querySelector(css).click()", selector)
+
+
+def _run(page: Page, code: str, selector: str) -> float:
+    turns = page.locator("#messages .turn").count()
+    _click(page, "[data-action=edit]")()
+    page.locator("#editor textarea").fill(code)
+    return _until(
+        page, f".turn:nth-child({turns + 1}) {selector}", _click(page, "#editor .primary")
+    )
+
+
+def _round(page: Page, link: str, chat: str) -> Iterator[tuple[str, float]]:
+    whole = f".turn:nth-child({_QUESTIONS})"
+    yield "Load the page, empty", _until(page, "body.empty", lambda: page.goto(link))
+    page.wait_for_selector(f"[data-chat='{chat}']")
+    yield "Open the long chat", _until(page, whole, _click(page, f"[data-chat='{chat}'] a"))
+    yield "Type a key in it", page.evaluate(_TYPE_A_KEY)
+    restoring = _run(page, "print(len(table))", ".step.ok")
+    yield "Run a block, which may first rebuild the variables", restoring
+    yield "Run the next block", _run(page, "print(1)", ".step.ok")
+    for name, code in _ENDLESS.items():
+        _run(page, code, ".output")
+        yield f"Stop {name}", _until(page, f"{_LAST} .step.cancelled", _click(page, "#stop"))
+    page.get_by_role("button", name="New chat").click()
+    page.get_by_placeholder("Ask a question").fill("Tell me a long story, without any code.")
+    _until(page, ".reply", _click(page, "#send"))
+    yield "Stop the model", _until(page, ".outcome", _click(page, "#stop"))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rounds", type=int, default=5)
+    rounds, chat = parser.parse_args().rounds, secrets.token_hex(16)
+    times = defaultdict[str, list[float]](list)
+    with tempfile.TemporaryDirectory() as folder:
+        _fill(Path(folder), chat)
+        with _served(Path(folder)) as (page, link):
+            for _ in range(rounds):
+                for what, seconds in _round(page, link, chat):
+                    times[what].append(seconds)
+    for what, each in times.items():
+        print(f"{what}: median {statistics.median(each):.2f} s, longest {max(each):.2f} s")
+
+
+if __name__ == "__main__":
+    main()
