@@ -8,6 +8,8 @@ from interpreter.inputs import checked_block, checked_prompt
 from interpreter.results import Attachment, Execution, Language, Status, StopReason
 from interpreter.workspace.harvest import last_words
 
+_NOT_THE_GIST = ("import ", "from ", "#", "//")
+
 
 class Options(BaseModel, frozen=True):
     """What can be chosen for each chat."""
@@ -55,11 +57,11 @@ class Step(BaseModel):
 
     @property
     def gist(self) -> str:
-        """The line that says most: the last of its error, or the first that is not an import."""
+        """The line that says most: the last of its error, or the first that does some work."""
         if self.execution and self.status != "ok":
             return last_words(self.execution)
         lines = filter(None, map(str.strip, self.code.splitlines()))
-        return next((line[:200] for line in lines if not line.startswith(("import ", "from "))), "")
+        return next((line[:200] for line in lines if not line.startswith(_NOT_THE_GIST)), "")
 
 
 Part = Annotated[Prose | Thinking | Note | Step, Field(discriminator="type")]

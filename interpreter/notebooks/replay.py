@@ -114,5 +114,5 @@ class Replay:
         self._steps.append(done)
         self._cells.append(cells.block(done, done.files, block.may_fail))
         if done.status != "ok" and not block.may_fail:
-            stopped = f"The replay stopped at block {len(self._steps)}, which failed."
+            stopped = "The replay stopped at a block that failed."
             self.failure = " ".join([stopped, *self._differences])

@@ -15,7 +15,9 @@ THEME = gr.themes.Default(
     primary_hue="teal",
     neutral_hue="slate",
     radius_size="lg",
-    font=[gr.themes.LocalFont("IBM Plex Sans"), "system-ui", "sans-serif"],
+    # Gradio's semibold files lack most letters.
+    font=[gr.themes.LocalFont("IBM Plex Sans", (400, 700)), "system-ui", "sans-serif"],
+    font_mono=[gr.themes.LocalFont("IBM Plex Mono", (400, 700)), "monospace"],
 ).set(
     button_primary_background_fill="*primary_700",
     button_primary_background_fill_dark="*primary_700",

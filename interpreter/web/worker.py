@@ -104,8 +104,9 @@ class Worker:
                 self._end(self.queue.popleft(), error)
                 self._stop.clear()
                 if turn.upload and turn.ending == "failed":  # the rest may depend on the file
+                    held_up = RuntimeError(f"This could not start without {turn.upload.name}.")
                     while self.queue:
-                        self._end(self.queue.popleft(), error)
+                        self._end(self.queue.popleft(), held_up)
                 if not self.queue:
                     return
 

@@ -6,10 +6,11 @@ import { post, repeatedly, request, text } from "./server.js";
 import { Uploads } from "./uploads.js";
 import { View, chatInAddress, newChatId } from "./view.js";
 
-await appearanceOf("messages", "chat-list", "file-picker", "title", "meter", "sync");
+await appearanceOf("messages", "chat-list", "file-picker", "title", "model", "meter", "sync");
 
 const view = new View();
 const uploads = new Uploads(view);
+byId("model").querySelector("input").placeholder = "No model";
 let search = "";
 let isAsking = false;
 
@@ -120,6 +121,7 @@ const actions = {
     const { language } = button.closest(".step").dataset;
     const box = byId("editor").querySelector("textarea");
     box.value = codeBeside(button).trimEnd();
+    box.setSelectionRange(0, 0);
     openDialog("editor", async () => {
       await send("run", { code: box.value, language });
       view.transcript.follow();
