@@ -105,7 +105,7 @@ def _round(page: Page, link: str, chat: str) -> Iterator[tuple[str, float]]:
     yield "Open the long chat", _until(page, whole, _click(page, f"[data-chat='{chat}'] a"))
     yield "Type a key in it", page.evaluate(_TYPE_A_KEY)
     restoring = _run(page, "print(len(table))", ".step.ok")
-    yield "Run a block, which may first rebuild the variables", restoring
+    yield "Rebuild its variables, and run a block", restoring
     yield "Run the next block", _run(page, "print(1)", ".step.ok")
     for name, code in _ENDLESS.items():
         _run(page, code, ".output")

@@ -106,7 +106,10 @@ class Archive:
             self._delete_rows(chat)
         except StorageError:  # even a deletion needs a little room
             self.files.remove(chat)
-            self._delete_rows(chat)
+            try:
+                self._delete_rows(chat)
+            except StorageError as error:
+                raise StorageError(f"Its files are gone, but not yet its text. {error}") from error
         self.files.remove(chat)
 
     def close(self) -> None:

@@ -95,7 +95,7 @@ def _explanation(error: OSError | sqlite3.Error, folder: Path) -> str:
     code = getattr(error, "sqlite_errorcode", None)
     no_room = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
     if code == sqlite3.SQLITE_FULL or getattr(error, "errno", None) in no_room:
-        return f"The disk that holds {folder} is full. Free some space; nothing saved is harmed."
+        return f"The disk that holds {folder} is full. Free some space, and try again."
     if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
         return f"The chats in {folder} are damaged. Restore that folder, or move it away."
     return (

@@ -58,7 +58,7 @@ class Recorder:
             try:
                 step.files.append(self._keep(file))
             except StorageError as error:
-                text = f"{file.name} was not saved. {error} Then run the block again."
+                text = f"{file.name} was not saved, so its block must be run again. {error}"
                 self._turn.parts.append(Note(kind="problem", text=text))
         if self._turn.kind == "code":
             self._turn.ending = "done"
