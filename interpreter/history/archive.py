@@ -1,11 +1,12 @@
 """Saves, finds, renames and deletes chats. Several processes may do so at once."""
 
 import contextlib
+import json
 import sqlite3
 import time
 from collections.abc import Iterable
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
@@ -89,10 +90,16 @@ class Archive:
             turn.id = number
         return revision
 
-    def latest_options(self) -> Options:
+    def preferences(self) -> dict[str, Any]:
+        """The latest choice of each option, in whichever chat it was made."""
         with self._database.reading() as database:
-            row = database.execute("SELECT options FROM chats ORDER BY updated DESC").fetchone()
-        return Options.model_validate_json(row[0]) if row else Options()
+            rows = database.execute("SELECT name, value FROM preferences")
+            return {name: json.loads(value) for name, value in rows}
+
+    def prefer(self, choices: dict[str, Any]) -> None:
+        with self._database.writing() as database:
+            rows = [(name, json.dumps(value)) for name, value in choices.items()]
+            database.executemany("REPLACE INTO preferences VALUES (?, ?)", rows)
 
     def rename(self, chat: str, title: str) -> None:
         title = " ".join(title.encode(errors="replace").decode().split())

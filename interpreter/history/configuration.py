@@ -9,9 +9,11 @@ from interpreter.history.records import Options
 
 class Configuration(NamedTuple):
     data_dir: Path
-    options: Options
+    choices: dict[str, Any]
+    """Those of a chat's options that a setting gives."""
 
 
 def configuration(settings: dict[str, Any]) -> Configuration:
     loaded = load(settings)
-    return Configuration(loaded.data_dir, Options(model=loaded.model, profile=loaded.profile))
+    given = loaded.model_fields_set & Options.model_fields.keys()
+    return Configuration(loaded.data_dir, loaded.model_dump(include=given))

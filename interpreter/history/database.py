@@ -26,6 +26,7 @@ MIGRATIONS: list[tuple[str, ...]] = [
             body TEXT NOT NULL
         )""",
         "CREATE INDEX turns_by_chat ON turns (chat)",
+        "CREATE TABLE preferences (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
     ),
 ]
 

@@ -11,6 +11,7 @@ from interpreter.context import tokens_in
 from interpreter.events import NoticeEvent
 from interpreter.extract.fences import fenced
 from interpreter.history.records import Prose, SavedFile, Step, Turn
+from interpreter.history.remains import part_that_ran
 from interpreter.model import Chunk, Message, Model
 from interpreter.results import Execution, File
 
@@ -94,5 +95,5 @@ class ResumedConversation(Conversation):
             return None
         files = [File(name=f.name, mime=f.mime, data=b"".join(self._read(f))) for f in step.files]
         done = step.execution.model_copy(update={"files": files})
-        self._workspace.recall_block(done, step.removed)
+        self._workspace.recall_block(done, part_that_ran(done), step.removed)
         return done

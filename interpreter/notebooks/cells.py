@@ -21,8 +21,9 @@ WAS_READ_FOR_IT = " was read with the options that it needs."
 
 _v4: Any = nbformat.v4  # it has no types
 _PICTURES = ("image/png", "image/jpeg", "image/gif")
-# Jupyter would load what an image, a tag or a diagram names, and take $ for mathematics.
-_ACTIVE = re.compile(r"<(?=[A-Za-z/!?])|(?<=!)\[|\$|(?<=merm)a(?=id)", re.IGNORECASE)
+# Jupyter would load what an image, a tag or a diagram names.
+_ACTIVE = re.compile(r"<(?=[A-Za-z/!?])|(?<=!)\[|(?<=merm)a(?=id)", re.IGNORECASE)
+_CODE_OR_DOLLAR = re.compile(r"(`[^`]++`)|\$")
 
 
 class TableShape(BaseModel):
@@ -56,6 +57,7 @@ def notebook(cells: list[Cell], title: str) -> str:
 
 def words(markdown: str, role: Literal["question", "reply", "preface"]) -> Cell:
     inert = _ACTIVE.sub(lambda found: f"&#{ord(found[0])};", markdown)
+    inert = _CODE_OR_DOLLAR.sub(lambda found: found[1] or "&#36;", inert)  # it is not mathematics
     cell: Cell = _v4.new_markdown_cell(inert, metadata=Purpose(role=role).metadata)
     return cell
 

@@ -9,6 +9,13 @@ from interpreter.excerpts import listed
 from interpreter.notebooks.cells import Purpose, TableShape
 from interpreter.results import Attachment, TableCard
 
+_WRITERS = {
+    ".csv": "to_csv({}, index=False)",
+    ".tsv": "to_csv({}, index=False, sep='\\t')",
+    ".json": "to_json({}, orient='records', date_format='iso')",
+    ".parquet": "to_parquet({})",
+}
+
 
 def assign(
     needed: list[Purpose], given: list[Path], inspect: Callable[[Path], Attachment]
@@ -33,6 +40,18 @@ def pair_tables(old: Purpose, new: Attachment) -> Iterator[tuple[TableShape, Tab
             if max(shared) or len(old.tables) == 1:
                 table = rest.pop(shared.index(max(shared)))
         yield shape, table
+
+
+def code_to_rewrite(old: Purpose) -> list[str]:
+    """It writes the new tables in the old file's format, for code that opens that by its name."""
+    ending = Path(old.name).suffix.lower()
+    if ending == ".xlsx" and old.tables:
+        line = "    {}.to_excel(_book, sheet_name={!r}, index=False)"
+        sheets = [line.format(table.variable, table.sheet or "Sheet1") for table in old.tables]
+        return [f"with pd.ExcelWriter({old.name!r}) as _book:", *sheets]
+    if ending in _WRITERS and old.tables:
+        return [f"{old.tables[0].variable}.{_WRITERS[ending].format(repr(old.name))}"]
+    return []
 
 
 def differences(file: str, old: TableShape, new: TableCard | None) -> Iterator[str]:

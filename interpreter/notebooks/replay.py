@@ -102,9 +102,12 @@ class Replay:
                 yield NoticeEvent(kind="warning", text=difference)
             if table and table.variable != shape.variable:
                 renamed[shape.variable] = table.variable
-        if renamed:
-            code = f"{', '.join(renamed)} = {', '.join(renamed.values())}"
-            yield from self._execute(conversation, Block(code, "python", may_fail=False))
+        bridges = [f"{', '.join(renamed)} = {', '.join(renamed.values())}"] if renamed else []
+        is_opened = any(isinstance(item, Block) and old.name in item.code for item in self._items)
+        if is_opened and not is_alike and card.tables:
+            bridges += matching.code_to_rewrite(old)
+        if bridges:
+            yield from self._execute(conversation, Block("\n".join(bridges), "python", False))
 
     def _execute(self, conversation: Conversation, block: Block) -> Events:
         for event in conversation.stream_execution(block.code, block.language):

@@ -6,18 +6,19 @@ from interpreter.excerpts import listed
 from interpreter.history import SavedFile, Step, Turn
 from interpreter.notebooks import cells
 from interpreter.notebooks.cells import Cell
-from interpreter.notebooks.needs import helpers_for, needed_steps
-from interpreter.results import Attachment, File
+from interpreter.notebooks.needs import helpers_for, needed_code
+from interpreter.results import Attachment, Execution, File
 
 Reader = Callable[[SavedFile], bytes]
 
 
 def export(title: str, turns: list[Turn], read: Reader) -> str:
     turns = [turn for turn in turns if not turn.superseded]
-    needed = needed_steps([step for turn in turns for step in turn.steps])
+    blocks = [block for turn in turns for block in turn.executions]
+    needed = iter(needed_code(blocks))
     body = [cell for turn in turns for cell in _cells_of(turn, needed, read)]
     cards = [turn.card for turn in turns if turn.card]
-    helpers = helpers_for([step.execution for step in needed if step.execution], cards)
+    helpers = helpers_for(blocks, cards)
     return cells.notebook([preface(title, cards), *helpers, *body], title)
 
 
@@ -31,18 +32,25 @@ def preface(title: str, cards: list[Attachment]) -> Cell:
     return cells.words(text, "preface")
 
 
-def _cells_of(turn: Turn, needed: list[Step], read: Reader) -> Iterator[Cell]:
+def _cells_of(turn: Turn, needed: Iterator[str | None], read: Reader) -> Iterator[Cell]:
     if turn.card:
         yield cells.loading(turn.card)
     if turn.kind == "question":
         yield cells.words(f"**Question:** {turn.prompt}", "question")
     for part in turn.parts:
         if isinstance(part, Step):
-            if part.execution and any(part is step for step in needed):
+            if part.execution and (code := next(needed)):
                 made = (File(name=f.name, mime=f.mime, data=read(f)) for f in part.files)
-                yield cells.block(part.execution, made, may_fail=part.status != "ok")
+                yield _block(part.execution, code, made)
         elif part.type == "prose":
             yield cells.words(part.text, "reply")
         elif part.type == "note" and part.kind != "info":
             label = "**Warning:** " if part.kind == "warning" else ""
             yield cells.words(label + part.text, "reply")
+
+
+def _block(done: Execution, code: str, made: Iterator[File]) -> Cell:
+    if code != done.code:
+        code = f"# The start of a block that then failed. Later cells may build on it.\n{code}"
+        return cells.block(done.model_copy(update={"code": code, "error": None}), made, False)
+    return cells.block(done, made, may_fail=done.status != "ok")

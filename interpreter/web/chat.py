@@ -59,18 +59,21 @@ class Chat:
             if (waiting := self._awaiting_approval()) and (turn, step) == waiting:
                 self.worker.decide(approved)
 
-    def retry(self) -> None:
+    def retry(self, turn_id: int) -> None:
+        """Only files may have come after it."""
         with self.transcript.lock:
-            turns = self.transcript.turns
-            if self.worker.queue or not turns or turns[-1].kind == "code" or turns[-1].card:
+            turn = next((each for each in self.transcript.turns if each.id == turn_id), None)
+            later = [each for each in self.transcript.turns if each.id > turn_id]
+            is_last = not self.worker.queue and all(each.upload for each in later)
+            if not (turn and is_last) or turn.kind == "code" or turn.card:
                 raise InputError("Only the last question, or a file that failed, can be retried.")
-            for stopped in self._files_stopped_with(last := turns[-1]):
+            for stopped in self._files_stopped_with(turn):
                 self._repeat(stopped)
-            if last.upload or (last.ending == "failed" and not last.steps):
+            if turn.upload or (turn.ending == "failed" and not turn.steps and not later):
                 self._queue_unread_files()
-                self._repeat(last)
+                self._repeat(turn)
             else:
-                self._supersede(last)
+                self._supersede(turn)
 
     def file(self, key: str) -> SavedFile | None:
         with self.transcript.lock:
@@ -85,7 +88,8 @@ class Chat:
 
     def _supersede(self, question: Turn) -> None:
         """The model forgets the attempt, and what its blocks did is undone."""
-        again = Turn(kind="question", prompt=question.prompt, attempt=question.attempt + 1)
+        attempt = question.attempt + (question.ending != "failed")
+        again = Turn(kind="question", prompt=question.prompt, attempt=attempt)
         self.transcript.append(again)
         with self.transcript.changing(question):
             question.superseded = True
@@ -105,10 +109,11 @@ class Chat:
             if turn.upload and turn is not but and turn.ending in (None, "failed"):
                 self._repeat(turn)
 
-    def _files_stopped_with(self, last: Turn) -> list[Turn]:
-        before = (turn for turn in reversed(self.transcript.turns) if turn is not last)
-        stopped = takewhile(lambda turn: turn.upload and turn.ending == "cancelled", before)
-        return [*stopped][::-1] if last.ending == "cancelled" else []
+    def _files_stopped_with(self, question: Turn) -> list[Turn]:
+        if question.upload or question.ending != "cancelled":
+            return []
+        before = (turn for turn in reversed(self.transcript.turns) if turn.id < question.id)
+        return [*takewhile(lambda turn: turn.upload and turn.ending == "cancelled", before)][::-1]
 
     def _awaiting_approval(self) -> tuple[int, int] | None:
         for turn in self.worker.queue:

@@ -19,10 +19,9 @@ _SECONDS_UNTIL_UNWATCHED = 300
 
 class Chats:
     def __init__(self, settings: dict[str, Any], services: Services) -> None:
-        data_dir, options = configuration(settings)
+        data_dir, choices = configuration(settings)
         self.archive = Archive(data_dir)
-        asks_first = self.archive.latest_options().asks_first
-        self._defaults = options.model_copy(update={"asks_first": asks_first})
+        self._defaults = Options(**self.archive.preferences() | choices)
         self._settings, self._services = settings, services
         self._seats = Seats()
         self._open: dict[str, Chat] = {}
@@ -50,7 +49,8 @@ class Chats:
         options = Options.model_validate(chat.transcript.options.model_dump() | changes)
         interpreter.Conversation(**self._settings | {"model": options.model}).close()  # a check
         chat.transcript.choose(options)
-        self._defaults = self._defaults.model_copy(update=changes)
+        self.archive.prefer(checked := options.model_dump(include={*changes}))
+        self._defaults = self._defaults.model_copy(update=checked)
 
     def delete(self, chat: Chat) -> None:
         chat.transcript.delete()  # first, so that it takes no new work
@@ -76,13 +76,18 @@ class Chats:
         while not self._closed.wait(_SECONDS_BETWEEN_SAVES):
             for chat in self._all():
                 chat.transcript.flush()
-                if self._forget_if_unwatched(chat):
-                    chat.worker.close()
+                if _is_unwatched(chat):
+                    chat.worker.decide(approved=False)  # or it would hold its sandbox for ever
+                    if self._forget(chat):
+                        chat.worker.close()
 
-    def _forget_if_unwatched(self, chat: Chat) -> bool:
+    def _forget(self, chat: Chat) -> bool:
         with self._lock:
-            is_unwatched = time.monotonic() - chat.last_seen > _SECONDS_UNTIL_UNWATCHED
-            if not is_unwatched or chat.worker.queue or chat.transcript.problem:
+            if not _is_unwatched(chat) or chat.worker.queue or chat.transcript.problem:
                 return False
             self._open.pop(chat.id, None)
             return True
+
+
+def _is_unwatched(chat: Chat) -> bool:
+    return time.monotonic() - chat.last_seen > _SECONDS_UNTIL_UNWATCHED

@@ -101,8 +101,8 @@ def stop(chat: ThisChat) -> None:
 
 
 @router.post("/chats/{chat_id}/retry")
-def retry(chat: ThisChat) -> None:
-    chat.retry()
+def retry(chat: ThisChat, turn: Number) -> None:
+    chat.retry(turn)
 
 
 @router.post("/chats/{chat_id}/options")

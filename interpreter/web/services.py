@@ -22,7 +22,7 @@ class Services:
         self.building: interpreter.NoticeEvent | None = None
         self._proofs: dict[str, interpreter.Isolation] = {}
         self._settings = settings
-        self._profile: str = configuration(settings).options.profile
+        self._profile: str = configuration(settings).choices.get("profile", "standard")
         self._last_wanted = time.monotonic()
         self._closed = threading.Event()
 

@@ -74,14 +74,16 @@ class Workspace:
         self._attachments.record(attachment, version, was_read=bool(attachment.tables))
         self._lease.why_ended = "was closed"
 
-    def recall_block(self, done: Execution, removed: Iterable[str]) -> None:
-        """Likewise a block, with the files that it made and the names of those that it removed."""
+    def recall_block(self, done: Execution, ran: str | None, removed: Iterable[str]) -> None:
+        """Likewise a block and its files. Of one that failed, only the code that `ran` is kept."""
         changes: Contents = dict.fromkeys(removed)
         for file in done.files:
             key = self._journal.store.put(in_pieces(file.data))
             changes[file.name] = Version(len(file.data), key)
-        job, succeeded = Job(done.code, done.language), done.status == "ok"
-        self._journal.add_block(job, done, changes, succeeded, has_unlisted_changes=True)
+        code = done.code if done.status == "ok" else f"{ran}\npass"  # with no value, as it had none
+        job = Job(code, done.language)
+        self._journal.add_block(job, done, changes, bool(ran), has_unlisted_changes=True)
+        self._journal.failed_blocks += ran is None
         self._lease.why_ended = "was closed"
 
     @property

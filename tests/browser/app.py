@@ -90,5 +90,8 @@ class Chat:
         self.post(action, **values).raise_for_status()
         return self.settled()
 
+    def retry(self, position=-1):
+        return self.do("retry", turn=self.state()["order"][position])
+
     def run(self, code):
         return self.do("run", code=code, language="python")

@@ -96,14 +96,24 @@ def test_retry_after_stop_brings_the_files_that_were_stopped_too(ollama, app):
     chat.post("run", code="import time\ntime.sleep(60)", language="python")
     chat.upload("a.csv", b"n\n1\n")
     assert "not attached" in chat.do("stop")
-    assert "loaded as" in chat.do("retry")
+    assert "loaded as" in chat.retry()
 
     chat = app.chat()
     chat.post("example", number=0)
     chat.do("stop")
     ollama.replies.clear()
     ollama.say(fenced("print(len(df))"), "It has 144.")
-    assert "It has 144." in chat.do("retry")
+    assert "It has 144." in chat.retry()
+
+
+def test_a_question_is_retried_with_the_file_that_was_forgotten(ollama, app):
+    chat = app.chat()
+    ollama.say("Which table?", fenced("print(len(df))"), "It has 2.")
+    chat.do("ask", prompt="Hi")
+    chat.upload("a.csv", b"n\n1\n5\n")
+    chat.settled()
+    assert "It has 2." in chat.retry(0)
+    assert chat.post("retry", turn=chat.state()["order"][0]).status_code == 400
 
 
 def test_models_are_picked_and_downloaded(ollama, tab):

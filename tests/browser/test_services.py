@@ -1,17 +1,11 @@
 """The page says what is down, and recovers without a restart."""
 
-from contextlib import closing
-
 from playwright.sync_api import expect
 
 from interpreter.sandbox.engine import Engine
-from interpreter.web.chats import Chats
-from interpreter.web.download import Download
-from interpreter.web.services import Services
-from interpreter.web.snapshot import snapshot
 from tests.browser.app import App
 from tests.scripted_ollama import ScriptedOllama
-from tests.support import fenced, host, wait_until
+from tests.support import fenced, wait_until
 
 
 def test_ollama_is_down_and_then_has_no_model(tab, ollama_port):
@@ -54,22 +48,3 @@ def test_docker_is_down_then_builds_the_image_and_the_file_is_still_there(
         finally:
             for name in engine.images(image, quiet=True) and [image]:
                 engine.remove_image(name, force=True, noprune=True)
-
-
-def test_a_sandbox_that_fails_its_proof_turns_the_badge(weaken, tmp_path, containers):
-    """In this process, since only here can a container be weakened."""
-    settings = {"data_dir": tmp_path}
-    services = Services(settings)
-    with closing(Chats(settings, services)) as chats:
-        chat = chats.of("a")
-
-        def badge_after(code):
-            chat.run(code, "python")
-            wait_until(lambda: not chat.worker.queue)
-            return snapshot(chat, "", chats, services, Download(settings))["panels"]["badge"]
-
-        assert "Isolation proven" in badge_after("1")
-        chat.worker.give_way()
-        weaken(host(ReadonlyRootfs=False))
-        assert "Isolation failed" in badge_after("2")
-        assert not chat.transcript.turns[-1].executions

@@ -21,7 +21,7 @@ REPLIES = [
     "The north has 12.0 $ and more $.",
     fenced("print(pd.read_csv('sales.csv')['amount'].sum() / df_staff['people'].sum())"),
     fenced("const six = await Promise.resolve(6)\nconsole.log(six)", "js"),
-    fenced("const lines = require('fs').readFileSync('staff.csv', 'utf8')\nsix * 7", "js"),
+    fenced("import { readFileSync as read } from 'fs'\nread('staff.csv')\nsix * 7", "js"),
     "Done.",
 ]
 

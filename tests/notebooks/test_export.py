@@ -6,8 +6,8 @@ import playwright
 import pytest
 from nbclient import NotebookClient
 
-from interpreter.history import Step
-from interpreter.notebooks.needs import needed_steps
+import interpreter
+from interpreter.notebooks.needs import needed_code
 from tests.notebooks.conftest import SALES
 
 
@@ -23,7 +23,7 @@ def test_it_is_a_valid_notebook_with_the_words_the_output_and_the_chart(exported
     nbformat.validate(notebook := nbformat.reads(exported, 4))
     needed, charting, *_ = blocks(notebook)
     assert "amout" not in exported
-    assert needed.metadata.tags == ["raises-exception"]
+    assert needed.source.endswith("['amount'].sum()")
     assert printed(charting) == "12.0"
     assert any("image/png" in each.get("data", {}) for each in charting.outputs)
     assert "**Question:** Total by region" in exported
@@ -42,19 +42,27 @@ def test_it_gives_the_same_results_in_a_plain_jupyter_kernel(exported, folder, m
 
 
 @pytest.mark.parametrize(
-    ("failed", "then", "is_needed"),
+    ("blocks", "needed"),
     [
-        ("x = 1\noops", "print(x)", True),
-        ("x = 1\noops", "x = x + 1", True),
-        ("import numpy as np\noops", "np.pi", True),
-        ("def f(): pass\noops", "f()", True),
-        ("a, b = 1, 2\noops", "b", True),
-        ("x = 1\noops", "x = 2\nprint(x)", False),
-        ("import numpy as np\noops", "import numpy as np\nnp.pi", False),
-        ("x = 1\noops", "print('x', y.x)", False),
+        (["x = 1\noops", "print(f'{x}')"], ["x = 1"]),
+        (["x = 1\noops", "x = x + 1"], ["x = 1"]),
+        (["import os.path\noops", "os.sep"], ["import os.path"]),
+        (["x = [1]", "x[0] = 2\nprint(1,\n  oops)", "x"], ["x = [1]", "x[0] = 2"]),
+        (["x = '''(\noops\n''' # )\noops", "x"], ["x = '''(\noops\n''' # )"]),
+        (["a = 1\noops", "b = a\noops", "b"], ["a = 1", "b = a"]),
+        (["a = 1\noops", "oops\na = 2", "a"], ["a = 1", None]),
+        (["a = 1\nimport time\ntime.sleep(9)", "a"], ["a = 1\nimport time"]),
+        (["for a in 1, 0: b = 1 / a", "b"], ["for a in 1, 0: b = 1 / a"]),
+        (["x = 1\nprint(x)\noops", "x = 2\nprint(x)"], [None]),
+        (["x = [1]\nx.pop(", "x = 1"], [None]),
     ],
 )
-def test_a_failed_block_is_kept_only_if_a_later_one_builds_on_it(failed, then, is_needed):
-    first = Step(code=failed, language="python", status="error")
-    second = Step(code=then, language="python", status="ok")
-    assert needed_steps([first, second]) == [first] * is_needed + [second]
+def test_of_a_failed_block_only_what_a_later_one_may_need_is_kept(sandbox, blocks, needed):
+    done = [sandbox.execute(code, timeout=0.5 if "sleep" in code else None) for code in blocks]
+    assert needed_code(done) == [*needed, blocks[-1]]
+
+
+@pytest.fixture(scope="module")
+def sandbox(engine):
+    with interpreter.Conversation() as conversation:
+        yield conversation

@@ -48,8 +48,16 @@ def needs(name, variable="df", **types):
     return "", {"local_code_interpreter": {"role": "file", "name": name, "tables": [table]}}
 
 
-def test_another_format_and_a_changed_type(tmp_path, containers):
-    notebook = notebook_of(tmp_path, needs("a.csv", "df_a", n="int64"), ("print(*df_a.n)", {}))
+@pytest.mark.parametrize(
+    ("old", "code"),
+    [
+        ("a.csv", "print(*df_a.n)"),
+        ("a.csv", "print(*pd.read_csv('a.csv').n)"),
+        ("a.xlsx", "print(*pd.read_excel('a.xlsx').n)"),
+    ],
+)
+def test_another_format_and_a_changed_type(tmp_path, containers, old, code):
+    notebook = notebook_of(tmp_path, needs(old, "df_a", n="int64"), (code, {}))
     (tmp_path / "b.json").write_text('[{"n": "one"}, {"n": "two"}]')
     replay, events = replayed(notebook, str(tmp_path / "b.json"))
     assert (replay.failure, events[-1].execution.stdout) == (None, "one two\n")

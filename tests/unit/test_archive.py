@@ -39,6 +39,7 @@ def test_a_chat_in_format_1_opens_whole(tmp_path):
     with closing(Archive(tmp_path)) as archive:
         (heading,) = archive.headings("north")
         options, (file, attempt, question, own), _ = archive.load(heading.id)
+        assert archive.preferences() == {"asks_first": True}
     assert (heading.title, options.profile) == ("Total by region", "standard")
     assert (file.upload.name, file.card.tables[0].columns) == ("sales.csv", ["region", "amount"])
     assert (attempt.superseded, question.attempt, question.ending) == (True, 1, "answered")

@@ -8,9 +8,13 @@ from IPython import get_ipython
 NODE_LOOP = """
 const session = new (require("node:inspector").Session)();
 session.connect();
+const withRequire = (code) => code
+  .replace(/^import\\s+(?:\\* as )?(\\w+|\\{[^}]*\\})\\s+from\\s+(["'].+?["'])/gm,
+    (_, names, module) => `const ${names.replaceAll(" as ", ": ")} = require(${module})`)
+  .replace(/\\bawait import\\(/g, "require(");
 const finish = (error) => console.log("\\0" + JSON.stringify(error ?? null));
 require("node:readline").createInterface({ input: process.stdin }).on("line", (line) => {
-  const cell = { expression: JSON.parse(line), replMode: true, awaitPromise: true };
+  const cell = { expression: withRequire(JSON.parse(line)), replMode: true, awaitPromise: true };
   session.post("Runtime.evaluate", cell, (_, { result, exceptionDetails: failure }) => {
     if (!failure && result.type !== "undefined") console.log(result.value ?? result.description);
     finish(failure?.exception.description);

@@ -101,7 +101,7 @@ const titleBeside = (button) => button.closest(".chat").querySelector("a").title
 
 const actions = {
   example: (button) => send("example", { number: +button.dataset.number }),
-  retry: () => send("retry"),
+  retry: (button) => send("retry", { turn: +button.dataset.turn }),
   approve: (button) => decide(button, true),
   decline: (button) => decide(button, false),
   pull: (button) => send("pull", { model: button.dataset.model }),
