@@ -1,5 +1,6 @@
 import contextlib
 import os
+import sys
 import tempfile
 
 import hypothesis
@@ -25,7 +26,11 @@ def pytest_collection_modifyitems(items):
     for item in items:
         engine = getattr(item, "callspec", None) and item.callspec.params.get("engine")
         is_private = {engine, *item.fixturenames} & {"remote_docker", "podman"}
-        item.add_marker(pytest.mark.xdist_group("apart" if is_private else "here"))
+        is_apart = is_private or (item.path.parent.name == "browser" and sys.platform == "linux")
+        if not item.get_closest_marker("xdist_group"):
+            item.add_marker(pytest.mark.xdist_group("apart" if is_apart else "here"))
+    # Last, since a real model is many times slower on cores that it has to share.
+    items.sort(key=lambda item: "real_ollama" in item.fixturenames)
 
 
 @pytest.fixture(scope="session", autouse=True)

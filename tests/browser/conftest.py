@@ -1,4 +1,5 @@
 import shutil
+import sys
 
 import pytest
 from playwright.sync_api import Error, expect, sync_playwright
@@ -10,6 +11,16 @@ from tests.support import free_port, missing, wait_until
 expect.set_options(timeout=30_000)
 
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+
+
+@pytest.fixture(scope="package")
+def engine(request, local_engine, worker_id):
+    """Beside another worker, these tests need an engine of their own."""
+    if worker_id == "master" or sys.platform != "linux":
+        yield local_engine
+    else:
+        with request.getfixturevalue("remote_docker").chosen() as api:
+            yield api
 
 
 @pytest.fixture(scope="package")

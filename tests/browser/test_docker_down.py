@@ -1,26 +1,19 @@
-"""The page says what is down, and recovers without a restart."""
+"""The page says that Docker is down, and recovers without a restart."""
 
+import pytest
 from playwright.sync_api import expect
 
 from interpreter.sandbox.engine import Engine
 from tests.browser.app import App
-from tests.scripted_ollama import ScriptedOllama
 from tests.support import fenced, wait_until
 
+pytestmark = pytest.mark.xdist_group("here")
 
-def test_ollama_is_down_and_then_has_no_model(tab, ollama_port):
-    expect(tab.alerts).to_contain_text("Ollama is not running")
-    tab.ask("Hi")
-    tab.shows("Ollama is not running")
-    with ScriptedOllama(ollama_port) as ollama:
-        ollama.models.clear()
-        tab.button("Download the recommended one").click()
-        expect(tab.page.get_by_label("Model", exact=True)).to_have_value("qwen3.5:4b")
-        expect(tab.alerts.locator(".alert:visible")).to_have_count(0)
-        ollama.say("Hello.")
-        tab.button("Retry").click()
-        tab.answers("Hello.")
-        expect(tab.messages.locator(".problem")).to_have_count(0)
+
+@pytest.fixture
+def engine(local_engine):
+    """Only the machine's own has the layers that make a build quick."""
+    return local_engine
 
 
 def test_docker_is_down_then_builds_the_image_and_the_file_is_still_there(
