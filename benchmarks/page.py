@@ -17,12 +17,13 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 
 from playwright.sync_api import Page, sync_playwright
 
 import interpreter
-from interpreter.history import Archive, Options, Recorder, SavedFile, Turn
+from interpreter.history import Archive, Options, Recorder, Turn
 
 _QUESTIONS = 100
 _TABLE = "import pandas as pd\ntable = pd.DataFrame({{'n': range(10), 'square': {0}}})\ntable"
@@ -46,14 +47,9 @@ _TYPE_A_KEY = """async () => {
 def _fill(data_dir: Path, chat: str) -> None:
     """Each question has a real block and its table, and every fifth a chart."""
     with closing(Archive(data_dir)) as archive, interpreter.Conversation() as conversation:
-
-        def keep(file: interpreter.File) -> SavedFile:
-            saved = archive.files.add(chat, file.name, [file.data])
-            return saved.model_copy(update={"mime": file.mime})
-
         for number in range(_QUESTIONS):
             turn = Turn.question(f"Show table {number}")
-            recorder = Recorder(turn, keep)
+            recorder = Recorder(turn, partial(archive.files.keep, chat))
             code = _TABLE.format(number) + _CHART * (number % 5 == 0)
             for event in conversation.stream_execution(code):
                 recorder.add(event)

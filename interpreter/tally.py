@@ -5,7 +5,7 @@ from itertools import takewhile
 
 from interpreter import feedback
 from interpreter.reply import Reply
-from interpreter.results import Execution, Result, StopReason, Usage
+from interpreter.results import Execution, File, Result, StopReason, Usage
 
 _WHY_STOPPED: dict[StopReason, str] = {
     "max_steps": "There is no answer yet, and the limit on steps (max_steps) has been reached.",
@@ -14,6 +14,10 @@ _WHY_STOPPED: dict[StopReason, str] = {
     "declined": "The code was declined, so it was not run.",
     "cancelled": "Stopped on request.",
 }
+
+
+def last_versions(steps: list[Execution]) -> list[File]:
+    return list({file.name: file for step in steps for file in step.files}.values())
 
 
 @dataclass
@@ -34,7 +38,7 @@ class Tally:
         return Result(
             answer=self.answer.text if self.answer else self._account(reason),
             steps=self.steps,
-            files=list({file.name: file for step in self.steps for file in step.files}.values()),
+            files=last_versions(self.steps),
             stop_reason=reason,
             warnings=list(dict.fromkeys(self.warnings)),
             usage=Usage(

@@ -54,7 +54,6 @@ class Archive:
         conditions = " AND ".join([_HAS_TURNS, *[_HAS_TERM] * len(terms)])
         query = f"SELECT id, title, updated FROM chats WHERE {conditions} ORDER BY 3 DESC LIMIT ?"
         with self._database.reading() as database:
-            database.create_function("casefold", 1, str.casefold)
             rows = database.execute(query, [*(t for term in terms for t in (term, term)), most])
             return [Heading(*row) for row in rows]
 

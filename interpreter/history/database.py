@@ -44,6 +44,7 @@ class Database:
             self._connection = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
             # No write-ahead log: it would keep deleted text, and need free space to be read.
             self._connection.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")
+            self._connection.create_function("casefold", 1, str.casefold)
         try:
             self._migrate()
         except BaseException:

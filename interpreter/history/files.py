@@ -9,6 +9,7 @@ from pathlib import Path
 from interpreter.history.database import StorageError, explained
 from interpreter.history.records import SavedFile
 from interpreter.inputs import check_size, checked_name
+from interpreter.results import File
 from interpreter.workspace.store import PIECE
 
 
@@ -54,6 +55,9 @@ class Files:
             except BaseException:
                 path.unlink(missing_ok=True)
                 raise
+
+    def keep(self, chat: str, made: File) -> SavedFile:
+        return self.add(chat, made.name, [made.data]).model_copy(update={"mime": made.mime})
 
     def discard(self, chat: str, file: SavedFile) -> None:
         with explained(self._folder):

@@ -1,11 +1,12 @@
 """What a chat consists of. These are stored as JSON, so to change one is to change the format."""
 
+from collections.abc import Callable
 from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, Field
 
 from interpreter.inputs import checked_block, checked_prompt
-from interpreter.results import Attachment, Execution, Language, Status, StopReason
+from interpreter.results import Attachment, Execution, File, Language, Status, StopReason
 from interpreter.workspace.harvest import last_words
 
 _NOT_THE_GIST = ("import ", "from ", "#", "//")
@@ -54,6 +55,11 @@ class Step(BaseModel):
     """Without its files' contents."""
     files: list[SavedFile] = []
     removed: list[str] = []
+
+    def whole(self, read: Callable[[SavedFile], bytes]) -> Execution | None:
+        """The execution as it was, with its files."""
+        files = [File(name=file.name, mime=file.mime, data=read(file)) for file in self.files]
+        return self.execution and self.execution.model_copy(update={"files": files})
 
     @property
     def gist(self) -> str:

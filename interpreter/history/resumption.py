@@ -13,7 +13,7 @@ from interpreter.extract.fences import fenced
 from interpreter.history.records import Prose, SavedFile, Step, Turn
 from interpreter.history.remains import part_that_ran
 from interpreter.model import Chunk, Message, Model
-from interpreter.results import Execution, File
+from interpreter.results import Execution
 
 Reader = Callable[[SavedFile], Iterator[bytes]]
 
@@ -91,9 +91,6 @@ class ResumedConversation(Conversation):
         memory.history.add_answer(turn.answer or "That was interrupted.")
 
     def _recall_block(self, step: Step) -> Execution | None:
-        if not step.execution:
-            return None
-        files = [File(name=f.name, mime=f.mime, data=b"".join(self._read(f))) for f in step.files]
-        done = step.execution.model_copy(update={"files": files})
-        self._workspace.recall_block(done, part_that_ran(done), step.removed)
+        if done := step.whole(lambda file: b"".join(self._read(file))):
+            self._workspace.recall_block(done, part_that_ran(done), step.removed)
         return done

@@ -2,7 +2,6 @@
 
 import re
 from base64 import b64encode
-from collections.abc import Iterable
 from importlib.resources import files
 from typing import Any, Literal
 
@@ -73,7 +72,7 @@ def helper(name: str, *calls: str) -> Cell:
     return _code("\n\n".join([source, *calls]).strip(), Purpose(role="helper"))
 
 
-def block(done: Execution, made: Iterable[File], may_fail: bool) -> Cell:
+def block(done: Execution, may_fail: bool) -> Cell:
     magic = AS_ATTACHED_MAGIC if WAS_READ_FOR_IT in done.stderr else ""
     magic = NODE_MAGIC if done.language == "javascript" else magic
     cell = _code(magic + done.code, Purpose(role="block"))
@@ -81,7 +80,7 @@ def block(done: Execution, made: Iterable[File], may_fail: bool) -> Cell:
         if text:
             cell.outputs.append(_v4.new_output("stream", name=stream, text=text))
     shown = [{"text/plain": done.value}] if done.value else []
-    shown += map(_shown, made)
+    shown += map(_shown, done.files)
     cell.outputs += [_v4.new_output("display_data", data) for data in shown]
     if may_fail:
         cell.metadata.tags = ["raises-exception"]

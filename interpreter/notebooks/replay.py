@@ -1,13 +1,13 @@
 """Runs a notebook's analysis on new files, in a new sandbox and with no model."""
 
-from collections.abc import Generator, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from interpreter import cards
 from interpreter.api import Conversation, OnProgress
 from interpreter.errors import InputError
-from interpreter.events import Event, NoticeEvent
+from interpreter.events import NoticeEvent
 from interpreter.inputs import checked_upload
 from interpreter.notebooks import cells, matching
 from interpreter.notebooks.cells import Cell, Purpose
@@ -15,8 +15,8 @@ from interpreter.notebooks.needs import helpers_for
 from interpreter.notebooks.reading import Block, read_notebook
 from interpreter.notebooks.writing import preface
 from interpreter.results import Attachment, Execution, File
-
-Events = Generator[Event, None, None]
+from interpreter.tally import last_versions
+from interpreter.turns import Events
 
 
 class Replay:
@@ -43,10 +43,7 @@ class Replay:
         opening = preface(self.name, self._cards), *helpers_for(self._steps, self._cards)
         data = cells.notebook([*opening, *self._cells], self.name).encode()
         notebook = File(name=f"{self.name}.ipynb", mime="application/x-ipynb+json", data=data)
-        return [
-            *{file.name: file for step in self._steps for file in step.files}.values(),
-            notebook,
-        ]
+        return [*last_versions(self._steps), notebook]
 
     def run(self) -> Events:
         """It stops at a block that fails, since those after it may build on it."""
@@ -115,7 +112,7 @@ class Replay:
         assert event.type == "execution"
         done = event.execution
         self._steps.append(done)
-        self._cells.append(cells.block(done, done.files, block.may_fail))
+        self._cells.append(cells.block(done, block.may_fail))
         if done.status != "ok" and not block.may_fail:
             stopped = "The replay stopped at a block that failed."
             self.failure = " ".join([stopped, *self._differences])

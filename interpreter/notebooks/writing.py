@@ -7,13 +7,12 @@ from interpreter.history import SavedFile, Step, Turn
 from interpreter.notebooks import cells
 from interpreter.notebooks.cells import Cell
 from interpreter.notebooks.needs import helpers_for, needed_code
-from interpreter.results import Attachment, Execution, File
+from interpreter.results import Attachment, Execution
 
 Reader = Callable[[SavedFile], bytes]
 
 
 def export(title: str, turns: list[Turn], read: Reader) -> str:
-    turns = [turn for turn in turns if not turn.superseded]
     blocks = [block for turn in turns for block in turn.executions]
     needed = iter(needed_code(blocks))
     body = [cell for turn in turns for cell in _cells_of(turn, needed, read)]
@@ -39,9 +38,8 @@ def _cells_of(turn: Turn, needed: Iterator[str | None], read: Reader) -> Iterato
         yield cells.words(f"**Question:** {turn.prompt}", "question")
     for part in turn.parts:
         if isinstance(part, Step):
-            if part.execution and (code := next(needed)):
-                made = (File(name=f.name, mime=f.mime, data=read(f)) for f in part.files)
-                yield _block(part.execution, code, made)
+            if part.execution and (code := next(needed)) and (done := part.whole(read)):
+                yield _block(done, code)
         elif part.type == "prose":
             yield cells.words(part.text, "reply")
         elif part.type == "note" and part.kind != "info":
@@ -49,8 +47,8 @@ def _cells_of(turn: Turn, needed: Iterator[str | None], read: Reader) -> Iterato
             yield cells.words(label + part.text, "reply")
 
 
-def _block(done: Execution, code: str, made: Iterator[File]) -> Cell:
+def _block(done: Execution, code: str) -> Cell:
     if code != done.code:
         code = f"# The start of a block that then failed. Later cells may build on it.\n{code}"
-        return cells.block(done.model_copy(update={"code": code, "error": None}), made, False)
-    return cells.block(done, made, may_fail=done.status != "ok")
+        return cells.block(done.model_copy(update={"code": code, "error": None}), may_fail=False)
+    return cells.block(done, may_fail=done.status != "ok")

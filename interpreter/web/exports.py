@@ -19,7 +19,9 @@ def as_download(
     chat: Chat, archive: Archive, form: Literal["ipynb", "html"], headers: dict[str, str]
 ) -> Response:
     with chat.transcript.lock:
-        turns = [turn.model_copy(deep=True) for turn in chat.transcript.turns]
+        turns = [
+            each.model_copy(deep=True) for each in chat.transcript.turns if not each.superseded
+        ]
     if not (turns and (heading := archive.heading(chat.id))):
         raise InputError("This chat is empty. Ask something first.")
     text = _WRITERS[form](heading.title, turns, partial(archive.files.read, chat.id))

@@ -93,7 +93,7 @@ class Performer:
             self._report("Working" if finished else event.text, event.fraction)
         elif event.type != "file":  # the execution has them all
             with self._transcript.changing(turn, save=event.type not in _PIECES):
-                Recorder(turn, self._keep).add(event)
+                Recorder(turn, partial(self._files.keep, self._chat)).add(event)
                 is_models = turn.kind == "question" and len(turn.executions) == len(turn.steps)
                 self._report(_WAITS.get(event.type, "") if is_models else "", None)
 
@@ -101,7 +101,3 @@ class Performer:
         """Stop may have been pressed before there was a call to cancel."""
         if self._stop.is_set():
             self.cancel()
-
-    def _keep(self, file: interpreter.File) -> SavedFile:
-        saved = self._files.add(self._chat, file.name, [file.data])
-        return saved.model_copy(update={"mime": file.mime})

@@ -14,14 +14,12 @@ _LARGEST_EMBEDDED = 20_000_000
 
 def report(title: str, turns: list[Turn], read: Callable[[SavedFile], bytes]) -> str:
     """Attachments are described, but not included."""
-    turns = [turn for turn in turns if not turn.superseded]
     made = [file for turn in turns for step in turn.steps for file in step.files]
 
     def link(file: SavedFile) -> str | None:
         if file not in made or file.size > _LARGEST_EMBEDDED:
             return None
-        mime = file.mime if file.mime in views.PICTURES else "application/octet-stream"
-        return f"data:{mime};base64,{b64encode(read(file)).decode()}"
+        return f"data:{views.served_type(file)};base64,{b64encode(read(file)).decode()}"
 
     script = digests = ""
     if any(file.mime == views.PLOTLY for file in made):

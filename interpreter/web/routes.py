@@ -135,13 +135,13 @@ def upload(
 
 @router.get("/chats/{chat_id}/files/{key}")
 def download_file(chat: ThisChat, chats: AllChats, key: str) -> Response:
-    """Always as an attachment, and only a picture has its type told."""
+    """Always as an attachment."""
     if not (file := chat.file(key)):
         return Response("This chat has no such file.", 404)
     return FileResponse(
         chats.archive.files.path(chat.id, file),
         headers=_UNCACHED,
-        media_type=file.mime if file.mime in views.PICTURES else "application/octet-stream",
+        media_type=views.served_type(file),
         filename=file.name.rpartition("/")[2],
     )
 

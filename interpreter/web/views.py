@@ -7,7 +7,6 @@ from typing import Any
 
 import jinja2
 
-import interpreter
 from interpreter.history import Heading, SavedFile, Step, Turn
 from interpreter.web import markup
 from interpreter.web.worker import Activity
@@ -28,6 +27,11 @@ _STATUSES = {
 }
 
 Link = Callable[[SavedFile], str | None]
+
+
+def served_type(file: SavedFile) -> str:
+    """Only a picture has its type told, so that a browser opens nothing else."""
+    return file.mime if file.mime in PICTURES else "application/octet-stream"
 
 
 def render(template: str, **values: Any) -> str:
@@ -72,10 +76,6 @@ def _age(heading: Heading) -> str:
     return "Last 7 days" if days <= 7 else "Earlier"
 
 
-def _failures(proof: interpreter.Isolation) -> int:
-    return sum(not check.ok for check in proof.checks)
-
-
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("interpreter.web"),
     autoescape=True,
@@ -93,5 +93,4 @@ _TEMPLATES.filters.update(
     notice=markup.notice,
     clipped=markup.clipped,
     cells=markup.cells,
-    failures=_failures,
 )
