@@ -1,6 +1,7 @@
 """Turns a chat into a notebook that runs without us."""
 
 from collections.abc import Callable, Iterator
+from itertools import compress
 
 from interpreter.excerpts import listed
 from interpreter.history import SavedFile, Step, Turn
@@ -14,10 +15,11 @@ Reader = Callable[[SavedFile], bytes]
 
 def export(title: str, turns: list[Turn], read: Reader) -> str:
     blocks = [block for turn in turns for block in turn.executions]
-    needed = iter(needed_code(blocks))
-    body = [cell for turn in turns for cell in _cells_of(turn, needed, read)]
+    needed = needed_code(blocks)
+    in_order = iter(needed)
+    body = [cell for turn in turns for cell in _cells_of(turn, in_order, read)]
     cards = [turn.card for turn in turns if turn.card]
-    helpers = helpers_for(blocks, cards)
+    helpers = helpers_for(list(compress(blocks, needed)), cards)
     return cells.notebook([preface(title, cards), *helpers, *body], title)
 
 

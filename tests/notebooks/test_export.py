@@ -7,6 +7,8 @@ import pytest
 from nbclient import NotebookClient
 
 import interpreter
+from interpreter.history import Step, Turn
+from interpreter.notebooks import export
 from interpreter.notebooks.needs import needed_code
 from tests.notebooks.conftest import SALES
 
@@ -60,6 +62,13 @@ def test_it_gives_the_same_results_in_a_plain_jupyter_kernel(exported, folder, m
 def test_of_a_failed_block_only_what_a_later_one_may_need_is_kept(sandbox, blocks, needed):
     done = [sandbox.execute(code, timeout=0.5 if "sleep" in code else None) for code in blocks]
     assert needed_code(done) == [*needed, blocks[-1]]
+
+
+def test_a_failed_javascript_block_that_is_left_out_does_not_make_it_need_node(sandbox):
+    done = [sandbox.execute("let a = (", "javascript"), sandbox.execute("1")]
+    steps = [Step(code=d.code, language=d.language, status=d.status, execution=d) for d in done]
+    notebook = nbformat.reads(export("A", [Turn(kind="code", parts=steps)], read=None), 4)
+    assert [cell.source for cell in notebook.cells if cell.cell_type == "code"] == ["1"]
 
 
 @pytest.fixture(scope="module")
