@@ -76,7 +76,7 @@ def free_port():
         return listener.getsockname()[1]
 
 
-def wait_until(condition, seconds=60):
+def wait_until(condition, seconds=120):
     """The limit is only there so that a broken test ends; it measures nothing."""
     deadline = time.monotonic() + seconds
     while not (outcome := condition()):

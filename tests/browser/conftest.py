@@ -8,7 +8,9 @@ from tests.browser.app import App
 from tests.scripted_ollama import ScriptedOllama
 from tests.support import free_port, missing, wait_until
 
-expect.set_options(timeout=30_000)
+# As in `wait_until`, the limit only ends a broken test. A busy machine must not reach it.
+_PATIENCE_MS = 120_000
+expect.set_options(timeout=_PATIENCE_MS)
 
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 
@@ -126,6 +128,7 @@ class Tab:
 @pytest.fixture
 def context(browser):
     with browser.new_context() as fresh:
+        fresh.set_default_timeout(_PATIENCE_MS)
         faults = []
         fresh.on("weberror", lambda fault: faults.append(fault.error))
         yield fresh

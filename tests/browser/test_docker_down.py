@@ -9,11 +9,17 @@ from tests.support import fenced, wait_until
 
 pytestmark = pytest.mark.xdist_group("here")
 
+SECONDS_TO_BUILD = 900  # enough even if no layer is cached
+
 
 @pytest.fixture
 def engine(local_engine):
     """Only the machine's own has the layers that make a build quick."""
     return local_engine
+
+
+def is_building(app):
+    return "<progress" in app.chat().state()["panels"]["alerts"]
 
 
 def test_docker_is_down_then_builds_the_image_and_the_file_is_still_there(
@@ -30,9 +36,10 @@ def test_docker_is_down_then_builds_the_image_and_the_file_is_still_there(
 
         socket.symlink_to(Engine().address.removeprefix("unix://"))
         try:
-            wait_until(lambda: "<progress" in app.chat().state()["panels"]["alerts"])
+            wait_until(lambda: is_building(app))
             ollama.say(fenced("print(df.n.sum())"), "It is 5.")
             tab.ask("Add n up")
+            wait_until(lambda: not is_building(app), seconds=SECONDS_TO_BUILD)
             tab.answers("It is 5.")
             expect(tab.messages.locator(".card")).to_contain_text("2 rows")
             expect(tab.page.locator("#badge")).to_have_text("Isolation proven")
