@@ -78,10 +78,11 @@ def free_port():
 
 def wait_until(condition, seconds=120):
     """The limit is only there so that a broken test ends; it measures nothing."""
-    deadline = time.monotonic() + seconds
+    deadline, pause = time.monotonic() + seconds, 0.02
     while not (outcome := condition()):
         assert time.monotonic() < deadline, "what the test waited for never happened"
-        time.sleep(0.02)
+        time.sleep(pause)
+        pause = min(1.2 * pause, 0.25)  # asking takes CPU time from what is waited for
     return outcome
 
 

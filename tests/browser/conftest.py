@@ -1,10 +1,10 @@
 import shutil
-import sys
 
 import pytest
 from playwright.sync_api import Error, expect, sync_playwright
 
 from tests.browser.app import App
+from tests.engines.private import engine_apart
 from tests.scripted_ollama import ScriptedOllama
 from tests.support import free_port, missing, wait_until
 
@@ -14,15 +14,7 @@ expect.set_options(timeout=_PATIENCE_MS)
 
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 
-
-@pytest.fixture(scope="package")
-def engine(request, local_engine, worker_id):
-    """Beside another worker, these tests need an engine of their own."""
-    if worker_id == "master" or sys.platform != "linux":
-        yield local_engine
-    else:
-        with request.getfixturevalue("remote_docker").chosen() as api:
-            yield api
+engine = pytest.fixture(scope="package", name="engine")(engine_apart)
 
 
 @pytest.fixture(scope="package")

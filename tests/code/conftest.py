@@ -3,6 +3,9 @@
 import pytest
 
 import interpreter
+from tests.engines.private import engine_apart
+
+engine = pytest.fixture(scope="package", name="engine")(engine_apart)
 
 
 @pytest.fixture(scope="module")

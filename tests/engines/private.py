@@ -19,6 +19,7 @@ from interpreter.sandbox.engine import Engine
 from tests.support import free_port, missing, wait_until
 
 _SEARCH_PATH = f"{os.environ['PATH']}:/usr/sbin:/sbin"
+_PLACE = Path("/var/tmp")  # on a disk, and short enough for a socket's path
 
 
 def program(name):
@@ -36,26 +37,51 @@ def _is_running(process, name):
     return False
 
 
+def engine_apart(request, local_engine, worker_id):
+    """The `engine` fixture of folders that the second worker runs, beside the first."""
+    if worker_id == "master" or sys.platform != "linux":
+        yield local_engine
+    else:
+        with request.getfixturevalue("remote_docker").chosen() as api:
+            yield api
+
+
 class PrivateEngine:
     def __init__(self):
         if sys.platform != "linux":
             pytest.skip("private engines need Linux")
         if subprocess.run(as_root("true")).returncode:
             missing("sudo without a password")
-        self.folder = Path(tempfile.mkdtemp(dir="/tmp"))  # a socket's path must be short
+        self.folder = Path(tempfile.mkdtemp(dir=_PLACE))
         self.process = None
 
     @contextmanager
     def serving(self, source):
-        """Run, with a copy of the sandbox image from the engine `source`."""
+        """Run, with a copy of the sandbox image from the engine `source`.
+
+        Copying takes a minute, so a store that is left without containers serves the next run.
+        """
+        name, store = image.default_name(), self.folder / "store"
+        kind = f"local-code-interpreter-tests-{type(self).__name__}"
+        shelf = _PLACE / f"{kind}-{source.inspect_image(name)['Id'][-12:]}"
+        if shelf.exists() and shelf.lstat().st_uid == 0:  # anybody may write in that place
+            subprocess.run(as_root("mv", shelf, store))
+        outdated = [*_PLACE.glob(f"{kind}-*"), store / "libpod"]  # that has Podman's old paths
+        subprocess.run(as_root("rm", "-rf", *outdated))
+        is_reusable = False
         try:
             self.start()
             with closing(Engine(self.variables())) as engine:
-                list(engine.api.load_image(source.get_image(image.default_name())))
-                assert image.exists(engine, image.default_name())
+                if not image.exists(engine, name):
+                    list(engine.api.load_image(source.get_image(name)))
+                assert image.exists(engine, name)
             yield self
+            with self.chosen() as api:
+                is_reusable = not api.containers(all=True)
         finally:
             self.stop()
+            if is_reusable:
+                subprocess.run(as_root("mv", "--no-target-directory", store, shelf))
             subprocess.run(as_root("rm", "-rf", self.folder))
 
     @contextmanager
@@ -129,7 +155,7 @@ class RemoteDocker(PrivateEngine):
         }
 
     def command(self):
-        places = {"data-root": "data", "exec-root": "run", "pidfile": "pid"}
+        places = {"data-root": "store", "exec-root": "run", "pidfile": "pid"}
         places |= {"tlscacert": "ca.pem", "tlscert": "cert.pem", "tlskey": "key.pem"}
         settings = {name: str(self.folder / place) for name, place in places.items()} | {
             "tlsverify": True,
@@ -161,7 +187,8 @@ class Podman(PrivateEngine):
         (self.folder / "containers.conf").write_text(
             '[engine]\nruntime = "runc"\ncgroup_manager = "cgroupfs"\nevents_logger = "none"\n'
         )
-        places = [f"--{name}={self.folder}/{name}" for name in ("root", "runroot", "tmpdir")]
+        folders = {"root": "store", "runroot": "run", "tmpdir": "temp"}
+        places = [f"--{name}={self.folder}/{folder}" for name, folder in folders.items()]
         service = ["system", "service", "--time=0", self.variables()["DOCKER_HOST"]]
         own_mounts = ["unshare", "--mount"]
         settings = f"CONTAINERS_CONF={self.folder}/containers.conf"
