@@ -80,9 +80,10 @@ class PrivateEngine:
                 is_reusable = not api.containers(all=True)
         finally:
             self.stop()
+            self._unmount()
             if is_reusable:
                 subprocess.run(as_root("mv", "--no-target-directory", store, shelf))
-            subprocess.run(as_root("rm", "-rf", self.folder))
+            subprocess.run(as_root("rm", "-rf", self.folder), check=True)
 
     @contextmanager
     def chosen(self):
@@ -109,6 +110,12 @@ class PrivateEngine:
         while engine.name() == "sudo":
             engine = engine.children()[0]
         subprocess.run(as_root("kill", f"-{name}", engine.pid), check=True)
+
+    def _unmount(self):
+        """What a daemon leaves mounted can be neither moved nor removed."""
+        for mount in reversed(psutil.disk_partitions(all=True)):
+            if Path(mount.mountpoint).is_relative_to(self.folder):
+                subprocess.run(as_root("umount", "--lazy", mount.mountpoint))
 
     def _answers(self):
         assert self.process.poll() is None, (self.folder / "log").read_text()[-1000:]
