@@ -37,7 +37,7 @@ from interpreter.results import (
     TableCard,
     Usage,
 )
-from interpreter.upkeep import build_image, clean, diagnose, list_models, pull_model
+from interpreter.upkeep import build_image, clean, diagnose, list_models, load_model, pull_model
 
 __all__ = [
     "Attachment",
@@ -73,6 +73,7 @@ __all__ = [
     "diagnose",
     "execute",
     "list_models",
+    "load_model",
     "pull_model",
     "run",
     "stream",

@@ -139,6 +139,7 @@ class Question:
             return (yield from self._reply_to_the_history(retry, refits + 1))
 
     def _reply_to(self, messages: list[Message], retry: int = 0) -> Generator[Event, None, Reply]:
+        self._workspace.expect_a_block()
         chunks = self._model.reply(messages, self._cancel, retry)
         reply = yield from read_reply(chunks, self._reviewer.new_extractor, tokens_in(messages))
         self._tally.usages.append(reply.usage)

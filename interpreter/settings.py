@@ -22,6 +22,7 @@ _APP = "local-code-interpreter"
 _MIB = 1024 * 1024
 _SMALLEST_MEMORY_MIB = 128
 _LARGEST_MEMORY_MIB = 1024 * 1024
+_MOST_SANDBOXES = 256
 
 
 def _parse_memory(value: object) -> int:
@@ -93,6 +94,8 @@ class Settings(BaseSettings):
     image: Annotated[_Name, AfterValidator(_check_lower_case)] | None = None
     runtime: _Name | None = None
     fresh: bool = False
+    pool_size: int = Field(2, ge=0, le=_MOST_SANDBOXES)
+    max_sandboxes: int = Field(16, ge=1, le=_MOST_SANDBOXES)
     idle_timeout: float = Field(1800, gt=0, le=LONGEST_TIMEOUT_SECONDS, allow_inf_nan=False)
 
     data_dir: Annotated[Path, AfterValidator(_check_folder)] = Field(

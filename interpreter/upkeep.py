@@ -51,6 +51,16 @@ def pull_model(
     drain(pull(loaded), on_progress)
 
 
+def load_model(model: str | None = None, **settings: Any) -> None:
+    """Have Ollama load a model now, so that the first question need not wait for that."""
+    loaded = load({**settings, "model": model})
+    from interpreter.model.ollama import OllamaModel
+
+    ollama = OllamaModel(loaded)
+    drain(ollama.prepare())
+    ollama.load()
+
+
 def diagnose(*, on_progress: OnProgress = None, **settings: Any) -> Diagnosis:
     """Check the services, prove a sandbox and try to break its limits. A failure is a finding."""
     from interpreter.model import checkup as model

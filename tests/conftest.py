@@ -40,6 +40,8 @@ def _none_of_the_users_settings(tmp_path_factory):
             patch.delenv(name)
         patch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.mktemp("config")))
         patch.setenv("INTERPRETER_DATA_DIR", str(tmp_path_factory.mktemp("data")))
+        # Most tests count containers, or weaken them. Those of the pool turn it on.
+        patch.setenv("INTERPRETER_POOL_SIZE", "0")
         patch.setenv("OLLAMA_HOST", f"127.0.0.1:{free_port()}")
         yield
 

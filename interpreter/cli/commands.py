@@ -9,7 +9,14 @@ import typer
 import interpreter
 from interpreter.cli import terminal
 from interpreter.cli.card import print_card
-from interpreter.cli.flags import MODEL_FLAGS, SANDBOX_FLAGS, STATE_FLAGS, settings_in, with_flags
+from interpreter.cli.flags import (
+    MODEL_FLAGS,
+    POOL_FLAGS,
+    SANDBOX_FLAGS,
+    STATE_FLAGS,
+    settings_in,
+    with_flags,
+)
 from interpreter.cli.report import print_diagnosis
 from interpreter.cli.source import read_program
 
@@ -26,7 +33,7 @@ app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
 
 @app.callback(invoke_without_command=True)
-@with_flags(*MODEL_FLAGS, *SANDBOX_FLAGS, *STATE_FLAGS, "data_dir")
+@with_flags(*MODEL_FLAGS, *SANDBOX_FLAGS, *STATE_FLAGS, *POOL_FLAGS, "data_dir")
 def chat(
     context: typer.Context,
     host: Annotated[
@@ -51,7 +58,7 @@ def chat(
 
 
 @app.command()
-@with_flags(*MODEL_FLAGS, *SANDBOX_FLAGS, *STATE_FLAGS)
+@with_flags(*MODEL_FLAGS, *SANDBOX_FLAGS, *STATE_FLAGS, "pool_size")
 def run(
     context: typer.Context,
     prompt: Annotated[str, typer.Argument(help="The question.")],

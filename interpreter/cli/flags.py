@@ -41,8 +41,12 @@ STATE_FLAGS = {
     "fresh": _switch("Use a new sandbox for each block: files last, variables do not.", "--fresh"),
     "idle_timeout": _text("SECONDS", "After which an unused sandbox is released."),
 }
+POOL_FLAGS = {
+    "pool_size": _text("N", "How many sandboxes to keep started ahead. 0 turns that off."),
+    "max_sandboxes": _text("N", "The most sandboxes at once. Further callers wait in line."),
+}
 _DATA_FLAGS = {"data_dir": _text("FOLDER", "Where chats and scores are kept.")}
-_FLAGS = MODEL_FLAGS | SANDBOX_FLAGS | STATE_FLAGS | _DATA_FLAGS
+_FLAGS = MODEL_FLAGS | SANDBOX_FLAGS | STATE_FLAGS | POOL_FLAGS | _DATA_FLAGS
 
 
 def with_flags(*names: str) -> Callable[[Command], Command]:

@@ -9,6 +9,7 @@ from typing import Any
 import httpx
 from tenacity import AsyncRetrying
 
+from interpreter import foreground
 from interpreter.events import NoticeEvent
 from interpreter.model import Chunk, Message, ToolCall, TooLongError, catalog
 from interpreter.model.background import stream_from
@@ -25,6 +26,7 @@ from interpreter.settings import Settings
 # Without a limit, Ollama lets a looping model write ten times its context.
 _LONGEST_REPLY_TOKENS = 2048
 _ROOM_FOR_A_REPLY = 1024
+_KEEP_ALIVE = "30m"
 _WARMTH_A_RETRY, _WARMEST = 0.4, 0.9
 _BAD_TOOL_CALL = re.compile(r"pars\w+ tool call|tool call pars|XML syntax error", re.IGNORECASE)
 _TOO_LONG = re.compile(r"exceeds? .{0,30}context|longer than .{0,20}context", re.IGNORECASE)
@@ -56,8 +58,21 @@ class OllamaModel:
     def reply(
         self, messages: Sequence[Message], cancel: threading.Event, retry: int = 0
     ) -> Generator[Chunk, None, None]:
-        with explained(self._settings.ollama_host):
+        with explained(self._settings.ollama_host), foreground.using(foreground.ALL_CORES):
             yield from stream_from(partial(self._chat, self._request(messages, retry)), cancel)
+
+    def load(self) -> None:
+        """A request with no prompt. With another window, the first question would load it again."""
+        if self.choice.in_cloud:
+            return
+        host = self._settings.ollama_host
+        request = {"model": self.choice.name, "stream": False, "keep_alive": _KEEP_ALIVE}
+        with explained(host), httpx.Client(**client_options(PATIENCE_SECONDS)) as http:
+            response = http.post(
+                f"{host}/api/generate", json=request | {"options": {"num_ctx": self._window}}
+            )
+            if not response.is_success:
+                raise ollama.ResponseError(_error_in(response.text), response.status_code)
 
     @property
     def choice(self) -> catalog.Choice:
@@ -76,7 +91,7 @@ class OllamaModel:
             "messages": [message._asdict() for message in messages],
             "stream": True,
             "think": "low" if self.choice.family == "gptoss" else False,  # it has no "off"
-            "keep_alive": "30m",
+            "keep_alive": _KEEP_ALIVE,
             # Fail rather than drop messages. The client library cannot send these two.
             "truncate": False,
             "shift": False,

@@ -8,13 +8,17 @@ from interpreter.errors import SandboxError
 from interpreter.events import NoticeEvent, OutputEvent
 from interpreter.results import Execution, Language, Record
 
+CORES_AT_WORK = 2
+"""What a sandbox at work is taken to need, with the engine's and our own share."""
+
 
 class Job(NamedTuple):
     code: str
     language: Language
     timeout: float | None = None
-    purpose: Literal["show", "replay", "card"] = "show"
-    """A `replay` draws no charts. For a `card`, the code is a request in JSON."""
+    purpose: Literal["show", "replay", "card", "warm_up"] = "show"
+    """A `replay` draws no charts. For a `card`, the code is a request in JSON, and for a
+    `warm_up` the name of a step."""
 
 
 class Change(Record):
@@ -46,13 +50,23 @@ class Sandbox(Protocol):
     @property
     def alive(self) -> bool: ...
 
+    @property
+    def steps_left(self) -> int:
+        """How many more calls of `warm_up` would gain anything."""
+
+    def is_still_there(self) -> bool:
+        """Unlike `alive`, this asks the sandbox, which must not have run anybody's code."""
+
+    def warm_up(self) -> None:
+        """Take one short step that the first block is then spared, or raise SandboxError."""
+
     def execute(self, job: Job, cancel: threading.Event) -> Generator[OutputEvent, None, None]:
         """Yield the block's output as it comes. Closing the generator stops the block."""
 
     def outcome(self) -> Outcome:
         """That of the last block, even if it was stopped."""
 
-    def warm_up(self) -> None:
+    def expect_card(self) -> None:
         """Have it get ready for a card meanwhile, if no code has run yet."""
 
     def write(self, name: str, pieces: Iterable[bytes]) -> None:
@@ -69,15 +83,34 @@ class Sandbox(Protocol):
         """Destroy the sandbox. Any thread may call this, any number of times."""
 
 
+class Holder(Protocol):
+    """Whoever has a sandbox, or is in line for one."""
+
+    @property
+    def is_waiting(self) -> bool:
+        """False ends its wait in line."""
+
+    @property
+    def idle_since(self) -> float:
+        """By `time.monotonic`, and infinite while it is at work. The idlest is asked first."""
+
+    def give_way(self) -> None:
+        """Close a sandbox, if one can be spared: others are waiting."""
+
+
 class SandboxProvider(Protocol):
     @property
     def capacity(self) -> int:
         """How many bytes a sandbox's work folder holds."""
 
+    @property
+    def is_full(self) -> bool:
+        """Whether `open` would have to wait for another sandbox to be closed."""
+
     def prepare(self, cancel: threading.Event) -> Iterator[NoticeEvent]:
         """Do the slow, one-time work that `open` depends on, or raise SandboxError."""
 
-    def open(self) -> Sandbox:
+    def open(self, holder: Holder) -> Sandbox:
         """A sandbox that nobody has used, once it has proven its isolation."""
 
     def close(self) -> None: ...

@@ -1,5 +1,6 @@
 """The sandbox's part of a diagnosis: the engine, the image, the proof and the live trials."""
 
+import math
 import threading
 from collections.abc import Generator, Iterator
 from contextlib import closing
@@ -20,7 +21,18 @@ _IMAGE: Final = "services", "image", "built"
 _SANDBOX: Final = "isolation", "sandbox", "starts and is removed"
 
 
+class _Examiner:
+    """The holder of a sandbox that is at work from its start to its end."""
+
+    is_waiting = True
+    idle_since = math.inf
+
+    def give_way(self) -> None:
+        pass
+
+
 def examine(settings: Settings) -> Iterator[Finding | NoticeEvent]:
+    settings = settings.model_copy(update={"pool_size": 0})  # a spare's proof is not of this moment
     with closing(DockerProvider(settings)) as provider:
         if (yield from _services(provider)):
             proven = yield from _proof(provider)
@@ -60,7 +72,7 @@ def _services(provider: DockerProvider) -> Steps:
 def _proof(provider: DockerProvider) -> Steps:
     yield NoticeEvent(kind="progress", text="Checking a new sandbox", fraction=0)
     try:
-        with closing(provider.open()) as sandbox:
+        with closing(provider.open(_Examiner())) as sandbox:
             checks = sandbox.proof.checks
         sweep.remove_container(provider.engine, sandbox.name)  # raises unless it is gone
     except IsolationError as error:
@@ -80,7 +92,10 @@ def _attempt(trial: trials.Trial, settings: Settings) -> Finding:
     """In a sandbox of its own, since a trial may be the end of one."""
     small = settings.model_copy(update=trials.LIMITS)
     try:
-        with closing(DockerProvider(small)) as provider, closing(provider.open()) as sandbox:
+        with (
+            closing(DockerProvider(small)) as provider,
+            closing(provider.open(_Examiner())) as sandbox,
+        ):
             return trial.run(sandbox)
     except SandboxError as error:
         return findings.failed("trials", trial.name, trial.expected, "no sandbox", error)

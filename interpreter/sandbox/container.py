@@ -15,6 +15,7 @@ from interpreter.sandbox.blueprint import Blueprint
 from interpreter.sandbox.engine import Engine, UnreachableError
 from interpreter.sandbox.owner import PREFIX
 from interpreter.sandbox.pipe import Pipe
+from interpreter.sandbox.seats import Seat
 
 _log = logging.getLogger(__name__)
 
@@ -26,11 +27,14 @@ _PODMAN_REMEDY = (
 
 
 class Container:
-    def __init__(self, engine: Engine) -> None:
+    """It closes the connection, and frees the seat, when it is removed."""
+
+    def __init__(self, engine: Engine, seat: Seat) -> None:
         # Named in advance, so that it can be removed even if `start` is interrupted.
         self.name = f"{PREFIX}{uuid.uuid4().hex[:12]}"
         self.warnings: list[str] = []
         self._engine = engine
+        self._seat = seat
         self._pipe: Pipe | None = None
         self._removing = threading.RLock()
         self._removed = False
@@ -65,6 +69,7 @@ class Container:
         with self._removing:
             if self._removed:
                 return
+            self._seat.holder = None
             if self._pipe:
                 self._pipe.close()
             try:
@@ -74,6 +79,9 @@ class Container:
                 if not isinstance(error, UnreachableError):
                     raise
                 _log.warning("The removal of %s is not confirmed yet. %s", self.name, error)
+            finally:
+                self._engine.close()
+                self._seat.free()
             self._removed = True
 
     def _remedy(self, blueprint: Blueprint) -> str | None:

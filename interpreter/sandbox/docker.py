@@ -4,13 +4,17 @@ import contextlib
 import threading
 import time
 from collections.abc import Generator, Iterable
+from functools import partial
 
+from interpreter import alarms
 from interpreter.errors import SandboxError
 from interpreter.events import OutputEvent
 from interpreter.results import Execution, Isolation, Status
-from interpreter.sandbox import Job, Outcome, RefusedError
+from interpreter.sandbox import Holder, Job, Outcome, RefusedError, warm_up
 from interpreter.sandbox.block import Block
+from interpreter.sandbox.policy import Policy
 from interpreter.sandbox.runner import Runner
+from interpreter.sandbox.seats import Seat
 from interpreter.sandbox.wire import LARGEST_PAYLOAD
 
 # How long the runner gets to stop a block itself before the host kills the container.
@@ -18,28 +22,57 @@ _DEADLINE_GRACE = 3.0
 _INTERRUPT_GRACE = 1.5
 _POLL_SECONDS = 0.05
 _STOPPED = "The code was stopped on request."
+_CLOSED = "The sandbox was closed."
 
 
 class DockerSandbox:
-    def __init__(self, runner: Runner, proof: Isolation, timeout: float) -> None:
+    def __init__(self, runner: Runner, proof: Isolation, policy: Policy, seat: Seat) -> None:
         self.name = runner.name
         self._runner = runner
         self.proof = proof
-        self._timeout = timeout
+        self._timeout = policy.timeout
+        self._seat = seat
+        self._steps = warm_up.steps_for(policy)
+        self._removed_in_background = False
         self._last: tuple[Job, Block] | None = None
 
     @property
     def alive(self) -> bool:
         return self._runner.alive
 
+    @property
+    def steps_left(self) -> int:
+        return len(self._steps)
+
+    def is_still_there(self) -> bool:
+        return self.alive and self._runner.ping()
+
+    def warm_up(self) -> None:
+        for _ in self._run(self._steps.pop(0), threading.Event(), is_counted=False):
+            pass
+        outcome = self.outcome()
+        # An error is one that the code would meet as well. Anything else leaves work half done.
+        if outcome.execution.status not in ("ok", "error") or outcome.lost:
+            self.hang_up()
+            raise SandboxError(f"A sandbox could not be warmed up: {outcome.execution.error}")
+
+    def hand_to(self, holder: Holder, timeout: float, removed_in_background: bool) -> None:
+        self._seat.holder = holder
+        self._timeout, self._removed_in_background = timeout, removed_in_background
+
     def execute(self, job: Job, cancel: threading.Event) -> Generator[OutputEvent, None, None]:
+        return self._run(job, cancel, is_counted=True)
+
+    def _run(
+        self, job: Job, cancel: threading.Event, is_counted: bool
+    ) -> Generator[OutputEvent, None, None]:
         timeout = job.timeout or self._timeout
-        block = self._runner.next_block()
+        block = self._runner.next_block(is_counted)
         self._last = job, block
         stop_wanted = threading.Event()
-        limits = (block, timeout, cancel, stop_wanted)
+        watch = partial(self._watch, block, timeout, cancel, stop_wanted)
         # On its own thread, so that the deadline and `cancel` hold while the caller is elsewhere.
-        threading.Thread(target=self._watch, args=limits, name="sandbox-watch", daemon=True).start()
+        alarm = alarms.after(_POLL_SECONDS, watch)
         try:
             self._runner.run(block, job, timeout)
             while not block.ending:
@@ -49,6 +82,7 @@ class DockerSandbox:
             stop_wanted.set()
             if not block.ended.wait(2 * _INTERRUPT_GRACE) or not self.alive:
                 self._kill("cancelled", _STOPPED)  # returns once the container is removed
+            alarm.cancel()
         yield from block.unseen_output(final=True)
 
     def outcome(self) -> Outcome:
@@ -66,8 +100,8 @@ class DockerSandbox:
         )
         return Outcome(execution, block.data, ending.changes, ending.unlisted, ending.lost)
 
-    def warm_up(self) -> None:
-        self._runner.warm_up()
+    def expect_card(self) -> None:
+        self._runner.expect_card()
 
     def write(self, name: str, pieces: Iterable[bytes]) -> None:
         self._runner.ask([({"type": "create", "name": name}, b"")])
@@ -89,7 +123,17 @@ class DockerSandbox:
         self._runner.ask([({"type": "remove", "name": name}, b"")])
 
     def close(self) -> None:
-        self._runner.kill("cancelled", "The sandbox was closed.")
+        # Between blocks everything in it is frozen. Running code is seen to its end.
+        is_at_rest = self._last is None or self._last[1].ending is not None
+        if self._removed_in_background and is_at_rest:
+            self.hang_up()
+        else:
+            self._runner.kill("cancelled", _CLOSED)
+
+    def hang_up(self) -> None:
+        """Close it, without waiting until it is gone."""
+        self._seat.holder = None
+        self._runner.hang_up("cancelled", _CLOSED)
 
     def _watch(self, block: Block, timeout: float, *stop_signs: threading.Event) -> None:
         """Kill the container if the runner does not end the block in time, or when asked to."""

@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from typing import NamedTuple
 
@@ -32,6 +32,10 @@ class Traits(NamedTuple):
     default_runtime: str
     platform: str
 
+    def runtime_for(self, wanted: str | None) -> str:
+        """Podman has no other than its default."""
+        return (not self.is_podman and wanted) or self.default_runtime
+
 
 # These come from the engine's slowest calls, so each engine is asked once, until it goes away.
 _traits: dict[str, Traits] = {}
@@ -40,7 +44,7 @@ _traits: dict[str, Traits] = {}
 class Engine:
     def __init__(self, environment: dict[str, str] | None = None) -> None:
         self._environment = environment or dict(os.environ)
-        self.address = _find_address(self._environment)
+        self.address = find_address(self._environment)
         with self.explained("connect"):
             self.traits = _traits.get(self.address) or self._ask_for_traits()
             self.api = self._client(self.traits.api_version)
@@ -133,7 +137,7 @@ class Engine:
         )
 
 
-def _find_address(environment: dict[str, str]) -> str:
+def find_address(environment: Mapping[str, str]) -> str:
     """Where the Docker CLI would look. The SDK passes over an unknown context in silence."""
     if address := environment.get("DOCKER_HOST"):
         return address

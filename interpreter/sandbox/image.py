@@ -55,12 +55,14 @@ def default_name() -> str:
 
 
 def exists(engine: Engine, name: str) -> bool:
-    with engine.explained(f"look up the image {name}"):
-        try:
-            engine.api.inspect_image(name)  # type: ignore[no-untyped-call]
-        except docker.errors.NotFound:
-            return False
-    return True
+    return identity(engine, name) is not None
+
+
+def identity(engine: Engine, name: str) -> str | None:
+    """It changes when the image is built again under the same name."""
+    with engine.explained(f"look up the image {name}"), suppress(docker.errors.NotFound):
+        return str(engine.api.inspect_image(name)["Id"])  # type: ignore[no-untyped-call]
+    return None
 
 
 def build(

@@ -57,11 +57,16 @@ class Pipe:
                 else:
                     self.last_words = (self.last_words + piece)[-500:]
 
-    def close(self) -> None:
-        # This wakes the threads that are reading or writing.
+    def hang_up(self) -> bool:
+        """Wake the threads that are reading or writing. Not every transport can."""
         with contextlib.suppress(OSError, AttributeError):
             self._stream.shutdown(socket.SHUT_RDWR)
-        # They must be out first, or they could go on with a descriptor that has been used again.
+            return True
+        return False
+
+    def close(self) -> None:
+        self.hang_up()
+        # Those threads must be out first, or they could go on with a descriptor that is reused.
         with contextlib.ExitStack() as held:
             for lock in (self._reading, self._writing):
                 if lock.acquire(timeout=_SECONDS_TO_WAKE):

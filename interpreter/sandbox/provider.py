@@ -1,23 +1,24 @@
-"""Starts containers, and hands over only those that have proven their isolation."""
+"""Finds a conversation its sandboxes: a spare from the pool, or else a new one."""
 
 import os
 import threading
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
 
 from interpreter.events import NoticeEvent
-from interpreter.results import Check
-from interpreter.sandbox import additions, blueprint, image, isolation, sweep, temp, verdict
-from interpreter.sandbox.container import Container
+from interpreter.sandbox import Holder, additions, image, pool, seats
 from interpreter.sandbox.docker import DockerSandbox
-from interpreter.sandbox.engine import Engine
-from interpreter.sandbox.policy import WORK_FOLDER, Policy, choose_policy, wanted_policy
-from interpreter.sandbox.runner import Runner
+from interpreter.sandbox.engine import Engine, find_address
+from interpreter.sandbox.opening import open_sandbox
+from interpreter.sandbox.policy import WORK_FOLDER, choose_policy, wanted_policy
 from interpreter.settings import Settings
 
 
 class DockerProvider:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
+        self._policy = wanted_policy(settings)
         self.image = settings.image or image.default_name()
         self._engines: dict[int, Engine] = {}  # by process: a fork must not share a connection
 
@@ -29,15 +30,19 @@ class DockerProvider:
 
     @property
     def runtime(self) -> str:
-        """The one in use: Podman has no other than its default."""
-        traits = self.engine.traits
-        return (not traits.is_podman and self._settings.runtime) or traits.default_runtime
+        return self.engine.traits.runtime_for(self._settings.runtime)
 
     @property
     def capacity(self) -> int:
-        return wanted_policy(self._settings).scratch_sizes[WORK_FOLDER]
+        return self._policy.scratch_sizes[WORK_FOLDER]
+
+    @property
+    def is_full(self) -> bool:
+        return seats.are_all_taken(self._settings.max_sandboxes) and not self._has_a_spare
 
     def prepare(self, cancel: threading.Event) -> Iterator[NoticeEvent]:
+        if self._has_a_spare:
+            return
         choose_policy(self._settings, self.engine.traits.cpus)  # refuse it before any long wait
         if not image.exists(self.engine, self.image):
             yield from image.build(self.image, cancel)
@@ -47,36 +52,47 @@ class DockerProvider:
         earlier = image.inherited(self.engine, self.image) if present is None else present
         wanted = more if reset else earlier.plus(more)
         if wanted != present:
+            pool.close_all()  # or its spares would keep the old image from being removed
             yield from image.build(self.image, threading.Event(), wanted)
+            pool.close_all()
 
-    def open(self) -> DockerSandbox:
-        policy = choose_policy(self._settings, self.engine.traits.cpus)
-        plan = blueprint.draw_up(policy, self.image, self.engine.traits)
-        sweep.sweep_now_and_then(self.engine)
-        container, sandbox = Container(self.engine), None
-        try:
-            runner = Runner(container, container.start(plan))
-            checks = self._examine(container, runner, policy)
-            proof = verdict.require(checks, container.name, self.runtime)
-            sandbox = DockerSandbox(runner, proof, policy.timeout)
-            return sandbox
-        finally:
-            if sandbox is None:
-                container.remove()
+    def open(self, holder: Holder) -> DockerSandbox:
+        found = seats.wait_for(holder, self._settings.max_sandboxes, self._take_a_spare)
+        sandbox = found if isinstance(found, DockerSandbox) else self._open_new(found)
+        is_pooling = bool(self._settings.pool_size) and not pool.is_exiting
+        sandbox.hand_to(holder, self._policy.timeout, removed_in_background=is_pooling)
+        return sandbox
 
     def close(self) -> None:
         if os.getpid() in self._engines:
             self.engine.close()
 
-    def _examine(self, container: Container, runner: Runner, policy: Policy) -> list[Check]:
-        with temp.private_folder() as sentinel:
-            report = runner.probe(sentinel)
-        if isinstance(report, str):
-            return [isolation.check("report", "one from the runner", lambda: f"that {report}")]
-        checks = [
-            *isolation.judge(report, policy, image.marker()),
-            isolation.heed(container.warnings),
-        ]
-        if policy.runtime:
-            checks.append(isolation.check("runtime", policy.runtime, container.runtime))
-        return checks
+    @cached_property
+    def _key(self) -> pool.Key:
+        """The time limit is no part of a container."""
+        policy = replace(self._policy, timeout=0)
+        return pool.Key(find_address(os.environ), self.image, policy)
+
+    @property
+    def _pool(self) -> pool.Pool | None:
+        return pool.find(self._key) if self._settings.pool_size else None
+
+    @property
+    def _has_a_spare(self) -> bool:
+        return bool((ours := self._pool) and ours.spares)
+
+    def _take_a_spare(self) -> DockerSandbox | None:
+        if not (ours := self._pool):
+            return None
+        ours.renew(self._settings)
+        return ours.take()
+
+    def _open_new(self, seat: seats.Seat) -> DockerSandbox:
+        try:
+            policy = choose_policy(self._settings, self.engine.traits.cpus)
+            if self._settings.pool_size:
+                pool.start(self._key, self.engine, policy, self._settings)
+            return open_sandbox(self.engine, self.image, policy, seat)
+        except BaseException:
+            seat.free()
+            raise

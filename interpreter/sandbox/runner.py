@@ -1,11 +1,13 @@
 """The host's end of the conversation with a container's runner."""
 
 import contextlib
+import logging
 import threading
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 
+from interpreter import alarms
 from interpreter.errors import SandboxError
 from interpreter.results import Status
 from interpreter.sandbox import Job, RefusedError
@@ -14,8 +16,11 @@ from interpreter.sandbox.container import Container
 from interpreter.sandbox.pipe import Pipe
 from interpreter.sandbox.wire import Answer, Decoder, Header, Report, WireError, encode
 
+_log = logging.getLogger(__name__)
+
 _SECONDS_TO_REPORT = 60
 _SECONDS_TO_ANSWER = 60
+_SECONDS_TO_ANSWER_A_PING = 1
 # Enough to keep the connection busy while the runner is writing.
 _REQUESTS_AHEAD = 3
 
@@ -23,7 +28,7 @@ _REQUESTS_AHEAD = 3
 class Runner:
     def __init__(self, container: Container, pipe: Pipe) -> None:
         self.name = container.name
-        self._killed = False
+        self._killed = self._hung_up = False
         self._container = container
         self._pipe = pipe
         self._report: Future[Report | str] = Future()
@@ -46,9 +51,18 @@ class Runner:
         except TimeoutError:
             return f"it was silent for {_SECONDS_TO_REPORT} s"
 
-    def next_block(self) -> Block:
-        self._blocks_started += 1
-        block = self._block = Block(self._blocks_started)
+    def ping(self) -> bool:
+        """If it fails, the runner must be given up: its answer may still come."""
+        self._answers_due.release()
+        self._pipe.write(encode({"type": "ping"}))
+        with contextlib.suppress(Empty):
+            return not isinstance(self._answers.get(timeout=_SECONDS_TO_ANSWER_A_PING), str)
+        return False
+
+    def next_block(self, is_counted: bool) -> Block:
+        """Tracebacks show the number, which must not depend on how warm the sandbox was."""
+        self._blocks_started += is_counted
+        block = self._block = Block(self._blocks_started if is_counted else 0)
         if not self.alive:
             block.abort("crashed", "The sandbox was lost before the code could run.")
         return block
@@ -58,8 +72,8 @@ class Runner:
         header |= {"purpose": job.purpose, "timeout": timeout, "output_limit": OUTPUT_LIMIT}
         self._pipe.write(encode(header, job.code.encode()))
 
-    def warm_up(self) -> None:
-        self._pipe.write(encode({"type": "warm_up"}))
+    def expect_card(self) -> None:
+        self._pipe.write(encode({"type": "expect_card"}))
 
     def ask(self, requests: Iterable[tuple[dict[str, object], bytes]]) -> list[bytes]:
         """Have things done in the work folder, and return the answers' payloads."""
@@ -89,11 +103,22 @@ class Runner:
 
     def kill(self, status: Status, reason: str) -> None:
         """Destroy the container through the engine, and end the running block with `status`."""
+        self._end(status, reason)
+        self._container.remove()
+
+    def hang_up(self, status: Status, reason: str) -> None:
+        """Like `kill`, but the reading thread waits for the engine in the caller's place."""
+        self._end(status, reason)
+        self._hung_up = True
+        if not self._pipe.hang_up():
+            with contextlib.suppress(SandboxError):
+                self._container.remove()
+
+    def _end(self, status: Status, reason: str) -> None:
         self._killed = True
         self._answers.put(reason)
         if self._block:
             self._block.abort(status, reason)
-        self._container.remove()
 
     def _next_answer(self) -> tuple[Answer, bytes]:
         with self._patience():
@@ -105,13 +130,11 @@ class Runner:
     @contextlib.contextmanager
     def _patience(self) -> Iterator[None]:
         """A runner that has hung neither answers nor reads. Closing the pipe ends both waits."""
-        timer = threading.Timer(_SECONDS_TO_ANSWER, self._pipe.close)
-        timer.daemon = True
-        timer.start()
+        alarm = alarms.after(_SECONDS_TO_ANSWER, self._pipe.close)
         try:
             yield
         finally:
-            timer.cancel()
+            alarm.cancel()
 
     def _listen(self) -> None:
         decoder = Decoder()
@@ -127,8 +150,11 @@ class Runner:
         finally:
             if not self._report.done():
                 self._report.set_result(cause)
-            with contextlib.suppress(SandboxError):  # the owner's `close` tries again, and tells
+            try:
                 self.kill("crashed", f"The sandbox was lost: {cause}.")
+            except SandboxError as error:
+                if self._hung_up:  # or else the owner's `close` tries again, and tells
+                    _log.warning("%s", error)
 
     def _dispatch(self, header: Header, payload: bytes) -> None:
         if isinstance(header, Answer) and self._answers_due.acquire(blocking=False):

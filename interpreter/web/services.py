@@ -1,5 +1,6 @@
 """Watches Docker and Ollama, so that the page can say what is wrong, and when it is over."""
 
+import contextlib
 import threading
 import time
 from collections.abc import Callable
@@ -11,6 +12,7 @@ from interpreter.history import configuration
 _SECONDS_BETWEEN_LOOKS = 3
 _SECONDS_AFTER_A_COSTLY_FAILURE = 30
 _SECONDS_OF_INTEREST = 10
+_SECONDS_AT_REST = 0.2
 
 
 class Services:
@@ -29,6 +31,7 @@ class Services:
     def start(self) -> None:
         for look in (self.look_at_ollama, self._look_at_docker):
             threading.Thread(target=self._watch, args=[look], name="services", daemon=True).start()
+        threading.Thread(target=self._load_the_model, name="services", daemon=True).start()
 
     def close(self) -> None:
         self._closed.set()
@@ -59,6 +62,14 @@ class Services:
             self.ollama_problem = str(error)
         return _SECONDS_BETWEEN_LOOKS
 
+    def _load_the_model(self) -> None:
+        """Once, as soon as Ollama has one. If that fails, the first question says why."""
+        while not self.models:
+            if self._closed.wait(_SECONDS_AT_REST):
+                return
+        with contextlib.suppress(interpreter.InterpreterError):
+            interpreter.load_model(**self._settings)
+
     def _look_at_docker(self) -> float:
         profile, is_costly = self._profile, False
         try:
@@ -85,4 +96,4 @@ class Services:
         pause = look()
         while not self._closed.wait(pause):
             is_wanted = time.monotonic() - self._last_wanted < _SECONDS_OF_INTEREST
-            pause = look() if is_wanted else 0.2
+            pause = look() if is_wanted else _SECONDS_AT_REST

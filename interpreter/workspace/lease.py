@@ -1,35 +1,64 @@
 """Holds a conversation's sandbox: opens one when needed, and lets it go when spent or idle."""
 
 import contextlib
+import math
 import threading
+import time
 from collections.abc import Callable, Iterator
 
+from interpreter import alarms
 from interpreter.errors import InputError, SandboxError
 from interpreter.sandbox import Sandbox, SandboxProvider
+from interpreter.workspace.head_start import HeadStart
+
+# Restoring costs time, so a pause between two blocks is no reason to lose a sandbox.
+_SECONDS_BEFORE_GIVING_WAY = 5
 
 
 class Lease:
-    def __init__(self, provider: SandboxProvider, idle_seconds: float) -> None:
+    def __init__(
+        self, provider: SandboxProvider, idle_seconds: float, before_release: Callable[[], object]
+    ) -> None:
         self.sandbox: Sandbox | None = None
         self.why_ended: str | None = None
         """Set once a sandbox must not be used again, until the next is ready."""
         self.closed = False
+        self.idle_since = math.inf
         self._provider = provider
         self._idle_seconds = idle_seconds
-        self._timer: threading.Timer | None = None
+        self._before_release = before_release
+        self._head_start: HeadStart | None = None
+        self._cancel = threading.Event()
+        self._alarm: alarms.Alarm | None = None
         self._lock = threading.RLock()
+
+    @property
+    def is_waiting(self) -> bool:
+        return not (self.closed or self._cancel.is_set())
+
+    @property
+    def must_queue(self) -> bool:
+        return not (self.sandbox or self._head_start) and self._provider.is_full
 
     def usable(self) -> Sandbox | None:
         if self.sandbox and not self.sandbox.alive:
             self.why_ended = self.why_ended or "was lost"
         return None if self.why_ended else self.sandbox
 
-    def renew(self) -> Sandbox:
+    def get_a_head_start(self) -> None:
+        with self._lock, contextlib.suppress(RuntimeError):  # Python is exiting
+            if not (self.usable() or self._head_start or self.closed):
+                self._head_start = HeadStart(self._provider, self)
+
+    def renew(self, cancel: threading.Event) -> Sandbox:
         with self._lock:
             self.release()
             if self.closed:
                 raise InputError("This conversation is closed. Start a new one.")
-            self.sandbox = self._provider.open()
+            self._cancel = cancel
+            self.sandbox = self._head_start.take() if self._head_start else None
+            self._head_start = None
+            self.sandbox = self.sandbox or self._provider.open(self)
             return self.sandbox
 
     def release(self) -> None:
@@ -39,36 +68,51 @@ class Lease:
                 sandbox.close()
 
     @contextlib.contextmanager
-    def in_use(self, before_release: Callable[[], object]) -> Iterator[None]:
-        self._stop_timer()
+    def in_use(self) -> Iterator[None]:
+        with self._lock:
+            self._stop_idling()
         try:
             yield
         finally:
-            if self.sandbox and not self.closed:
-                timer = threading.Timer(self._idle_seconds, self._release_idle, [before_release])
-                timer.name, timer.daemon, self._timer = "sandbox-idle", True, timer
-                with contextlib.suppress(RuntimeError):  # Python is exiting
-                    timer.start()
+            if (self.sandbox or self._head_start) and not self.closed:
+                self.idle_since = time.monotonic()
+                self._alarm = alarms.after(self._idle_seconds, self._time_out)
+
+    def give_way(self) -> None:
+        self._release_if_idle(_SECONDS_BEFORE_GIVING_WAY, "had to make room for another")
 
     def close(self) -> None:
         self.closed = True
-        with self._lock:
-            self._stop_timer()
-            try:
-                self.release()
-            finally:
-                self._provider.close()
+        with self._lock, contextlib.closing(self._provider):
+            self._release_all()
 
-    def _stop_timer(self) -> None:
-        with self._lock:
-            timer, self._timer = self._timer, None
-            if timer:
-                timer.cancel()
+    def _time_out(self) -> None:
+        self._release_if_idle(self._idle_seconds, "was released as idle")
 
-    def _release_idle(self, before_release: Callable[[], object]) -> None:
-        # A container that could not be removed is left to the sweep.
-        with self._lock, contextlib.suppress(SandboxError):
-            if self._timer is threading.current_thread():
-                before_release()
-                self.why_ended = self.why_ended or "was released as idle"
-                self.release()
+    def _release_if_idle(self, seconds: float, why: str) -> None:
+        def is_due() -> bool:
+            return time.monotonic() >= self.idle_since + seconds
+
+        # Whoever keeps the lock is using the sandbox, and may be in line behind our caller.
+        if is_due() and self._lock.acquire(timeout=0.1):
+            # A container that could not be removed is left to the sweep.
+            with contextlib.ExitStack() as held, contextlib.suppress(SandboxError):
+                held.callback(self._lock.release)
+                if is_due():
+                    self._before_release()
+                    self.why_ended = self.why_ended or (why if self.sandbox else None)
+                    self._release_all()
+
+    def _release_all(self) -> None:
+        self._stop_idling()
+        head_start, self._head_start = self._head_start, None
+        try:
+            self.release()
+        finally:
+            if head_start:
+                head_start.abandon()
+
+    def _stop_idling(self) -> None:
+        self.idle_since = math.inf
+        if self._alarm:
+            self._alarm.cancel()

@@ -6,12 +6,13 @@ import threading
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator
 
+from interpreter import foreground
 from interpreter.errors import SandboxError
 from interpreter.events import CodeEvent, Event, ExecutionEvent, FileEvent, NoticeEvent
 from interpreter.inputs import Upload
 from interpreter.languages import TITLES
 from interpreter.results import Attachment, Execution, Isolation, Language
-from interpreter.sandbox import Job, Outcome, Sandbox, SandboxProvider
+from interpreter.sandbox import CORES_AT_WORK, Job, Outcome, Sandbox, SandboxProvider
 from interpreter.workspace.attachments import Attachments
 from interpreter.workspace.harvest import Harvest, tables_in
 from interpreter.workspace.journal import Contents, Journal, Version
@@ -32,6 +33,11 @@ class Workspace:
         if not self._lease.usable():
             yield from self._provider.prepare(cancel)
 
+    def expect_a_block(self) -> None:
+        """Get a sandbox ready meanwhile, if there is none."""
+        with self._turn():
+            self._lease.get_a_head_start()
+
     def check(self, uploads: list[Upload]) -> None:
         self._attachments.check(uploads)
 
@@ -43,7 +49,7 @@ class Workspace:
             if not (sandbox := (yield from self._ready("python", cancel))):
                 return None
             yield NoticeEvent(kind="progress", text=f"Reading {upload.name}")
-            sandbox.warm_up()
+            sandbox.expect_card()
             with self._attachments.copy(upload, cancel) as version:
                 if cancel.is_set():
                     return None
@@ -100,7 +106,7 @@ class Workspace:
 
     def _start_empty(self) -> None:
         self._process = os.getpid()
-        self._lease = Lease(self._provider, self._idle_seconds)
+        self._lease = Lease(self._provider, self._idle_seconds, self._catch_up)
         self._journal = Journal(self._provider.capacity)
         self._attachments = Attachments(self._journal)
         self._unrecorded = None
@@ -110,7 +116,7 @@ class Workspace:
     def _turn(self) -> Iterator[None]:
         if self._process != os.getpid():  # a fork must leave its parent's sandbox and store alone
             self._start_empty()
-        with self._lease.in_use(before_release=self._catch_up):
+        with self._lease.in_use(), foreground.using(CORES_AT_WORK):
             self._catch_up()
             try:
                 yield
@@ -135,8 +141,10 @@ class Workspace:
         why, restoration = lease.why_ended, Restoration(self._journal, cancel)
         lease.why_ended = why or "was only half ready"
         while lease.why_ended and not cancel.is_set():
+            if lease.must_queue:
+                yield NoticeEvent(kind="progress", text="Waiting for a sandbox: all are in use")
             with _unless(cancel), contextlib.suppress(RuinedError):
-                yield from self._restore(restoration, lease.renew(), language)
+                yield from self._restore(restoration, lease.renew(cancel), language)
                 if not cancel.is_set():
                     lease.why_ended = None
         yield from self._tell_of(restoration, None if lease.why_ended else why)

@@ -26,9 +26,11 @@ def main() -> None:
             outcome, data = Block(request, channel, reaper, kernels).run(payload.decode())
             outcome |= folder.changes(is_memory_short=outcome["status"] == "out_of_memory")
             channel.send({"type": "finished", "block": request["block"], **outcome}, data)
-        elif request["type"] == "warm_up":
+        elif request["type"] == "ping":
+            channel.send({"type": "answer", "error": None})
+        elif request["type"] == "expect_card":
             if not kernels:  # no block's code is there yet, so it may run while we do other things
-                kernels["python"] = Kernel("python", "--warm-up")
+                kernels["python"] = Kernel("python", "--expect-card")
         elif request["type"] != "interrupt":  # one that gets here came after its block had finished
             try:
                 channel.send({"type": "answer", "error": None}, folder.serve(request, payload))

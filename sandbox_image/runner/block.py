@@ -132,7 +132,8 @@ class Block:
         for language, kernel in list(self._kernels.items()):
             if kernel.exit_code is not None:
                 self._kernels.pop(language).close()
-                if kernel is not ours or kernel.blocks_run > 1 or self._reply is not None:
+                earlier_blocks = kernel.blocks_run - (kernel is ours)
+                if earlier_blocks > 0 or (kernel is ours and self._reply is not None):
                     lost.append(language)
         return lost
 

@@ -61,7 +61,7 @@ class Kernel:
         return {self.pid, *self.helpers} if self.exit_code is None else set()
 
     def submit(self, block: int, purpose: str, code: str) -> None:
-        self.blocks_run += 1
+        self.blocks_run += block > 0  # a warm-up has the number 0
         for pid in self.processes:
             send_signal(pid, signal.SIGCONT)
         request = {"block": block, "purpose": purpose, "code": code}

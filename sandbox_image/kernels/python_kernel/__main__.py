@@ -11,7 +11,7 @@ import types
 import warnings
 from typing import Any
 
-from . import evaluation, hints, libraries, workers
+from . import evaluation, hints, libraries, warm_up, workers
 from .display import Display
 
 _REQUESTS, _REPLIES = 3, 4
@@ -28,7 +28,7 @@ def main() -> None:
     for descriptor in (_REQUESTS, _REPLIES):
         os.set_inheritable(descriptor, False)
     sys.path.append("")  # last, so that an attached csv.py cannot stand in for the real one
-    warm_up, sys.argv = "--warm-up" in sys.argv, [""]
+    expects_card, sys.argv = "--expect-card" in sys.argv, [""]
     # The blocks get a real __main__, so that pickle and multiprocessing find what they define.
     sys.modules["_kernel"] = sys.modules["__main__"]
     module = sys.modules["__main__"] = types.ModuleType("__main__")
@@ -36,7 +36,7 @@ def main() -> None:
     vars(builtins)["display"] = display.show
     vars(warnings)["formatwarning"] = evaluation.word_warning
     libraries.adapt_when_imported(display)
-    if warm_up:
+    if expects_card:
         importlib.import_module(".attachments", __package__)
     originals = [os.dup(descriptor) for descriptor in range(3)]
     with open(_REQUESTS) as requests, open(_REPLIES, "w") as replies:
@@ -66,6 +66,9 @@ def _run(request: dict[str, Any], namespace: dict[str, Any], display: Display) -
 
                 card = attachments.load(namespace=namespace, **json.loads(request["code"]))
                 return {"status": "ok", "data": card}
+            if request["purpose"] == "warm_up":
+                warm_up.carry_out(request["code"], display)
+                return {"status": "ok"}
             value = _run_block(request["code"], f"<block {request['block']}>", namespace, display)
             return {"status": "ok", "value": value, "data": display.tables.shown}
         finally:

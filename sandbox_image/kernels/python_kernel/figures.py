@@ -126,6 +126,9 @@ class Figures:
         if close := getattr(sys.modules.get("matplotlib.pyplot"), "close", None):
             close("all")
 
+    def forget(self) -> None:
+        self._latest = None
+
     def _history(self, figure: Any) -> _History:
         self._latest = figure
         for old in list(self._unsettled)[:-_MOST_UNSETTLED]:

@@ -1,0 +1,78 @@
+"""Timers that cost next to nothing unless they go off. `threading.Timer` starts a thread for each.
+
+Garbage collection may cancel one from any thread at any moment, so that takes no lock.
+"""
+
+import contextlib
+import math
+import os
+import threading
+import time
+from collections.abc import Callable
+
+_LONGEST_SLEEP_SECONDS = 1
+
+
+class Alarm:
+    def __init__(self, due: float, action: Callable[[], object]) -> None:
+        self.due = due
+        self.action = action
+
+    def cancel(self) -> None:
+        _clock.alarms.discard(self)
+
+
+class _Clock:
+    def __init__(self) -> None:
+        self.alarms: set[Alarm] = set()
+        self._wakes_at: float | None = None  # None while there is no thread
+        self._news = threading.Event()
+        self._lock = threading.RLock()
+
+    def set(self, alarm: Alarm) -> None:
+        with self._lock:
+            self.alarms.add(alarm)
+            if self._wakes_at is None:
+                self._wakes_at = -math.inf if _in_a_thread(self._run) else None
+            elif alarm.due < self._wakes_at:
+                self._news.set()
+
+    def _run(self) -> None:
+        while (wakes_at := self._plan()) is not None:
+            self._news.wait(wakes_at - time.monotonic())
+            for alarm in self.alarms.copy():
+                if alarm.due <= time.monotonic():
+                    alarm.cancel()
+                    _in_a_thread(alarm.action)
+
+    def _plan(self) -> float | None:
+        with self._lock:
+            self._news.clear()
+            self._wakes_at = min((alarm.due for alarm in self.alarms.copy()), default=None)
+            if self._wakes_at is not None:  # so that the thread ends soon after the last is gone
+                self._wakes_at = min(self._wakes_at, time.monotonic() + _LONGEST_SLEEP_SECONDS)
+            return self._wakes_at
+
+
+def after(seconds: float, action: Callable[[], object]) -> Alarm:
+    """Call `action` in a thread of its own, unless the alarm is cancelled first."""
+    _clock.set(alarm := Alarm(time.monotonic() + seconds, action))
+    return alarm
+
+
+def _in_a_thread(action: Callable[[], object]) -> bool:
+    with contextlib.suppress(RuntimeError):  # Python is exiting
+        threading.Thread(target=action, name="sandbox-alarm", daemon=True).start()
+        return True
+    return False
+
+
+def _start_afresh() -> None:
+    global _clock
+    _clock = _Clock()
+
+
+_clock = _Clock()
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_start_afresh)
