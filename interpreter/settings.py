@@ -10,9 +10,8 @@ from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
 import platformdirs
-from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 from pydantic_core import ErrorDetails
-from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict
 
 from interpreter.encoding import decode_text
 from interpreter.errors import InputError
@@ -73,10 +72,10 @@ def _check_folder(value: Path) -> Path:
 _Name = Annotated[str, AfterValidator(_check_name)]
 
 
-class Settings(BaseSettings):
+class Settings(BaseModel):
     """Every setting. A limit that is None comes from the profile."""
 
-    model_config = SettingsConfigDict(env_prefix="INTERPRETER_", env_ignore_empty=True, frozen=True)
+    model_config = ConfigDict(frozen=True)
 
     model: _Name | None = None
     ollama_host: Annotated[str, AfterValidator(_parse_address)] = "http://127.0.0.1:11434"
@@ -103,6 +102,9 @@ class Settings(BaseSettings):
     )
 
 
+_NAMES = tuple(Settings.model_fields)
+
+
 def config_file() -> Path:
     return platformdirs.user_config_path(_APP, appauthor=False) / "config.toml"
 
@@ -112,15 +114,15 @@ def load_settings(keywords: Mapping[str, Any]) -> Settings:
     ollama_host = os.environ.get("OLLAMA_HOST")
     # Merged here, weakest first, so that a complaint can say where the value came from.
     sources: dict[str, Mapping[str, Any]] = {
-        str(config_file()): _read_config_file(),
+        str(file := config_file()): _read_config_file(file),
         "the variable OLLAMA_HOST": {"ollama_host": ollama_host or None},
-        "the variable INTERPRETER_{NAME}": EnvSettingsSource(Settings)(),
+        "the variable INTERPRETER_{NAME}": _read_variables(),
         "the arguments": keywords,
     }
     values, origins = {}, {}
     for origin, source in sources.items():
         for name, value in source.items():
-            if name not in Settings.model_fields:
+            if name not in _NAMES:
                 raise InputError(_unknown_setting(name, origin))
             if value is not None:
                 values[name], origins[name] = value, origin.replace("{NAME}", name.upper())
@@ -130,21 +132,26 @@ def load_settings(keywords: Mapping[str, Any]) -> Settings:
         raise InputError(" ".join(_bad_value(bad, origins) for bad in error.errors())) from None
 
 
-def _read_config_file() -> dict[str, Any]:
+def _read_variables() -> dict[str, str | None]:
+    """pydantic-settings takes longer over this than a ready sandbox takes to run a block."""
+    return {name: os.environ.get(f"INTERPRETER_{name.upper()}") or None for name in _NAMES}
+
+
+def _read_config_file(file: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(decode_text(config_file().read_bytes()))
+        return tomllib.loads(decode_text(file.read_bytes()))
     except FileNotFoundError:
         return {}
     except (OSError, ValueError) as error:
         raise InputError(
-            f"The settings file {config_file()} cannot be read: {error}. "
+            f"The settings file {file} cannot be read: {error}. "
             'Save it as UTF-8 TOML, with lines such as profile = "strict", or delete it.'
         ) from None
 
 
 def _unknown_setting(name: str, origin: str) -> str:
-    near = get_close_matches(name, Settings.model_fields, n=1)
-    remedy = f"Did you mean {near[0]}?" if near else f"Use {', '.join(Settings.model_fields)}."
+    near = get_close_matches(name, _NAMES, n=1)
+    remedy = f"Did you mean {near[0]}?" if near else f"Use {', '.join(_NAMES)}."
     return f"Unknown setting {name!r} in {origin}. {remedy}"
 
 

@@ -119,9 +119,10 @@ class Block:
         the_other_kernels = kept - kernel.processes
         reusable = self._reply is not None and not self._reply.get("restart")
         if reusable:
-            processes.kill_all_but(kept)
+            has_strays = processes.kill_all_but(kept)
             self._note_exits()
-        if not reusable or len(processes.others(kept)) > _MOST_UNCOLLECTED_CHILDREN:
+            reusable = not has_strays or len(processes.others(kept)) <= _MOST_UNCOLLECTED_CHILDREN
+        if not reusable:
             processes.kill_all_but(the_other_kernels)
             self._note_exits()
         self._relay_output(kernel)

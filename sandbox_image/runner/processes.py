@@ -2,6 +2,7 @@
 
 import contextlib
 import ctypes
+import functools
 import os
 import resource
 import signal
@@ -66,13 +67,13 @@ def others(kept: Collection[int] = ()) -> list[int]:
     return [pid for pid in pids if pid != os.getpid() and pid not in kept]
 
 
-def kill_all_but(kept: Collection[int]) -> None:
-    """Leave `kept` frozen and everything else dead."""
+def kill_all_but(kept: Collection[int]) -> bool:
+    """Leave `kept` frozen and everything else dead. Return whether there is anything else."""
     while True:
         send_signal(-1, signal.SIGSTOP)  # all at once, so that nothing can outrun us by forking
-        living = [pid for pid in others(kept) if _is_living(pid)]
-        if not living:
-            return
+        strays = others(kept)
+        if not (living := [pid for pid in strays if _is_living(pid)]):
+            return bool(strays)
         for pid in living:
             send_signal(pid, signal.SIGKILL)
         time.sleep(0.001)
@@ -102,7 +103,15 @@ def free_slots() -> float:
 
 def oom_kills() -> int:
     """How many of the container's processes Linux has killed for want of memory."""
+    counters = _oom_counters()
+    words = [] if counters is None else os.pread(counters, 4096, 0).split()
+    return int(words[words.index(b"oom_kill") + 1]) if b"oom_kill" in words else 0
+
+
+@functools.cache
+def _oom_counters() -> int | None:
+    """Kept open, since it is read twice for every block."""
     for path in _OOM_COUNTERS:
-        with contextlib.suppress(OSError), open(path) as counters:
-            return int(dict(line.split() for line in counters).get("oom_kill", 0))
-    return 0
+        with contextlib.suppress(OSError):
+            return os.open(path, os.O_RDONLY)
+    return None
