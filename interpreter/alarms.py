@@ -16,6 +16,7 @@ _LONGEST_SLEEP_SECONDS = 1
 class Alarm:
     def __init__(self, due: float, action: Callable[[], object]) -> None:
         self.due = due
+        """By `time.monotonic`. It may be moved."""
         self.action = action
 
     def cancel(self) -> None:

@@ -107,6 +107,9 @@ class _Handler(BaseHTTPRequestHandler):
         self.server.models.append(Installed(body["model"], "4B"))
         return self._line({"status": "success"})
 
+    def _generate(self, body):
+        self._answer(200, {"model": body["model"], "done": True, "done_reason": "load"})
+
     def _chat(self, body):
         reply = self.server.replies.popleft()
         if reply.status != 200:

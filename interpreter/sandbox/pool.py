@@ -10,7 +10,7 @@ import time
 from contextlib import closing
 from typing import NamedTuple
 
-from interpreter import foreground
+from interpreter import alarms, foreground
 from interpreter.errors import SandboxError
 from interpreter.sandbox import image, seats
 from interpreter.sandbox.docker import DockerSandbox
@@ -44,7 +44,8 @@ class Pool:
     def __init__(self, engine: Engine, image_name: str, policy: Policy, settings: Settings) -> None:
         self.spares: list[DockerSandbox] = []
         self.closed = threading.Event()
-        self.renew(settings)
+        self._settings = settings
+        self._expiry = alarms.after(settings.idle_timeout, self.close)
         self._image_name, self._policy = image_name, policy
         self._image_id: str | None = None
         self._next_look_at_the_image = 0.0
@@ -62,8 +63,14 @@ class Pool:
     def idle_since(self) -> float:
         return -math.inf if self.spares else math.inf
 
+    @property
+    def expires_at(self) -> float:
+        return self._expiry.due
+
     def renew(self, settings: Settings) -> None:
-        self._settings, self.last_used = settings, time.monotonic()
+        """The latest caller's settings count."""
+        self._settings = settings
+        self._expiry.due = time.monotonic() + settings.idle_timeout
 
     def take(self) -> DockerSandbox | None:
         """The warmest spare that still answers."""
@@ -79,6 +86,7 @@ class Pool:
 
     def close(self) -> None:
         self.closed.set()
+        self._expiry.cancel()
         self._discard(self.spares.copy())
         if in_hand := self._in_hand:
             in_hand.hang_up()
@@ -86,16 +94,14 @@ class Pool:
     def _keep(self, engine: Engine) -> None:
         """If it gives up, the next caller opens a sandbox itself, meets the fault and is told."""
         with closing(engine), closing(self):
-            while not self.closed.wait(_SECONDS_BETWEEN_ROUNDS) and self._is_worth_keeping():
+            while not self.closed.wait(_SECONDS_BETWEEN_ROUNDS):
                 try:
                     self._tend(engine)
                 except (SandboxError, RuntimeError) as error:  # the latter, if Python is exiting
                     self._failures += 1
                     _log.info("A spare sandbox could not be made ready: %s", error)
-
-    def _is_worth_keeping(self) -> bool:
-        is_in_use = time.monotonic() - self.last_used < self._settings.idle_timeout
-        return is_in_use and self._failures < _MOST_FAILURES_IN_A_ROW
+                if self._failures == _MOST_FAILURES_IN_A_ROW:
+                    return
 
     def _tend(self, engine: Engine) -> None:
         self._discard([spare for spare in self.spares.copy() if not spare.alive])
@@ -160,13 +166,18 @@ def find(key: Key) -> Pool | None:
     return None if pool is None or pool.closed.is_set() else pool
 
 
+def all_pools() -> list[Pool]:
+    return [pool for key in list(_pools) if (pool := find(key))]
+
+
 def start(key: Key, engine: Engine, policy: Policy, settings: Settings) -> None:
     with _lock:
         if find(key) or is_exiting:
             return
-        _pools.pop(key, None)
-        if len(_pools) == _MOST_POOLS:
-            _pools.pop(min(_pools, key=lambda each: _pools[each].last_used)).close()
+        if len(running := all_pools()) >= _MOST_POOLS:
+            min(running, key=lambda pool: pool.expires_at).close()
+        for ended in [each for each, pool in _pools.items() if not pool.thread.is_alive()]:
+            del _pools[ended]
         pool = Pool(engine.another_connection(), key.image, policy, settings)
         with contextlib.suppress(RuntimeError):  # Python is exiting
             pool.thread.start()

@@ -85,7 +85,7 @@ class Block:
     def _watch(self, kernel: Kernel, deadline: float) -> str | None:
         """Relay output until the kernel replies or dies. Otherwise, say why it must be stopped."""
         controls: list[Any] = [self._channel, self._reaper, kernel.replies]
-        resting = False
+        resting = True  # so that a quick block's output and its ending travel together
         while self._reply is None and kernel.exit_code is None:
             if self._interrupt_requested():
                 return "cancelled"

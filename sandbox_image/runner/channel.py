@@ -48,8 +48,9 @@ class Channel:
         return 0
 
     def send(self, header: Header, payload: bytes = b"") -> None:
+        """It leaves, with any others, before the runner next waits."""
         encoded = json.dumps(header).encode()
-        self.outbox.put(_LENGTHS.pack(len(encoded), len(payload)) + encoded + payload)
+        self.outbox.pending += _LENGTHS.pack(len(encoded), len(payload)) + encoded + payload
 
     def receive(self) -> None:
         """Queue the requests that have arrived, or end the container if the host is gone."""
@@ -68,6 +69,8 @@ class Channel:
             del self._received[:end]
 
     def next_request(self) -> tuple[Header, bytes]:
+        if self.outbox.pending:
+            self.outbox.flush()
         while not self.requests:
             unsent = [self.outbox] if self.outbox.pending else []
             readable, writable, _ = select.select([self], unsent, [])

@@ -35,6 +35,8 @@ def main() -> None:
     display = Display(vars(module))
     vars(builtins)["display"] = display.show
     vars(warnings)["formatwarning"] = evaluation.word_warning
+    # The threads would be those of libraries that we loaded ahead, which the code cannot help.
+    warnings.filterwarnings("ignore", "This process .* is multi-threaded", DeprecationWarning)
     libraries.adapt_when_imported(display)
     if expects_card:
         importlib.import_module(".attachments", __package__)

@@ -1,0 +1,60 @@
+"""Takes samples, and prints them beside their targets."""
+
+import math
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from statistics import median
+
+Samples = dict[str, list[float]]
+"""By contender."""
+
+
+def milliseconds(work: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    work()
+    return (time.perf_counter() - started) * 1000
+
+
+def in_turns(contenders: Mapping[str, Callable[[], float]], rounds: int) -> Samples:
+    """They alternate, so that a slow minute of the machine's hits all alike."""
+    samples: Samples = {name: [] for name in contenders}
+    for _ in range(1 + rounds):
+        for name, sample in contenders.items():
+            samples[name].append(sample())
+    return {name: taken[1:] for name, taken in samples.items()}  # the first loads the libraries
+
+
+def p95(samples: list[float]) -> float:
+    return sorted(samples)[math.ceil(0.95 * len(samples)) - 1]
+
+
+@dataclass
+class Report:
+    figures: list[str] = field(default_factory=list)
+    targets: list[str] = field(default_factory=list)
+    misses: int = 0
+
+    def add(self, work: str, unit: str, samples: Samples) -> dict[str, float]:
+        """Return the medians."""
+        for name, taken in samples.items():
+            middle, high = (_rounded(figure) for figure in (median(taken), p95(taken)))
+            self.figures.append(f"| {work} | {name} | {middle} {unit} | {high} | {len(taken)} |")
+            work = ""
+        return {name: median(taken) for name, taken in samples.items()}
+
+    def judge(self, what: str, figure: float, least: float = 0, most: float = math.inf) -> None:
+        target = f"at least {least:g}" if least else f"at most {most:g}"
+        is_met = least <= figure <= most
+        self.misses += not is_met
+        verdict = "yes" if is_met else "no"
+        self.targets.append(f"| {what} | {target} | {_rounded(figure)} | {verdict} |")
+
+    def __str__(self) -> str:
+        targets = ["| Of the medians | Target | Measured | Met |", "|---|---|---|---|"]
+        figures = ["| Work | Contender | Median | p95 | Samples |", "|---|---|---|---|---|"]
+        return "\n".join([*targets, *self.targets, "", *figures, *self.figures])
+
+
+def _rounded(figure: float) -> str:
+    return f"{figure:,.0f}" if figure >= 100 else f"{figure:#.3g}"
