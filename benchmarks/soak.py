@@ -26,6 +26,7 @@ import interpreter
 from interpreter.sandbox.engine import Engine
 from interpreter.sandbox.owner import LABEL
 from interpreter.sandbox.policy import USER_ID
+from interpreter.sandbox.pool import close_all
 
 _ROUNDS = 5
 _MOST_GROWTH_MIB = 10
@@ -94,6 +95,7 @@ def fault_in(number: int, case: Case) -> str | None:
 
 
 def footprint() -> Footprint:
+    close_all()
     for thread in threading.enumerate():
         if thread.name.startswith("sandbox-"):
             thread.join(5)

@@ -3,7 +3,6 @@
 Garbage collection may cancel one from any thread at any moment, so that takes no lock.
 """
 
-import contextlib
 import math
 import os
 import threading
@@ -11,6 +10,7 @@ import time
 from collections.abc import Callable
 
 _LONGEST_SLEEP_SECONDS = 1
+_SECONDS_TO_TRY_AGAIN = 0.1
 
 
 class Alarm:
@@ -32,19 +32,26 @@ class _Clock:
 
     def set(self, alarm: Alarm) -> None:
         with self._lock:
-            self.alarms.add(alarm)
             if self._wakes_at is None:
-                self._wakes_at = -math.inf if _in_a_thread(self._run) else None
+                _in_a_thread(self._run)
+                self._wakes_at = -math.inf
             elif alarm.due < self._wakes_at:
                 self._news.set()
+            self.alarms.add(alarm)
 
     def _run(self) -> None:
         while (wakes_at := self._plan()) is not None:
             self._news.wait(wakes_at - time.monotonic())
             for alarm in self.alarms.copy():
                 if alarm.due <= time.monotonic():
-                    alarm.cancel()
-                    _in_a_thread(alarm.action)
+                    self._ring(alarm)
+
+    def _ring(self, alarm: Alarm) -> None:
+        try:
+            _in_a_thread(alarm.action)
+            alarm.cancel()
+        except RuntimeError:  # no thread can be had just now, and a deadline may depend on it
+            alarm.due = time.monotonic() + _SECONDS_TO_TRY_AGAIN
 
     def _plan(self) -> float | None:
         with self._lock:
@@ -61,11 +68,8 @@ def after(seconds: float, action: Callable[[], object]) -> Alarm:
     return alarm
 
 
-def _in_a_thread(action: Callable[[], object]) -> bool:
-    with contextlib.suppress(RuntimeError):  # Python is exiting
-        threading.Thread(target=action, name="sandbox-alarm", daemon=True).start()
-        return True
-    return False
+def _in_a_thread(action: Callable[[], object]) -> None:
+    threading.Thread(target=action, name="sandbox-alarm", daemon=True).start()
 
 
 def _start_afresh() -> None:

@@ -84,7 +84,8 @@ class Question:
     def _loop(self) -> Generator[Event, None, StopReason]:
         useless = 0
         while not self._cancel.is_set():
-            reply = yield from self._next_reply(retry=useless + self._tally.failures_in_a_row // 2)
+            with self._workspace.expecting_a_block():
+                reply = yield from self._next_reply(useless + self._tally.failures_in_a_row // 2)
             if self._cancel.is_set():
                 break
             if objection := self._reviewer.objection(reply):
@@ -139,7 +140,6 @@ class Question:
             return (yield from self._reply_to_the_history(retry, refits + 1))
 
     def _reply_to(self, messages: list[Message], retry: int = 0) -> Generator[Event, None, Reply]:
-        self._workspace.expect_a_block()
         chunks = self._model.reply(messages, self._cancel, retry)
         reply = yield from read_reply(chunks, self._reviewer.new_extractor, tokens_in(messages))
         self._tally.usages.append(reply.usage)

@@ -9,7 +9,7 @@ import pytest
 from tenacity import retry, retry_if_exception_message, stop_after_attempt
 
 import interpreter
-from interpreter.sandbox import blueprint
+from interpreter.sandbox import blueprint, pool
 from interpreter.sandbox.engine import Engine
 from interpreter.sandbox.owner import OWNER_LABEL, Owner
 from tests.engines.private import Podman, RemoteDocker
@@ -20,9 +20,16 @@ hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, 
 hypothesis.settings.load_profile("seeded")
 
 
+def _would_repeat_the_local_run(item):
+    """The remote Docker differs only in the connection, which plays no part inside a container."""
+    is_inside = item.path.name == "test_seccomp.py" or "test_the_runners_deadline" in item.name
+    return is_inside and "[remote_docker" in item.name
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """Two workers may run at once, as long as they share no engine."""
+    items[:] = [item for item in items if not _would_repeat_the_local_run(item)]
     for item in items:
         engine = getattr(item, "callspec", None) and item.callspec.params.get("engine")
         is_private = {engine, *item.fixturenames} & {"remote_docker", "podman"}
@@ -129,3 +136,12 @@ def containers(engine, tmp_path_factory, monkeypatch):
 def chat(containers):
     with interpreter.Conversation() as conversation:
         yield conversation
+
+
+@pytest.fixture
+def pooled(containers, monkeypatch):
+    """Turns the pool on, with the limits that warm up soonest."""
+    monkeypatch.delenv("INTERPRETER_POOL_SIZE")
+    monkeypatch.setenv("INTERPRETER_PROFILE", "strict")
+    yield
+    pool.close_all(seconds=120)

@@ -11,7 +11,10 @@ from pathlib import Path
 import psutil
 import pytest
 
+import interpreter
+from interpreter.api import load
 from interpreter.sandbox import Job, complete
+from interpreter.sandbox.provider import DockerProvider
 
 ROOT = Path(__file__).parent.parent
 COMMAND = [sys.executable, str(ROOT / "app.py")]
@@ -26,6 +29,19 @@ def in_the_same_sandbox(chat, code):
     """The value of some Python. `chat.execute` would replace a sandbox that has lost a kernel."""
     sandbox = chat._workspace._lease.sandbox
     return complete(Job(code, "python"), sandbox, threading.Event()).execution.value
+
+
+def ready_spares(**settings):
+    """The names of the containers in the pool for these settings, once it is full and warm."""
+    provider = DockerProvider(load(settings))
+    if not provider._pool:
+        interpreter.execute("0", **settings)
+    wait_until(lambda: provider._pool.is_ready and all(s.alive for s in provider._pool.spares))
+    return {spare.name for spare in provider._pool.spares}
+
+
+def container_of(chat):
+    return chat._workspace._lease.sandbox.name
 
 
 def fenced(code, tag="python"):

@@ -58,7 +58,7 @@ class OllamaModel:
     def reply(
         self, messages: Sequence[Message], cancel: threading.Event, retry: int = 0
     ) -> Generator[Chunk, None, None]:
-        with explained(self._settings.ollama_host), foreground.using(foreground.ALL_CORES):
+        with explained(self._settings.ollama_host):
             yield from stream_from(partial(self._chat, self._request(messages, retry)), cancel)
 
     def load(self) -> None:
@@ -110,7 +110,7 @@ class OllamaModel:
         relay, host = Relay(emit), self._settings.ollama_host
         async with httpx.AsyncClient(base_url=host, **client_options(PATIENCE_SECONDS)) as http:
             async for attempt in AsyncRetrying(**retry_options(attempts=4)):
-                with attempt:
+                with attempt, foreground.using(foreground.ALL_CORES):
                     relay.rewind()
                     async with http.stream("POST", "/api/chat", json=request) as response:
                         await _pass_on(response, relay)

@@ -55,7 +55,7 @@ class Sandbox(Protocol):
         """How many more calls of `warm_up` would gain anything."""
 
     def is_still_there(self) -> bool:
-        """Unlike `alive`, this asks the sandbox, which must not have run anybody's code."""
+        """Unlike `alive`, this asks the sandbox, and closes it if no answer comes."""
 
     def warm_up(self) -> None:
         """Take one short step that the first block is then spared, or raise SandboxError."""
@@ -94,8 +94,8 @@ class Holder(Protocol):
     def idle_since(self) -> float:
         """By `time.monotonic`, and infinite while it is at work. The idlest is asked first."""
 
-    def give_way(self) -> None:
-        """Close a sandbox, if one can be spared: others are waiting."""
+    def give_way(self) -> bool:
+        """Close a sandbox, since others are waiting. False if none can be spared."""
 
 
 class SandboxProvider(Protocol):

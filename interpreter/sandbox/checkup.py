@@ -27,8 +27,8 @@ class _Examiner:
     is_waiting = True
     idle_since = math.inf
 
-    def give_way(self) -> None:
-        pass
+    def give_way(self) -> bool:
+        return False
 
 
 def examine(settings: Settings) -> Iterator[Finding | NoticeEvent]:

@@ -45,7 +45,12 @@ class DockerSandbox:
         return len(self._steps)
 
     def is_still_there(self) -> bool:
-        return self.alive and self._runner.ping()
+        has_answered = False
+        try:
+            return (has_answered := self.alive and self._runner.ping())
+        finally:
+            if not has_answered:  # after Ctrl-C too: the answer would go to the next request
+                self.hang_up()
 
     def warm_up(self) -> None:
         for _ in self._run(self._steps.pop(0), threading.Event(), is_counted=False):

@@ -40,6 +40,7 @@ class Pool:
     """Its thread takes one short step at a time, and only when nobody is kept waiting by that."""
 
     is_waiting = False  # it never queues for a seat
+    idle_since = -math.inf  # and is the first to give one up
 
     def __init__(self, engine: Engine, image_name: str, policy: Policy, settings: Settings) -> None:
         self.spares: list[DockerSandbox] = []
@@ -49,6 +50,7 @@ class Pool:
         self._image_name, self._policy = image_name, policy
         self._image_id: str | None = None
         self._next_look_at_the_image = 0.0
+        self._has_begun = False
         self._failures = 0
         self._in_hand: DockerSandbox | None = None
         self.thread = threading.Thread(
@@ -60,29 +62,23 @@ class Pool:
         return sum(not spare.steps_left for spare in self.spares.copy()) >= self._settings.pool_size
 
     @property
-    def idle_since(self) -> float:
-        return -math.inf if self.spares else math.inf
-
-    @property
     def expires_at(self) -> float:
         return self._expiry.due
 
     def renew(self, settings: Settings) -> None:
         """The latest caller's settings count."""
-        self._settings = settings
+        self._settings, self._has_begun = settings, True
         self._expiry.due = time.monotonic() + settings.idle_timeout
 
     def take(self) -> DockerSandbox | None:
         """The warmest spare that still answers."""
         for spare in sorted(self.spares, key=lambda each: each.steps_left):
-            if self._withdraw(spare):
-                if spare.is_still_there():
-                    return spare
-                spare.hang_up()
+            if self._withdraw(spare) and spare.is_still_there():
+                return spare
         return None
 
-    def give_way(self) -> None:
-        self._discard(self.spares[-1:])
+    def give_way(self) -> bool:
+        return self._discard(self.spares[-1:])
 
     def close(self) -> None:
         self.closed.set()
@@ -112,7 +108,10 @@ class Pool:
             self._failures = 0
 
     def _may_work(self, engine: Engine) -> bool:
-        return not self.closed.is_set() and foreground.leaves_a_core(engine.traits.cpus)
+        # Not during the first call, however many cores there are: it may be a script's only one.
+        self._has_begun = self._has_begun or foreground.leaves_a_core(among=1)
+        is_free = self._has_begun and foreground.leaves_a_core(among=engine.traits.cpus)
+        return is_free and not (self.closed.is_set() or seats.is_anybody_waiting())
 
     def _take_a_step(self, engine: Engine) -> bool:
         """Start all the spares before warming any, since starting is the quicker gain."""
@@ -144,9 +143,10 @@ class Pool:
             if self._image_id != before:
                 self._discard(self.spares.copy())
 
-    def _discard(self, spares: list[DockerSandbox]) -> None:
-        for spare in filter(self._withdraw, spares):
+    def _discard(self, spares: list[DockerSandbox]) -> bool:
+        for spare in (withdrawn := list(filter(self._withdraw, spares))):
             spare.hang_up()
+        return bool(withdrawn)
 
     def _withdraw(self, spare: DockerSandbox) -> bool:
         """Of several threads that want the same spare, only one succeeds."""
@@ -178,8 +178,8 @@ def start(key: Key, engine: Engine, policy: Policy, settings: Settings) -> None:
             min(running, key=lambda pool: pool.expires_at).close()
         for ended in [each for each, pool in _pools.items() if not pool.thread.is_alive()]:
             del _pools[ended]
-        pool = Pool(engine.another_connection(), key.image, policy, settings)
         with contextlib.suppress(RuntimeError):  # Python is exiting
+            pool = Pool(engine.another_connection(), key.image, policy, settings)
             pool.thread.start()
             _pools[key] = pool
 

@@ -20,7 +20,7 @@ _log = logging.getLogger(__name__)
 
 _SECONDS_TO_REPORT = 60
 _SECONDS_TO_ANSWER = 60
-_SECONDS_TO_ANSWER_A_PING = 1
+_SECONDS_TO_ANSWER_A_PING = 2
 # Enough to keep the connection busy while the runner is writing.
 _REQUESTS_AHEAD = 3
 
@@ -52,7 +52,6 @@ class Runner:
             return f"it was silent for {_SECONDS_TO_REPORT} s"
 
     def ping(self) -> bool:
-        """If it fails, the runner must be given up: its answer may still come."""
         self._answers_due.release()
         self._pipe.write(encode({"type": "ping"}))
         with contextlib.suppress(Empty):

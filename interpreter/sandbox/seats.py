@@ -39,17 +39,24 @@ def are_all_taken(most: int) -> bool:
     return len(_taken) >= most
 
 
+def is_anybody_waiting() -> bool:
+    return bool(_line)
+
+
 def wait_for(holder: Holder, most: int, ready_made: Callable[[], _T | None]) -> _T | Seat:
     """When it is the holder's turn: what is ready made, which has a seat already, or a new seat."""
     _line.append(bell := SimpleQueue[None]())
+    has_waited = False
     try:
         while True:
-            if is_first := _line[0] is bell:
+            if _line[0] is bell:
                 if found := ready_made():
                     return found
                 if not are_all_taken(most):
                     _taken.add(seat := Seat(holder))
                     return seat
+                if has_waited:
+                    _make_room(most)
             with contextlib.suppress(Empty):
                 bell.get(timeout=_POLL_SECONDS)
                 continue
@@ -58,8 +65,7 @@ def wait_for(holder: Holder, most: int, ready_made: Callable[[], _T | None]) -> 
                     f"The wait for one of {most} sandboxes was given up. "
                     "Close a conversation, or raise max_sandboxes."
                 )
-            if is_first:
-                _make_room(most)
+            has_waited = True
     finally:
         _line.remove(bell)
         _ring_for_the_first()
@@ -75,7 +81,9 @@ def _make_room(most: int) -> None:
     """Or conversations that were left open could keep everybody else waiting."""
     holders = [holder for seat in _taken.copy() if (holder := seat.holder)]
     if len(holders) >= most:
-        min(holders, key=lambda holder: holder.idle_since).give_way()
+        for holder in sorted(holders, key=lambda each: each.idle_since):
+            if holder.give_way():
+                return
 
 
 def _ring_for_the_first() -> None:

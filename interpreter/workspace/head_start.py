@@ -1,14 +1,15 @@
 """Gets a sandbox ready while the model is still writing."""
 
 import contextlib
-import math
+import os
 import threading
 
 from interpreter import foreground
-from interpreter.errors import InterpreterError, SandboxError
+from interpreter.errors import InterpreterError
 from interpreter.sandbox import CORES_AT_WORK, Holder, Sandbox, SandboxProvider
 
 _SECONDS_TO_FINISH_OPENING = 10
+_POLL_SECONDS = 0.05
 
 
 class HeadStart:
@@ -17,42 +18,46 @@ class HeadStart:
     is_waiting = False  # no code may come, so it is not worth queueing for
 
     def __init__(self, provider: SandboxProvider, owner: Holder) -> None:
-        self._owner = owner
-        self._sandbox: Sandbox | None = None
+        self.sandbox: Sandbox | None = None
+        self._owner, self._process = owner, os.getpid()
         self._wanted = self._abandoned = False
-        self._thread = threading.Thread(
+        self._done = threading.Event()  # after Ctrl-C, `Thread.join` would not wait again
+        threading.Thread(
             target=self._work, args=[provider], name="sandbox-ahead", daemon=True
-        )
-        self._thread.start()
+        ).start()
 
     @property
     def idle_since(self) -> float:
-        return math.inf if self._thread.is_alive() else self._owner.idle_since
+        return self._owner.idle_since
 
-    def give_way(self) -> None:
-        self._owner.give_way()
+    def give_way(self) -> bool:
+        return self._owner.give_way()
 
-    def take(self) -> Sandbox | None:
+    def take(self, cancel: threading.Event) -> Sandbox | None:
         """As warm as it has become."""
         self._wanted = True
-        self._thread.join()
-        if self._sandbox and self._sandbox.is_still_there():
-            return self._sandbox
+        while not self._done.wait(_POLL_SECONDS):
+            if cancel.is_set():
+                break
+        if self._done.is_set() and self.sandbox and self.sandbox.is_still_there():
+            return self.sandbox
         self.abandon()
         return None
 
     def abandon(self) -> None:
         self._abandoned = True
-        if not self._sandbox and self._thread is not threading.current_thread():
-            self._thread.join(_SECONDS_TO_FINISH_OPENING)
-        if self._sandbox:
-            self._sandbox.close()
+        if not self.sandbox and self._process == os.getpid():
+            self._done.wait(_SECONDS_TO_FINISH_OPENING)
+        if self.sandbox:
+            self.sandbox.close()
 
     def _work(self, provider: SandboxProvider) -> None:
-        with contextlib.suppress(InterpreterError), foreground.using(CORES_AT_WORK):
-            sandbox = self._sandbox = provider.open(self)
-            while sandbox.steps_left and not (self._wanted or self._abandoned):
-                sandbox.warm_up()
-        if self._abandoned:
-            with contextlib.suppress(SandboxError):
-                self.abandon()
+        try:
+            with contextlib.suppress(InterpreterError), foreground.using(CORES_AT_WORK):
+                sandbox = self.sandbox = provider.open(self)
+                while sandbox.steps_left and not (self._wanted or self._abandoned):
+                    sandbox.warm_up()
+                if self._abandoned:
+                    sandbox.close()
+        finally:
+            self._done.set()

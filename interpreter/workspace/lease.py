@@ -11,8 +11,9 @@ from interpreter.errors import InputError, SandboxError
 from interpreter.sandbox import Sandbox, SandboxProvider
 from interpreter.workspace.head_start import HeadStart
 
-# Restoring costs time, so a pause between two blocks is no reason to lose a sandbox.
+# Restoring costs time, so a short pause is no reason to lose a sandbox. Nor is a slow model.
 _SECONDS_BEFORE_GIVING_WAY = 5
+_SECONDS_FOR_A_REPLY = 300
 
 
 class Lease:
@@ -22,7 +23,7 @@ class Lease:
         self.sandbox: Sandbox | None = None
         self.why_ended: str | None = None
         """Set once a sandbox must not be used again, until the next is ready."""
-        self.closed = False
+        self.closed = self.expects_a_block = False
         self.idle_since = math.inf
         self._provider = provider
         self._idle_seconds = idle_seconds
@@ -38,7 +39,8 @@ class Lease:
 
     @property
     def must_queue(self) -> bool:
-        return not (self.sandbox or self._head_start) and self._provider.is_full
+        has_a_place = self.sandbox or (self._head_start and self._head_start.sandbox)
+        return not has_a_place and self._provider.is_full
 
     def usable(self) -> Sandbox | None:
         if self.sandbox and not self.sandbox.alive:
@@ -56,8 +58,10 @@ class Lease:
             if self.closed:
                 raise InputError("This conversation is closed. Start a new one.")
             self._cancel = cancel
-            self.sandbox = self._head_start.take() if self._head_start else None
+            self.sandbox = self._head_start.take(cancel) if self._head_start else None
             self._head_start = None
+            if cancel.is_set() and not self.sandbox:
+                raise SandboxError("No sandbox was opened, since that was cancelled.")
             self.sandbox = self.sandbox or self._provider.open(self)
             return self.sandbox
 
@@ -76,10 +80,12 @@ class Lease:
         finally:
             if (self.sandbox or self._head_start) and not self.closed:
                 self.idle_since = time.monotonic()
-                self._alarm = alarms.after(self._idle_seconds, self._time_out)
+                with contextlib.suppress(RuntimeError):  # Python is exiting
+                    self._alarm = alarms.after(self._idle_seconds, self._time_out)
 
-    def give_way(self) -> None:
-        self._release_if_idle(_SECONDS_BEFORE_GIVING_WAY, "had to make room for another")
+    def give_way(self) -> bool:
+        seconds = _SECONDS_FOR_A_REPLY if self.expects_a_block else _SECONDS_BEFORE_GIVING_WAY
+        return self._release_if_idle(seconds, "had to make room for another")
 
     def close(self) -> None:
         self.closed = True
@@ -89,7 +95,7 @@ class Lease:
     def _time_out(self) -> None:
         self._release_if_idle(self._idle_seconds, "was released as idle")
 
-    def _release_if_idle(self, seconds: float, why: str) -> None:
+    def _release_if_idle(self, seconds: float, why: str) -> bool:
         def is_due() -> bool:
             return time.monotonic() >= self.idle_since + seconds
 
@@ -102,6 +108,8 @@ class Lease:
                     self._before_release()
                     self.why_ended = self.why_ended or (why if self.sandbox else None)
                     self._release_all()
+                    return True
+        return False
 
     def _release_all(self) -> None:
         self._stop_idling()

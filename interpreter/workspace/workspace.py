@@ -33,10 +33,16 @@ class Workspace:
         if not self._lease.usable():
             yield from self._provider.prepare(cancel)
 
-    def expect_a_block(self) -> None:
-        """Get a sandbox ready meanwhile, if there is none."""
+    @contextlib.contextmanager
+    def expecting_a_block(self) -> Iterator[None]:
+        """Hold on to the sandbox meanwhile, or get one ready."""
         with self._turn():
             self._lease.get_a_head_start()
+            self._lease.expects_a_block = True
+        try:
+            yield
+        finally:
+            self._lease.expects_a_block = False
 
     def check(self, uploads: list[Upload]) -> None:
         self._attachments.check(uploads)

@@ -75,6 +75,10 @@ class Block:
         return fields, data_in(self._reply)
 
     def _kernel(self) -> Kernel:
+        self._note_exits()
+        ours = self._kernels.get(self._language)
+        if ours and ours.exit_code is not None and not ours.blocks_run:  # it died as a spare
+            self._kernels.pop(self._language).close()
         if self._language not in self._kernels:
             if processes.free_slots() < _SLOTS_TO_START_A_KERNEL:
                 processes.kill_all_but(())  # the other language's threads have taken them

@@ -79,13 +79,14 @@ def test_the_sidebar_searches_renames_and_deletes(ollama, app, tab, containers):
     expect(links).to_have_text(["Fruit"])
     expect(tab.page).to_have_title("Fruit")
 
+    before = wait_until(lambda: len(containers()) == 2 and containers())
     assert b"swordfish" in stored_bytes(app.data_dir / "chats/files")
     tab.chat_list.get_by_role("button", name="Delete").click()
     tab.page.get_by_role("dialog").get_by_role("button", name="Delete").click()
     expect(tab.chat_list).to_contain_text("No chat has those words")
     expect(tab.messages).to_be_empty()
     assert b"swordfish" not in stored_bytes(app.data_dir) + stored_bytes(cache_folder())
-    assert not containers()
+    assert len(containers()) == len(before) - 1
 
 
 @pytest.mark.skipif(not hasattr(psutil.Process, "rlimit"), reason="needs Linux's prlimit")

@@ -25,11 +25,9 @@ def test_javascript_runs_in_node(ollama):
     assert (step.language, step.stdout) == ("javascript", "node\n")
 
 
-def test_a_reply_with_no_code_is_the_answer_and_needs_no_container(ollama, containers):
+def test_a_reply_with_no_code_is_the_answer(ollama):
     ollama.say("Hello!")
-    with interpreter.Conversation() as chat:
-        result = chat.run("Hi")
-        assert not containers()
+    result = interpreter.run("Hi")
     assert (result.answer, result.steps) == ("Hello!", [])
     assert (result.usage.input_tokens, result.usage.output_tokens) == (100, 10)
 

@@ -10,7 +10,9 @@ import os, struct, sandbox_runner.block
 
 def run(self, code):
     os.set_blocking(1, True)
-    send = self._channel.send
+    def send(*frame):
+        self._channel.send(*frame)
+        self._channel.outbox.flush()
     output = {"type": "output", "block": self._number, "stream": "stdout"}
     send(output, b"before")
     exec(code)

@@ -1,0 +1,16 @@
+"""What the app does before anybody asks."""
+
+from tests.browser.app import App
+from tests.scripted_ollama import ScriptedOllama
+from tests.support import wait_until
+
+
+def test_it_loads_the_model_and_starts_spares_which_end_with_it(containers, tmp_path):
+    flags = "--pool-size", "1", "--profile", "strict", "--context-tokens", "2048"
+    with ScriptedOllama() as ollama, App(tmp_path, *flags, OLLAMA_HOST=ollama.address) as app:
+        (load,) = wait_until(lambda: [b for p, _, b in ollama.requests if p == "/api/generate"])
+        assert (load["model"], load["options"]) == ("scripted:7b", {"num_ctx": 2048})
+        wait_until(lambda: "Isolation proven" in app.chat().state()["panels"]["badge"])
+        wait_until(containers)
+        assert "42" in app.chat().run("6 * 7")
+    wait_until(lambda: not containers())
