@@ -18,10 +18,10 @@ plt.rcParams["lines.linewidth"] = 9
 random.seed(1), numpy.random.seed(1)
 """
 FIND_TRACES = """
-import builtins, glob, os, matplotlib.pyplot as plt, pandas
+import builtins, os, matplotlib.pyplot as plt, pandas
 (
     "secret" in dir() or hasattr(builtins, "secret") or "SECRET" in os.environ,
-    glob.glob("/work/*") + glob.glob("/tmp/*") + glob.glob("/dev/shm/*"),
+    os.listdir("/work") + os.listdir("/tmp") + os.listdir("/dev/shm"),
     pandas.get_option("display.max_rows"),
     plt.rcParams["lines.linewidth"],
 )
@@ -33,6 +33,7 @@ print(json.dumps([random.random(), numpy.random.random(), hash("text")]))
 # Each would show something that warming up had left.
 ALIKE = [
     "dir()",
+    "__import__('os').listdir('/tmp')",
     "1 / 0",
     "import os\nif os.fork() == 0: os._exit(0)\nos.wait()[1], os.listdir()",
     "import matplotlib.pyplot as plt\nplt.savefig('blank.png')\nplt.get_fignums()",

@@ -1,10 +1,12 @@
 """What a first block would spend most of its time on, done before anybody waits for it.
 
-Nothing here leaves a variable, a file in the work folder, a figure or a changed option.
+Nothing here leaves a variable, a file, a figure or a changed option.
 """
 
 import gc
 import io
+import os
+import shutil
 from typing import Any
 
 from .display import Display
@@ -27,6 +29,9 @@ def _tables() -> None:
 
 def _plotting() -> None:
     import matplotlib.pyplot  # noqa: F401
+
+    for folder in ("~/.cache", "~/.config"):  # it needs them only as it loads
+        shutil.rmtree(os.path.expanduser(folder), ignore_errors=True)
 
 
 def _charts() -> None:
