@@ -1,6 +1,6 @@
 """Runs good and bad blocks, each in a new sandbox, and checks that nothing goes wrong or stays.
 
-    MALLOC_ARENA_MAX=1 MALLOC_MMAP_THRESHOLD_=131072 .venv/bin/python benchmarks/soak.py [--blocks 500] [--at-once 8]
+    MALLOC_ARENA_MAX=1 MALLOC_MMAP_THRESHOLD_=131072 .venv/bin/python benchmarks/soak.py
 
 It fails on a wrong status or output, on a container, process or temp file left behind, and if this
 process's memory, threads or descriptors grow. Run it while no other sandbox is in use.

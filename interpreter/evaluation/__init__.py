@@ -19,7 +19,10 @@ from interpreter.sandbox.provider import DockerProvider
 
 __all__ = ["Evaluation", "Report", "Score"]
 
-_WITHOUT_EFFECT = {"model", "ollama_host", "allow_cloud", "data_dir", "idle_timeout", "approve"}
+_WITHOUT_EFFECT = {
+    *("model", "ollama_host", "allow_cloud", "data_dir", "approve"),
+    *("idle_timeout", "pool_size", "max_sandboxes"),
+}
 
 
 class Report(Record):
