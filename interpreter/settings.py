@@ -133,7 +133,7 @@ def load_settings(keywords: Mapping[str, Any]) -> Settings:
 
 
 def _read_variables() -> dict[str, str | None]:
-    """pydantic-settings takes longer over this than a ready sandbox takes to run a block."""
+    """Runs on every call, and a settings library would cost more than a ready sandbox does."""
     return {name: os.environ.get(f"INTERPRETER_{name.upper()}") or None for name in _NAMES}
 
 
