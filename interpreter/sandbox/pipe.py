@@ -57,16 +57,15 @@ class Pipe:
                 else:
                     self.last_words = (self.last_words + piece)[-500:]
 
-    def hang_up(self) -> bool:
-        """Wake the threads that are reading or writing. Not every transport can."""
-        with contextlib.suppress(OSError, AttributeError):
-            self._stream.shutdown(socket.SHUT_RDWR)
-            return True
-        return False
+    def stop_reading(self) -> bool:
+        """Wake the reader. Only a Unix socket is sure to do so without stirring the engine."""
+        family = getattr(self._socket, "family", None)
+        is_unix = hasattr(socket, "AF_UNIX") and family == socket.AF_UNIX
+        return self._shut_down(socket.SHUT_RD if is_unix else socket.SHUT_RDWR)
 
     def close(self) -> None:
-        self.hang_up()
-        # Those threads must be out first, or they could go on with a descriptor that is reused.
+        self._shut_down(socket.SHUT_RDWR)
+        # Readers and writers must be out first, or they could go on with a reused descriptor.
         with contextlib.ExitStack() as held:
             for lock in (self._reading, self._writing):
                 if lock.acquire(timeout=_SECONDS_TO_WAKE):
@@ -79,6 +78,13 @@ class Pipe:
         """Drop a forked child's copy, or the container's stdin would outlast its owner."""
         with contextlib.suppress(OSError, AttributeError):
             os.close(self._socket.detach())
+
+    def _shut_down(self, how: int) -> bool:
+        """Not every transport can."""
+        with contextlib.suppress(OSError, AttributeError):
+            self._stream.shutdown(how)
+            return True
+        return False
 
     def _receive(self) -> bytes:
         # Each transport has its own exception for a connection that is gone.

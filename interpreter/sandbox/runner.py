@@ -3,6 +3,7 @@
 import contextlib
 import logging
 import threading
+import time
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future
 from queue import Empty, SimpleQueue
@@ -21,6 +22,8 @@ _log = logging.getLogger(__name__)
 _SECONDS_TO_REPORT = 60
 _SECONDS_TO_ANSWER = 60
 _SECONDS_TO_ANSWER_A_PING = 2
+# A removal that began at once would take the processor from a caller who is about to return.
+_SECONDS_BEFORE_REMOVAL = 0.003
 # Enough to keep the connection busy while the runner is writing.
 _REQUESTS_AHEAD = 3
 
@@ -109,7 +112,7 @@ class Runner:
         """Like `kill`, but the reading thread waits for the engine in the caller's place."""
         self._end(status, reason)
         self._hung_up = True
-        if not self._pipe.hang_up():
+        if not self._pipe.stop_reading():
             with contextlib.suppress(SandboxError):
                 self._container.remove()
 
@@ -149,6 +152,8 @@ class Runner:
         finally:
             if not self._report.done():
                 self._report.set_result(cause)
+            if self._hung_up:
+                time.sleep(_SECONDS_BEFORE_REMOVAL)
             try:
                 self.kill("crashed", f"The sandbox was lost: {cause}.")
             except SandboxError as error:
