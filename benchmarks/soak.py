@@ -24,9 +24,9 @@ from rich.progress import track
 
 import interpreter
 from interpreter.sandbox.engine import Engine
-from interpreter.sandbox.owner import LABEL
 from interpreter.sandbox.policy import USER_ID
 from interpreter.sandbox.pool import close_all
+from interpreter.sandbox.sweep import list_sandboxes
 
 _ROUNDS = 5
 _MOST_GROWTH_MIB = 10
@@ -106,11 +106,9 @@ def footprint() -> Footprint:
 
 def leftovers(temp: Path) -> list[str]:
     with closing(Engine()) as engine:
-        containers = engine.api.containers(all=True, filters={"label": f"{LABEL}=sandbox"})
+        containers = list_sandboxes(engine)
     processes = [p for p in psutil.process_iter(["uids"]) if USER_ID in (p.info["uids"] or ())]
-    return [
-        str(thing) for thing in (*(c["Names"] for c in containers), *processes, *temp.iterdir())
-    ]
+    return [str(thing) for thing in (*containers, *processes, *temp.iterdir())]
 
 
 def soak(blocks: int, at_once: int, temp: Path) -> list[str]:

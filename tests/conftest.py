@@ -6,7 +6,6 @@ import tempfile
 import hypothesis
 import psutil
 import pytest
-from tenacity import retry, retry_if_exception_message, stop_after_attempt
 
 import interpreter
 from interpreter.sandbox import blueprint, pool
@@ -14,7 +13,7 @@ from interpreter.sandbox.engine import Engine
 from interpreter.sandbox.owner import OWNER_LABEL, Owner
 from tests.engines.private import Podman, RemoteDocker
 from tests.scripted_ollama import ScriptedOllama
-from tests.support import free_port, missing
+from tests.support import existing_containers, free_port, missing
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
@@ -117,10 +116,8 @@ def _is_another_programs(labels):
 def containers(engine, tmp_path_factory, monkeypatch):
     """Lists the sandboxes that the test made, and fails it if any, or any temp file, is left."""
 
-    # Podman fails to list its containers if one's process ends at that very moment.
-    @retry(retry=retry_if_exception_message(match=".*no such process"), stop=stop_after_attempt(5))
     def ours():
-        found = engine.containers(all=True, filters={"label": "local-code-interpreter=sandbox"})
+        found = existing_containers(engine, label="local-code-interpreter=sandbox")
         return {each["Id"] for each in found if not _is_another_programs(each["Labels"])}
 
     temp = tmp_path_factory.mktemp("temp")

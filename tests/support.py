@@ -8,8 +8,10 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
+import docker.errors
 import psutil
 import pytest
+from tenacity import retry, retry_if_exception_message, stop_after_attempt
 
 import interpreter
 from interpreter.api import load
@@ -57,6 +59,21 @@ def started(events):
     """Read a stream until its code has printed something."""
     next(event for event in events if event.type == "output")
     return events
+
+
+# Podman fails to list its containers if one's process ends at that very moment.
+@retry(retry=retry_if_exception_message(match=".*no such process"), stop=stop_after_attempt(5))
+def existing_containers(engine, **filters):
+    """Docker, restarted after a crash, now and then lists a container that it has removed."""
+
+    def is_known(row):
+        try:
+            return engine.inspect_container(row["Id"])
+        except docker.errors.NotFound:
+            return False
+
+    rows = engine.containers(all=True, filters=filters)
+    return [row for row in rows if row["Names"] or is_known(row)]
 
 
 def host_processes(engine, container):

@@ -8,7 +8,14 @@ from contextlib import closing
 from typing import Any
 
 import docker.errors
-from tenacity import Retrying, retry_if_exception_type, stop_after_delay, wait_exponential
+from tenacity import (
+    Retrying,
+    retry_if_exception_message,
+    retry_if_exception_type,
+    stop_after_attempt,
+    stop_after_delay,
+    wait_exponential,
+)
 
 from interpreter.errors import SandboxError
 from interpreter.results import Cleanup
@@ -66,12 +73,22 @@ def leave_to_the_sweep(engine: Engine, name: str) -> None:
         _sweep_in_background(engine, patience=_SECONDS_BETWEEN_SWEEPS)
 
 
-def _remove_orphaned_containers(engine: Engine) -> tuple[list[str], list[str]]:
+def list_sandboxes(engine: Engine) -> dict[str, dict[str, Any]]:
+    """Every program's sandboxes in the engine, by name."""
     with engine.explained("list the sandboxes"):
-        found = engine.api.containers(all=True, filters={"label": f"{LABEL}=sandbox"})
+        # Podman fails to list its containers if one's process ends at that very moment.
+        rows = Retrying(
+            retry=retry_if_exception_message(match=".*no such process"),
+            stop=stop_after_attempt(5),
+            reraise=True,
+        )(engine.api.containers, all=True, filters={"label": f"{LABEL}=sandbox"})
+    # A row without a name is of a container that is gone. After a crash, Docker may keep one.
+    return {row["Names"][0].removeprefix("/"): row for row in rows if row["Names"]}
+
+
+def _remove_orphaned_containers(engine: Engine) -> tuple[list[str], list[str]]:
     removed, kept, failures = [], [], []
-    for container in found:
-        name = (container["Names"] or [container["Id"]])[0].removeprefix("/")
+    for name, container in list_sandboxes(engine).items():
         if not _is_orphan(name, container):
             kept.append(name)
             continue

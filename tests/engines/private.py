@@ -16,7 +16,7 @@ import trustme
 from interpreter import SandboxError
 from interpreter.sandbox import image
 from interpreter.sandbox.engine import Engine
-from tests.support import free_port, missing, wait_until
+from tests.support import existing_containers, free_port, missing, wait_until
 
 _SEARCH_PATH = f"{os.environ['PATH']}:/usr/sbin:/sbin"
 _PLACE = Path("/var/tmp")  # on a disk, and short enough for a socket's path
@@ -77,7 +77,7 @@ class PrivateEngine:
                 assert image.exists(engine, name)
             yield self
             with self.chosen() as api:
-                is_reusable = not api.containers(all=True)
+                is_reusable = not existing_containers(api)
         finally:
             self.stop()
             self._unmount()

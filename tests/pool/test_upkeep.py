@@ -13,7 +13,14 @@ import interpreter
 from interpreter.sandbox import image, pool, sweep
 from interpreter.sandbox.runner import Runner
 from tests.scripted_ollama import Reply
-from tests.support import container_of, host, host_processes, ready_spares, wait_until
+from tests.support import (
+    container_of,
+    existing_containers,
+    host,
+    host_processes,
+    ready_spares,
+    wait_until,
+)
 
 pytestmark = pytest.mark.usefixtures("pooled")
 
@@ -88,7 +95,7 @@ def test_ctrl_c_as_a_spare_is_handed_out_leaves_nothing(monkeypatch, engine):
     monkeypatch.setattr(Runner, "ping", interrupted)
     with pytest.raises(KeyboardInterrupt):
         used(pool_size=1)
-    wait_until(lambda: not engine.containers(all=True, filters={"name": spare}))
+    wait_until(lambda: not existing_containers(engine, name=spare))
 
 
 def test_it_empties_when_idle_and_starts_again(containers):

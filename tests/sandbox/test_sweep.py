@@ -5,12 +5,20 @@ import sys
 import tempfile
 from pathlib import Path
 
+import docker
 import pytest
 
 import interpreter
 from interpreter.sandbox import image, sweep
 from interpreter.sandbox.owner import OWNER_LABEL, PREFIX, this_process
-from tests.support import COMMAND, free_port, host_processes, spinning_host, wait_until
+from tests.support import (
+    COMMAND,
+    existing_containers,
+    free_port,
+    host_processes,
+    spinning_host,
+    wait_until,
+)
 
 DIE_WHILE_OPENING = """
 import os, sys, docker, interpreter
@@ -118,7 +126,7 @@ def test_sandboxes_in_use_here_and_in_another_process_are_kept(chat, containers)
 def test_only_our_own_orphans_are_removed(make, engine, like, removed):
     name = make(**like)
     assert (name in interpreter.clean().containers) == removed
-    assert bool(engine.containers(all=True, filters={"name": name})) != removed
+    assert bool(existing_containers(engine, name=name)) != removed
 
 
 def test_what_a_clone_of_this_machine_is_running_is_kept(chat, containers, weaken):
@@ -145,3 +153,39 @@ def test_only_our_own_orphaned_folders_are_removed(engine, tmp_path, monkeypatch
     Path(tmp_path, orphan, "link").symlink_to("../thesis")
     assert interpreter.clean().folders == [str(tmp_path / orphan)]
     assert {path.parent.name for path in tmp_path.glob("*/file")} == {*others, f"{orphan}link"}
+
+
+def test_a_row_that_outlived_its_container_is_neither_removed_nor_kept(make, monkeypatch):
+    """The row is added, since Docker leaves one only by chance, when it starts after a crash."""
+    name, list_rows = make(DEAD), docker.APIClient.containers
+
+    def with_a_stale_row(api, **query):
+        rows = list_rows(api, **query)
+        return [*rows, rows[0] | {"Id": "0" * 64, "Names": [], "State": "dead"}]
+
+    with monkeypatch.context() as patch:
+        patch.setattr(docker.APIClient, "containers", with_a_stale_row)
+        cleanup = interpreter.clean()
+    assert cleanup.containers == [name]
+    assert "0" * 64 not in cleanup.kept
+
+
+@pytest.mark.parametrize("failures", [1, 100])
+def test_a_listing_that_trips_over_an_ending_container_is_asked_for_again(
+    make, monkeypatch, failures
+):
+    name, list_rows = make(DEAD), docker.APIClient.containers
+    faults = [docker.errors.APIError("", explanation="read: no such process")] * failures
+
+    def tripping(api, **query):
+        if faults:
+            raise faults.pop()
+        return list_rows(api, **query)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(docker.APIClient, "containers", tripping)
+        if failures == 1:
+            assert interpreter.clean().containers == [name]
+        else:
+            with pytest.raises(interpreter.SandboxError, match=r"could not list.*no such process"):
+                interpreter.clean()
