@@ -20,7 +20,7 @@ from interpreter.evaluation.expectations import Expectation, Response
 from interpreter.evaluation.log import Log
 from interpreter.evaluation.tasks import Task, all_tasks
 from interpreter.evaluation.trial import Score, attempt, through_the_loop
-from interpreter.figures import figures_in
+from interpreter.loop.figures import figures_in
 
 _METHODS = ["one-shot", "alone", "loop"]
 

@@ -5,9 +5,9 @@ from typing import Any
 
 import interpreter
 from interpreter.api import load
-from interpreter.context import tokens_in
-from interpreter.extract.fences import fences
 from interpreter.languages import language_named
+from interpreter.loop.context import tokens_in
+from interpreter.loop.extract.fences import fences
 from interpreter.model import End, Message
 from interpreter.model.ollama import OllamaModel
 

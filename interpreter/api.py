@@ -11,7 +11,6 @@ from contextlib import closing
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Self
 
-from interpreter import cards
 from interpreter.errors import InputError
 from interpreter.events import CodeEvent, DoneEvent, Event, ExecutionEvent, NoticeEvent
 from interpreter.inputs import (
@@ -24,6 +23,7 @@ from interpreter.inputs import (
     checked_upload,
     checked_uploads,
 )
+from interpreter.loop import cards
 from interpreter.model import Model
 from interpreter.results import Attachment, Execution, Result
 from interpreter.turns import Events, Turns
@@ -43,7 +43,7 @@ class Conversation:
     """
 
     def __init__(self, **settings: Any) -> None:
-        from interpreter.memory import Memory
+        from interpreter.loop.memory import Memory
         from interpreter.sandbox.provider import DockerProvider
         from interpreter.workspace import Workspace
 
@@ -152,7 +152,7 @@ class Conversation:
                 yield from cards.notices(attachment)
 
     def _ask(self, prompt: str, uploads: list[Upload], cancel: threading.Event) -> Events:
-        from interpreter.loop import Question
+        from interpreter.loop.question import Question
 
         yield from self._model.prepare()
         question = Question(

@@ -6,17 +6,17 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from interpreter import filenames
-from interpreter.errors import InputError
-from interpreter.events import CodeEvent
-from interpreter.languages import language_named
-from interpreter.limits import (
+from interpreter.common import filenames
+from interpreter.common.limits import (
     LARGEST_ATTACHMENT_BYTES,
     LARGEST_TEXT_BYTES,
     LONGEST_TIMEOUT_SECONDS,
     MOST_ATTACHMENTS,
     readable_size,
 )
+from interpreter.errors import InputError
+from interpreter.events import CodeEvent
+from interpreter.languages import language_named
 
 FilePath = str | os.PathLike[str]
 FilePaths = Iterable[FilePath] | FilePath | None

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from interpreter import filenames
+from interpreter.common import filenames
 from interpreter.errors import InputError
 
 

@@ -13,9 +13,9 @@ import platformdirs
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 from pydantic_core import ErrorDetails
 
-from interpreter.encoding import decode_text
+from interpreter.common.encoding import decode_text
+from interpreter.common.limits import LONGEST_TIMEOUT_SECONDS
 from interpreter.errors import InputError
-from interpreter.limits import LONGEST_TIMEOUT_SECONDS
 
 _APP = "local-code-interpreter"
 _MIB = 1024 * 1024

@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 import interpreter
-from interpreter.encoding import decode_text
+from interpreter.common.encoding import decode_text
 
 # Enough to see that a program is over the library's limit, in any encoding.
 _MOST_BYTES = 2_000_004

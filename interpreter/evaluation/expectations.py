@@ -12,7 +12,7 @@ from typing import NamedTuple
 from pydantic import TypeAdapter, ValidationError
 
 from interpreter.api import Conversation
-from interpreter.figures import figures_in, rounds_to
+from interpreter.loop.figures import figures_in, rounds_to
 from interpreter.results import Execution, Language
 
 _SERIES = TypeAdapter(list[list[float]])

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from interpreter.common.filenames import first_free
 from interpreter.errors import InputError
 from interpreter.evaluation.trial import Score
-from interpreter.filenames import first_free
 
 
 class Log:

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
+from interpreter.common.excerpts import shorten
 from interpreter.events import CodeEvent, Event, NoticeEvent
-from interpreter.excerpts import shorten
 from interpreter.history.database import StorageError
 from interpreter.history.records import Note, Prose, SavedFile, Step, Thinking, Turn
 from interpreter.results import Execution, File, Result

@@ -5,13 +5,13 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
-from interpreter import feedback
 from interpreter.api import Conversation
-from interpreter.context import tokens_in
 from interpreter.events import NoticeEvent
-from interpreter.extract.fences import fenced
 from interpreter.history.records import Prose, SavedFile, Step, Turn
 from interpreter.history.remains import part_that_ran
+from interpreter.loop import feedback
+from interpreter.loop.context import tokens_in
+from interpreter.loop.extract.fences import fenced
 from interpreter.model import Chunk, Message, Model
 from interpreter.results import Execution
 

@@ -9,8 +9,8 @@ from typing import Any
 import httpx
 from tenacity import retry_if_exception, stop_after_attempt, wait_exponential
 
+from interpreter.common.proxies import without_proxies
 from interpreter.errors import ModelError
-from interpreter.proxies import without_proxies
 
 try:
     with without_proxies():

@@ -9,7 +9,7 @@ from typing import Any
 import httpx
 from tenacity import AsyncRetrying
 
-from interpreter import foreground
+from interpreter.common import foreground
 from interpreter.events import NoticeEvent
 from interpreter.model import Chunk, Message, ToolCall, TooLongError, catalog
 from interpreter.model.background import stream_from

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 from difflib import get_close_matches
 from pathlib import Path
 
+from interpreter.common.excerpts import listed
 from interpreter.errors import InputError
-from interpreter.excerpts import listed
 from interpreter.notebooks.cells import Purpose, TableShape
 from interpreter.results import Attachment, TableCard
 

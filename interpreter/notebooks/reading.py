@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from pydantic import BaseModel, ValidationError
 
-from interpreter.encoding import decode_text
+from interpreter.common.encoding import decode_text
 from interpreter.errors import InputError
 from interpreter.inputs import checked_name
 from interpreter.notebooks import cells

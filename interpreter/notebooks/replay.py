@@ -4,18 +4,18 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from interpreter import cards
 from interpreter.api import Conversation, OnProgress
 from interpreter.errors import InputError
 from interpreter.events import NoticeEvent
 from interpreter.inputs import checked_upload
+from interpreter.loop import cards
+from interpreter.loop.tally import last_versions
 from interpreter.notebooks import cells, matching
 from interpreter.notebooks.cells import Cell, Purpose
 from interpreter.notebooks.needs import helpers_for
 from interpreter.notebooks.reading import Block, read_notebook
 from interpreter.notebooks.writing import preface
 from interpreter.results import Attachment, Execution, File
-from interpreter.tally import last_versions
 from interpreter.turns import Events
 
 

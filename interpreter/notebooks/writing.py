@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from itertools import compress
 
-from interpreter.excerpts import listed
+from interpreter.common.excerpts import listed
 from interpreter.history import SavedFile, Step, Turn
 from interpreter.notebooks import cells
 from interpreter.notebooks.cells import Cell

@@ -6,7 +6,8 @@ import time
 from collections.abc import Generator, Iterable
 from functools import partial
 
-from interpreter import alarms
+from interpreter.common import alarms
+from interpreter.common.feed import POLL_SECONDS
 from interpreter.errors import SandboxError
 from interpreter.events import OutputEvent
 from interpreter.results import Execution, Isolation, Status
@@ -20,7 +21,6 @@ from interpreter.sandbox.wire import LARGEST_PAYLOAD
 # How long the runner gets to stop a block itself before the host kills the container.
 _DEADLINE_GRACE = 3.0
 _INTERRUPT_GRACE = 1.5
-_POLL_SECONDS = 0.05
 _STOPPED = "The code was stopped on request."
 _CLOSED = "The sandbox was closed."
 
@@ -77,11 +77,11 @@ class DockerSandbox:
         stop_wanted = threading.Event()
         watch = partial(self._watch, block, timeout, cancel, stop_wanted)
         # On its own thread, so that the deadline and `cancel` hold while the caller is elsewhere.
-        alarm = alarms.after(_POLL_SECONDS, watch)
+        alarm = alarms.after(POLL_SECONDS, watch)
         try:
             self._runner.run(block, job, timeout)
             while not block.ending:
-                block.wait_for_news(_POLL_SECONDS)
+                block.wait_for_news(POLL_SECONDS)
                 yield from block.unseen_output()
         finally:
             stop_wanted.set()
@@ -143,7 +143,7 @@ class DockerSandbox:
     def _watch(self, block: Block, timeout: float, *stop_signs: threading.Event) -> None:
         """Kill the container if the runner does not end the block in time, or when asked to."""
         deadline, late = time.monotonic() + timeout, False
-        while not block.ended.wait(_POLL_SECONDS):
+        while not block.ended.wait(POLL_SECONDS):
             if any(sign.is_set() for sign in stop_signs):
                 # Writing to a runner that has hung could block this thread too.
                 threading.Thread(target=self._runner.interrupt, args=(block,), daemon=True).start()

@@ -12,10 +12,10 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from functools import cache
 from pathlib import Path
-from queue import Empty, SimpleQueue
 
 import docker.errors
 
+from interpreter.common.feed import Feed
 from interpreter.errors import SandboxError
 from interpreter.events import NoticeEvent
 from interpreter.sandbox import additions
@@ -72,32 +72,18 @@ def build(
 
     With `added`, an image that exists is built again.
     """
-    news: SimpleQueue[NoticeEvent | Exception | None] = SimpleQueue()
+    feed = Feed[NoticeEvent]("sandbox-image")
 
     def work() -> None:
-        try:
-            with _one_build_at_a_time, closing(Engine()) as engine:
-                if added is not None or not exists(engine, name):
-                    wanted = inherited(engine, name) if added is None else added
-                    with _replacing(engine, name):
-                        for notice in _build(engine, name, wanted):
-                            news.put(notice)
-            news.put(None)
-        except Exception as error:  # noqa: BLE001  (raised again in the caller's thread)
-            news.put(error)
+        feed.emit(_progress("this takes a few minutes, once", 0.0))
+        with _one_build_at_a_time, closing(Engine()) as engine:
+            if added is not None or not exists(engine, name):
+                wanted = inherited(engine, name) if added is None else added
+                with _replacing(engine, name):
+                    for notice in _build(engine, name, wanted):
+                        feed.emit(notice)
 
-    threading.Thread(target=work, name="sandbox-image", daemon=True).start()
-    yield _progress("this takes a few minutes, once", 0.0)
-    while not cancel.is_set():
-        try:
-            item = news.get(timeout=0.1)
-        except Empty:
-            continue
-        if isinstance(item, Exception):
-            raise item
-        if item is None:
-            return
-        yield item
+    return feed.filled_by(work, cancel)
 
 
 def inherited(engine: Engine, name: str) -> Additions:

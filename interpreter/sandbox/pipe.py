@@ -12,6 +12,8 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, TypeVar
 
+from interpreter.common import forks
+
 _T = TypeVar("_T")
 
 # Docker puts this before each piece of a container's output: the stream's number, and a size.
@@ -101,8 +103,7 @@ def _disown_all() -> None:
         pipe.disown()
 
 
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_disown_all)
+forks.in_each_child(_disown_all)
 
 
 class _SharedTls:

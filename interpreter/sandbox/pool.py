@@ -4,13 +4,12 @@ import atexit
 import contextlib
 import logging
 import math
-import os
 import threading
 import time
 from contextlib import closing
 from typing import NamedTuple
 
-from interpreter import alarms, foreground
+from interpreter.common import alarms, foreground, forks
 from interpreter.errors import SandboxError
 from interpreter.sandbox import image, seats
 from interpreter.sandbox.docker import DockerSandbox
@@ -210,5 +209,4 @@ def _forget_the_parents() -> None:
     _pools.clear()
 
 
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_forget_the_parents)
+forks.in_each_child(_forget_the_parents)

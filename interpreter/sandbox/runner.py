@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import Future
 from queue import Empty, SimpleQueue
 
-from interpreter import alarms
+from interpreter.common import alarms
 from interpreter.errors import SandboxError
 from interpreter.results import Status
 from interpreter.sandbox import Job, RefusedError

@@ -5,18 +5,17 @@ needed: only the first in line takes a seat.
 """
 
 import contextlib
-import os
 import time
 from collections.abc import Callable
 from queue import Empty, SimpleQueue
 from typing import TypeVar
 
+from interpreter.common import forks
+from interpreter.common.feed import POLL_SECONDS
 from interpreter.errors import SandboxError
 from interpreter.sandbox import Holder
 
 _T = TypeVar("_T")
-
-_POLL_SECONDS = 0.05
 
 
 class Seat:
@@ -58,7 +57,7 @@ def wait_for(holder: Holder, most: int, ready_made: Callable[[], _T | None]) -> 
                 if has_waited:
                     _make_room(most)
             with contextlib.suppress(Empty):
-                bell.get(timeout=_POLL_SECONDS)
+                bell.get(timeout=POLL_SECONDS)
                 continue
             if not holder.is_waiting:
                 raise SandboxError(
@@ -96,5 +95,4 @@ def _forget_the_parents() -> None:
     _line.clear()
 
 
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_forget_the_parents)
+forks.in_each_child(_forget_the_parents)

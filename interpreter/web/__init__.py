@@ -2,7 +2,7 @@
 
 import os
 
-from interpreter.proxies import without_proxies
+from interpreter.common.proxies import without_proxies
 from interpreter.web.cache import cache_folder
 
 # Gradio reads these as it loads, and in more places than its arguments reach.

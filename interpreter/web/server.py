@@ -14,7 +14,7 @@ from typing import Any
 import uvicorn
 
 import interpreter
-from interpreter.proxies import without_proxies
+from interpreter.common.proxies import without_proxies
 from interpreter.web.app import build_app
 from interpreter.web.cache import make_cache_folder
 from interpreter.web.chats import Chats

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from pydantic import ValidationError
 
+from interpreter.common.limits import MOST_ATTACHMENTS, readable_size
 from interpreter.errors import InputError
 from interpreter.inputs import Upload
-from interpreter.limits import MOST_ATTACHMENTS, readable_size
 from interpreter.results import Attachment, Record, TableCard
 from interpreter.sandbox import Job, Outcome, RefusedError, Sandbox, complete
 from interpreter.workspace.harvest import last_words

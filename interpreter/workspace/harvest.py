@@ -7,9 +7,9 @@ from pathlib import PurePosixPath
 
 from pydantic import TypeAdapter, ValidationError
 
-from interpreter import filenames
+from interpreter.common import filenames
+from interpreter.common.limits import MOST_BYTES_OUT, MOST_FILES_OUT, readable_size
 from interpreter.errors import SandboxError
-from interpreter.limits import MOST_BYTES_OUT, MOST_FILES_OUT, readable_size
 from interpreter.results import Execution, File, Table
 from interpreter.sandbox import Change, Outcome, Sandbox
 from interpreter.workspace.journal import FOLDER, Contents, Journal, Version

@@ -4,12 +4,12 @@ import contextlib
 import os
 import threading
 
-from interpreter import foreground
+from interpreter.common import foreground
+from interpreter.common.feed import POLL_SECONDS
 from interpreter.errors import InterpreterError
 from interpreter.sandbox import CORES_AT_WORK, Holder, Sandbox, SandboxProvider
 
 _SECONDS_TO_FINISH_OPENING = 10
-_POLL_SECONDS = 0.05
 
 
 class HeadStart:
@@ -36,7 +36,7 @@ class HeadStart:
     def take(self, cancel: threading.Event) -> Sandbox | None:
         """As warm as it has become."""
         self._wanted = True
-        while not self._done.wait(_POLL_SECONDS):
+        while not self._done.wait(POLL_SECONDS):
             if cancel.is_set():
                 break
         if self._done.is_set() and self.sandbox and self.sandbox.is_still_there():

@@ -6,7 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 
-from interpreter import alarms
+from interpreter.common import alarms
 from interpreter.errors import InputError, SandboxError
 from interpreter.sandbox import Sandbox, SandboxProvider
 from interpreter.workspace.head_start import HeadStart

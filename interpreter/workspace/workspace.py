@@ -6,7 +6,7 @@ import threading
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator
 
-from interpreter import foreground
+from interpreter.common import foreground
 from interpreter.errors import SandboxError
 from interpreter.events import CodeEvent, Event, ExecutionEvent, FileEvent, NoticeEvent
 from interpreter.inputs import Upload

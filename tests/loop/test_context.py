@@ -1,7 +1,7 @@
 import pytest
 
 import interpreter
-from interpreter.context import tokens_in
+from interpreter.loop.context import tokens_in
 from interpreter.model import Message
 from tests.scripted_ollama import Installed, Reply
 from tests.support import fenced

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from interpreter import feedback
+from interpreter.loop import feedback
 from tests.support import ROOT, fenced
 
 CASES = [

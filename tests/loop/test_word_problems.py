@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import interpreter
-from interpreter.word_problems import check_of, is_word_problem
+from interpreter.loop.word_problems import check_of, is_word_problem
 from tests.support import fenced
 
 PROBLEM = "A shelf holds 14 jars of 37 beans. Half are sold. How many beans are left?"

@@ -6,8 +6,9 @@ import threading
 import pytest
 
 import interpreter
-from interpreter import api, prompts
-from interpreter.context import tokens_in
+from interpreter import api
+from interpreter.loop import prompts
+from interpreter.loop.context import tokens_in
 from interpreter.model import Message, TooLongError
 from interpreter.model.ollama import OllamaModel
 from tests.support import free_port, is_listening, missing, wait_until

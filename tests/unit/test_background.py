@@ -4,7 +4,7 @@ import time
 import pytest
 
 import interpreter
-from interpreter import alarms, foreground
+from interpreter.common import alarms, foreground
 from tests.support import wait_until
 
 

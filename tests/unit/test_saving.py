@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import interpreter
-from interpreter import filenames
+from interpreter.common import filenames
 
 
 def file(name, data=b"new"):

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from interpreter import Execution, Isolation
-from interpreter.backing.tracing import Sources
+from interpreter.loop.backing.tracing import Sources
 
 
 def untraced(answer, output, said="", code=""):

@@ -1,6 +1,6 @@
 """How every conversation opens. It never changes, so Ollama reads it only once."""
 
-from interpreter import feedback
+from interpreter.loop import feedback
 from interpreter.model import Message
 
 _SYSTEM = """\

@@ -1,6 +1,6 @@
 """Notices a model that will never stop, which on a CPU would otherwise take minutes."""
 
-from interpreter.limits import LARGEST_TEXT_BYTES
+from interpreter.common.limits import LARGEST_TEXT_BYTES
 
 _STRIDE = 100
 _WINDOW = 1000

@@ -5,8 +5,8 @@ import json
 import re
 from typing import Any, NamedTuple
 
-from interpreter.extract.sniffing import signed_by
 from interpreter.languages import language_named
+from interpreter.loop.extract.sniffing import signed_by
 from interpreter.results import Language
 
 _ARGUMENTS = ("arguments", "parameters", "args", "action_input", "input")

@@ -1,9 +1,9 @@
 """What a conversation keeps between questions, apart from its sandbox."""
 
-from interpreter import cards, feedback, prompts
-from interpreter.backing import Evidence
-from interpreter.clues import with_clues
-from interpreter.context import History
+from interpreter.loop import cards, feedback, prompts
+from interpreter.loop.backing import Evidence
+from interpreter.loop.clues import with_clues
+from interpreter.loop.context import History
 from interpreter.results import Attachment, Execution, TableCard
 
 

@@ -4,7 +4,7 @@ import calendar
 import re
 from collections.abc import Iterator
 
-from interpreter.cards import MOST_COLUMNS
+from interpreter.loop.cards import MOST_COLUMNS
 from interpreter.results import TableCard
 
 _MOST_CLUES, _MOST_COLUMNS_MEANT = 4, 8

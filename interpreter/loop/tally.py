@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from itertools import takewhile
 
-from interpreter import feedback
-from interpreter.reply import Reply
+from interpreter.loop import feedback
+from interpreter.loop.reply import Reply
 from interpreter.results import Execution, File, Result, StopReason, Usage
 
 _WHY_STOPPED: dict[StopReason, str] = {

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from typing import Literal
 
 from interpreter.events import CodeEvent, NoticeEvent, TextEvent, ThinkingEvent
-from interpreter.extract import pasted, programs, sniffing, tool_calls
-from interpreter.extract.fences import Fence, Scanner, fenced, lines_of
+from interpreter.loop.extract import pasted, programs, sniffing, tool_calls
+from interpreter.loop.extract.fences import Fence, Scanner, fenced, lines_of
 
 Shown = TextEvent | ThinkingEvent | NoticeEvent
 Flaw = Literal["cut_off", "rambling", "empty", "unfenced", "tool"]

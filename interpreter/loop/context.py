@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 
+from interpreter.common.excerpts import shorten
 from interpreter.errors import InputError
-from interpreter.excerpts import shorten
 from interpreter.model import Message
 
 # Roughly what tokenizers make of text. Many give each digit a token, and CJK one or more.

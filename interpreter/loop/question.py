@@ -5,18 +5,18 @@ import time
 from collections.abc import Generator
 from contextlib import closing
 
-from interpreter import feedback, prompts
-from interpreter.context import tokens_in
 from interpreter.errors import ModelError
 from interpreter.events import CodeEvent, DoneEvent, Event, ExecutionEvent, NoticeEvent, TextEvent
-from interpreter.memory import Memory
+from interpreter.loop import feedback, prompts
+from interpreter.loop.context import tokens_in
+from interpreter.loop.memory import Memory
+from interpreter.loop.reply import Reply, read_reply, saying, with_a_block
+from interpreter.loop.review import Reviewer
+from interpreter.loop.tally import Tally
+from interpreter.loop.word_problems import Check, check_of, is_word_problem
 from interpreter.model import Message, Model, TooLongError
-from interpreter.reply import Reply, read_reply, saying, with_a_block
 from interpreter.results import StopReason
-from interpreter.review import Reviewer
 from interpreter.settings import Settings
-from interpreter.tally import Tally
-from interpreter.word_problems import Check, check_of, is_word_problem
 from interpreter.workspace import Workspace
 
 # How many useless replies in a row the model may follow with another try.

@@ -1,10 +1,11 @@
 """Knows whether somebody is waiting for the processor, so that background work can stand back."""
 
 import math
-import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+from interpreter.common import forks
 
 ALL_CORES = math.inf
 
@@ -31,5 +32,4 @@ def leaves_a_core(among: int) -> bool:
     return is_settled and sum(_claims.copy().values()) < among
 
 
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_claims.clear)
+forks.in_each_child(_claims.clear)

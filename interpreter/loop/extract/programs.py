@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from interpreter.extract import pasted, sniffing
-from interpreter.extract.fences import Fence, fences, lines_of
-from interpreter.extract.tool_calls import call_in
 from interpreter.languages import language_named
+from interpreter.loop.extract import pasted, sniffing
+from interpreter.loop.extract.fences import Fence, fences, lines_of
+from interpreter.loop.extract.tool_calls import call_in
 from interpreter.results import Language
 
 _UNNAMED = ("", "code", "tool_code", "repl", "console", "pycon", "python-repl", "node-repl")

@@ -3,11 +3,11 @@
 import re
 from typing import NamedTuple
 
-from interpreter.backing.lineage import Lineage
-from interpreter.backing.names import guessed_names
-from interpreter.backing.tracing import Sources
-from interpreter.excerpts import listed
-from interpreter.figures import figures_in
+from interpreter.common.excerpts import listed
+from interpreter.loop.backing.lineage import Lineage
+from interpreter.loop.backing.names import guessed_names
+from interpreter.loop.backing.tracing import Sources
+from interpreter.loop.figures import figures_in
 from interpreter.results import Attachment, Execution
 
 _ABOUT_ITS_SHAPE = re.compile(r"\b(columns?|fields?|headers?|sheets?|rows?)\b", re.IGNORECASE)

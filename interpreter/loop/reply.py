@@ -6,8 +6,8 @@ from contextlib import closing
 from typing import NamedTuple
 
 from interpreter.events import CodeEvent, Event, NoticeEvent, TextEvent
-from interpreter.extract import Extractor, Flaw, pasted
-from interpreter.extract.fences import fenced
+from interpreter.loop.extract import Extractor, Flaw, pasted
+from interpreter.loop.extract.fences import fenced
 from interpreter.model import Chunk, End, ToolCall
 from interpreter.results import Usage
 

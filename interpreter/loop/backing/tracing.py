@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Iterator
 from decimal import Decimal
 
-from interpreter.figures import Figure, figures_in, numbers_in_words, rounds_to
+from interpreter.loop.figures import Figure, figures_in, numbers_in_words, rounds_to
 from interpreter.results import Execution
 
 _MOST_KEPT_CHARACTERS = 4_000_000

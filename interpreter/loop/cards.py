@@ -6,9 +6,9 @@ from functools import partial
 from itertools import groupby
 from typing import Literal
 
+from interpreter.common.excerpts import listed
+from interpreter.common.limits import readable_size
 from interpreter.events import NoticeEvent
-from interpreter.excerpts import listed
-from interpreter.limits import readable_size
 from interpreter.results import Attachment, TableCard
 
 MOST_COLUMNS = 60

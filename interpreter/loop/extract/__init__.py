@@ -6,9 +6,9 @@ Every decision is taken at the end of a line or at a mark, so chunking cannot ch
 from functools import partial
 
 from interpreter.events import NoticeEvent, ThinkingEvent
-from interpreter.extract import thinking
-from interpreter.extract.rambling import Watch
-from interpreter.extract.reading import Flaw, IsOnlyShown, Reading, Shown
+from interpreter.loop.extract import thinking
+from interpreter.loop.extract.rambling import Watch
+from interpreter.loop.extract.reading import Flaw, IsOnlyShown, Reading, Shown
 
 __all__ = ["Extractor", "Flaw"]
 

@@ -7,9 +7,9 @@ import re
 from decimal import Decimal
 from typing import NamedTuple
 
-from interpreter.figures import figures_in, numbers_in_words, rounds_to
+from interpreter.loop.figures import figures_in, numbers_in_words, rounds_to
+from interpreter.loop.word_problems.sums import Sum, Term, sums_in
 from interpreter.results import Execution
-from interpreter.word_problems.sums import Sum, Term, sums_in
 
 _LONGEST_PROBLEM = 1500
 _ASKS_FOR_A_QUANTITY = re.compile(r"\b(?:how \w+|what|calculate|find)\b", re.IGNORECASE)

@@ -3,11 +3,11 @@
 import re
 from typing import NamedTuple
 
-from interpreter import feedback
-from interpreter.backing import Doubts, Evidence
-from interpreter.extract import Extractor
-from interpreter.figures import figures_in
-from interpreter.reply import Reply
+from interpreter.loop import feedback
+from interpreter.loop.backing import Doubts, Evidence
+from interpreter.loop.extract import Extractor
+from interpreter.loop.figures import figures_in
+from interpreter.loop.reply import Reply
 from interpreter.results import Execution, StopReason
 
 _WANTS_ONLY_CODE = re.compile(

@@ -4,10 +4,11 @@ Garbage collection may cancel one from any thread at any moment, so that takes n
 """
 
 import math
-import os
 import threading
 import time
 from collections.abc import Callable
+
+from interpreter.common import forks
 
 _LONGEST_SLEEP_SECONDS = 1
 _SECONDS_TO_TRY_AGAIN = 0.1
@@ -79,5 +80,4 @@ def _start_afresh() -> None:
 
 _clock = _Clock()
 
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_start_afresh)
+forks.in_each_child(_start_afresh)

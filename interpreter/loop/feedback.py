@@ -3,11 +3,11 @@
 import re
 from difflib import get_close_matches
 
-from interpreter.backing import Doubts
-from interpreter.excerpts import listed, shorten
-from interpreter.extract import Flaw
-from interpreter.extract.fences import fenced
-from interpreter.limits import readable_size
+from interpreter.common.excerpts import listed, shorten
+from interpreter.common.limits import readable_size
+from interpreter.loop.backing import Doubts
+from interpreter.loop.extract import Flaw
+from interpreter.loop.extract.fences import fenced
 from interpreter.results import Attachment, Execution, File
 
 OUTPUT = "Output:\n{}\n\nIf that settles it, give the answer."

@@ -1,0 +1,48 @@
+"""Hands items from work that may block for long to a reader that can be cancelled meanwhile."""
+
+import contextvars
+import threading
+from collections.abc import Callable, Generator
+from queue import Empty, SimpleQueue
+from typing import Generic, TypeVar
+
+Item = TypeVar("Item")
+
+POLL_SECONDS = 0.05
+"""How often whatever waits looks whether it has been cancelled."""
+
+
+class Feed(Generic[Item]):
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self._news: SimpleQueue[tuple[Item] | BaseException | None] = SimpleQueue()
+
+    def emit(self, item: Item) -> None:
+        self._news.put((item,))
+
+    def filled_by(
+        self, work: Callable[[], object], cancel: threading.Event
+    ) -> Generator[Item, None, None]:
+        """Run `work` in a thread, yield what it emits and raise what it raises.
+
+        Cancelling ends the reading. It is for `work` to decide whether it ends too.
+        """
+        run = contextvars.copy_context().run
+        threading.Thread(target=run, args=[self._run, work], name=self._name, daemon=True).start()
+        while not cancel.is_set():
+            try:
+                news = self._news.get(timeout=POLL_SECONDS)
+            except Empty:
+                continue
+            if isinstance(news, BaseException):
+                raise news
+            if news is None:
+                return
+            yield news[0]
+
+    def _run(self, work: Callable[[], object]) -> None:
+        try:
+            work()
+            self._news.put(None)
+        except BaseException as error:  # noqa: BLE001  (raised again in the reader's thread)
+            self._news.put(error)
