@@ -4,12 +4,12 @@ import threading
 from typing import Any
 
 import interpreter
-from interpreter.api import load
 from interpreter.languages import language_named
 from interpreter.loop.context import tokens_in
 from interpreter.loop.extract.fences import fences
 from interpreter.model import End, Message
 from interpreter.model.ollama import OllamaModel
+from interpreter.settings import load_settings
 
 _ONE_SHOT = (
     "Answer with one fenced code block that prints the result. "
@@ -21,7 +21,7 @@ _MOST_COLUMNS = 60
 
 class Baselines:
     def __init__(self, settings: dict[str, Any]) -> None:
-        self._model = OllamaModel(load(settings))
+        self._model = OllamaModel(load_settings(settings))
         list(self._model.prepare())
 
     def one_shot(
@@ -63,7 +63,7 @@ class Baselines:
         read = tokens_in(messages)
         for chunk in self._model.reply(messages, threading.Event()):
             if isinstance(chunk, End):
-                read = chunk.input_tokens
+                read = chunk.tokens[0] if chunk.tokens else read
             elif isinstance(chunk, interpreter.TextEvent):
                 text, pieces = text + chunk.text, pieces + 1
                 if until_a_block and "\n" in chunk.text and any(f.closed for f in fences(text)):

@@ -20,7 +20,7 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from rich.progress import track
 
@@ -80,7 +80,9 @@ def outside(program: Program) -> str:
     return verdict(process.returncode == 0, process.stderr)
 
 
-def both_verdicts(program: Program, profile: str) -> tuple[Program, str, str]:
+def both_verdicts(
+    program: Program, profile: Literal["standard", "strict"]
+) -> tuple[Program, str, str]:
     execution = interpreter.execute(program.code, program.language, profile=profile)
     return program, verdict(execution.status == "ok", execution.stderr), outside(program)
 

@@ -1,9 +1,15 @@
 """Ask a local model; the code that it writes runs in a throwaway, hardened container.
 
-The names in `__all__` are the public API. Every submodule is private.
+    print(interpreter.run("Which region sold most?", files=["sales.csv"]).answer)
+
+The names in `__all__` are the public API. Every submodule but `testing` is private.
 """
 
-from interpreter.api import Conversation, execute, run, stream
+import logging as _logging
+
+from interpreter import testing
+from interpreter.api import aexecute, arun, astream, execute, run, stream
+from interpreter.conversation import Conversation
 from interpreter.errors import (
     InputError,
     InterpreterError,
@@ -23,6 +29,8 @@ from interpreter.events import (
     TextEvent,
     ThinkingEvent,
 )
+from interpreter.keywords import SettingsDict
+from interpreter.model.own import Model, ModelRequest
 from interpreter.results import (
     Attachment,
     Check,
@@ -32,12 +40,16 @@ from interpreter.results import (
     File,
     Finding,
     Isolation,
+    Language,
     Result,
+    Status,
+    StopReason,
     Table,
     TableCard,
     Usage,
 )
 from interpreter.upkeep import build_image, clean, diagnose, list_models, load_model, pull_model
+from interpreter.version import __version__
 
 __all__ = [
     "Attachment",
@@ -57,17 +69,27 @@ __all__ = [
     "InterpreterError",
     "Isolation",
     "IsolationError",
+    "Language",
     "MissingModelError",
+    "Model",
     "ModelError",
+    "ModelRequest",
     "NoticeEvent",
     "OutputEvent",
     "Result",
     "SandboxError",
+    "SettingsDict",
+    "Status",
+    "StopReason",
     "Table",
     "TableCard",
     "TextEvent",
     "ThinkingEvent",
     "Usage",
+    "__version__",
+    "aexecute",
+    "arun",
+    "astream",
     "build_image",
     "clean",
     "diagnose",
@@ -77,4 +99,8 @@ __all__ = [
     "pull_model",
     "run",
     "stream",
+    "testing",
 ]
+
+# Or Python would print our warnings in a program that has not asked for a log.
+_logging.getLogger(__name__).addHandler(_logging.NullHandler())

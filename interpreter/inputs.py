@@ -2,7 +2,8 @@
 
 import os
 import stat
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from io import IOBase
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,16 +18,18 @@ from interpreter.common.limits import (
 from interpreter.errors import InputError
 from interpreter.events import CodeEvent
 from interpreter.languages import language_named
+from interpreter.results import File
 
-FilePath = str | os.PathLike[str]
-FilePaths = Iterable[FilePath] | FilePath | None
+Attachable = str | os.PathLike[str] | tuple[str, bytes] | File
+Attachables = Attachable | Iterable[Attachable] | Mapping[str, bytes] | None
 
+_BYTES = bytes | bytearray | memoryview
 _LONGEST_NAME_BYTES = 255
 
 
 class Upload(NamedTuple):
     name: str
-    path: Path
+    source: Path | bytes
     size: int
 
 
@@ -59,38 +62,36 @@ def checked_timeout(timeout: object) -> float | None:
 
 
 def checked_uploads(files: object) -> list[Upload]:
-    """Each file once. Two with the same name, from different folders, are told apart."""
-    if files is None:
-        return []
-    given = files if isinstance(files, Iterable) and not isinstance(files, str | bytes) else [files]
+    """Each file once. Two different ones with the same name are told apart."""
     uploads: dict[str, Upload] = {}
-    for upload in map(checked_upload, given):
+    for upload in map(checked_upload, _one_by_one(files)):
         if len(uploads) > MOST_ATTACHMENTS:
             break  # enough to be refused
-        if not any(_is_the_same(upload.path, other.path) for other in uploads.values()):
+        if not any(_is_the_same(upload, other) for other in uploads.values()):
             name = filenames.first_free(upload.name, lambda name: name in uploads)
             uploads[name] = upload._replace(name=name)
     return list(uploads.values())
 
 
 def checked_upload(file: object, name: object = None) -> Upload:
-    if not isinstance(file, str | os.PathLike):
-        raise InputError(f"A file to attach is of type {type(file).__name__}. Pass its path.")
-    path = Path(os.path.expanduser(os.fsdecode(file))).absolute()
-    try:
-        found = path.stat()
-    except (OSError, ValueError) as error:
-        cause = getattr(error, "strerror", None) or "that is not a path"
-        raise InputError(
-            f"{str(file)[:300]} cannot be attached: {cause}. Check the path."
-        ) from None
-    if stat.S_ISDIR(found.st_mode):
-        raise InputError(f"{path} is a folder. Attach the files in it, or a zip archive of it.")
-    if not stat.S_ISREG(found.st_mode):
-        raise InputError(f"{path} is a pipe or a device. Save its data to a file, and attach that.")
-    check_size(path.name, found.st_size)
+    if isinstance(file, File):
+        file = file.name.rpartition("/")[2], file.data
+    if isinstance(file, tuple) and len(file) == 2:
+        return _checked_bytes(file[0] if name is None else name, file[1])
+    if isinstance(file, _BYTES) and name is not None:
+        return _checked_bytes(name, file)
+    path = checked_path(file)
     name = filenames.for_attachment(path.name) if name is None else checked_name(name)
-    return Upload(name, path, found.st_size)
+    return Upload(name, path, _checked_size_of(path, file))
+
+
+def checked_path(file: object) -> Path:
+    if not isinstance(file, str | os.PathLike):
+        raise InputError(
+            f"A file to attach is of type {type(file).__name__}. Pass its path, or its name and "
+            'its bytes, as in ("sales.csv", data).'
+        )
+    return Path(os.path.expanduser(os.fsdecode(file))).absolute()
 
 
 def checked_name(name: object) -> str:
@@ -111,8 +112,48 @@ def check_size(name: str, size: int) -> None:
         )
 
 
-def _is_the_same(one: Path, other: Path) -> bool:
-    return one.name == other.name and one.resolve() == other.resolve()
+def _one_by_one(files: object) -> Iterable[object]:
+    if isinstance(files, Mapping):
+        return files.items()
+    is_a_pair = isinstance(files, tuple) and len(files) == 2 and isinstance(files[1], _BYTES)
+    is_one = is_a_pair or isinstance(files, str | File | IOBase | _BYTES)
+    if isinstance(files, Iterable) and not is_one:
+        return files
+    return [] if files is None else [files]
+
+
+def _checked_bytes(name: object, data: object) -> Upload:
+    plain = checked_name(name)
+    if not isinstance(data, _BYTES):
+        raise InputError(
+            f"The content of {plain} is of type {type(data).__name__}. Pass bytes, such as "
+            "text.encode(). A path goes on its own, without a name."
+        )
+    check_size(plain, size := memoryview(data).nbytes)
+    return Upload(plain, bytes(data), size)
+
+
+def _checked_size_of(path: Path, as_given: object) -> int:
+    try:
+        found = path.stat()
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", None) or "that is not a path"
+        raise InputError(
+            f"{str(as_given)[:300]} cannot be attached: {cause}. Check the path."
+        ) from None
+    if stat.S_ISDIR(found.st_mode):
+        raise InputError(f"{path} is a folder. Attach the files in it, or a zip archive of it.")
+    if not stat.S_ISREG(found.st_mode):
+        raise InputError(f"{path} is a pipe or a device. Save its data to a file, and attach that.")
+    check_size(path.name, found.st_size)
+    return found.st_size
+
+
+def _is_the_same(one: Upload, other: Upload) -> bool:
+    if isinstance(one.source, Path) and isinstance(other.source, Path):
+        is_namesake = one.source.name == other.source.name
+        return is_namesake and one.source.resolve() == other.source.resolve()
+    return one == other
 
 
 def _checked_text(text: object, what: str) -> str:

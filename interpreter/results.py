@@ -21,6 +21,15 @@ class Record(BaseModel):
     )
 
 
+class _Drawn(Record):
+    """Jupyter draws it."""
+
+    def _repr_html_(self) -> str:
+        from interpreter.rendering import jupyter
+
+        return jupyter.draw(self)
+
+
 class Check(Record):
     """One protection: what the policy asks for, and what the sandbox's kernel reports."""
 
@@ -63,7 +72,7 @@ class Cleanup(Record):
     """Sandboxes that are in use, or belong to another user or machine."""
 
 
-class File(Record):
+class File(_Drawn):
     """A file or chart that a block made."""
 
     name: str
@@ -78,7 +87,7 @@ class File(Record):
         return save(self.name, self.data, folder, overwrite)
 
 
-class Table(Record):
+class Table(_Drawn):
     """The first rows of a table that a block produced."""
 
     columns: list[str]
@@ -119,7 +128,7 @@ class Attachment(Record):
     tables: list[TableCard] = []
 
 
-class Execution(Record):
+class Execution(_Drawn):
     """One block of code, and what came of running it."""
 
     code: str
@@ -148,7 +157,7 @@ class Usage(Record):
     sandbox_seconds: float = 0.0
 
 
-class Result(Record):
+class Result(_Drawn):
     """The answer to a question, and the steps that led to it."""
 
     answer: str

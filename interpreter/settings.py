@@ -1,5 +1,6 @@
 """Settings, from keywords, then the environment, then the user's TOML file."""
 
+import inspect
 import os
 import re
 import tomllib
@@ -69,6 +70,12 @@ def _check_folder(value: Path) -> Path:
     return Path(os.path.expanduser(value)).absolute()
 
 
+def _check_plain(function: Callable[[Any], bool]) -> Callable[[Any], bool]:
+    if inspect.iscoroutinefunction(function):
+        raise ValueError("Input should be a plain function, which may block even under asyncio")
+    return function
+
+
 _Name = Annotated[str, AfterValidator(_check_name)]
 
 
@@ -83,7 +90,7 @@ class Settings(BaseModel):
     context_tokens: int = Field(8192, ge=512)
     instructions: str = ""
     max_steps: int = Field(8, ge=1)
-    approve: Callable[[Any], bool] | None = None
+    approve: Annotated[Callable[[Any], bool], AfterValidator(_check_plain)] | None = None
 
     profile: Literal["standard", "strict"] = "standard"
     timeout: float | None = Field(None, gt=0, le=LONGEST_TIMEOUT_SECONDS, allow_inf_nan=False)

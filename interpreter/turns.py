@@ -18,21 +18,24 @@ _SECONDS_TO_WIND_DOWN = 10
 
 class Turns:
     def __init__(self) -> None:
-        self._cancel = self._running_cancel = threading.Event()
+        self._tickets: list[weakref.ref[threading.Event]] = []
+        self._running_cancel = threading.Event()
         # Weak, so that a stream which its reader drops is closed.
         self._running: Callable[[], Events | None] = lambda: None
         self._lock = threading.Lock()
 
-    def take(self, call: Callable[[threading.Event], Events]) -> Events:
-        """The call's events. It can be cancelled from now on, and starts when they are read."""
-        cancel = self._cancel
-        return self._in_turn(call(cancel), cancel)
+    def ticket(self) -> threading.Event:
+        """For one call, which can be cancelled from now on: by setting this, or by `cancel`."""
+        self._tickets.append(weakref.ref(cancel := threading.Event(), self._tickets.remove))
+        return cancel
 
     def cancel(self) -> None:
-        cancelled, self._cancel = self._cancel, threading.Event()
-        cancelled.set()
+        for ticket in self._tickets.copy():
+            if cancel := ticket():
+                cancel.set()
 
-    def _in_turn(self, events: Events, cancel: threading.Event) -> Events:
+    def take(self, events: Events, cancel: threading.Event) -> Events:
+        """The call starts when its events are read."""
         with self._lock:
             self._see_off_cancelled_call()
             if self._unfinished():

@@ -2,13 +2,18 @@
 
 import platform
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import closing
 from datetime import UTC, datetime
-from typing import Any
+from typing import TYPE_CHECKING, Unpack
 
-from interpreter.api import OnProgress, drain, load
+from interpreter.draining import OnProgress, drain
+from interpreter.keywords import SettingsDict
 from interpreter.results import Cleanup, Diagnosis, Finding
+from interpreter.version import __version__
+
+if TYPE_CHECKING:
+    from interpreter.settings import Settings
 
 
 def build_image(
@@ -17,7 +22,7 @@ def build_image(
     npm: Iterable[str] = (),
     reset: bool = False,
     on_progress: OnProgress = None,
-    **settings: Any,
+    **settings: Unpack[SettingsDict],
 ) -> None:
     """Build the sandbox image now, rather than on first use, with any packages added for good.
 
@@ -27,33 +32,33 @@ def build_image(
     from interpreter.sandbox.provider import DockerProvider
 
     more = Additions.checked(pip, npm)
-    with closing(DockerProvider(load(settings))) as provider:
+    with closing(DockerProvider(_load(settings))) as provider:
         if reset or any(more):
             drain(provider.add_packages(more, reset), on_progress)
         drain(provider.prepare(threading.Event()), on_progress)
 
 
-def list_models(**settings: Any) -> list[str]:
+def list_models(**settings: Unpack[SettingsDict]) -> list[str]:
     """The names of the installed models that can chat. The first is used if `model` is not set."""
-    loaded = load(settings)
+    loaded = _load(settings)
     from interpreter.model.catalog import chat_models
 
     return chat_models(loaded)
 
 
 def pull_model(
-    model: str | None = None, *, on_progress: OnProgress = None, **settings: Any
+    name: str | None = None, *, on_progress: OnProgress = None, **settings: Unpack[SettingsDict]
 ) -> None:
     """Download a model into Ollama: this one, else the one in the settings, else the default."""
-    loaded = load({**settings, "model": model})
+    loaded = _load({**settings, "model": name or settings.get("model")})
     from interpreter.model.pull import pull
 
     drain(pull(loaded), on_progress)
 
 
-def load_model(model: str | None = None, **settings: Any) -> None:
+def load_model(name: str | None = None, **settings: Unpack[SettingsDict]) -> None:
     """Have Ollama load a model now, so that the first question need not wait for that."""
-    loaded = load({**settings, "model": model})
+    loaded = _load({**settings, "model": name or settings.get("model")})
     from interpreter.model.ollama import OllamaModel
 
     ollama = OllamaModel(loaded)
@@ -61,12 +66,12 @@ def load_model(model: str | None = None, **settings: Any) -> None:
     ollama.load()
 
 
-def diagnose(*, on_progress: OnProgress = None, **settings: Any) -> Diagnosis:
+def diagnose(*, on_progress: OnProgress = None, **settings: Unpack[SettingsDict]) -> Diagnosis:
     """Check the services, prove a sandbox and try to break its limits. A failure is a finding."""
     from interpreter.model import checkup as model
     from interpreter.sandbox import checkup as sandbox
 
-    loaded = load(settings)
+    loaded = _load(settings)
     found: list[Finding] = []
     for item in sandbox.examine(loaded):
         if isinstance(item, Finding):
@@ -76,7 +81,7 @@ def diagnose(*, on_progress: OnProgress = None, **settings: Any) -> Diagnosis:
     found += model.examine(loaded)
     return Diagnosis(
         ok=all(finding.ok for finding in found),
-        version=_version(),
+        version=__version__,
         platform=f"{platform.platform()}, Python {platform.python_version()}",
         time=datetime.now(UTC).replace(microsecond=0),
         checks=sorted(found, key=lambda finding: finding.section != "services"),
@@ -91,10 +96,7 @@ def clean() -> Cleanup:
     return sweep(Engine)
 
 
-def _version() -> str:
-    from importlib.metadata import PackageNotFoundError, version
+def _load(keywords: Mapping[str, object]) -> "Settings":
+    from interpreter.settings import load_settings
 
-    try:
-        return version("local-code-interpreter")
-    except PackageNotFoundError:
-        return "(a checkout that is not installed)"
+    return load_settings(keywords)

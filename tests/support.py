@@ -14,9 +14,9 @@ import pytest
 from tenacity import retry, retry_if_exception_message, stop_after_attempt
 
 import interpreter
-from interpreter.api import load
 from interpreter.sandbox import Job, complete
 from interpreter.sandbox.provider import DockerProvider
+from interpreter.settings import load_settings
 
 ROOT = Path(__file__).parent.parent
 COMMAND = [sys.executable, str(ROOT / "app.py")]
@@ -29,13 +29,13 @@ commands = [open(path).read() for path in glob.glob("/proc/[0-9]*/cmdline")]  # 
 
 def in_the_same_sandbox(chat, code):
     """The value of some Python. `chat.execute` would replace a sandbox that has lost a kernel."""
-    sandbox = chat._workspace._lease.sandbox
+    sandbox = chat._analyst.workspace._lease.sandbox
     return complete(Job(code, "python"), sandbox, threading.Event()).execution.value
 
 
 def ready_spares(**settings):
     """The names of the containers in the pool for these settings, once it is full and warm."""
-    provider = DockerProvider(load(settings))
+    provider = DockerProvider(load_settings(settings))
     if not provider._pool:
         interpreter.execute("0", **settings)
     wait_until(lambda: provider._pool.is_ready and all(s.alive for s in provider._pool.spares))
@@ -43,7 +43,7 @@ def ready_spares(**settings):
 
 
 def container_of(chat):
-    return chat._workspace._lease.sandbox.name
+    return chat._analyst.workspace._lease.sandbox.name
 
 
 def fenced(code, tag="python"):

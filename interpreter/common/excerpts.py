@@ -16,3 +16,7 @@ def shorten(text: str, longest: int) -> str:
 def listed(items: Sequence[str]) -> str:
     more = f" and {len(items) - _MOST_LISTED} more" if len(items) > _MOST_LISTED else ""
     return ", ".join(item[:120] for item in items[:_MOST_LISTED]) + more
+
+
+def quoted(names: Sequence[str]) -> str:
+    return listed([repr(name[:80]) for name in names])

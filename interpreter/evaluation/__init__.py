@@ -8,7 +8,6 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from interpreter import api
 from interpreter.evaluation.log import Log
 from interpreter.evaluation.tasks import Task, all_tasks
 from interpreter.evaluation.trial import Score, attempt
@@ -16,6 +15,7 @@ from interpreter.events import NoticeEvent
 from interpreter.model.ollama import OllamaModel
 from interpreter.results import Record
 from interpreter.sandbox.provider import DockerProvider
+from interpreter.settings import load_settings
 
 __all__ = ["Evaluation", "Report", "Score"]
 
@@ -40,7 +40,7 @@ class Evaluation:
     """It takes up the scores of an earlier run with the same model, settings and program."""
 
     def __init__(self, settings: dict[str, Any], limit: int | None, restart: bool) -> None:
-        self._loaded = api.load(settings)
+        self._loaded = load_settings(settings)
         model = OllamaModel(self._loaded)
         list(model.prepare())
         self.model = model.choice.name

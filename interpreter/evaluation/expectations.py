@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from pydantic import TypeAdapter, ValidationError
 
-from interpreter.api import Conversation
+from interpreter.conversation import Conversation
 from interpreter.loop.figures import figures_in, rounds_to
 from interpreter.results import Execution, Language
 

@@ -4,15 +4,16 @@ import csv
 import io
 import json
 from collections.abc import Callable
+from typing import Any
 
-from interpreter import api
+from interpreter.conversation import Conversation
 from interpreter.errors import SandboxError
 from interpreter.evaluation import records
 from interpreter.evaluation.expectations import call_aide
 from interpreter.evaluation.records import Row
 
 
-def content_of(name: str, settings: dict[str, object]) -> bytes:
+def content_of(name: str, settings: dict[str, Any]) -> bytes:
     return _workbook(settings) if name == "budget.xlsx" else _WRITERS[name]()
 
 
@@ -39,9 +40,9 @@ def _ledger() -> bytes:
     return _csv([*rows, {"Invoice No": "Total", "Amount": f"${total:,.2f}"}])
 
 
-def _workbook(settings: dict[str, object]) -> bytes:
+def _workbook(settings: dict[str, Any]) -> bytes:
     """Made in a sandbox, which has the libraries for it."""
-    with api.Conversation(**settings) as sandbox:
+    with Conversation(**settings) as sandbox:
         done = call_aide(sandbox, "write_workbook", records.BUDGETS)
     if not done.files:
         raise SandboxError(f"The workbook could not be made: {done.error} Raise the limits.")

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Literal
 
-from interpreter.api import Conversation
+from interpreter.conversation import Conversation
 from interpreter.evaluation.expectations import Response
 from interpreter.evaluation.files import content_of
 from interpreter.evaluation.tasks import Task

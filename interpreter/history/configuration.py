@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from interpreter.api import load
 from interpreter.history.records import Options
+from interpreter.settings import load_settings
 
 
 class Configuration(NamedTuple):
@@ -14,6 +14,6 @@ class Configuration(NamedTuple):
 
 
 def configuration(settings: dict[str, Any]) -> Configuration:
-    loaded = load(settings)
+    loaded = load_settings(settings)
     given = loaded.model_fields_set & Options.model_fields.keys()
     return Configuration(loaded.data_dir, loaded.model_dump(include=given))

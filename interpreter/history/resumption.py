@@ -1,46 +1,23 @@
 """Takes a saved chat up again: the model remembers it, and the next sandbox gets its state."""
 
-import threading
-from collections.abc import Callable, Generator, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from interpreter.api import Conversation
-from interpreter.events import NoticeEvent
+from interpreter.conversation import Conversation
 from interpreter.history.records import Prose, SavedFile, Step, Turn
 from interpreter.history.remains import part_that_ran
 from interpreter.loop import feedback
 from interpreter.loop.context import tokens_in
 from interpreter.loop.extract.fences import fenced
-from interpreter.model import Chunk, Message, Model
 from interpreter.results import Execution
 
 Reader = Callable[[SavedFile], Iterator[bytes]]
 
 
-class _Bolder:
-    """Asked again in just the same way, a model would give the answer that was not wanted."""
-
-    def __init__(self, model: Model) -> None:
-        self._model = model
-        self.attempt = 0
-
-    def prepare(self) -> Iterator[NoticeEvent]:
-        return self._model.prepare()
-
-    @property
-    def longest_prompt(self) -> int:
-        return self._model.longest_prompt
-
-    def reply(
-        self, messages: Sequence[Message], cancel: threading.Event, retry: int = 0
-    ) -> Generator[Chunk, None, None]:
-        return self._model.reply(messages, cancel, retry + self.attempt)
-
-
 class ResumedConversation(Conversation):
     def __init__(self, turns: Sequence[Turn], read: Reader, **settings: Any) -> None:
         super().__init__(**settings)
+        self._resumed = self._analyst  # which the page still reads as the conversation closes
         self._read = read
         for turn in turns:
             if not turn.superseded:
@@ -48,27 +25,23 @@ class ResumedConversation(Conversation):
 
     @property
     def file_names(self) -> set[str]:
-        return self._workspace.file_names
+        return self._resumed.workspace.file_names
 
     @property
     def context(self) -> tuple[int, int]:
         """The tokens in use, and the room for them. A question must have been asked."""
-        return tokens_in(self._memory.history.messages), self._model.longest_prompt
+        return tokens_in(self._resumed.memory.history.messages), self._resumed.model.longest_prompt
 
     def set_attempt(self, attempt: int) -> None:
-        self._model.attempt = attempt
+        self._resumed.attempt = attempt
 
     def tell_model_of(self, users_block: Execution) -> None:
-        self._memory.add_users_block(users_block)
-
-    @cached_property
-    def _model(self) -> _Bolder:
-        return _Bolder(super()._model)
+        self._resumed.memory.add_users_block(users_block)
 
     def _recall(self, turn: Turn) -> None:
         if turn.upload and turn.card:
-            self._workspace.recall_attachment(turn.card, self._read(turn.upload))
-            self._memory.add_attachment(turn.card)
+            self._resumed.workspace.recall_attachment(turn.card, self._read(turn.upload))
+            self._resumed.memory.add_attachment(turn.card)
         elif turn.kind == "code":
             for step in turn.steps:
                 if done := self._recall_block(step):
@@ -77,7 +50,7 @@ class ResumedConversation(Conversation):
             self._recall_question(turn)
 
     def _recall_question(self, turn: Turn) -> None:
-        memory, preface, steps = self._memory, "", list[Execution]()
+        memory, preface, steps = self._resumed.memory, "", list[Execution]()
         memory.add_question(turn.prompt, limit=None)
         for part in turn.parts:
             if isinstance(part, Prose):
@@ -92,5 +65,5 @@ class ResumedConversation(Conversation):
 
     def _recall_block(self, step: Step) -> Execution | None:
         if done := step.whole(lambda file: b"".join(self._read(file))):
-            self._workspace.recall_block(done, part_that_ran(done), step.removed)
+            self._resumed.workspace.recall_block(done, part_that_ran(done), step.removed)
         return done

@@ -45,11 +45,8 @@ def read_reply(
             if extractor.has_enough:
                 break
     yield from extractor.finish(complete=bool(end and end.complete))
-    usage = Usage(
-        input_tokens=end.input_tokens if end else prompt_tokens,
-        output_tokens=end.output_tokens if end else pieces,
-        model_seconds=time.monotonic() - started,
-    )
+    read, written = end.tokens if end and end.tokens else (prompt_tokens, pieces)
+    seconds = time.monotonic() - started
     reading = extractor.reading
     return Reply(
         text=reading.text,
@@ -58,7 +55,7 @@ def read_reply(
         asks_to_install=pasted.asks_to_install(reading.written),
         block=reading.block,
         flaw=reading.flaw,
-        usage=usage,
+        usage=Usage(input_tokens=read, output_tokens=written, model_seconds=seconds),
     )
 
 

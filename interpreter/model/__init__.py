@@ -7,6 +7,8 @@ from typing import Literal, NamedTuple, Protocol
 from interpreter.errors import ModelError
 from interpreter.events import NoticeEvent, TextEvent, ThinkingEvent
 
+_ROOM_FOR_A_REPLY = 1024
+
 
 class Message(NamedTuple):
     role: Literal["system", "user", "assistant"]
@@ -18,8 +20,8 @@ class End(NamedTuple):
 
     complete: bool
     """False if the reply ran into the token limit."""
-    input_tokens: int
-    output_tokens: int
+    tokens: tuple[int, int] | None = None
+    """Those read and those written, if the model has counted them."""
 
 
 class ToolCall(NamedTuple):
@@ -34,7 +36,9 @@ class TooLongError(ModelError):
 Chunk = TextEvent | ThinkingEvent | NoticeEvent | ToolCall | End
 
 
-class Model(Protocol):
+class Driver(Protocol):
+    """Ollama has one, and a caller's own `Model` is wrapped in one."""
+
     def prepare(self) -> Iterator[NoticeEvent]:
         """Make sure that the model can be used, or raise ModelError."""
 
@@ -49,3 +53,7 @@ class Model(Protocol):
 
         The higher `retry` is, the further the reply may stray from the likeliest one.
         """
+
+
+def room_for_a_prompt(window: int) -> int:
+    return window - min(_ROOM_FOR_A_REPLY, window // 4)

@@ -11,7 +11,7 @@ from tenacity import AsyncRetrying
 
 from interpreter.common import foreground
 from interpreter.events import NoticeEvent
-from interpreter.model import Chunk, Message, ToolCall, TooLongError, catalog
+from interpreter.model import Chunk, Message, ToolCall, TooLongError, catalog, room_for_a_prompt
 from interpreter.model.background import stream_from
 from interpreter.model.connection import (
     PATIENCE_SECONDS,
@@ -25,7 +25,6 @@ from interpreter.settings import Settings
 
 # Without a limit, Ollama lets a looping model write ten times its context.
 _LONGEST_REPLY_TOKENS = 2048
-_ROOM_FOR_A_REPLY = 1024
 _KEEP_ALIVE = "30m"
 _WARMTH_A_RETRY, _WARMEST = 0.4, 0.9
 _BAD_TOOL_CALL = re.compile(r"pars\w+ tool call|tool call pars|XML syntax error", re.IGNORECASE)
@@ -53,7 +52,7 @@ class OllamaModel:
 
     @property
     def longest_prompt(self) -> int:
-        return self._window - min(_ROOM_FOR_A_REPLY, self._window // 4)
+        return room_for_a_prompt(self._window)
 
     def reply(
         self, messages: Sequence[Message], cancel: threading.Event, retry: int = 0

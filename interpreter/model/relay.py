@@ -82,7 +82,7 @@ class Relay:
             self.add_call(ToolCall(call.function.name, call.function.arguments))
         if part.done:
             tokens = part.prompt_eval_count or 0, part.eval_count or 0
-            self._emit(End(part.done_reason != "length", *tokens))
+            self._emit(End(part.done_reason != "length", tokens))
 
     def add_call(self, call: ToolCall) -> None:
         self._emit(call)

@@ -4,10 +4,11 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from interpreter.api import Conversation, OnProgress
+from interpreter.conversation import Conversation
+from interpreter.draining import OnProgress
 from interpreter.errors import InputError
 from interpreter.events import NoticeEvent
-from interpreter.inputs import checked_upload
+from interpreter.inputs import checked_path, checked_upload
 from interpreter.loop import cards
 from interpreter.loop.tally import last_versions
 from interpreter.notebooks import cells, matching
@@ -25,7 +26,9 @@ class Replay:
     ) -> None:
         self._path = Path(notebook).expanduser()
         self._items = read_notebook(self._path)
-        self._given = list(dict.fromkeys(checked_upload(file).path for file in files))
+        self._given = list(dict.fromkeys(map(checked_path, files)))
+        for path in self._given:
+            checked_upload(path)
         self._settings, self._on_progress = settings, on_progress
         self._cells: list[Cell] = []
         self._cards: list[Attachment] = []

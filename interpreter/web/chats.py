@@ -47,7 +47,8 @@ class Chats:
     def choose(self, chat: Chat, changes: dict[str, Any]) -> None:
         """New chats start with the latest choice."""
         options = Options.model_validate(chat.transcript.options.model_dump() | changes)
-        interpreter.Conversation(**self._settings | {"model": options.model}).close()  # a check
+        chosen: dict[str, Any] = self._settings | {"model": options.model}
+        interpreter.Conversation(**chosen).close()  # a check
         chat.transcript.choose(options)
         self.archive.prefer(checked := options.model_dump(include={*changes}))
         self._defaults = self._defaults.model_copy(update=checked)

@@ -42,7 +42,7 @@ class Download:
 
         problem = None
         try:
-            interpreter.pull_model(on_progress=show, **self._settings | {"model": model})
+            interpreter.pull_model(model, on_progress=show, **self._settings)
             then()
         except _CancelledError:
             return

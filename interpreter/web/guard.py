@@ -10,7 +10,8 @@ from starlette.requests import HTTPConnection
 from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from interpreter.web import charts, policy, views
+from interpreter.rendering import chart_frame, policy
+from interpreter.web import views
 
 _HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([\w.-]+))(?::\d+)?", re.ASCII)
 # Gradio has many more routes, and some take uploads or fetch any URL. None of its API is open.
@@ -84,7 +85,7 @@ class Guard:
                 MutableHeaders(scope=start).update(
                     {"Set-Cookie": cookie, "Cache-Control": "no-store"}
                 )
-                rules = policy.for_the_page(body.decode(), charts.frame_digests())
+                rules = policy.for_the_page(body.decode(), chart_frame.digests())
                 await _with_headers(send, rules)(start)
                 await send({"type": "http.response.body", "body": bytes(body)})
             return None

@@ -3,11 +3,14 @@
 from base64 import b64encode
 from collections.abc import Callable
 from datetime import date
+from importlib.resources import files
 
 from markupsafe import Markup
 
+from interpreter.common.media import PLOTLY
 from interpreter.history import SavedFile, Turn
-from interpreter.web import charts, policy, views
+from interpreter.rendering import chart_frame, policy
+from interpreter.web import views
 
 _LARGEST_EMBEDDED = 20_000_000
 
@@ -22,16 +25,20 @@ def report(title: str, turns: list[Turn], read: Callable[[SavedFile], bytes]) ->
         return f"data:{views.served_type(file)};base64,{b64encode(read(file)).decode()}"
 
     script = digests = ""
-    if any(file.mime == views.PLOTLY for file in made):
-        script = f"{charts.static_text('charts.js')}\n{charts.static_text('report.js')}"
-        digests = f"{policy.digests([script])} {charts.frame_digests()}"
+    if any(file.mime == PLOTLY for file in made):
+        script = f"{_static_text('charts.js')}\n{_static_text('report.js')}"
+        digests = f"{policy.digests([script])} {chart_frame.digests()}"
     return views.render(
         "report.html",
         title=title,
         day=date.today().isoformat(),
         policy=policy.self_contained(digests),
-        style=charts.static_text("transcript.css"),
+        style=_static_text("transcript.css"),
         turns=[Markup(views.draw_turn(turn, link, None, has_controls=False)) for turn in turns],
         script=script,
-        frame=script and charts.frame(),
+        frame=script and chart_frame.document(),
     )
+
+
+def _static_text(name: str) -> str:
+    return files("interpreter.web").joinpath("static", name).read_text(encoding="utf-8")

@@ -10,7 +10,8 @@ from fastapi.responses import FileResponse, HTMLResponse, Response
 
 from interpreter import InputError
 from interpreter.history import checked_upload_name
-from interpreter.web import charts, exports, views
+from interpreter.rendering import chart_frame
+from interpreter.web import exports, views
 from interpreter.web.chat import Chat
 from interpreter.web.chats import Chats
 from interpreter.web.download import Download
@@ -177,8 +178,8 @@ def dismiss_download(download: TheDownload) -> None:
 
 
 @router.get("/chart-frame", response_class=Response)
-def chart_frame() -> str:
-    return charts.frame()
+def empty_chart_frame() -> str:
+    return chart_frame.document()
 
 
 def _pieces_of(request: Request) -> Iterator[bytes]:

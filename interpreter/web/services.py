@@ -76,7 +76,7 @@ class Services:
             interpreter.build_image(on_progress=self._show_build, **self._settings)
             self.building, is_costly = None, True
             if not (proof := self._proofs.get(profile)) or not proof.ok:
-                trial = self._settings | {"profile": profile}
+                trial: dict[str, Any] = self._settings | {"profile": profile}
                 self._proofs[profile] = interpreter.execute("pass", **trial).isolation
         except interpreter.InterpreterError as error:
             is_costly |= self.building is not None

@@ -1,41 +1,23 @@
-"""Draws the page's changing parts. The templates escape whatever they are given."""
+"""Draws the page's changing parts."""
 
 from collections.abc import Callable
 from datetime import date
 from functools import partial
 from typing import Any
 
-import jinja2
-
+from interpreter.common.media import PICTURES
 from interpreter.history import Heading, SavedFile, Step, Turn
-from interpreter.web import markup
+from interpreter.rendering.templating import Templates
 from interpreter.web.worker import Activity
 
-# Not SVG, which is a document.
-PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp")
-PLOTLY = "application/vnd.plotly.v1+json"
-_LANGUAGES = {"python": "Python", "javascript": "JavaScript"}
-_STATUSES = {
-    "ok": "ran",
-    "error": "failed",
-    "timeout": "timed out",
-    "out_of_memory": "ran out of memory",
-    "crashed": "crashed",
-    "cancelled": "stopped",
-    "declined": "declined",
-    "pending": "did not finish",
-}
-
 Link = Callable[[SavedFile], str | None]
+
+render = Templates("interpreter.web").render
 
 
 def served_type(file: SavedFile) -> str:
     """Only a picture has its type told, so that a browser opens nothing else."""
     return file.mime if file.mime in PICTURES else "application/octet-stream"
-
-
-def render(template: str, **values: Any) -> str:
-    return _TEMPLATES.get_template(template).render(values).strip()
 
 
 def draw_turn(turn: Turn, link: Link, activity: Activity | None, has_controls: bool = True) -> str:
@@ -74,23 +56,3 @@ def _age(heading: Heading) -> str:
     if days < 2:
         return "Yesterday" if days == 1 else "Today"
     return "Last 7 days" if days <= 7 else "Earlier"
-
-
-_TEMPLATES = jinja2.Environment(
-    loader=jinja2.PackageLoader("interpreter.web"),
-    autoescape=True,
-    auto_reload=False,
-    trim_blocks=True,
-    lstrip_blocks=True,
-    undefined=jinja2.StrictUndefined,
-)
-_TEMPLATES.globals.update(
-    PICTURES=PICTURES, PLOTLY=PLOTLY, LANGUAGES=_LANGUAGES, STATUSES=_STATUSES
-)
-_TEMPLATES.filters.update(
-    prose=markup.prose,
-    highlighted=markup.code,
-    notice=markup.notice,
-    clipped=markup.clipped,
-    cells=markup.cells,
-)

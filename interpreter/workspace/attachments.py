@@ -5,6 +5,7 @@ import itertools
 import json
 import threading
 from collections.abc import Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 from pydantic import ValidationError
@@ -16,7 +17,7 @@ from interpreter.results import Attachment, Record, TableCard
 from interpreter.sandbox import Job, Outcome, RefusedError, Sandbox, complete
 from interpreter.workspace.harvest import last_words
 from interpreter.workspace.journal import FOLDER, Entry, Journal, Version
-from interpreter.workspace.store import PIECE
+from interpreter.workspace.store import PIECE, in_pieces
 
 # Whatever the limit for a block is: the strict profile's would hardly see pandas imported.
 _SECONDS_TO_LOAD = 180
@@ -64,7 +65,9 @@ class Attachments:
     @contextlib.contextmanager
     def copy(self, upload: Upload, cancel: threading.Event) -> Iterator[Version]:
         """The host's copy, which is dropped unless `add` has made it the file's present one."""
-        key = self._journal.store.put(_pieces(upload, cancel))
+        source = upload.source
+        pieces = in_pieces(source) if isinstance(source, bytes) else _read(source, upload.size)
+        key = self._journal.store.put(_until(cancel, pieces))
         version = Version(upload.size, key)
         try:
             yield version
@@ -79,7 +82,7 @@ class Attachments:
         assert version.key
         name, pieces = upload.name, self._journal.store.get(version.key)
         try:
-            sandbox.write(name, itertools.takewhile(lambda _: not cancel.is_set(), pieces))
+            sandbox.write(name, _until(cancel, pieces))
         except RefusedError as error:
             raise InputError(f"{name} could not be attached: {error}. {_REMEDY}") from None
         outcome = complete(self._job(name), sandbox, cancel)
@@ -113,21 +116,23 @@ class Attachments:
         )
 
 
-def _pieces(upload: Upload, cancel: threading.Event) -> Iterator[bytes]:
-    left = upload.size
+def _until(cancel: threading.Event, pieces: Iterator[bytes]) -> Iterator[bytes]:
+    return itertools.takewhile(lambda _: not cancel.is_set(), pieces)
+
+
+def _read(path: Path, size: int) -> Iterator[bytes]:
+    left = size
     try:
-        with upload.path.open("rb") as file:
+        with path.open("rb") as file:
             while (piece := file.read(PIECE)) and (left := left - len(piece)) >= 0:
-                if cancel.is_set():
-                    return
                 yield piece
     except OSError as error:
         raise InputError(
-            f"{upload.path} cannot be read: {error.strerror}. Close the program that has it open, "
+            f"{path} cannot be read: {error.strerror}. Close the program that has it open, "
             "or attach a copy."
         ) from None
     if left:
-        raise InputError(f"{upload.path} is still being written. Attach it when that is done.")
+        raise InputError(f"{path} is still being written. Attach it when that is done.")
 
 
 def _card_in(outcome: Outcome) -> _Card:

@@ -8,13 +8,14 @@ from pathlib import PurePosixPath
 from pydantic import TypeAdapter, ValidationError
 
 from interpreter.common import filenames
+from interpreter.common.excerpts import quoted
 from interpreter.common.limits import MOST_BYTES_OUT, MOST_FILES_OUT, readable_size
+from interpreter.common.media import PLOTLY
 from interpreter.errors import SandboxError
 from interpreter.results import Execution, File, Table
 from interpreter.sandbox import Change, Outcome, Sandbox
 from interpreter.workspace.journal import FOLDER, Contents, Journal, Version
 
-_PLOTLY = "application/vnd.plotly.v1+json"
 _OFFICE = "application/vnd.openxmlformats-officedocument"
 # Older Pythons do not know these.
 _TYPES = {
@@ -46,7 +47,7 @@ class Harvest:
 
     def complaints(self) -> list[str]:
         said = [
-            f"Not handed back, since {why}: {listed(names)}."
+            f"Not handed back, since {why}: {quoted(names)}."
             for why, names in self._left_out.items()
         ]
         if self._unlisted:
@@ -105,11 +106,6 @@ def last_words(execution: Execution) -> str:
     return lines[-1][:200] if lines else ""
 
 
-def listed(names: list[str], most: int = 5) -> str:
-    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(repr(name[:80]) for name in names[:most]) + rest
-
-
 @cache
 def _tables() -> TypeAdapter[list[Table]]:
     return TypeAdapter(list[Table])
@@ -123,5 +119,5 @@ def _known_types() -> dict[str, str]:
 
 def _mime(name: str) -> str:
     if name.endswith(".plotly.json"):
-        return _PLOTLY
+        return PLOTLY
     return _known_types().get(PurePosixPath(name).suffix.lower(), "application/octet-stream")

@@ -9,8 +9,9 @@ import operator
 import threading
 from collections.abc import Iterable, Iterator
 
+from interpreter.common.excerpts import quoted
 from interpreter.sandbox import Change, Outcome, RefusedError, Sandbox, complete
-from interpreter.workspace.harvest import last_words, listed
+from interpreter.workspace.harvest import last_words
 from interpreter.workspace.journal import FOLDER, Entry, Journal, Version, apply, fingerprint
 
 # These hold the time of their writing, so they differ although nothing else does.
@@ -38,7 +39,7 @@ class Restoration:
             if self._cancel.is_set():
                 return
         if missing := sorted(self._missing & self._contents.keys()):
-            self.losses.append(f"These files could not be restored: {listed(missing)}.")
+            self.losses.append(f"These files could not be restored: {quoted(missing)}.")
             self._journal.add(Entry(None, dict.fromkeys(missing)))
 
     def _repeat(self, entry: Entry, sandbox: Sandbox) -> None:

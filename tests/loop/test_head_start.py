@@ -14,7 +14,7 @@ def ready_ahead(chat, ollama, *replies):
     ollama.say(Reply(f"Let me see.\n{replies[0]}", pause_after="Let me"), *replies[1:])
     events = chat.stream("Is it loaded?")
     next(event for event in events if event.type == "text")
-    head_start = chat._workspace._lease._head_start
+    head_start = chat._analyst.workspace._lease._head_start
     assert head_start._done.wait(120)
     ollama.resume.set()
     return events, head_start.sandbox

@@ -6,11 +6,11 @@ import threading
 import pytest
 
 import interpreter
-from interpreter import api
 from interpreter.loop import prompts
 from interpreter.loop.context import tokens_in
 from interpreter.model import Message, TooLongError
 from interpreter.model.ollama import OllamaModel
+from interpreter.settings import load_settings
 from tests.support import free_port, is_listening, missing, wait_until
 
 STAND_IN = "smollm2-stand-in:1.7b"
@@ -55,11 +55,12 @@ def test_the_real_server_does_not_know_an_unknown_model(real_ollama):
 
 
 def test_the_real_server_refuses_a_long_history_and_counts_about_as_we_do(real_ollama):
-    model = OllamaModel(api.load({"model": STAND_IN, "ollama_host": real_ollama}))
+    model = OllamaModel(load_settings({"model": STAND_IN, "ollama_host": real_ollama}))
     list(model.prepare())
     opening, question = prompts.system("", fresh=False), Message("user", "Hello")
     with pytest.raises(TooLongError):
         list(model.reply([opening, Message("user", "7 " * 9000), question], threading.Event()))
     *_, end = model.reply([opening, question], threading.Event())
-    assert end.input_tokens < 300
-    assert end.input_tokens == pytest.approx(tokens_in([opening, question]), rel=0.3)
+    read, _ = end.tokens
+    assert read < 300
+    assert read == pytest.approx(tokens_in([opening, question]), rel=0.3)

@@ -1,6 +1,6 @@
 import pytest
 
-from interpreter.web.markup import cells, notice, prose
+from interpreter.rendering.markup import cells, notice, prose
 
 
 @pytest.mark.parametrize(

@@ -8,8 +8,7 @@ const CONFIG = { responsive: true, displaylogo: false, showSendToCloud: false };
 const withoutLinks = (_, value) =>
   typeof value === "string" ? value.replace(/<(?=\/?a\b)/gi, "&lt;") : value;
 
-addEventListener("message", async ({ source, data: spec }) => {
-  if (source !== parent) return;
+async function draw(spec) {
   try {
     const { data, layout = {}, frames } = JSON.parse(spec, withoutLinks);
     // The frame sets the size, and we choose the buttons.
@@ -18,4 +17,7 @@ addEventListener("message", async ({ source, data: spec }) => {
   } catch (error) {
     chart.textContent = `This chart cannot be drawn: ${error.message ?? error}`;
   }
-});
+}
+
+if ("figure" in chart.dataset) draw(chart.dataset.figure);
+else addEventListener("message", ({ source, data }) => source === parent && draw(data));

@@ -1,4 +1,4 @@
-"""Turns untrusted text into what the page may show."""
+"""Turns untrusted text into what a browser may show."""
 
 import re
 from collections import Counter
@@ -12,6 +12,8 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import get_lexer_by_name
 from pygments.util import ClassNotFound
+
+from interpreter.common.excerpts import shorten
 
 _LONGEST_SHOWN = 20_000
 _LONGEST_HIGHLIGHTED = 50_000
@@ -65,10 +67,11 @@ def notice(text: str) -> Markup:
 
 
 def clipped(text: str) -> str:
-    if len(text) <= _LONGEST_SHOWN:
-        return text
-    kept = _LONGEST_SHOWN // 2
-    return f"{text[:kept]}\n[... the middle is not shown ...]\n{text[-kept:]}"
+    return shorten(text, _LONGEST_SHOWN)
+
+
+def duration(seconds: float) -> str:
+    return f"{max(seconds * 1000, 1):.0f} ms" if seconds < 0.9995 else f"{seconds:,.1f} s"
 
 
 def cells(rows: list[list[Any]]) -> list[list[tuple[str, bool]]]:

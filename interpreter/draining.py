@@ -1,0 +1,40 @@
+"""Reads a stream to its end, for the calls that only return its result."""
+
+import logging
+from collections.abc import Callable, Iterable
+from contextlib import closing
+
+from interpreter.events import DoneEvent, Event, ExecutionEvent, NoticeEvent
+from interpreter.results import Execution, Result
+from interpreter.turns import Events
+
+OnProgress = Callable[[NoticeEvent], object] | None
+
+_log = logging.getLogger("interpreter")
+
+
+def result_of(events: Events) -> Result:
+    with closing(events):
+        done = drain(events)
+    assert isinstance(done, DoneEvent)
+    return done.result
+
+
+def execution_of(events: Events) -> Execution:
+    with closing(events):
+        finished = drain(events)
+    assert isinstance(finished, ExecutionEvent)
+    return finished.execution
+
+
+def drain(events: Iterable[Event], on_notice: OnProgress = None) -> Event | None:
+    """Return the last event. Notices that nobody takes are logged, progress at every tenth."""
+    event, tenths = None, None
+    for event in events:
+        if not isinstance(event, NoticeEvent):
+            continue
+        if on_notice:
+            on_notice(event)
+        elif event.fraction is None or tenths != (tenths := int(event.fraction * 10)):
+            _log.log(logging.WARNING if event.kind == "warning" else logging.INFO, "%s", event.text)
+    return event

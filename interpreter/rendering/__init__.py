@@ -1,0 +1,1 @@
+"""Draws untrusted results as HTML, for the page, its reports and Jupyter."""
