@@ -1,16 +1,26 @@
 """The `code-interpreter` command."""
 
+import logging
 import sys
 
 import interpreter
-from interpreter.cli import terminal
-from interpreter.cli.commands import app
 
-_BAD_INPUT, _SERVICE_FAILED = 2, 3
+_BAD_INPUT, _SERVICE_FAILED, _INTERRUPTED = 2, 3, 130
 
 
 def main() -> None:
+    try:
+        _run_the_command()
+    except KeyboardInterrupt:  # Typer sees to this only once it has loaded
+        sys.exit(_INTERRUPTED)
+
+
+def _run_the_command() -> None:
+    from interpreter.cli import terminal
+    from interpreter.cli.commands import app
+
     terminal.accept_any_text()
+    logging.getLogger("interpreter").addHandler(terminal.LogHandler(logging.WARNING))
     try:
         app(prog_name="code-interpreter")
     except interpreter.InterpreterError as error:

@@ -1,4 +1,4 @@
-"""The flags that stand for settings. They are passed on as text, for the library to judge."""
+"""The flags that commands share. Settings are passed on as text, for the library to judge."""
 
 import inspect
 from collections.abc import Callable
@@ -9,18 +9,25 @@ import typer
 
 Command = Callable[..., None]
 
+Json = Annotated[bool, typer.Option("--json", help="Print only the result, as JSON.")]
+Files = Annotated[
+    list[str] | None, typer.Option("--file", "-f", metavar="FILE", help="Attach it. Repeatable.")
+]
+Out = Annotated[str | None, typer.Option(metavar="FOLDER", help="Save charts and made files here.")]
+Overwrite = Annotated[
+    bool, typer.Option("--overwrite", help="Replace files there, rather than number the new ones.")
+]
+
 
 def _text(metavar: str, description: str, *spellings: str) -> Any:
-    option = typer.Option(*spellings, metavar=metavar, help=description, rich_help_panel="Settings")
-    return Annotated[str | None, option]
+    return Annotated[str | None, typer.Option(*spellings, metavar=metavar, help=description)]
 
 
 def _switch(description: str, spelling: str) -> Any:
-    option = typer.Option(spelling, help=description, rich_help_panel="Settings")
-    return Annotated[bool | None, option]
+    return Annotated[bool | None, typer.Option(spelling, help=description)]
 
 
-MODEL_FLAGS = {
+MODEL = {
     "model": _text("NAME", "The Ollama model to ask.", "--model", "-m"),
     "ollama_host": _text("URL", "Where Ollama runs."),
     "allow_cloud": _switch("Permit a model that runs in a cloud.", "--allow-cloud"),
@@ -28,7 +35,7 @@ MODEL_FLAGS = {
     "instructions": _text("TEXT", "Added to the system prompt."),
     "max_steps": _text("N", "The most blocks to run for a question."),
 }
-SANDBOX_FLAGS = {
+SANDBOX = {
     "profile": _text("NAME", "A set of limits: standard or strict."),
     "timeout": _text("SECONDS", "The time limit for a block."),
     "memory": _text("SIZE", "The memory limit, such as 512m or 4g."),
@@ -37,16 +44,16 @@ SANDBOX_FLAGS = {
     "image": _text("NAME", "The sandbox image's name."),
     "runtime": _text("NAME", "The engine's container runtime, such as crun."),
 }
-STATE_FLAGS = {
+STATE = {
     "fresh": _switch("Use a new sandbox for each block: files last, variables do not.", "--fresh"),
     "idle_timeout": _text("SECONDS", "After which an unused sandbox is released."),
 }
-POOL_FLAGS = {
+POOL = {
     "pool_size": _text("N", "How many sandboxes to keep started ahead. 0 turns that off."),
     "max_sandboxes": _text("N", "The most sandboxes at once. Further callers wait in line."),
 }
-_DATA_FLAGS = {"data_dir": _text("FOLDER", "Where chats and scores are kept.")}
-_FLAGS = MODEL_FLAGS | SANDBOX_FLAGS | STATE_FLAGS | POOL_FLAGS | _DATA_FLAGS
+_DATA = {"data_dir": _text("FOLDER", "Where chats and scores are kept.")}
+_FLAGS = MODEL | SANDBOX | STATE | POOL | _DATA
 
 
 def with_flags(*names: str) -> Callable[[Command], Command]:

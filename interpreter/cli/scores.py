@@ -7,6 +7,7 @@ from rich.text import Text
 
 import interpreter
 from interpreter.cli import terminal
+from interpreter.cli.display import Display
 from interpreter.evaluation import Evaluation, Report, Score
 
 
@@ -16,11 +17,11 @@ def follow(evaluation: Evaluation) -> Report:
     resuming = f" Done earlier: {done}; --restart starts over." if done else ""
     terminal.tell(f"Scoring {evaluation.model} on {total} task{'s' * (total != 1)}.{resuming}")
     terminal.tell("Ctrl-C stops it, and the same command goes on from there.")
-    with terminal.Display() as display:
+    with Display() as display:
         for notice in evaluation.prepare():
             display.show(notice)
     for number, task in enumerate(evaluation.tasks, 1):
-        with terminal.Display() as display:
+        with Display() as display:
             place = f"{number}/{total} {task.name}"
             display.show(interpreter.NoticeEvent(kind="progress", text=place))
             score = evaluation.score(task)

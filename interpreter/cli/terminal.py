@@ -1,22 +1,19 @@
-"""Shows events in a terminal or a pipe: the work on stdout, and what is said about it on stderr."""
+"""Writes to a terminal or a pipe, and keeps untrusted text from controlling the terminal."""
 
 import io
+import logging
 import re
 import sys
-from collections.abc import Iterable
-from typing import Self, TextIO
 
+from pydantic import BaseModel
 from rich import box
 from rich.console import Console
-from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 from rich.prompt import Confirm
 from rich.table import Table
 from rich.text import Text
 
-import interpreter
-
 _WIDTH_IN_A_FILE = 110
-_console = Console(stderr=True, soft_wrap=True)
+standard_error = Console(stderr=True, soft_wrap=True)
 # Escape sequences from the model or the code could rewrite the screen or set the clipboard.
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
 
@@ -29,7 +26,11 @@ def accept_any_text() -> None:
 
 
 def tell(text: str, style: str = "dim") -> None:
-    _console.print(Text(harmless(text), style))
+    standard_error.print(Text(harmless(text), style))
+
+
+def print_json(record: BaseModel) -> None:
+    print(record.model_dump_json(ensure_ascii=True))
 
 
 def standard_output() -> Console:
@@ -42,104 +43,14 @@ def plain_table() -> Table:
 
 def confirm(question: str) -> bool:
     """Ask the user, if there is one."""
-    if not (sys.stdin.isatty() and sys.stderr.isatty()):
+    if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
         return False
-    return Confirm.ask(Text(harmless(question)), console=_console, default=False)
+    return Confirm.ask(Text(harmless(question)), console=standard_error, default=False)
 
 
-class Display:
-    def __init__(self, quiet: bool = False, errors: TextIO | None = None) -> None:
-        self._quiet = quiet
-        self._errors = errors or sys.stdout
-        self._bar: Progress | None = None
-        self._tenths_told: int | None = None
-        self._in_mid_line = False
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self._hide_bar()
-
-    def follow(self, events: Iterable[interpreter.Event]) -> interpreter.Event | None:
-        """Show every event, and return the last."""
-        event = None
-        with self:
-            self._wait("Working")
-            for event in events:
-                self.show(event)
-        return event
-
-    def show(self, event: interpreter.Event) -> None:
-        if event.type == "notice" and event.kind == "progress":
-            self._progress(event)
-        elif event.type == "notice":
-            self._end_line()
-            tell(event.text, "yellow" if event.kind == "warning" else "dim")
-            self._wait("Working")
-        elif self._quiet:
-            return
-        elif event.type == "text":
-            self._write(event.text, sys.stdout)
-        elif event.type == "code":
-            self._end_line()
-            self._wait("Running")
-        elif event.type == "output":
-            self._write(event.text, sys.stdout if event.stream == "stdout" else self._errors)
-        elif event.type == "execution":
-            self._line(event.execution.value, sys.stdout)
-            self._line(event.execution.error, self._errors)
-            self._wait("Working")
-        elif event.type == "done":
-            self._end_line()
-            if event.result.stop_reason != "answered":
-                self._line(event.result.answer, sys.stdout)
-
-    def _progress(self, notice: interpreter.NoticeEvent) -> None:
-        tenths = int((notice.fraction or 0) * 10)
-        if _console.is_terminal:
-            self._wait(notice.text, notice.fraction)
-        elif notice.fraction is not None and tenths != self._tenths_told:
-            self._tenths_told = tenths
-            tell(notice.text)
-
-    def _wait(self, text: str, fraction: float | None = None) -> None:
-        """Show a bar until there is something else to show."""
-        if not _console.is_terminal:
-            return
-        if not self._bar:
-            self._end_line()
-            label = TextColumn("{task.description}", style="dim", markup=False)
-            columns = SpinnerColumn(), label, BarColumn(20), TimeElapsedColumn()
-            self._bar = Progress(*columns, console=_console, transient=True, redirect_stdout=False)
-            self._bar.add_task("", total=None)
-            self._bar.start()
-        total = None if fraction is None else 1
-        self._bar.update(
-            self._bar.task_ids[0], description=harmless(text), completed=fraction, total=total
-        )
-
-    def _hide_bar(self) -> None:
-        if self._bar:
-            self._bar.stop()
-            self._bar = None
-
-    def _line(self, text: str | None, stream: TextIO) -> None:
-        if text:
-            self._end_line()
-            self._write(f"{text}\n", stream)
-
-    def _end_line(self) -> None:
-        self._hide_bar()
-        if self._in_mid_line:
-            self._write("\n", sys.stdout)
-
-    def _write(self, text: str, stream: TextIO) -> None:
-        self._hide_bar()
-        stream.write(harmless(text) if stream.isatty() else text)
-        stream.flush()
-        if stream is sys.stdout or stream.isatty():
-            self._in_mid_line = not text.endswith("\n")
+class LogHandler(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        tell(self.format(record), "yellow")
 
 
 def harmless(text: str) -> str:

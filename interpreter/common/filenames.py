@@ -17,6 +17,11 @@ def for_attachment(name: str) -> str:
     return _UNSAFE.sub("_", unicodedata.normalize("NFC", name))
 
 
+def printable(text: str) -> str:
+    """A name that is not UTF-8 cannot be put into JSON as Python holds it."""
+    return text.encode(errors="backslashreplace").decode()
+
+
 def is_inside(name: str) -> bool:
     """Whether it is a plain relative path, which stays in its folder on every system."""
     parts = name.split("/")

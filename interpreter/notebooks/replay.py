@@ -16,8 +16,15 @@ from interpreter.notebooks.cells import Cell, Purpose
 from interpreter.notebooks.needs import helpers_for
 from interpreter.notebooks.reading import Block, read_notebook
 from interpreter.notebooks.writing import preface
-from interpreter.results import Attachment, Execution, File
+from interpreter.results import Attachment, Execution, File, Record
 from interpreter.turns import Events
+
+
+class Outcome(Record):
+    steps: list[Execution]
+    warnings: list[str]
+    """How the new files differ from the old."""
+    failure: str | None
 
 
 class Replay:
@@ -47,6 +54,10 @@ class Replay:
         data = cells.notebook([*opening, *self._cells], self.name).encode()
         notebook = File(name=f"{self.name}.ipynb", mime="application/x-ipynb+json", data=data)
         return [*last_versions(self._steps), notebook]
+
+    @property
+    def outcome(self) -> Outcome:
+        return Outcome(steps=self._steps, warnings=self._differences, failure=self.failure)
 
     def run(self) -> Events:
         """It stops at a block that fails, since those after it may build on it."""

@@ -9,7 +9,7 @@ from typing import Any
 import httpx
 
 import interpreter
-from interpreter.cli.terminal import Display
+from interpreter.cli.display import Display
 from interpreter.model.catalog import choose, refuse_cloud_name
 from interpreter.model.connection import client_options
 from interpreter.sandbox import image

@@ -1,0 +1,126 @@
+"""Shows events in a terminal or a pipe: the work on stdout, and what is said about it on stderr."""
+
+import sys
+from collections.abc import Iterable
+from typing import Self, TextIO
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+from rich.text import Text
+
+import interpreter
+from interpreter.cli.highlighting import Highlighter
+from interpreter.cli.terminal import harmless, standard_error, tell
+
+
+class Display:
+    def __init__(self, quiet: bool = False, errors: TextIO | None = None) -> None:
+        self._quiet = quiet
+        self._errors = errors or sys.stdout
+        self._bar: Progress | None = None
+        self._tenths_told: int | None = None
+        self._in_mid_line = False
+        self._highlighter = Highlighter()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._end_line()
+
+    def follow(self, events: Iterable[interpreter.Event]) -> interpreter.Event | None:
+        """Show every event, and return the last."""
+        event = None
+        with self:
+            self._wait("Working")
+            for event in events:
+                self.show(event)
+        return event
+
+    def show(self, event: interpreter.Event) -> None:
+        if event.type == "notice" and event.kind == "progress":
+            self._progress(event)
+        elif event.type == "notice":
+            self._end_line()
+            tell(event.text, "yellow" if event.kind == "warning" else "dim")
+            self._wait("Working")
+        elif self._quiet:
+            return
+        elif event.type == "text" and sys.stdout.isatty():
+            self._paint(self._highlighter.add(harmless(event.text)), sys.stdout)
+        elif event.type == "text":
+            self._write(event.text, sys.stdout)
+        elif event.type == "thinking" and not self._in_mid_line:
+            self._wait("Thinking")
+        elif event.type == "code":
+            self._end_line()
+            self._wait("Running")
+        elif event.type == "output":
+            self._write(event.text, sys.stdout if event.stream == "stdout" else self._errors)
+        elif event.type == "execution":
+            self._line(event.execution.value, sys.stdout)
+            self._line(event.execution.error, self._errors, "red")
+            self._wait("Working")
+        elif event.type == "done":
+            self._end_line()
+            if event.result.stop_reason != "answered":
+                self._line(event.result.answer, sys.stdout)
+
+    def _progress(self, notice: interpreter.NoticeEvent) -> None:
+        tenths = int((notice.fraction or 0) * 10)
+        if standard_error.is_terminal:
+            self._wait(notice.text, notice.fraction)
+        elif notice.fraction is not None and tenths != self._tenths_told:
+            self._tenths_told = tenths
+            tell(notice.text)
+
+    def _wait(self, text: str, fraction: float | None = None) -> None:
+        """Show a bar until there is something else to show."""
+        if not standard_error.is_terminal:
+            return
+        if not self._bar:
+            self._end_line()
+            label = TextColumn("{task.description}", style="dim", markup=False)
+            columns = SpinnerColumn(), label, BarColumn(20), TimeElapsedColumn()
+            self._bar = Progress(
+                *columns, console=standard_error, transient=True, redirect_stdout=False
+            )
+            self._bar.add_task("", total=None)
+            self._bar.start()
+        total = None if fraction is None else 1
+        self._bar.update(
+            self._bar.task_ids[0], description=harmless(text), completed=fraction, total=total
+        )
+
+    def _hide_bar(self) -> None:
+        if self._bar:
+            self._bar.stop()
+            self._bar = None
+
+    def _line(self, text: str | None, stream: TextIO, style: str = "") -> None:
+        if not text:
+            return
+        self._end_line()
+        if style and stream.isatty():
+            self._paint(Text(f"{harmless(text)}\n", style), stream)
+        else:
+            self._write(f"{text}\n", stream)
+
+    def _end_line(self) -> None:
+        self._hide_bar()
+        self._paint(self._highlighter.finish(), sys.stdout)
+        if self._in_mid_line:
+            self._write("\n", sys.stdout)
+
+    def _paint(self, text: Text, terminal: TextIO) -> None:
+        if text:
+            self._hide_bar()
+            Console(file=terminal, soft_wrap=True).print(text, end="")
+            self._in_mid_line = not text.plain.endswith("\n")
+
+    def _write(self, text: str, stream: TextIO) -> None:
+        self._hide_bar()
+        stream.write(harmless(text) if stream.isatty() else text)
+        stream.flush()
+        if stream is sys.stdout or stream.isatty():
+            self._in_mid_line = not text.endswith("\n")

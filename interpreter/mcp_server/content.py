@@ -1,0 +1,89 @@
+"""Words results for an agent, within what its context window and its model's API can take."""
+
+import json
+import re
+from base64 import b64encode
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from mcp.types import CallToolResult, ImageContent, TextContent
+
+import interpreter
+from interpreter.common.excerpts import shorten
+from interpreter.common.limits import readable_size
+from interpreter.common.media import PICTURES, PLOTLY
+
+Save = Callable[[interpreter.File], Path]
+
+_LONGEST_PART = 12_000
+_MOST_IMAGES = 8
+_LARGEST_IMAGE_BYTES = 3_000_000
+# A model's API may refuse the whole conversation over one image that is not what it says.
+_SIGNATURES = {
+    "image/png": rb"\x89PNG\r\n\x1a\n",
+    "image/jpeg": rb"\xff\xd8\xff",
+    "image/gif": rb"GIF8[79]a",
+    "image/webp": rb"RIFF....WEBP",
+}
+
+
+def of_execution(
+    done: interpreter.Execution, notices: list[str], save: Save | None
+) -> CallToolResult:
+    shown = [file for file in done.files if _is_an_image(file)][:_MOST_IMAGES]
+    parts = {
+        "notes": "\n".join(notices),
+        "stdout": done.stdout,
+        "stderr": done.stderr,
+        "value": done.value,
+        "error": done.error,
+        "files": "\n".join(_of_file(file, file in shown, save) for file in done.files),
+    }
+    lines = [f"status: {done.status}"]
+    for name, text in parts.items():
+        if text and text.strip():
+            lines.append(f"{name}:\n{shorten(text.rstrip(), _LONGEST_PART)}")
+    images = [
+        ImageContent(data=b64encode(file.data).decode(), mime_type=file.mime) for file in shown
+    ]
+    return CallToolResult(
+        content=[TextContent(text="\n\n".join(lines)), *images], is_error=done.status != "ok"
+    )
+
+
+def of_attachment(attachment: interpreter.Attachment) -> str:
+    opening = f"{attachment.name!r} is in the work folder ({readable_size(attachment.size)})."
+    tables = [line for table in attachment.tables for line in _of_table(table)]
+    return shorten("\n".join([opening, *attachment.notes, *tables]), _LONGEST_PART)
+
+
+def _of_table(card: interpreter.TableCard) -> Iterator[str]:
+    sheet = "" if card.sheet is None else f", from {card.sheet!r}"
+    yield f"\nLoaded in Python as the DataFrame `{card.variable}`{sheet}. Rows: {card.rows:,}."
+    columns = dict(zip(card.columns, card.types, strict=False))
+    facts = {"Columns": columns, "First rows": card.sample, "Values": card.categories}
+    for name, fact in (facts | {"First and last days": card.periods}).items():
+        if fact:
+            yield f"{name}: {json.dumps(fact, ensure_ascii=False)}"
+
+
+def _is_an_image(file: interpreter.File) -> bool:
+    signature = _SIGNATURES.get(file.mime)
+    is_genuine = signature is not None and re.match(signature, file.data, re.DOTALL) is not None
+    return is_genuine and len(file.data) <= _LARGEST_IMAGE_BYTES
+
+
+def _of_file(file: interpreter.File, is_shown: bool, save: Save | None) -> str:
+    facts = [f"{file.name!r}, {readable_size(len(file.data))}."]
+    if is_shown:
+        facts.append("It follows as an image.")
+    elif file.mime == PLOTLY:
+        facts.append("A Plotly chart cannot be sent as an image; one of matplotlib's can.")
+    elif file.mime in PICTURES:
+        limit = f"{_MOST_IMAGES} sound images of up to {readable_size(_LARGEST_IMAGE_BYTES)}"
+        facts.append(f"Not shown: a call returns {limit} each.")
+    try:
+        facts += [f"Saved for the user as {str(save(file))!r}."] if save else []
+    except interpreter.InputError as error:
+        facts.append(str(error))
+    return " ".join(facts)

@@ -1,0 +1,87 @@
+"""The tools. Their docstrings are what the agent reads."""
+
+import asyncio
+import itertools
+import os
+from collections.abc import Iterator
+from contextlib import aclosing, contextmanager
+from typing import Any
+
+from mcp.server.mcpserver import Context
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import CallToolResult
+
+import interpreter
+from interpreter.common import filenames
+from interpreter.mcp_server import content
+from interpreter.mcp_server.folders import SharedFolders
+
+
+class Tools:
+    def __init__(
+        self, settings: dict[str, Any], folders: SharedFolders, save: content.Save | None
+    ) -> None:
+        self._settings, self._folders, self._save = settings, folders, save
+        self._conversation = interpreter.Conversation(**settings)
+        self._in_order = asyncio.Lock()  # agents send several calls at once
+
+    async def run_code(
+        self, code: str, context: Context, language: interpreter.Language = "python"
+    ) -> CallToolResult:
+        """Run Python or JavaScript (Node.js) in a sandbox, as a cell of a notebook.
+
+        Variables and files last from call to call. You get what was printed, the value of the
+        last expression, and matplotlib charts as images. Python has pandas, NumPy, SciPy,
+        scikit-learn and more. There is no network, so nothing can be installed.
+        """
+        notices, steps = list[str](), itertools.count(1)
+        async with self._in_order:
+            with _told_to_the_agent():
+                async with aclosing(self._conversation.astream_execution(code, language)) as events:
+                    async for event in events:
+                        if event.type == "notice" and event.kind == "progress":
+                            await context.report_progress(next(steps), message=event.text)
+                        elif event.type == "notice":
+                            notices.append(event.text)
+            assert event.type == "execution"
+            done = event.execution
+            return await asyncio.to_thread(content.of_execution, done, notices, self._save)
+
+    def list_files(self, folder: str = "") -> str:
+        """List the user's files that can be attached: in the shared folders, or in one below."""
+        with _told_to_the_agent():
+            return self._folders.listing(folder)
+
+    async def attach_file(self, path: str) -> str:
+        """Copy a file from a shared folder into the sandbox, where code opens it by its name.
+
+        Its tables (CSV, Excel, JSON, Parquet and others) are loaded into pandas, and described.
+        The path is absolute, or relative to a shared folder.
+        """
+        async with self._in_order:
+            with _told_to_the_agent():
+                real = self._folders.find(path)
+                name = os.path.basename(os.path.normpath(path))  # a link's own, not its target's
+                attachment = await self._conversation.aattach(real, name=name)
+        return content.of_attachment(attachment)
+
+    async def reset(self) -> str:
+        """Destroy the sandbox, with its variables and files. The user's own files are untouched."""
+        async with self._in_order:
+            with _told_to_the_agent():
+                spent = self._conversation
+                self._conversation = interpreter.Conversation(**self._settings)
+                await spent.aclose()
+        return "The next call gets a new, empty sandbox."
+
+    def close(self) -> None:
+        self._conversation.close()
+
+
+@contextmanager
+def _told_to_the_agent() -> Iterator[None]:
+    """The SDK withholds the message of any other kind of error."""
+    try:
+        yield
+    except interpreter.InterpreterError as error:
+        raise ToolError(filenames.printable(str(error))) from error
