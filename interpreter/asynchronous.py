@@ -6,12 +6,12 @@ up everything else that the program sends there.
 
 import asyncio
 import concurrent.futures
-import contextvars
 import threading
 import weakref
 from collections.abc import AsyncGenerator, Callable
 from typing import Any, TypeVar
 
+from interpreter.common.threads import in_the_background
 from interpreter.events import Event
 from interpreter.turns import Events
 
@@ -23,7 +23,7 @@ _SECONDS_TO_WIND_DOWN = 5
 
 async def in_a_thread(work: Callable[[], _T], cancel: threading.Event | None = None) -> _T:
     """If the task is cancelled, `cancel` is set and the work is seen to its end."""
-    outcome = asyncio.wrap_future(_start(work))
+    outcome = asyncio.wrap_future(in_the_background(work))
     try:
         await asyncio.wait([outcome])
     except asyncio.CancelledError:
@@ -70,7 +70,7 @@ class _Relay:
 
     def _stop(self) -> concurrent.futures.Future[None]:
         self._cancel.set()
-        return _start(self._close)
+        return in_the_background(self._close)
 
     def _next(self) -> Event | None:
         with self._one_at_a_time:
@@ -81,18 +81,3 @@ class _Relay:
         with self._one_at_a_time:
             if self._source:
                 self._source.close()
-
-
-def _start(work: Callable[[], _T]) -> concurrent.futures.Future[_T]:
-    outcome = concurrent.futures.Future[_T]()
-    outcome.set_running_or_notify_cancel()
-
-    def run() -> None:
-        try:
-            outcome.set_result(work())
-        except BaseException as error:  # noqa: BLE001  (raised again in the task)
-            outcome.set_exception(error)
-
-    in_context = contextvars.copy_context().run
-    threading.Thread(target=in_context, args=[run], name="interpreter-call", daemon=True).start()
-    return outcome

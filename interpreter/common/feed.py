@@ -1,10 +1,11 @@
 """Hands items from work that may block for long to a reader that can be cancelled meanwhile."""
 
-import contextvars
 import threading
 from collections.abc import Callable, Generator
 from queue import Empty, SimpleQueue
 from typing import Generic, TypeVar
+
+from interpreter.common.threads import in_the_background
 
 Item = TypeVar("Item")
 
@@ -27,8 +28,8 @@ class Feed(Generic[Item]):
 
         Cancelling ends the reading. It is for `work` to decide whether it ends too.
         """
-        run = contextvars.copy_context().run
-        threading.Thread(target=run, args=[self._run, work], name=self._name, daemon=True).start()
+        outcome = in_the_background(work, self._name)
+        outcome.add_done_callback(lambda done: self._news.put(done.exception()))
         while not cancel.is_set():
             try:
                 news = self._news.get(timeout=POLL_SECONDS)
@@ -39,10 +40,3 @@ class Feed(Generic[Item]):
             if news is None:
                 return
             yield news[0]
-
-    def _run(self, work: Callable[[], object]) -> None:
-        try:
-            work()
-            self._news.put(None)
-        except BaseException as error:  # noqa: BLE001  (raised again in the reader's thread)
-            self._news.put(error)

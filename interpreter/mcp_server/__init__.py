@@ -1,7 +1,7 @@
 """Serves the sandbox to an agent, by the Model Context Protocol, over stdin and stdout."""
 
 import contextlib
-import threading
+import signal
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,6 +9,7 @@ from mcp.server.mcpserver import MCPServer
 from mcp.types import ToolAnnotations
 
 import interpreter
+from interpreter.common.threads import in_the_background
 from interpreter.mcp_server.content import Save
 from interpreter.mcp_server.folders import SharedFolders
 from interpreter.mcp_server.tools import Tools
@@ -35,12 +36,8 @@ def serve(settings: dict[str, Any], folders: Sequence[str], save: Save | None) -
     server.add_tool(tools.list_files, annotations=_READS, structured_output=False)
     server.add_tool(tools.attach_file, annotations=_ACTS, structured_output=False)
     server.add_tool(tools.reset, annotations=_DISCARDS, structured_output=False)
-    threading.Thread(target=_build_ahead, args=[settings], daemon=True).start()
+    # A first build takes longer than a client waits. If it fails, the first call says why.
+    in_the_background(lambda: interpreter.build_image(**settings))
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with contextlib.closing(tools):
-        server.run()
-
-
-def _build_ahead(settings: dict[str, Any]) -> None:
-    """A first build takes longer than a client waits for a tool."""
-    with contextlib.suppress(interpreter.InterpreterError):  # the first call reports it
-        interpreter.build_image(**settings)
+        in_the_background(server.run).result()  # the SDK would ignore Ctrl-C until it read a line

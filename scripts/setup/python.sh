@@ -20,7 +20,7 @@ is_new_enough() { "$1" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/
 
 find_python() {
     local python
-    for python in python3 python3.13 python3.12 python3.11 python3.14; do
+    for python in python3 python3.13 python3.12 python3.11 python3.14 python3.15; do
         if is_new_enough "$python" && "$python" -c 'import ensurepip' 2>/dev/null; then
             command -v "$python" && return
         fi

@@ -1,22 +1,28 @@
-import subprocess
-import sys
+"""What the wheel holds. scripts/check_package.py installs it and uses it."""
+
 import zipfile
 
 from hatchling.builders.wheel import WheelBuilder
 
-from interpreter.sandbox import image
 from tests.support import ROOT
 
+PLACES = {
+    "interpreter": "interpreter",
+    "sandbox_image": "interpreter/sandbox/sandbox_image",
+    "seccomp": "interpreter/sandbox/seccomp",
+}
 
-def test_a_wheel_carries_the_image_and_the_profile(tmp_path, containers):
+
+def test_a_wheel_carries_every_source_file_its_types_and_its_licence(tmp_path):
     (wheel,) = WheelBuilder(str(ROOT)).build(directory=str(tmp_path), versions=["standard"])
     with zipfile.ZipFile(wheel) as archive:
-        archive.extractall(tmp_path / "installed")
-    program = """
-import interpreter
-done = interpreter.execute("6 * 7")
-print(interpreter.__file__, done.value, done.isolation.checks[0].observed, sep="\\n")
-"""
-    output = subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path / "installed")
-    location = str(tmp_path / "installed/interpreter/__init__.py")
-    assert output.decode().splitlines() == [location, "42", image.marker()]
+        names = set(archive.namelist())
+    expected = {
+        f"{place}/{path.relative_to(ROOT / folder).as_posix()}"
+        for folder, place in PLACES.items()
+        for path in (ROOT / folder).rglob("*")
+        if path.is_file() and "__pycache__" not in path.parts and not path.name.startswith(".")
+    }
+    assert {name for name in names if ".dist-info/" not in name} == expected
+    assert "interpreter/py.typed" in names
+    assert any(name.endswith(".dist-info/licenses/LICENSE") for name in names)
