@@ -53,6 +53,11 @@ def _none_of_the_users_settings(tmp_path_factory):
 
 
 @pytest.fixture
+def anyio_backend():
+    return "asyncio"
+
+
+@pytest.fixture
 def ollama(monkeypatch):
     with ScriptedOllama() as server:
         monkeypatch.setenv("OLLAMA_HOST", server.address)

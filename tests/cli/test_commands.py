@@ -2,11 +2,13 @@ import contextlib
 import json
 import os
 import pty
+import re
 import signal
 import subprocess
 
 import pytest
 
+import interpreter
 from tests.support import COMMAND, fenced
 
 pytestmark = pytest.mark.usefixtures("containers")
@@ -134,3 +136,43 @@ def test_ctrl_c_stops_cleanly(tmp_path):
         assert process.stdout.readline() == b"started\n"
         process.send_signal(signal.SIGINT)
         assert (process.wait(60), process.stderr.read()) == (130, b"")
+
+
+def test_code_is_highlighted_on_a_terminal(ollama):
+    ollama.say(fenced("import os\nprint(6 * 7)"), "It is 42.")
+    status, screen = on_a_terminal("run", "Six sevens?")
+    assert (status, bool(re.search(r"\x1b\[\d+mimport\x1b", screen))) == (0, True)
+    assert "42\r\n" in screen
+
+
+@pytest.mark.parametrize("dash", [[], ["-"]])
+def test_a_prompt_or_code_may_come_on_standard_input(ollama, dash):
+    ollama.say("Hello.")
+    assert command("run", *dash, stdin="\ufeffSalut,\nça va?\n").stdout == "Hello.\n"
+    assert ollama.told(0) == "Salut,\nça va?"
+    assert command("exec", *dash, stdin="6 * 7").stdout == "42\n"
+
+
+@pytest.mark.parametrize("name", ["run", "exec"])
+def test_a_terminal_is_not_waited_for_in_silence(name):
+    status, screen = on_a_terminal(name)
+    assert (status, "Give one, or pipe one in" in screen) == (2, True)
+
+
+def test_a_reader_that_leaves_stops_the_code_quietly():
+    program = "while True: print('more')"
+    with subprocess.Popen(
+        [*COMMAND, "exec"], **dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    ) as process:
+        process.stdout.close()
+        process.stdin.write(program.encode())
+        process.stdin.close()
+        assert (process.wait(60), process.stderr.read()) == (1, b"")
+
+
+def test_version_and_help_load_nothing_heavy():
+    assert command("--version").stdout == f"code-interpreter {interpreter.__version__}\n"
+    done = command("-h", PYTHONPROFILEIMPORTTIME="1")
+    loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert (done.returncode, "Exit codes" in done.stdout, "typer" in loaded) == (0, True, True)
+    assert not {"docker", "gradio", "httpx", "jinja2", "mcp", "nbformat", "ollama"} & loaded

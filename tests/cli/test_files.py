@@ -38,3 +38,23 @@ def test_run_takes_files_and_saves_what_is_made(ollama, table, tmp_path):
 
 def test_files_that_are_not_saved_are_named():
     assert "Not saved: a.txt" in command("exec", "-", stdin="open('a.txt', 'w')").stderr
+
+
+def test_a_file_is_replaced_only_when_that_is_asked_for(tmp_path):
+    (tmp_path / "a.txt").write_text("mine")
+    command("exec", "--out", tmp_path, stdin="open('a.txt', 'w').write('first')")
+    assert [(tmp_path / name).read_text() for name in ("a.txt", "a (2).txt")] == ["mine", "first"]
+    command("exec", "--out", tmp_path, "--overwrite", stdin="open('a.txt', 'w').write('second')")
+    assert (tmp_path / "a.txt").read_text() == "second"
+
+
+def test_a_bad_folder_is_refused_before_any_work(ollama, table):
+    done = command("run", "Plot it", "--out", table / "charts")
+    assert (done.returncode, "another --out" in done.stderr, ollama.requests) == (2, True, [])
+
+
+def test_one_file_that_cannot_be_saved_does_not_cost_the_others(tmp_path):
+    (tmp_path / "a").touch()
+    code = "import os; os.mkdir('a'); open('a/b', 'w'); open('z', 'w')"
+    done = command("exec", "--out", tmp_path, stdin=code)
+    assert (done.returncode, (tmp_path / "z").exists()) == (2, True)

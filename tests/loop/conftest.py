@@ -1,6 +1,21 @@
 import pytest
 
+import interpreter
+from interpreter.testing import ScriptedModel
+
 
 @pytest.fixture(autouse=True)
 def _a_scripted_model_and_the_real_engine(ollama, containers):
     pass
+
+
+@pytest.fixture
+def model():
+    """For tests in which it plays no part how a reply travels."""
+    return ScriptedModel()
+
+
+@pytest.fixture
+def scripted_chat(model):
+    with interpreter.Conversation(model=model) as conversation:
+        yield conversation

@@ -1,4 +1,4 @@
-from tests.support import fenced
+from interpreter.testing import code_block
 
 VISITS = """\
 clinic,day,kind,fee
@@ -20,25 +20,31 @@ FEES_OF_THE_ROWS_MEANT = {
 }
 
 
-def test_a_value_or_a_month_in_a_question_comes_with_code_that_selects_it(ollama, chat, tmp_path):
+def test_a_value_or_a_month_in_a_question_comes_with_code_that_selects_it(
+    model, scripted_chat, tmp_path
+):
     (tmp_path / "visits.csv").write_text(VISITS)
-    chat.attach(tmp_path / "visits.csv")
+    scripted_chat.attach(tmp_path / "visits.csv")
     for question, fees in FEES_OF_THE_ROWS_MEANT.items():
-        ollama.say(fenced("print(len(df))"), "Done.")
-        chat.run(question)
-        asked, *clues = ollama.told(-2).splitlines()
+        model.add(code_block("print(len(df))"), "Done.")
+        scripted_chat.run(question)
+        asked, *clues = model.requests[-2].messages[-1]["content"].splitlines()
         assert asked == question
         selections = [clue.partition(": ")[2].removesuffix(")") for clue in clues]
-        assert [int(chat.execute(f"int({each}.fee.sum())").value) for each in selections] == fees
+        assert [
+            int(scripted_chat.execute(f"int({each}.fee.sum())").value) for each in selections
+        ] == fees
 
 
-def test_the_card_gives_values_periods_and_a_way_to_join(ollama, chat, tmp_path):
+def test_the_card_gives_values_periods_and_a_way_to_join(model, scripted_chat, tmp_path):
     (tmp_path / "visits.csv").write_text(VISITS)
     (tmp_path / "heads.csv").write_text("clinic,head\nAshby,Ann\n")
     (tmp_path / "stock.csv").write_text("item,count\ngauze,3\n")
-    ollama.say("Hello.")
-    chat.run("Hello", [tmp_path / name for name in ("visits.csv", "heads.csv", "stock.csv")])
-    visits, heads, stock = (message["content"] for message in ollama.chats[0]["messages"][-4:-1])
+    model.add("Hello.")
+    scripted_chat.run(
+        "Hello", [tmp_path / name for name in ("visits.csv", "heads.csv", "stock.csv")]
+    )
+    visits, heads, stock = (message["content"] for message in model.requests[0].messages[-4:-1])
     assert "'day' (datetime, 2024-05-30 to 2025-05-09), 'kind' ('Check-up', 'other')" in visits
-    assert chat.execute(f"len({heads.rpartition(': ')[2]})").value == "3"
+    assert scripted_chat.execute(f"len({heads.rpartition(': ')[2]})").value == "3"
     assert "merge" not in stock

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 import interpreter
 from interpreter.loop.word_problems import check_of, is_word_problem
-from tests.support import fenced
+from interpreter.testing import code_block
 
 PROBLEM = "A shelf holds 14 jars of 37 beans. Half are sold. How many beans are left?"
 
@@ -16,41 +16,41 @@ def working(beans, left):
     )
 
 
-def test_sound_working_is_checked_in_the_sandbox_and_needs_no_second_reply(ollama):
-    ollama.say(working(518, 259))
-    events = list(interpreter.stream(PROBLEM, instructions="Be brief."))
+def test_sound_working_is_checked_in_the_sandbox_and_needs_no_second_reply(model):
+    model.add(working(518, 259))
+    events = list(interpreter.stream(PROBLEM, model=model, instructions="Be brief."))
     result = events[-1].result
     assert (result.answer, result.warnings) == ("So 259 beans are left.", [])
     assert [step.stdout for step in result.steps] == ["On the way: 518\nResult: 259.0\n"]
     assert events[-2].text == result.answer
-    system, question = ollama.chats[0]["messages"]
+    system, question = model.requests[0].messages
     assert (system["content"].endswith("Be brief."), question["content"]) == (True, PROBLEM)
 
 
-def test_a_slip_is_mended_in_all_that_follows_from_it(ollama):
-    ollama.say(working(528, 264), "259 are left.")
-    result = interpreter.run(PROBLEM)
+def test_a_slip_is_mended_in_all_that_follows_from_it(model):
+    model.add(working(528, 264), "259 are left.")
+    result = interpreter.run(PROBLEM, model=model)
     assert (result.answer, result.warnings) == ("259 are left.", [])
-    assert "Result: 259.0" in ollama.told(1)
+    assert "Result: 259.0" in model.requests[1].messages[-1]["content"]
 
 
 @pytest.mark.parametrize("first", ["It is 259.", "Half of them is 7 * 37.5 = 262.5"])
-def test_without_sums_from_the_given_numbers_code_is_asked_for(ollama, first):
-    ollama.say(first, fenced("print(14 * 37 // 2)"), "259")
-    assert [step.stdout for step in interpreter.run(PROBLEM).steps] == ["259\n"]
+def test_without_sums_from_the_given_numbers_code_is_asked_for(model, first):
+    model.add(first, code_block("print(14 * 37 // 2)"), "259")
+    assert [step.stdout for step in interpreter.run(PROBLEM, model=model).steps] == ["259\n"]
 
 
-def test_the_check_needs_approval_like_any_block(ollama):
-    ollama.say(working(518, 259))
-    result = interpreter.run(PROBLEM, approve=lambda block: False)
+def test_the_check_needs_approval_like_any_block(model):
+    model.add(working(518, 259))
+    result = interpreter.run(PROBLEM, model=model, approve=lambda block: False)
     assert (result.stop_reason, result.steps) == ("declined", [])
 
 
-def test_a_later_question_sees_the_problem_and_keeps_the_usual_prompt(ollama, chat):
-    ollama.say(working(518, 259), "As before.", "As before.")
+def test_a_later_question_sees_the_problem_and_keeps_the_usual_prompt(model, scripted_chat):
+    model.add(working(518, 259), "As before.", "As before.")
     for _ in range(3):
-        chat.run(PROBLEM)
-    second, third = (request["messages"] for request in ollama.chats[1:])
+        scripted_chat.run(PROBLEM)
+    second, third = (request.messages for request in model.requests[1:])
     assert second == third[: len(second)]
     assert second[-2]["content"] == "So 259 beans are left."
 

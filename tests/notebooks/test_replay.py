@@ -29,8 +29,10 @@ def test_a_new_file_in_another_layout_gives_new_results_without_a_model(folder, 
 
 def test_a_missing_column_is_named(folder, containers):
     (folder / "sales.csv").write_text("region,Amount EUR\nnorth,1\n")
-    done = command("replay", "analysis.ipynb", "-f", "sales.csv", "--out", "here")
-    assert done.returncode == 1
+    done = command("replay", "analysis.ipynb", "-f", "sales.csv", "--out", "here", "--json")
+    outcome = json.loads(done.stdout)
+    assert (done.returncode, outcome["steps"][-1]["status"]) == (1, "error")
+    assert outcome["warnings"][0] in outcome["failure"]
     (conclusion,) = [line for line in done.stderr.splitlines() if "The replay stopped" in line]
     assert "sales.csv has no column 'amount'. Is it 'Amount EUR' now?" in conclusion
     assert "has no column 'note'" in conclusion

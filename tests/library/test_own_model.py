@@ -1,0 +1,95 @@
+import itertools
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
+
+import pytest
+
+import interpreter
+from interpreter.testing import ScriptedModel, code_block
+
+pytestmark = pytest.mark.usefixtures("containers")
+
+
+def test_a_plain_string_will_do_and_the_output_comes_back():
+    def reply(request):
+        last = request.messages[-1]["content"]
+        return "It is 42." if "42" in last else code_block("print(6 * 7)")
+
+    result = interpreter.run("Six sevens?", model=SimpleNamespace(reply=reply))
+    assert (result.answer, result.warnings) == ("It is 42.", [])
+    assert result.usage.input_tokens > result.usage.output_tokens > 0
+
+
+def test_a_generator_is_closed_once_its_block_is_complete():
+    closed = threading.Event()
+
+    def reply(request):
+        try:
+            yield code_block("print(1)")
+            request.cancel.wait(60)
+            yield from itertools.repeat("and so on ")
+        finally:
+            closed.set()
+
+    result = interpreter.run("Go", model=SimpleNamespace(reply=reply), approve=lambda _: False)
+    assert (result.stop_reason, closed.wait(60)) == ("declined", True)
+
+
+def test_cancel_does_not_wait_for_a_model_that_blocks():
+    requests, is_asked, release = [], threading.Event(), threading.Event()
+
+    def reply(request):
+        requests.append(request)
+        is_asked.set()
+        release.wait()
+        return "Late."
+
+    with (
+        ThreadPoolExecutor() as pool,
+        interpreter.Conversation(model=SimpleNamespace(reply=reply)) as chat,
+    ):
+        question = pool.submit(chat.run, "Think")
+        assert is_asked.wait(60)
+        chat.cancel()
+        try:
+            assert question.result(60).stop_reason == "cancelled"
+        finally:
+            release.set()
+    assert requests[0].cancel.is_set()
+
+
+@pytest.mark.parametrize("reply", [None, b"bytes", {"content": "Hi"}, ["Hi", 1]])
+def test_a_reply_that_is_not_text_is_named(reply):
+    with pytest.raises(interpreter.ModelError, match="returns a str"):
+        interpreter.run("Hi", model=SimpleNamespace(reply=lambda _: reply))
+
+
+async def awaited(_):
+    return "Hi"
+
+
+@pytest.mark.parametrize("model", [object(), len, ScriptedModel, SimpleNamespace(reply=awaited)])
+def test_what_is_no_model_is_refused_at_once(model):
+    with pytest.raises(interpreter.InputError, match="reply"):
+        interpreter.Conversation(model=model)
+
+
+def test_a_models_exception_is_the_cause_of_a_model_error_and_nothing_is_lost():
+    model = ScriptedModel(fault := OSError("down"), "Hello.")
+    with interpreter.Conversation(model=model) as chat:
+        with pytest.raises(interpreter.ModelError) as raised:
+            chat.run("Hi")
+        assert (raised.value.__cause__, chat.run("Hi").answer) == (fault, "Hello.")
+    assert model.requests[0].messages == model.requests[1].messages
+
+
+def test_a_script_that_has_run_out_says_what_was_asked():
+    with pytest.raises(interpreter.ModelError, match=r"no reply for request 1.*Hello there"):
+        interpreter.run("Hello there", model=ScriptedModel())
+
+
+def test_a_scripted_block_may_hold_a_fence():
+    code = "print('''\n```\n'''.strip())"
+    result = interpreter.run("Go", model=ScriptedModel(code_block(code), "Done."))
+    assert result.steps[0].stdout == "```\n"
