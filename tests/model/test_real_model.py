@@ -1,6 +1,7 @@
 import os
 import shutil
 import subprocess
+import sys
 import threading
 
 import pytest
@@ -11,7 +12,7 @@ from interpreter.loop.context import tokens_in
 from interpreter.model import Message, TooLongError
 from interpreter.model.ollama import OllamaModel
 from interpreter.settings import load_settings
-from tests.support import free_port, is_listening, missing, wait_until
+from tests.support import ROOT, free_port, is_listening, missing, wait_until
 
 STAND_IN = "smollm2-stand-in:1.7b"
 
@@ -47,6 +48,11 @@ def test_a_real_model_answers_by_running_code_in_both_languages(real_ollama, con
         assert (result.steps[-1].language, result.steps[-1].stdout) == (language, f"{right}\n")
         assert str(right) in result.answer.replace(",", "")
         assert result.usage.output_tokens > 0
+
+
+def test_the_example_of_an_own_model_works_with_a_real_server(real_ollama, containers):
+    example = [sys.executable, ROOT / "examples/own_model.py", f"http://{real_ollama}/v1", STAND_IN]
+    assert str(48271 * 397) in subprocess.check_output(example, text=True).replace(",", "")
 
 
 def test_the_real_server_does_not_know_an_unknown_model(real_ollama):
