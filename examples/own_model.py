@@ -28,6 +28,8 @@ class ChatServer:
         url = f"{self.address}/chat/completions"
         with httpx.stream("POST", url, json=body, timeout=600, trust_env=False) as response:
             for line in response.raise_for_status().iter_lines():
+                if request.cancel.is_set():
+                    return
                 if line.startswith("data: {"):
                     for choice in json.loads(line.removeprefix("data: "))["choices"]:
                         yield choice["delta"].get("content") or ""

@@ -29,6 +29,7 @@ from interpreter.events import (
     TextEvent,
     ThinkingEvent,
 )
+from interpreter.inputs import Attachables
 from interpreter.keywords import SettingsDict
 from interpreter.model.own import Model, ModelRequest
 from interpreter.results import (
@@ -52,6 +53,7 @@ from interpreter.upkeep import build_image, clean, diagnose, list_models, load_m
 from interpreter.version import __version__
 
 __all__ = [
+    "Attachables",
     "Attachment",
     "Check",
     "Cleanup",

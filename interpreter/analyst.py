@@ -4,7 +4,7 @@ import threading
 from collections.abc import Generator
 from functools import cached_property
 
-from interpreter.events import CodeEvent, Event
+from interpreter.events import CodeEvent, Event, Events
 from interpreter.inputs import Upload
 from interpreter.loop import cards
 from interpreter.loop.memory import Memory
@@ -14,7 +14,6 @@ from interpreter.model.own import Model, OwnModel
 from interpreter.results import Attachment
 from interpreter.sandbox.provider import DockerProvider
 from interpreter.settings import Settings
-from interpreter.turns import Events
 from interpreter.workspace import Workspace
 
 
@@ -23,7 +22,7 @@ class Analyst:
         self.memory = Memory(settings.instructions, settings.fresh)
         self.workspace = Workspace(DockerProvider(settings), settings.fresh, settings.idle_timeout)
         self.attempt = 0
-        """Asked again in just the same way, a model would give the answer that was not wanted."""
+        """How often the user has pressed Retry. It varies the sampling, or the answer would not."""
         self._settings, self._own_model = settings, own_model
 
     @cached_property
@@ -50,7 +49,7 @@ class Analyst:
     ) -> Events:
         yield from self._get_ready(uploads, cancel)
         yield block
-        self.memory.evidence.add_code(block.code)
+        self.memory.evidence.add_code(block)
         yield from self.workspace.execute(block, cancel, timeout)
 
     def attach(

@@ -8,11 +8,10 @@ from typing import Unpack
 from interpreter.asynchronous import in_a_thread, relayed
 from interpreter.conversation import Conversation
 from interpreter.draining import result_of
-from interpreter.events import Event
+from interpreter.events import Event, Events
 from interpreter.inputs import Attachables
 from interpreter.keywords import SettingsDict
 from interpreter.results import Execution, Result
-from interpreter.turns import Events
 
 
 def run(prompt: str, files: Attachables = None, **settings: Unpack[SettingsDict]) -> Result:
@@ -53,7 +52,7 @@ async def arun(prompt: str, files: Attachables = None, **settings: Unpack[Settin
 def astream(
     prompt: str, files: Attachables = None, **settings: Unpack[SettingsDict]
 ) -> AsyncGenerator[Event, None]:
-    """The asyncio form of `stream`, for `async for`."""
+    """The asyncio form of `stream`. If you keep it and may stop early, use `aclosing`."""
     cancel = threading.Event()
     return relayed(partial(_ask_once, prompt, files, settings, cancel), cancel)
 

@@ -12,8 +12,7 @@ from collections.abc import AsyncGenerator, Callable
 from typing import Any, TypeVar
 
 from interpreter.common.threads import in_the_background
-from interpreter.events import Event
-from interpreter.turns import Events
+from interpreter.events import Event, Events
 
 _T = TypeVar("_T")
 

@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Self, Unpack
 
 from interpreter import inputs
 from interpreter.asynchronous import in_a_thread, relayed
+from interpreter.calls import Calls
 from interpreter.draining import OnProgress, drain, execution_of, result_of
 from interpreter.errors import InputError
-from interpreter.events import Event
+from interpreter.events import Event, Events
 from interpreter.inputs import Attachable, Attachables, Upload
-from interpreter.keywords import SettingsDict
+from interpreter.keywords import SettingsDict, without_own_model
 from interpreter.model.own import checked_model
 from interpreter.results import Attachment, Execution, Result
-from interpreter.turns import Events, Turns
 
 if TYPE_CHECKING:
     from interpreter.analyst import Analyst
@@ -34,9 +34,8 @@ class Conversation:
         from interpreter.settings import load_settings
 
         self._own_model = checked_model(settings.get("model"))
-        no_name = {} if self._own_model is None else {"model": None}
-        self._settings = load_settings({**settings, **no_name})
-        self._turns = Turns()
+        self._settings = load_settings(without_own_model(settings))
+        self._calls = Calls()
         self._made: Analyst | None = None
         self._release: Callable[[], object] = lambda: None
         self._is_closed = False
@@ -51,7 +50,7 @@ class Conversation:
 
     def stream(self, prompt: str, files: Attachables = None) -> Events:
         """Like `run`, as events. The last is a `DoneEvent`. Closing the stream stops the work."""
-        return self._asking(prompt, files, self._turns.ticket())
+        return self._asking(prompt, files, self._calls.ticket())
 
     def execute(
         self,
@@ -76,7 +75,7 @@ class Conversation:
         timeout: float | None = None,
     ) -> Events:
         """Like `execute`, as events. The last is an `ExecutionEvent`."""
-        return self._executing(code, language, files, timeout, self._turns.ticket())
+        return self._executing(code, language, files, timeout, self._calls.ticket())
 
     def attach(
         self, file: Attachable | bytes, *, name: str | None = None, on_progress: OnProgress = None
@@ -84,12 +83,13 @@ class Conversation:
         """Put a file into the work folder, load its tables, and tell the model about it.
 
         `name` is what the code sees, in place of the file's own name. Bare bytes need one.
+        If it is cancelled, it raises `InputError`.
         """
-        return self._attach(file, name, on_progress, self._turns.ticket())
+        return self._attach(file, name, on_progress, self._calls.ticket())
 
     def cancel(self) -> None:
         """Stop the model and the code, from any thread. The conversation can go on."""
-        self._turns.cancel()
+        self._calls.cancel()
 
     def close(self) -> None:
         """Stop whatever is running, and destroy the sandbox."""
@@ -100,12 +100,12 @@ class Conversation:
 
     async def arun(self, prompt: str, files: Attachables = None) -> Result:
         """The asyncio form of `run`."""
-        cancel = self._turns.ticket()
+        cancel = self._calls.ticket()
         return await in_a_thread(lambda: result_of(self._asking(prompt, files, cancel)), cancel)
 
     def astream(self, prompt: str, files: Attachables = None) -> AsyncGenerator[Event, None]:
-        """The asyncio form of `stream`, for `async for`."""
-        cancel = self._turns.ticket()
+        """The asyncio form of `stream`. If you keep it and may stop early, use `aclosing`."""
+        cancel = self._calls.ticket()
         return relayed(partial(self._asking, prompt, files, cancel), cancel)
 
     async def aexecute(
@@ -117,7 +117,7 @@ class Conversation:
         timeout: float | None = None,
     ) -> Execution:
         """The asyncio form of `execute`."""
-        cancel = self._turns.ticket()
+        cancel = self._calls.ticket()
         start = partial(self._executing, code, language, files, timeout, cancel)
         return await in_a_thread(lambda: execution_of(start()), cancel)
 
@@ -130,13 +130,15 @@ class Conversation:
         timeout: float | None = None,
     ) -> AsyncGenerator[Event, None]:
         """The asyncio form of `stream_execution`, for `async for`."""
-        cancel = self._turns.ticket()
+        cancel = self._calls.ticket()
         return relayed(partial(self._executing, code, language, files, timeout, cancel), cancel)
 
-    async def aattach(self, file: Attachable | bytes, *, name: str | None = None) -> Attachment:
-        """The asyncio form of `attach`."""
-        cancel = self._turns.ticket()
-        return await in_a_thread(partial(self._attach, file, name, None, cancel), cancel)
+    async def aattach(
+        self, file: Attachable | bytes, *, name: str | None = None, on_progress: OnProgress = None
+    ) -> Attachment:
+        """The asyncio form of `attach`. `on_progress` is called in a worker thread."""
+        cancel = self._calls.ticket()
+        return await in_a_thread(partial(self._attach, file, name, on_progress, cancel), cancel)
 
     async def aclose(self) -> None:
         """The asyncio form of `close`."""
@@ -206,4 +208,4 @@ class Conversation:
 
     def _in_turn(self, events: Events, cancel: threading.Event) -> Events:
         """As a generator of ours, it also keeps a conversation alive that only its stream needs."""
-        yield from self._turns.take(events, cancel)
+        yield from self._calls.take(events, cancel)

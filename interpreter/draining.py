@@ -4,9 +4,8 @@ import logging
 from collections.abc import Callable, Iterable
 from contextlib import closing
 
-from interpreter.events import DoneEvent, Event, ExecutionEvent, NoticeEvent
+from interpreter.events import DoneEvent, Event, Events, ExecutionEvent, NoticeEvent
 from interpreter.results import Execution, Result
-from interpreter.turns import Events
 
 OnProgress = Callable[[NoticeEvent], object] | None
 
@@ -29,12 +28,14 @@ def execution_of(events: Events) -> Execution:
 
 def drain(events: Iterable[Event], on_notice: OnProgress = None) -> Event | None:
     """Return the last event. Notices that nobody takes are logged, progress at every tenth."""
-    event, tenths = None, None
+    event, tenths = None, -1
     for event in events:
         if not isinstance(event, NoticeEvent):
             continue
         if on_notice:
             on_notice(event)
-        elif event.fraction is None or tenths != (tenths := int(event.fraction * 10)):
+            continue
+        earlier, tenths = tenths, int((event.fraction or 0) * 10)
+        if event.fraction is None or tenths != earlier:
             _log.log(logging.WARNING if event.kind == "warning" else logging.INFO, "%s", event.text)
     return event

@@ -1,5 +1,6 @@
 """The one stream that every front end consumes."""
 
+from collections.abc import Generator
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -83,3 +84,5 @@ Event = Annotated[
     | DoneEvent,
     Field(discriminator="type"),
 ]
+
+Events = Generator[Event, None, None]

@@ -22,6 +22,7 @@ from interpreter.results import File
 
 Attachable = str | os.PathLike[str] | tuple[str, bytes] | File
 Attachables = Attachable | Iterable[Attachable] | Mapping[str, bytes] | None
+"""The type of `files`."""
 
 _BYTES = bytes | bytearray | memoryview
 _LONGEST_NAME_BYTES = 255
@@ -115,11 +116,16 @@ def check_size(name: str, size: int) -> None:
 def _one_by_one(files: object) -> Iterable[object]:
     if isinstance(files, Mapping):
         return files.items()
-    is_a_pair = isinstance(files, tuple) and len(files) == 2 and isinstance(files[1], _BYTES)
+    is_a_pair = isinstance(files, tuple) and len(files) == 2 and _is_content(files[1])
     is_one = is_a_pair or isinstance(files, str | File | IOBase | _BYTES)
     if isinstance(files, Iterable) and not is_one:
         return files
     return [] if files is None else [files]
+
+
+def _is_content(thing: object) -> bool:
+    """As opposed to a second path."""
+    return isinstance(thing, _BYTES) or (isinstance(thing, str) and "\n" in thing)
 
 
 def _checked_bytes(name: object, data: object) -> Upload:
@@ -138,9 +144,8 @@ def _checked_size_of(path: Path, as_given: object) -> int:
         found = path.stat()
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", None) or "that is not a path"
-        raise InputError(
-            f"{str(as_given)[:300]} cannot be attached: {cause}. Check the path."
-        ) from None
+        remedy = "Give a file's path, not standard input" if as_given == "-" else "Check the path"
+        raise InputError(f"{str(as_given)[:300]} cannot be attached: {cause}. {remedy}.") from None
     if stat.S_ISDIR(found.st_mode):
         raise InputError(f"{path} is a folder. Attach the files in it, or a zip archive of it.")
     if not stat.S_ISREG(found.st_mode):

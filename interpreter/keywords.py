@@ -1,11 +1,11 @@
 """The settings as keyword arguments, for editors and type checkers. `settings` validates them."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Literal, TypedDict
 
 from interpreter.events import CodeEvent
-from interpreter.model.own import Model
+from interpreter.model.own import Model, checked_model
 
 
 class SettingsDict(TypedDict, total=False):
@@ -49,3 +49,9 @@ class SettingsDict(TypedDict, total=False):
     """Seconds after which an unused sandbox is released. Default: 1800."""
     data_dir: str | os.PathLike[str] | None
     """Where chats and scores are kept."""
+
+
+def without_own_model(keywords: Mapping[str, object]) -> Mapping[str, object]:
+    """To the settings, a model is only ever a name."""
+    is_own = checked_model(keywords.get("model")) is not None
+    return {**keywords, "model": None} if is_own else keywords

@@ -14,12 +14,11 @@ import platformdirs
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 from pydantic_core import ErrorDetails
 
+from interpreter.common import APP_NAME
 from interpreter.common.encoding import decode_text
-from interpreter.common.limits import LONGEST_TIMEOUT_SECONDS
+from interpreter.common.limits import LONGEST_TIMEOUT_SECONDS, MIB
 from interpreter.errors import InputError
 
-_APP = "local-code-interpreter"
-_MIB = 1024 * 1024
 _SMALLEST_MEMORY_MIB = 128
 _LARGEST_MEMORY_MIB = 1024 * 1024
 _MOST_SANDBOXES = 256
@@ -30,10 +29,10 @@ def _parse_memory(value: object) -> int:
     match = re.fullmatch(r"(\d{1,15}(?:\.\d+)?) ?([kmg]?)(?:i?b)?", str(value).strip().lower())
     if not match:
         raise ValueError("Input should be a size such as 512m or 2g")
-    mebibytes = int(float(match[1]) * 1024 ** " kmg".index(match[2] or " ")) // _MIB
+    mebibytes = int(float(match[1]) * 1024 ** " kmg".index(match[2] or " ")) // MIB
     if not _SMALLEST_MEMORY_MIB <= mebibytes <= _LARGEST_MEMORY_MIB:
         raise ValueError("Input should be a size from 128m to 1024g")
-    return mebibytes * _MIB
+    return mebibytes * MIB
 
 
 def _parse_address(value: str) -> str:
@@ -105,7 +104,7 @@ class Settings(BaseModel):
     idle_timeout: float = Field(1800, gt=0, le=LONGEST_TIMEOUT_SECONDS, allow_inf_nan=False)
 
     data_dir: Annotated[Path, AfterValidator(_check_folder)] = Field(
-        default_factory=lambda: platformdirs.user_data_path(_APP, appauthor=False)
+        default_factory=lambda: platformdirs.user_data_path(APP_NAME, appauthor=False)
     )
 
 
@@ -113,7 +112,7 @@ _NAMES = tuple(Settings.model_fields)
 
 
 def config_file() -> Path:
-    return platformdirs.user_config_path(_APP, appauthor=False) / "config.toml"
+    return platformdirs.user_config_path(APP_NAME, appauthor=False) / "config.toml"
 
 
 def load_settings(keywords: Mapping[str, Any]) -> Settings:
@@ -157,6 +156,8 @@ def _read_config_file(file: Path) -> dict[str, Any]:
 
 
 def _unknown_setting(name: str, origin: str) -> str:
+    if name == "files":
+        return f"`files` in {origin} is not a setting. Pass it to `run` or `execute`."
     near = get_close_matches(name, _NAMES, n=1)
     remedy = f"Did you mean {near[0]}?" if near else f"Use {', '.join(_NAMES)}."
     return f"Unknown setting {name!r} in {origin}. {remedy}"

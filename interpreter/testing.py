@@ -18,7 +18,8 @@ class ScriptedModel:
     """A `Model` that gives these replies in turn, word by word, whatever it is asked.
 
     A reply that is an exception is raised, and reaches the caller as a `ModelError`. So does a
-    request after the last reply.
+    request after the last reply. If the request was to correct an answer, that answer stands
+    instead, and the error is among its warnings.
     """
 
     requests: list[ModelRequest]

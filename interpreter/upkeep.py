@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Unpack
 
 from interpreter.draining import OnProgress, drain
-from interpreter.keywords import SettingsDict
+from interpreter.keywords import SettingsDict, without_own_model
 from interpreter.results import Cleanup, Diagnosis, Finding
 from interpreter.version import __version__
 
@@ -99,4 +99,4 @@ def clean() -> Cleanup:
 def _load(keywords: Mapping[str, object]) -> "Settings":
     from interpreter.settings import load_settings
 
-    return load_settings(keywords)
+    return load_settings(without_own_model(keywords))

@@ -41,7 +41,8 @@ def main() -> None:
         shutil.unpack_archive(archive, folder / "unpacked")
         (source,) = (folder / "unpacked").iterdir()
         (wheel,) = WheelBuilder(str(source)).build(directory=name, versions=["standard"])
-        for kind, target in {"wheel": wheel, "git URL": _repository_of(source)}.items():
+        targets = {"wheel": f"{wheel}[mcp]", "git URL": _repository_of(source)}
+        for kind, target in targets.items():
             _check(target, Path(tempfile.mkdtemp(dir=folder)))
             print(f"Installed from a {kind}, it builds its image, answers, and serves the chat.")
 
@@ -62,16 +63,20 @@ def _check(target: str, home: Path) -> None:
     variables |= {"XDG_CONFIG_HOME": str(home), "OLLAMA_HOST": "127.0.0.1:9"}
 
     def run(*command: str | Path, environment: dict[str, str] = variables) -> None:
-        done = subprocess.run(command, cwd=home, env=environment, capture_output=True, text=True)
+        done = subprocess.run(
+            command, cwd=home, env=environment, input="", capture_output=True, text=True
+        )
         if done.returncode:
             sys.exit(f"This failed: {command}\n{done.stdout}{done.stderr}")
 
     run(*UV, "venv", "--python", sys.executable, home / "venv", environment=_for_uv())
-    pinned = "--constraint", ROOT / "requirements.txt"
+    pinned = "--constraint", ROOT / "requirements-dev.txt"
     run(*UV, "pip", "install", "--python", home / "venv", *pinned, target, environment=_for_uv())
     with _without_the_image():
         run(programs / "code-interpreter", "build")
         run(programs / "python", "-c", MAIN_JOB)
+        if target.endswith("[mcp]"):
+            run(programs / "code-interpreter", "mcp")  # until its input ends, which is at once
         _visit_the_chat(programs / "code-interpreter", home, variables)
 
 

@@ -17,7 +17,10 @@ def print_card(attachment: interpreter.Attachment) -> None:
 
     say(f"{attachment.name}, {attachment.size:,} bytes", "bold")
     for note in attachment.notes:
-        say(*((f"! {note}", "yellow") if note in attachment.warnings else (f"- {note}",)))
+        if note in attachment.warnings:
+            say(f"! {note}", "yellow")
+        else:
+            say(f"- {note}")
     for table in attachment.tables:
         sheet = "" if table.sheet is None else f" from {table.sheet!r}"
         say(f"\n{table.variable}{sheet}: {table.rows:,} row{'s' * (table.rows != 1)}", "bold")

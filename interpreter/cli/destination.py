@@ -1,6 +1,7 @@
 """Where the files that code has made are saved."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 import interpreter
@@ -11,6 +12,8 @@ class Destination:
     def __init__(self, folder: str, overwrite: bool) -> None:
         """It is checked now, since the files go with their sandbox if they cannot be saved."""
         self._folder, self._overwrite = Path(os.path.expanduser(folder)), overwrite
+        if not folder:  # as from a shell variable that is not set
+            raise interpreter.InputError("--out is empty. Name a folder, or . for this one.")
         path = self._folder.absolute()
         nearest = next(each for each in (path, *path.parents) if os.path.lexists(each))
         if not (os.path.isdir(nearest) and os.access(nearest, os.W_OK | os.X_OK)):
@@ -21,7 +24,7 @@ class Destination:
     def save(self, file: interpreter.File) -> Path:
         return file.save(self._folder, overwrite=self._overwrite)
 
-    def save_all(self, files: list[interpreter.File]) -> None:
+    def save_all(self, files: Iterable[interpreter.File]) -> None:
         """One that cannot be saved does not cost the others."""
         failures = []
         for file in files:

@@ -15,6 +15,8 @@ from interpreter.cli.terminal import harmless, standard_error, tell
 
 class Display:
     def __init__(self, quiet: bool = False, errors: TextIO | None = None) -> None:
+        self.files: dict[str, interpreter.File] = {}
+        """The last version of each that has been made so far."""
         self._quiet = quiet
         self._errors = errors or sys.stdout
         self._bar: Progress | None = None
@@ -44,6 +46,8 @@ class Display:
             self._end_line()
             tell(event.text, "yellow" if event.kind == "warning" else "dim")
             self._wait("Working")
+        elif event.type == "file":
+            self.files[event.file.name] = event.file
         elif self._quiet:
             return
         elif event.type == "text" and sys.stdout.isatty():

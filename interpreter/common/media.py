@@ -3,3 +3,7 @@
 # Not SVG, which is a document.
 PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 PLOTLY = "application/vnd.plotly.v1+json"
+
+
+def is_a_chart(mime: str) -> bool:
+    return mime.startswith("image/") or mime == PLOTLY

@@ -1,7 +1,11 @@
-"""Sent to a sandbox as source, and never imported: only there are the code's results opened."""
+"""Sent to a sandbox as source, and never imported: only there are the code's results opened.
+
+The sandbox's libraries are imported by name, since they are no dependencies of ours.
+"""
 
 import importlib
 import json
+import numbers
 import sys
 from typing import Any
 
@@ -45,6 +49,5 @@ def print_columns(name: str) -> None:
 
 
 def _print_series(series: list[Any]) -> None:
-    numbers = importlib.import_module("numbers")
     numeric = [each for each in series if all(isinstance(n, numbers.Real) for n in each)]
     print(json.dumps([[float(number) for number in each] for each in numeric]))

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from pydantic import TypeAdapter, ValidationError
 
+from interpreter.common.media import is_a_chart
 from interpreter.conversation import Conversation
 from interpreter.loop.figures import figures_in, rounds_to
 from interpreter.results import Execution, Language
@@ -101,8 +102,7 @@ class Chart(Expectation):
         call_aide(conversation, "watch_charts")
 
     def is_met(self, response: Response) -> bool:
-        kinds = [file.mime for step in response.steps for file in step.files]
-        shown = any(kind.startswith("image/") or "plotly" in kind for kind in kinds)
+        shown = any(is_a_chart(file.mime) for step in response.steps for file in step.files)
         return shown and _has(self.values, call_aide(response.conversation, "print_charted_series"))
 
     def __str__(self) -> str:

@@ -6,11 +6,11 @@ import shutil
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from interpreter.common.limits import PIECE
 from interpreter.history.database import StorageError, explained
 from interpreter.history.records import SavedFile
 from interpreter.inputs import check_size, checked_name
 from interpreter.results import File
-from interpreter.workspace.store import PIECE
 
 
 def checked_upload_name(name: str, size: int) -> str:

@@ -5,9 +5,9 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, Field
 
+from interpreter.gleaning import error_line
 from interpreter.inputs import checked_block, checked_prompt
 from interpreter.results import Attachment, Execution, File, Language, Status, StopReason
-from interpreter.workspace.harvest import last_words
 
 _NOT_THE_GIST = ("import ", "from ", "#", "//")
 
@@ -65,7 +65,7 @@ class Step(BaseModel):
     def gist(self) -> str:
         """The line that says most: the last of its error, or the first that does some work."""
         if self.execution and self.status != "ok":
-            return last_words(self.execution)
+            return error_line(self.execution)
         lines = filter(None, map(str.strip, self.code.splitlines()))
         return next((line[:200] for line in lines if not line.startswith(_NOT_THE_GIST)), "")
 

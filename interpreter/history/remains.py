@@ -5,15 +5,11 @@ It goes by the traceback and the look of the code, which is never parsed here.
 
 import re
 
+from interpreter.common.source import statements
 from interpreter.results import Execution
 
 _TOP_FRAME = re.compile(r'^ {2}File "<block \d+>", line (\d{1,7}), in <module>$', re.MULTILINE)
 _BAD_SYNTAX = re.compile(r"^(?:Syntax|Indentation|Tab)Error", re.MULTILINE)
-_STRING_OR_COMMENT = re.compile(
-    r'''"""(?:\\.|[^\\])*?(?:"""|\Z)|\'\'\'(?:\\.|[^\\])*?(?:\'\'\'|\Z)'''
-    r"""|"(?:\\.|[^"\\\n])*+"?|'(?:\\.|[^'\\\n])*+'?|#[^\n]*""",
-    re.DOTALL,
-)
 _HAS_A_BODY = re.compile(r"\s|@|(?:for|while|if|elif|else|with|try|except|finally|match)\b|.*;")
 
 
@@ -28,16 +24,3 @@ def part_that_ran(done: Execution) -> str | None:
     lines, failed_at = done.code.split("\n"), max(int(frames[-1]) - 1, 0)
     start, statement = [each for each in statements(done.code) if each[0] <= failed_at][-1]
     return None if _HAS_A_BODY.match(statement) else "\n".join(lines[:start]).strip()
-
-
-def statements(code: str) -> list[tuple[int, str]]:
-    """Each on one line, without its strings and comments, after the index of its first line."""
-    bare = _STRING_OR_COMMENT.sub(lambda found: "\\\n" * found[0].count("\n"), code)
-    found, depth, goes_on = list[tuple[int, list[str]]](), 0, False
-    for number, line in enumerate(bare.split("\n")):
-        if not goes_on:
-            found.append((number, []))
-        found[-1][1].append(line.removesuffix("\\"))
-        depth += sum(map(line.count, "([{")) - sum(map(line.count, ")]}"))
-        goes_on = depth > 0 or line.endswith("\\")
-    return [(number, "".join(parts)) for number, parts in found]

@@ -3,8 +3,10 @@
 import re
 from difflib import get_close_matches
 
-from interpreter.common.excerpts import listed, shorten
+from interpreter.common.excerpts import listed, quoted, shorten
 from interpreter.common.limits import readable_size
+from interpreter.common.media import is_a_chart
+from interpreter.gleaning import tables_of
 from interpreter.loop.backing import Doubts
 from interpreter.loop.extract import Flaw
 from interpreter.loop.extract.fences import fenced
@@ -117,13 +119,13 @@ def _advice(steps: list[Execution], attachments: list[Attachment]) -> list[str]:
 
 
 def _where_the_data_is(attachments: list[Attachment]) -> str:
-    if variables := [f"`{table.variable}`" for file in attachments for table in file.tables]:
+    if variables := [f"`{table.variable}`" for table in tables_of(attachments)]:
         return f"Use {listed(variables)}, loaded already from {_names(attachments)}."
     return f"Open {_names(attachments)}."
 
 
 def _names(attachments: list[Attachment]) -> str:
-    return listed([repr(attachment.name) for attachment in attachments])
+    return quoted([attachment.name for attachment in attachments])
 
 
 def _account_of_results(execution: Execution) -> str:
@@ -134,6 +136,6 @@ def _account_of_results(execution: Execution) -> str:
 
 
 def _name_of(file: File) -> str:
-    is_chart = file.mime.startswith("image/") or "plotly" in file.mime
-    size = "" if is_chart else f" ({readable_size(len(file.data))})"
-    return f"the {'chart' if is_chart else 'file'} {file.name[:80]!r}{size}"
+    if is_a_chart(file.mime):
+        return f"the chart {quoted([file.name])}"
+    return f"the file {quoted([file.name])} ({readable_size(len(file.data))})"

@@ -1,5 +1,6 @@
 """What a conversation keeps between questions, apart from its sandbox."""
 
+from interpreter.gleaning import tables_of
 from interpreter.loop import cards, feedback, prompts
 from interpreter.loop.backing import Evidence
 from interpreter.loop.clues import with_clues
@@ -32,5 +33,4 @@ class Memory:
         self.evidence.add_step(block)
 
     def _tables(self, but: str | None = None) -> list[TableCard]:
-        files = [file for file in self.evidence.attachments if file.name != but]
-        return [table for file in files for table in file.tables]
+        return tables_of(file for file in self.evidence.attachments if file.name != but)

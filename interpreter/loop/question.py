@@ -7,7 +7,15 @@ from collections.abc import Generator
 from contextlib import closing
 
 from interpreter.errors import InputError, ModelError
-from interpreter.events import CodeEvent, DoneEvent, Event, ExecutionEvent, NoticeEvent, TextEvent
+from interpreter.events import (
+    CodeEvent,
+    DoneEvent,
+    Event,
+    Events,
+    ExecutionEvent,
+    NoticeEvent,
+    TextEvent,
+)
 from interpreter.loop import feedback
 from interpreter.loop.memory import Memory
 from interpreter.loop.replier import Replier
@@ -21,6 +29,8 @@ from interpreter.workspace import Workspace
 
 # How many useless replies in a row the model may follow with another try.
 _SECOND_CHANCES = 2
+# So many failed blocks in a row count as a useless reply, and call for more randomness.
+_FAILURES_FOR_A_RETRY = 2
 # The chance to correct an answer is a block and its repair, not all the remaining steps.
 _FAILURES_IN_A_CORRECTION = 2
 
@@ -62,7 +72,7 @@ class Question:
         useless = 0
         while not self._cancel.is_set():
             with self._workspace.expecting_a_block():
-                retry = useless + self._tally.failures_in_a_row // 2
+                retry = useless + self._tally.failures_in_a_row // _FAILURES_FOR_A_RETRY
                 reply = yield from self._replier.next_reply(retry)
             if self._cancel.is_set():
                 break
@@ -71,7 +81,8 @@ class Question:
                 if objection.stop_reason and useless > _SECOND_CHANCES:
                     return objection.stop_reason
                 yield NoticeEvent(kind="discard", text=objection.for_user)
-                self._history.add_step(reply.text * objection.quotes_reply, objection.for_model)
+                quoted = reply.text if objection.quotes_reply else ""
+                self._history.add_step(quoted, objection.for_model)
                 continue
             if not reply.block:
                 self._tally.answer = reply
@@ -81,19 +92,20 @@ class Question:
             yield reply.block
             if not self._is_approved(reply.block):
                 return "declined"
-            self._history.add_step(reply.text, (yield from self._run(reply.block, reply)))
+            report = yield from self._run(reply.block, reply)
+            self._history.add_step(reply.text, report)
             if self._correction_has_failed:
                 return "cancelled" if self._cancel.is_set() else "incomplete"
             useless = 0
         return "cancelled"
 
-    def ask(self, before: Generator[Event, None, object]) -> Generator[Event, None, None]:
+    def ask(self, before: Generator[Event, None, object]) -> Events:
         """`before` is the work that gets the sandbox ready, whose warnings count too."""
         self._history.check_room(self._prompt, self._model.longest_prompt)
-        yield from self._noting(before)
+        yield from self._tallying(before)
         self._memory.add_question(self._prompt, self._model.longest_prompt)
         try:
-            yield from self._noting(self._conclude())
+            yield from self._tallying(self._conclude())
         finally:
             result = self._tally.result()
             if self._tally.stop_reason or self._steps:
@@ -102,13 +114,14 @@ class Question:
                 self._history.take_back_question()  # so that it can simply be asked again
         yield DoneEvent(result=result)
 
-    def _conclude(self) -> Generator[Event, None, None]:
+    def _conclude(self) -> Events:
         """If the chance to correct an answer comes to nothing, that answer stands."""
         try:
             reason = yield from self._loop()
-        except ModelError:
+        except ModelError as error:
             if not self._reviewer.doubted:
                 raise
+            yield NoticeEvent(kind="warning", text=f"The answer could not be corrected. {error}")
             reason = "incomplete"
         if reason in ("incomplete", "repeated", "max_steps") and self._reviewer.doubted:
             yield NoticeEvent(kind="discard", text="No better answer came, so the first stands.")
@@ -144,7 +157,8 @@ class Question:
         report = feedback.on_step(self._steps, self._memory.evidence.attachments)
         return "\n".join([*dict.fromkeys(news), report])
 
-    def _noting(self, events: Generator[Event, None, object]) -> Generator[Event, None, None]:
+    def _tallying(self, events: Generator[Event, None, object]) -> Events:
+        """Add steps and warnings to the tally as their events pass."""
         with closing(events):
             for event in events:
                 if isinstance(event, NoticeEvent) and event.kind == "warning":

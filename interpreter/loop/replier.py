@@ -10,7 +10,7 @@ from interpreter.loop.context import History, tokens_in
 from interpreter.loop.reply import Reply, read_reply, saying, with_a_block
 from interpreter.loop.review import Reviewer
 from interpreter.loop.tally import Tally
-from interpreter.loop.word_problems import Check, check_of, is_word_problem
+from interpreter.loop.word_problems import Recalculation, check_of, is_word_problem
 from interpreter.model import Driver, Message, TooLongError
 
 _MOST_REFITS = 3
@@ -30,7 +30,7 @@ class Replier:
     tally: Tally
     cancel: threading.Event
     attempt: int
-    _check: Check | None = None
+    _check: Recalculation | None = None
 
     def next_reply(self, retry: int) -> Replying:
         if self.history.is_at_its_first_question and is_word_problem(self.prompt):

@@ -6,10 +6,13 @@ from contextlib import closing
 from typing import NamedTuple
 
 from interpreter.events import CodeEvent, Event, NoticeEvent, TextEvent
+from interpreter.loop.context import tokens_in
 from interpreter.loop.extract import Extractor, Flaw, pasted
 from interpreter.loop.extract.fences import fenced
-from interpreter.model import Chunk, End, ToolCall
+from interpreter.model import Chunk, End, Message, ToolCall
 from interpreter.results import Usage
+
+_LONGEST_TOKEN = 24
 
 
 class Reply(NamedTuple):
@@ -29,10 +32,10 @@ def read_reply(
 ) -> Generator[Event, None, Reply]:
     """`prompt_tokens` is an estimate: Ollama counts only when a reply runs to its end."""
     started = time.monotonic()
-    extractor, end, pieces = new_extractor(), None, 0
+    extractor, end, tokens = new_extractor(), None, 0
     with closing(chunks):
         for chunk in chunks:
-            pieces += not isinstance(chunk, End | NoticeEvent)
+            tokens += _tokens_in(chunk)
             if isinstance(chunk, End):
                 end = chunk
             elif isinstance(chunk, ToolCall):
@@ -45,7 +48,7 @@ def read_reply(
             if extractor.has_enough:
                 break
     yield from extractor.finish(complete=bool(end and end.complete))
-    read, written = end.tokens if end and end.tokens else (prompt_tokens, pieces)
+    read, written = end.tokens if end and end.tokens else (prompt_tokens, tokens)
     seconds = time.monotonic() - started
     reading = extractor.reading
     return Reply(
@@ -71,3 +74,10 @@ def saying(text: str) -> Generator[Event, None, Reply]:
     """As if the model had said it again, which it need not be asked to."""
     yield TextEvent(text=text)
     return Reply(text, text, text, asks_to_install=False, block=None, flaw=None, usage=Usage())
+
+
+def _tokens_in(chunk: Chunk) -> int:
+    """Ollama sends one at a time. A model of the caller's may send its whole reply at once."""
+    if isinstance(chunk, TextEvent) and len(chunk.text) > _LONGEST_TOKEN:
+        return tokens_in([Message("assistant", chunk.text)])
+    return 0 if isinstance(chunk, End | NoticeEvent) else 1

@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from interpreter.events import CodeEvent
 from interpreter.loop import feedback
 from interpreter.loop.backing import Doubts, Evidence
 from interpreter.loop.extract import Extractor
@@ -55,7 +56,7 @@ class Reviewer:
             is_of_use = reply.flaw == "unfenced"
             return Objection(feedback.FOR_A_FLAW[reply.flaw], what, "incomplete", is_of_use)
         if reply.block:
-            return self._against_code(reply.block.code)
+            return self._against_code(reply.block)
         if self._repeated and not self._states_a_result(reply.prose):
             return _on_repeat(self._repeated)
         return self._against_answer(reply)
@@ -65,13 +66,13 @@ class Reviewer:
             return Doubts([], [], [])
         return self._evidence.doubts(reply.claims)
 
-    def _against_code(self, code: str) -> Objection | None:
+    def _against_code(self, block: CodeEvent) -> Objection | None:
         for step in reversed(self._steps):
-            if _essence(step.code) == _essence(code):
+            if _essence(step.code) == _essence(block.code):
                 return _on_repeat(step)
             if step.status == "ok":
                 break  # it may have mended what made the earlier ones fail
-        if self._evidence.would_invent_data(code) and self._is_first("invention"):
+        if self._evidence.would_invent_data(block) and self._is_first("invention"):
             told = feedback.on_invented_data(self._evidence.attachments)
             return Objection(told, "That code made its data up. Asking again.", None, False)
         return None

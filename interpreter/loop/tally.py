@@ -3,9 +3,10 @@
 from dataclasses import dataclass, field
 from itertools import takewhile
 
+from interpreter.gleaning import last_versions
 from interpreter.loop import feedback
 from interpreter.loop.reply import Reply
-from interpreter.results import Execution, File, Result, StopReason, Usage
+from interpreter.results import Execution, Result, StopReason, Usage
 
 _WHY_STOPPED: dict[StopReason, str] = {
     "max_steps": "There is no answer yet, and the limit on steps (max_steps) has been reached.",
@@ -14,10 +15,6 @@ _WHY_STOPPED: dict[StopReason, str] = {
     "declined": "The code was declined, so it was not run.",
     "cancelled": "Stopped on request.",
 }
-
-
-def last_versions(steps: list[Execution]) -> list[File]:
-    return list({file.name: file for step in steps for file in step.files}.values())
 
 
 @dataclass

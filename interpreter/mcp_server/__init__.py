@@ -9,6 +9,7 @@ from mcp.server.mcpserver import MCPServer
 from mcp.types import ToolAnnotations
 
 import interpreter
+from interpreter.common import APP_NAME
 from interpreter.common.threads import in_the_background
 from interpreter.mcp_server.content import Save
 from interpreter.mcp_server.folders import SharedFolders
@@ -27,7 +28,7 @@ def serve(settings: dict[str, Any], folders: Sequence[str], save: Save | None) -
     """Until the client hangs up."""
     tools = Tools(settings, SharedFolders(folders), save)
     server = MCPServer(
-        "local-code-interpreter",
+        APP_NAME,
         instructions=_INSTRUCTIONS,
         version=interpreter.__version__,
         log_level=None,

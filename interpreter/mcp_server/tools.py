@@ -52,18 +52,21 @@ class Tools:
         with _told_to_the_agent():
             return self._folders.listing(folder)
 
-    async def attach_file(self, path: str) -> str:
+    async def attach_file(self, path: str, name: str = "") -> str:
         """Copy a file from a shared folder into the sandbox, where code opens it by its name.
 
         Its tables (CSV, Excel, JSON, Parquet and others) are loaded into pandas, and described.
-        The path is absolute, or relative to a shared folder.
+        The path is absolute, or relative to a shared folder. A file replaces any earlier one of
+        the same name, unless you give it another `name`, with the same ending.
         """
+        notices: list[interpreter.NoticeEvent] = []
         async with self._in_order:
             with _told_to_the_agent():
                 real = self._folders.find(path)
-                name = os.path.basename(os.path.normpath(path))  # a link's own, not its target's
-                attachment = await self._conversation.aattach(real, name=name)
-        return content.of_attachment(attachment)
+                name = name or os.path.basename(os.path.normpath(path))  # not a link's target's
+                card = await self._conversation.aattach(real, name=name, on_progress=notices.append)
+        notes = [notice.text for notice in notices if notice.kind != "progress"]
+        return "\n".join([*notes, content.of_attachment(card)])
 
     async def reset(self) -> str:
         """Destroy the sandbox, with its variables and files. The user's own files are untouched."""

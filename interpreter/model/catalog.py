@@ -9,8 +9,9 @@ import httpx
 from pydantic import BaseModel
 from tenacity import Retrying
 
+from interpreter.common import model_names
 from interpreter.errors import MissingModelError, ModelError
-from interpreter.model.connection import client_options, explained, ollama, retry_options
+from interpreter.model.connection import connected, ollama, retry_options
 from interpreter.settings import Settings
 
 DEFAULT_MODEL = "qwen3.5:4b"
@@ -44,7 +45,7 @@ class _Installed(BaseModel):
 
     @property
     def is_in_cloud(self) -> bool:
-        return bool(self.remote_host) or _is_cloud_name(self.name)
+        return bool(self.remote_host) or model_names.is_in_a_cloud(self.name)
 
     @property
     def billions(self) -> float | None:
@@ -74,9 +75,8 @@ _described: dict[tuple[str, str, str], _Description] = {}
 
 def choose(settings: Settings) -> Choice:
     """The model that is asked for, or else the best local chat model."""
-    host = settings.ollama_host
-    with explained(host), httpx.Client(base_url=host, **client_options(60)) as http:
-        installed = _Listing.model_validate_json(_fetch(http, "GET", "/api/tags")).models
+    with connected(settings.ollama_host, 60) as http:
+        installed = _installed(http)
         if settings.model:
             model = _find(settings.model, installed, settings)
             description = _describe(http, model)
@@ -95,27 +95,30 @@ def choose(settings: Settings) -> Choice:
 
 def chat_models(settings: Settings) -> list[str]:
     """Those that may be used, the best first."""
-    host = settings.ollama_host
-    with explained(host), httpx.Client(base_url=host, **client_options(10)) as http:
-        installed = _Listing.model_validate_json(_fetch(http, "GET", "/api/tags")).models
+    with connected(settings.ollama_host, 10) as http:
+        installed = _installed(http)
         local = [model.name for model, _ in _local_chat_models(http, installed)]
     in_cloud = [model.name for model in installed if model.is_in_cloud and settings.allow_cloud]
     return local + in_cloud
 
 
 def refuse_cloud_name(name: str, settings: Settings) -> None:
-    if _is_cloud_name(name):
+    if model_names.is_in_a_cloud(name):
         _refuse_cloud(name, settings)
+
+
+def _installed(http: httpx.Client) -> list[_Installed]:
+    return _Listing.model_validate_json(_fetch(http, "GET", "/api/tags")).models
 
 
 def _find(name: str, installed: list[_Installed], settings: Settings) -> _Installed:
     refuse_cloud_name(name, settings)
     for model in installed:
-        if model.name.lower() in (name.lower(), f"{name.lower()}:latest"):
+        if model_names.stands_for(name, model.name):
             if model.remote_host:
                 _refuse_cloud(name, settings)
             return model
-    if _is_cloud_name(name):
+    if model_names.is_in_a_cloud(name):
         return _Installed(name=name)  # these need no download
     names = [model.name for model in installed]
     nearest = ", ".join(get_close_matches(name, names, n=5, cutoff=0))
@@ -160,10 +163,6 @@ def _merit(model: _Installed) -> tuple[bool, bool, bool, bool, float]:
         bool(_GOOD_AT_CODE.search(model.name)),
         billions if quick_enough else -billions,
     )
-
-
-def _is_cloud_name(name: str) -> bool:
-    return bool(re.search(r":(.*-)?cloud$", name, re.IGNORECASE))
 
 
 def _refuse_cloud(name: str, settings: Settings) -> None:

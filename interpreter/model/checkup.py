@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from typing import Final
 from urllib.parse import urlsplit
 
-import httpx
 from pydantic import BaseModel
 
 from interpreter import findings
@@ -35,9 +34,9 @@ def examine(settings: Settings) -> Iterator[Finding]:
 
 
 def _describe_server(host: str) -> str:
-    from interpreter.model.connection import client_options, explained  # loading it can fail
+    from interpreter.model.connection import connected  # loading it can fail
 
-    with explained(host), httpx.Client(base_url=host, **client_options(10)) as http:
+    with connected(host, 10) as http:
         content = http.get("/api/version").raise_for_status().content
         version = _Version.model_validate_json(content).version
     place = "on this machine" if _is_loopback(host) else "not loopback: prompts cross the network"

@@ -43,6 +43,12 @@ def retry_options(attempts: int) -> dict[str, Any]:
 
 
 @contextmanager
+def connected(host: str, patience: float) -> Iterator[httpx.Client]:
+    with explained(host), httpx.Client(base_url=host, **client_options(patience)) as http:
+        yield http
+
+
+@contextmanager
 def explained(host: str) -> Iterator[None]:
     """Turn whatever the client raises into a ModelError with a remedy."""
     try:

@@ -16,6 +16,7 @@ from interpreter.model.background import stream_from
 from interpreter.model.connection import (
     PATIENCE_SECONDS,
     client_options,
+    connected,
     explained,
     ollama,
     retry_options,
@@ -64,11 +65,10 @@ class OllamaModel:
         """A request with no prompt. With another window, the first question would load it again."""
         if self.choice.in_cloud:
             return
-        host = self._settings.ollama_host
         request = {"model": self.choice.name, "stream": False, "keep_alive": _KEEP_ALIVE}
-        with explained(host), httpx.Client(**client_options(PATIENCE_SECONDS)) as http:
+        with connected(self._settings.ollama_host, PATIENCE_SECONDS) as http:
             response = http.post(
-                f"{host}/api/generate", json=request | {"options": {"num_ctx": self._window}}
+                "/api/generate", json=request | {"options": {"num_ctx": self._window}}
             )
             if not response.is_success:
                 raise ollama.ResponseError(_error_in(response.text), response.status_code)

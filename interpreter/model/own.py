@@ -34,8 +34,8 @@ class Model(Protocol):
     def reply(self, request: ModelRequest, /) -> str | Iterable[str]:
         """Return the reply, in Markdown, or yield it in pieces.
 
-        It is called in a worker thread, so it may block. A generator is closed once it has
-        completed a code block, or the question is cancelled.
+        It is called in a worker thread, so it may block, and a conversation makes one call at a
+        time. After a whole block, or a cancellation, a generator is closed when it next yields.
         """
 
 
@@ -43,6 +43,8 @@ class OwnModel:
     def __init__(self, model: Model, context_tokens: int) -> None:
         self._model, self._name = model, type(model).__name__
         self.longest_prompt = room_for_a_prompt(context_tokens)
+        # The loop does not wait for a reply that it has hung up on, but the next reply does.
+        self._one_at_a_time = threading.Lock()
 
     def prepare(self) -> Iterator[NoticeEvent]:
         return iter(())
@@ -65,8 +67,8 @@ class OwnModel:
 
     def _pass_on(self, request: ModelRequest, emit: Callable[[Chunk], None]) -> None:
         room = LARGEST_TEXT_BYTES
-        with closing(self._pieces(request)) as pieces:
-            for piece in pieces:
+        with self._one_at_a_time, closing(self._pieces(request)) as pieces:
+            for piece in [] if request.cancel.is_set() else pieces:
                 if request.cancel.is_set() or (room := room - max(len(piece), 1)) < 0:
                     return emit(End(complete=False))
                 if piece:

@@ -2,7 +2,8 @@
 
 import re
 
-from interpreter.history.remains import part_that_ran, statements
+from interpreter.common.source import statements
+from interpreter.history.remains import part_that_ran
 from interpreter.notebooks import cells
 from interpreter.results import Attachment, Execution
 

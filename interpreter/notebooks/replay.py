@@ -7,17 +7,16 @@ from typing import Any
 from interpreter.conversation import Conversation
 from interpreter.draining import OnProgress
 from interpreter.errors import InputError
-from interpreter.events import NoticeEvent
+from interpreter.events import Events, NoticeEvent
+from interpreter.gleaning import last_versions
 from interpreter.inputs import checked_path, checked_upload
 from interpreter.loop import cards
-from interpreter.loop.tally import last_versions
 from interpreter.notebooks import cells, matching
 from interpreter.notebooks.cells import Cell, Purpose
 from interpreter.notebooks.needs import helpers_for
 from interpreter.notebooks.reading import Block, read_notebook
 from interpreter.notebooks.writing import preface
 from interpreter.results import Attachment, Execution, File, Record
-from interpreter.turns import Events
 
 
 class Outcome(Record):

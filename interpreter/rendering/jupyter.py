@@ -33,8 +33,9 @@ def _with_sources(files: Sequence[File]) -> list[tuple[File, str | None]]:
     room, sources = _MOST_BYTES_DRAWN, list[tuple[File, str | None]]()
     for file in files:
         source = _source(file) if len(file.data) <= room else None
-        if source and (room := room - len(source)) < 0:
+        if source and len(source) > room:
             source = None
+        room -= len(source or "")
         sources.append((file, source))
     return sources
 

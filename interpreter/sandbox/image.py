@@ -51,7 +51,7 @@ def marker() -> str:
 
 
 def default_name() -> str:
-    return f"local-code-interpreter:{marker()}"
+    return f"{LABEL}:{marker()}"
 
 
 def exists(engine: Engine, name: str) -> bool:

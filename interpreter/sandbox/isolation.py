@@ -3,9 +3,10 @@
 import errno
 from collections.abc import Callable, Iterable
 
+from interpreter.common.limits import MIB
 from interpreter.results import Check
 from interpreter.sandbox.facts import Facts
-from interpreter.sandbox.policy import ENVIRONMENT, HOSTNAME, MIB, USER_ID, WORK_FOLDER, Policy
+from interpreter.sandbox.policy import ENVIRONMENT, HOSTNAME, USER_ID, WORK_FOLDER, Policy
 from interpreter.sandbox.wire import Report
 
 _IN_DEV = {

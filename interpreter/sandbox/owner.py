@@ -11,7 +11,9 @@ import socket
 from pathlib import Path
 from typing import NamedTuple, Self
 
-LABEL = "local-code-interpreter"
+from interpreter.common import APP_NAME
+
+LABEL = APP_NAME
 OWNER_LABEL = f"{LABEL}.owner"
 PREFIX = f"{LABEL}-"
 """The names of our containers and temp folders begin with this."""

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 
+from interpreter.common.limits import MIB
 from interpreter.errors import InputError
 from interpreter.settings import Settings
 
@@ -15,7 +16,6 @@ ENVIRONMENT = {
     "LANG": "C.UTF-8",
     "PATH": "/usr/local/bin:/usr/bin:/bin",
 }
-MIB = 1024 * 1024
 # Libraries size their pools by the host's CPUs, and on a large one would use up the process limit.
 _POOL_SIZES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "ARROW_IO_THREADS", "PYTHON_CPU_COUNT")
 _PROCESSES_FOR_EACH_WORKER = 16

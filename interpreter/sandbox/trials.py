@@ -5,9 +5,10 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from interpreter import findings
+from interpreter.common.limits import MIB
 from interpreter.results import Execution, Finding
 from interpreter.sandbox import Job, Sandbox, complete
-from interpreter.sandbox.policy import MIB, PROFILES
+from interpreter.sandbox.policy import PROFILES
 
 # Small limits, whatever the user's are, so that reaching them puts no strain on the machine.
 LIMITS = {"profile": "strict", "memory": None, "cpus": None, "pids": None}

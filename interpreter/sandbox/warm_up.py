@@ -1,7 +1,8 @@
 """The steps that get a new sandbox ready. Each is short, so that a caller can cut in after it."""
 
+from interpreter.common.limits import MIB
 from interpreter.sandbox import Job
-from interpreter.sandbox.policy import MIB, Policy
+from interpreter.sandbox.policy import Policy
 
 _SECONDS_A_STEP = 60
 # What is loaded ahead counts toward the limits, even if the code has no use for it.

@@ -7,11 +7,12 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
+from interpreter.common.limits import PIECE
 from interpreter.results import Language, Status
 from interpreter.sandbox import Change
 
 LARGEST_HEADER = 1 << 20
-LARGEST_PAYLOAD = 1 << 20
+LARGEST_PAYLOAD = PIECE
 _LENGTHS = struct.Struct(">II")
 
 

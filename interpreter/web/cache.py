@@ -5,10 +5,11 @@ from pathlib import Path
 import platformdirs
 
 import interpreter
+from interpreter.common import APP_NAME
 
 
 def cache_folder() -> Path:
-    return platformdirs.user_cache_path("local-code-interpreter", appauthor=False) / "page"
+    return platformdirs.user_cache_path(APP_NAME, appauthor=False) / "page"
 
 
 def make_cache_folder() -> None:

@@ -7,7 +7,7 @@ from typing import Any
 import interpreter
 from interpreter.history import Archive, Options, configuration
 from interpreter.web.chat import Chat
-from interpreter.web.seats import Seats
+from interpreter.web.quota import Quota
 from interpreter.web.services import Services
 from interpreter.web.transcript import Transcript
 from interpreter.web.worker import Worker
@@ -21,9 +21,9 @@ class Chats:
     def __init__(self, settings: dict[str, Any], services: Services) -> None:
         data_dir, choices = configuration(settings)
         self.archive = Archive(data_dir)
-        self._defaults = Options(**self.archive.preferences() | choices)
+        self.defaults = Options(**self.archive.preferences() | choices)
         self._settings, self._services = settings, services
-        self._seats = Seats()
+        self._quota = Quota()
         self._open: dict[str, Chat] = {}
         self._lock = threading.RLock()
         self._closed = threading.Event()
@@ -33,8 +33,8 @@ class Chats:
         """One that is unknown is new. It is saved once something happens in it."""
         with self._lock:
             if not (chat := self._open.get(chat_id)):
-                transcript = Transcript(chat_id, self.archive, self._defaults)
-                shared = self.archive, self._seats, self._services, self._settings
+                transcript = Transcript(chat_id, self.archive, self.defaults)
+                shared = self.archive, self._quota, self._services, self._settings
                 worker = Worker(transcript, *shared)
                 chat = self._open[chat_id] = Chat(transcript, worker, self.archive)
             chat.last_seen = time.monotonic()
@@ -48,10 +48,10 @@ class Chats:
         """New chats start with the latest choice."""
         options = Options.model_validate(chat.transcript.options.model_dump() | changes)
         chosen: dict[str, Any] = self._settings | {"model": options.model}
-        interpreter.Conversation(**chosen).close()  # a check
+        interpreter.Conversation(**chosen).close()  # refuses a bad name
         chat.transcript.choose(options)
         self.archive.prefer(checked := options.model_dump(include={*changes}))
-        self._defaults = self._defaults.model_copy(update=checked)
+        self.defaults = self.defaults.model_copy(update=checked)
 
     def delete(self, chat: Chat) -> None:
         chat.transcript.delete()  # first, so that it takes no new work

@@ -83,7 +83,8 @@ class Performer:
         with closing(events):
             for event in events:
                 if event.type == "execution":
-                    turn.steps[-1].removed = sorted(names - (names := conversation.file_names))
+                    before, names = names, conversation.file_names
+                    turn.steps[-1].removed = sorted(before - names)
                 self._record(turn, event)
 
     def _record(self, turn: Turn, event: interpreter.Event) -> None:

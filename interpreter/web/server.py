@@ -38,7 +38,7 @@ def serve(
     ):
         with without_proxies():
             app = build_app(settings, chats, services)
-        services.start()
+        services.start(chats.defaults.model)
         token, (address, port) = secrets.token_urlsafe(32), listener.getsockname()[:2]
         guarded = Guard(app, token, port, [host, address, *names])
         _announce(address, port, token, open_browser)

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 import interpreter
+from interpreter.common.model_names import stands_for
 from interpreter.history import configuration
 
 _SECONDS_BETWEEN_LOOKS = 3
@@ -28,10 +29,11 @@ class Services:
         self._last_wanted = time.monotonic()
         self._closed = threading.Event()
 
-    def start(self) -> None:
+    def start(self, model: str | None) -> None:
+        """`model` is the one that a new chat would ask."""
         for look in (self.look_at_ollama, self._look_at_docker):
             threading.Thread(target=self._watch, args=[look], name="services", daemon=True).start()
-        threading.Thread(target=self._load_the_model, name="services", daemon=True).start()
+        threading.Thread(target=self._load, args=[model], name="services", daemon=True).start()
 
     def close(self) -> None:
         self._closed.set()
@@ -52,8 +54,7 @@ class Services:
         return next(iter(self.models or []), None)
 
     def installed_as(self, model: str) -> str | None:
-        spellings = model.lower(), f"{model.lower()}:latest"
-        return next((name for name in self.models or [] if name.lower() in spellings), None)
+        return next((name for name in self.models or [] if stands_for(model, name)), None)
 
     def look_at_ollama(self) -> float:
         try:
@@ -62,13 +63,13 @@ class Services:
             self.ollama_problem = str(error)
         return _SECONDS_BETWEEN_LOOKS
 
-    def _load_the_model(self) -> None:
+    def _load(self, model: str | None) -> None:
         """Once, as soon as Ollama has one. If that fails, the first question says why."""
         while not self.models:
             if self._closed.wait(_SECONDS_AT_REST):
                 return
         with contextlib.suppress(interpreter.InterpreterError):
-            interpreter.load_model(**self._settings)
+            interpreter.load_model(model, **self._settings)
 
     def _look_at_docker(self) -> float:
         profile, is_costly = self._profile, False

@@ -3,6 +3,7 @@
 from typing import Any
 
 import interpreter
+from interpreter.common import model_names
 from interpreter.history import SavedFile, Turn
 from interpreter.web import views
 from interpreter.web.chat import Chat
@@ -57,7 +58,7 @@ def _alerts(chat: Chat, services: Services, download: Download) -> str:
     model = chat.transcript.options.model
     is_missing = not services.installed_as(model) if model else not services.models
     is_known = services.models is not None and not services.ollama_problem
-    needs_no_download = bool(model and model.endswith("cloud"))
+    needs_no_download = bool(model and model_names.is_in_a_cloud(model))
     problems = services.docker_problem, services.ollama_problem, chat.transcript.problem
     return views.render(
         "alerts.html",

@@ -10,6 +10,8 @@ from interpreter.history import Archive, Options, Saved, StorageError, Turn
 
 
 class Transcript:
+    _revision: int
+
     def __init__(self, chat: str, archive: Archive, defaults: Options) -> None:
         self.chat = chat
         self.lock = threading.RLock()
@@ -85,8 +87,8 @@ class Transcript:
         if self._is_deleted:
             raise InputError("This chat has been deleted. Start a new one.")
         revision = self._archive.save(self.chat, options, [*self._unsaved.values(), *new])
-        # If another process has written meanwhile, we are still behind.
-        self._revision += revision == self._revision + 1
+        if revision == self._revision + 1:  # or another process has written, and we are behind
+            self._revision = revision
         self._unsaved, self.problem = {}, None
 
     def _adopt(self, saved: Saved) -> None:

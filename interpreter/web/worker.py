@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import interpreter
 from interpreter.history import Archive, Note, Turn
 from interpreter.web.performer import Performer
-from interpreter.web.seats import MOST_SANDBOXES, Seats
+from interpreter.web.quota import MOST_CHATS_AT_WORK, Quota
 from interpreter.web.services import Services
 from interpreter.web.transcript import Transcript
 
@@ -31,14 +31,14 @@ class Worker:
         self,
         transcript: Transcript,
         archive: Archive,
-        seats: Seats,
+        quota: Quota,
         services: Services,
         settings: dict[str, Any],
     ) -> None:
         self.queue: deque[Turn] = deque()
         """The first is under way."""
         self._transcript, self._lock = transcript, transcript.lock
-        self._seats, self._services, self._settings = seats, services, settings
+        self._quota, self._services, self._settings = quota, services, settings
         self._stop = threading.Event()
         self._performer = Performer(transcript, archive, self._stop, self._report)
         self._activity = Activity()
@@ -94,7 +94,7 @@ class Worker:
             self._thread.join(_SECONDS_TO_WIND_DOWN)
         with contextlib.suppress(interpreter.SandboxError):
             self._performer.close()
-        self._seats.leave(self)
+        self._quota.leave(self)
 
     def _work(self) -> None:
         while True:
@@ -112,8 +112,8 @@ class Worker:
 
     def _attempt(self, turn: Turn) -> Exception | None:
         try:
-            while not self._seats.take(self):
-                self._report(f"Waiting for a sandbox: {MOST_SANDBOXES} chats are at work", None)
+            while not self._quota.take(self):
+                self._report(f"Waiting for a sandbox: {MOST_CHATS_AT_WORK} chats are at work", None)
                 if self._stop.wait(0.2):
                     return None
             options = self._transcript.options

@@ -10,14 +10,14 @@ from typing import NamedTuple
 
 from pydantic import ValidationError
 
-from interpreter.common.limits import MOST_ATTACHMENTS, readable_size
+from interpreter.common.limits import MOST_ATTACHMENTS, PIECE, readable_size
 from interpreter.errors import InputError
+from interpreter.gleaning import error_line
 from interpreter.inputs import Upload
 from interpreter.results import Attachment, Record, TableCard
 from interpreter.sandbox import Job, Outcome, RefusedError, Sandbox, complete
-from interpreter.workspace.harvest import last_words
 from interpreter.workspace.journal import FOLDER, Entry, Journal, Version
-from interpreter.workspace.store import PIECE, in_pieces
+from interpreter.workspace.store import in_pieces
 
 # Whatever the limit for a block is: the strict profile's would hardly see pandas imported.
 _SECONDS_TO_LOAD = 180
@@ -140,6 +140,6 @@ def _card_in(outcome: Outcome) -> _Card:
     try:
         return _Card.model_validate_json(outcome.data)
     except ValidationError:
-        cause = last_words(done) or "Its card is too large."
+        cause = error_line(done) or "Its card is too large."
     why = _TOO_LARGE if done.status == "out_of_memory" else f"It could not be examined. {cause}"
     return _Card(tables=[], notes=[why], warnings=[why])

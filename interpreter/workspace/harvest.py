@@ -12,7 +12,7 @@ from interpreter.common.excerpts import quoted
 from interpreter.common.limits import MOST_BYTES_OUT, MOST_FILES_OUT, readable_size
 from interpreter.common.media import PLOTLY
 from interpreter.errors import SandboxError
-from interpreter.results import Execution, File, Table
+from interpreter.results import File, Table
 from interpreter.sandbox import Change, Outcome, Sandbox
 from interpreter.workspace.journal import FOLDER, Contents, Journal, Version
 
@@ -98,12 +98,6 @@ def tables_in(data: bytes) -> list[Table]:
         return _tables().validate_json(data) if data else []
     except ValidationError:
         return []
-
-
-def last_words(execution: Execution) -> str:
-    """The line of its error that says most. In JavaScript a stack follows it."""
-    lines = [line for line in (execution.error or "").splitlines() if line[:1].strip()]
-    return lines[-1][:200] if lines else ""
 
 
 @cache

@@ -10,8 +10,8 @@ import threading
 from collections.abc import Iterable, Iterator
 
 from interpreter.common.excerpts import quoted
+from interpreter.gleaning import error_line
 from interpreter.sandbox import Change, Outcome, RefusedError, Sandbox, complete
-from interpreter.workspace.harvest import last_words
 from interpreter.workspace.journal import FOLDER, Entry, Journal, Version, apply, fingerprint
 
 # These hold the time of their writing, so they differ although nothing else does.
@@ -54,7 +54,7 @@ class Restoration:
         if self._cancel.is_set():
             return
         if done.status != "ok" or outcome.lost:
-            why = last_words(done) or "it ended its process"
+            why = error_line(done) or "it ended its process"
             self._tell(f"{entry.label!r} could not be run again, so its variables are gone: {why}")
         if outcome.lost or not sandbox.alive:
             entry.job = None

@@ -10,9 +10,9 @@ import threading
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from interpreter.common.limits import PIECE
 from interpreter.errors import SandboxError
 
-PIECE = 1 << 20
 """The size of those that a sandbox hands back, with which ours are compared one by one."""
 
 

@@ -8,7 +8,7 @@ from collections.abc import Generator, Iterable, Iterator
 
 from interpreter.common import foreground
 from interpreter.errors import SandboxError
-from interpreter.events import CodeEvent, Event, ExecutionEvent, FileEvent, NoticeEvent
+from interpreter.events import CodeEvent, Events, ExecutionEvent, FileEvent, NoticeEvent
 from interpreter.inputs import Upload
 from interpreter.languages import TITLES
 from interpreter.results import Attachment, Execution, Isolation, Language
@@ -67,7 +67,7 @@ class Workspace:
 
     def execute(
         self, block: CodeEvent, cancel: threading.Event, timeout: float | None = None
-    ) -> Generator[Event, None, None]:
+    ) -> Events:
         job, news = Job(block.code, block.language, timeout), list[str]()
         with self._turn():
             if sandbox := (yield from self._ready(block.language, cancel)):
@@ -190,14 +190,11 @@ class Workspace:
         self._journal.add_block(job, done, harvest.changes, repeatable, bool(outcome.unlisted))
         self._unrecorded, self._lease.why_ended = None, _why_spent(outcome)
         news = harvest.complaints()
-        if self._fresh or self._lease.closed:
-            pass
-        elif not sandbox.alive:
-            news.append("What this block did to variables and files is gone with its sandbox.")
-        elif job.language in outcome.lost:
-            news.append(f"{TITLES[job.language]} ended, so this block's own variables are gone.")
-        elif not repeatable:
-            self._journal.failed_blocks += 1
+        if not (self._fresh or self._lease.closed):
+            if loss := _loss_of(job, outcome, sandbox):
+                news.append(loss)
+            elif not repeatable:
+                self._journal.failed_blocks += 1
         results = {"files": harvest.files, "tables": tables_in(outcome.data)}
         return done.model_copy(update=results), news
 
@@ -210,6 +207,14 @@ def _unless(cancel: threading.Event) -> Iterator[None]:
     except SandboxError:
         if not cancel.is_set():
             raise
+
+
+def _loss_of(job: Job, outcome: Outcome, sandbox: Sandbox) -> str | None:
+    if not sandbox.alive:
+        return "What this block did to variables and files is gone with its sandbox."
+    if job.language in outcome.lost:
+        return f"{TITLES[job.language]} ended, so this block's own variables are gone."
+    return None
 
 
 def _why_spent(outcome: Outcome) -> str | None:

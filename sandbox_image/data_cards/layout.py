@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from . import cells, header, totals
-from .notes import Notes, counted, listed, quoted
+from .notes import Notes, counted, joined, listed, quoted
 
 _LONGEST_FOOTER = 10
 _FOOTNOTE = re.compile(
@@ -41,7 +41,7 @@ def find(grid: Any, notes: Notes, is_whole: bool = True) -> Layout | None:
     top = narrow.iloc[start : start + header.ROWS_TO_LOOK_AT].to_numpy().tolist()
     offset = header.first_row(top)
     first, has_header = start + offset, header.is_header(top[offset], top[offset + 1 :], notes)
-    above = [" ".join(filter(None, row)) for row in top[:offset] if any(row)]
+    above = [joined(row) for row in top[:offset] if any(row)]
     if said := [line for line in above if not line.lower().startswith("sep=")]:
         are_full = [2 * header.filled(row) > header.filled(top[offset]) for row in top[:offset]]
         could_be_data = are_full[-1] or sum(are_full) > 2
@@ -105,7 +105,7 @@ def _without_footer(body: Any, counts: Any, notes: Notes) -> Any:
         after_a_total = any(re.match(totals.LABEL, cell) for cell in rows[place - 1])
         is_out_of_place = column in kinds and (" " in text or re.match(totals.LABEL, text))
         if after_a_gap or after_a_total or is_out_of_place or _FOOTNOTE.fullmatch(text):
-            remarks = [" ".join(filter(None, row)) for row in rows[place:]]
+            remarks = [joined(row) for row in rows[place:]]
             notes.add(f"Left out below the table: {listed(remarks)}.")
             return body.drop(numbers[place:])
     return body
@@ -118,4 +118,4 @@ def _is_a_remark(row: list[str]) -> bool:
 
 
 def row_named(grid: Any, number: int) -> str:
-    return f"Row {number + 1:,} ({quoted(' '.join(filter(None, grid.loc[number])))})"
+    return f"Row {number + 1:,} ({quoted(joined(grid.loc[number]))})"

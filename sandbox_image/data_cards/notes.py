@@ -44,3 +44,7 @@ def listed(texts: Iterable[object], most: int = 4) -> str:
 
 def counted(number: int, thing: str) -> str:
     return f"{number:,} {thing}{'' if number == 1 else 's'}"
+
+
+def joined(row: Iterable[str]) -> str:
+    return " ".join(filter(None, row))

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from . import header
-from .notes import Notes, listed, quoted
+from .notes import Notes, joined, listed, quoted
 from .sums import Sums
 
 _WORDS = (
@@ -63,7 +63,7 @@ def find(body: Any, notes: Notes) -> list[int]:
         notes.add(f"Left out as totals: {listed(map(_name, body[found].to_numpy().tolist()))}.")
     is_suspicious = (is_phrase & has_gaps) | (is_bare & (at_the_end | found.any()))
     if (kept := (is_suspicious | (adding_up & sums.of_several)) & ~found).any():
-        rows = (" ".join(filter(None, row)) for row in body[kept].to_numpy().tolist())
+        rows = (joined(row) for row in body[kept].to_numpy().tolist())
         notes.warn(f"These rows may be totals, and are kept: {listed(rows)}.")
     return [int(number) for number in body.index[found]]
 
@@ -72,7 +72,7 @@ def _doubt_the_last_row(body: Any, amounts: Any, notes: Notes) -> None:
     """Its label may be in a language that we do not know."""
     sums = Sums(amounts, np.arange(len(body)) == len(body) - 1)
     if sums.throughout[-1] and sums.of_several[-1] and (len(body) > 3 or amounts.shape[1] > 1):
-        last = quoted(" ".join(filter(None, body.iloc[-1])))
+        last = quoted(joined(body.iloc[-1]))
         notes.warn(f"The last row, {last}, may be a total. It is kept.")
 
 
@@ -93,4 +93,4 @@ def _can_be_added(texts: Any, is_first: bool) -> bool:
 
 
 def _name(row: list[str]) -> str:
-    return next((cell for cell in row if re.match(ANY_LABEL, cell)), " ".join(filter(None, row)))
+    return next((cell for cell in row if re.match(ANY_LABEL, cell)), joined(row))

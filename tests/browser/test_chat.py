@@ -23,7 +23,7 @@ def test_upload_ask_chart_table_download_and_follow_up(ollama, tab):
     tab.answers("South leads.")
     expect(tab.box).to_be_empty()
     failed = tab.messages.locator(".step.error")
-    expect(failed.locator("summary")).to_contain_text(re.compile(r"Python\s+failed\s+\d+\.\d\d s"))
+    expect(failed.locator("summary")).to_contain_text(re.compile(r"Python\s+failed\s+[\d.]+ m?s"))
     expect(failed.locator(".code")).to_be_hidden()
     failed.locator("summary").click()
     expect(failed.locator(".failure")).to_be_visible()

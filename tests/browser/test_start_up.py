@@ -1,7 +1,10 @@
 """What the app does before anybody asks."""
 
+from contextlib import closing
+
+from interpreter.history import Archive
 from tests.browser.app import App
-from tests.scripted_ollama import ScriptedOllama
+from tests.scripted_ollama import Installed, ScriptedOllama
 from tests.support import wait_until
 
 
@@ -13,4 +16,15 @@ def test_it_loads_the_model_and_starts_spares_which_end_with_it(containers, tmp_
         wait_until(lambda: "Isolation proven" in app.chat().state()["panels"]["badge"])
         wait_until(containers)
         assert "42" in app.chat().run("6 * 7")
+    wait_until(lambda: not containers())
+
+
+def test_it_loads_the_model_that_was_chosen_last(containers, tmp_path):
+    with closing(Archive(tmp_path)) as archive:
+        archive.prefer({"model": "tiny:1b"})
+    with ScriptedOllama() as ollama:
+        ollama.models.append(Installed("tiny:1b", "1B"))
+        with App(tmp_path, OLLAMA_HOST=ollama.address):
+            (load,) = wait_until(lambda: [b for p, _, b in ollama.requests if "generate" in p])
+    assert load["model"] == "tiny:1b"
     wait_until(lambda: not containers())

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from tests.cli.test_commands import command
+from tests.scripted_ollama import Reply
 from tests.support import fenced
 
 pytestmark = pytest.mark.usefixtures("containers")
@@ -48,9 +49,10 @@ def test_a_file_is_replaced_only_when_that_is_asked_for(tmp_path):
     assert (tmp_path / "a.txt").read_text() == "second"
 
 
-def test_a_bad_folder_is_refused_before_any_work(ollama, table):
-    done = command("run", "Plot it", "--out", table / "charts")
-    assert (done.returncode, "another --out" in done.stderr, ollama.requests) == (2, True, [])
+@pytest.mark.parametrize("folder", ["{table}/charts", ""])
+def test_a_bad_folder_is_refused_before_any_work(ollama, table, folder):
+    done = command("run", "Plot it", "--out", folder.format(table=table))
+    assert (done.returncode, "--out" in done.stderr, ollama.requests) == (2, True, [])
 
 
 def test_one_file_that_cannot_be_saved_does_not_cost_the_others(tmp_path):
@@ -58,3 +60,9 @@ def test_one_file_that_cannot_be_saved_does_not_cost_the_others(tmp_path):
     code = "import os; os.mkdir('a'); open('a/b', 'w'); open('z', 'w')"
     done = command("exec", "--out", tmp_path, stdin=code)
     assert (done.returncode, (tmp_path / "z").exists()) == (2, True)
+
+
+def test_what_was_made_is_saved_even_if_the_model_then_fails(ollama, tmp_path):
+    ollama.say(fenced("open('a.txt', 'w').write('kept')"), Reply("no", status=400))
+    done = command("run", "Go", "--out", tmp_path)
+    assert (done.returncode, (tmp_path / "a.txt").read_text()) == (3, "kept")

@@ -67,7 +67,6 @@ def signature(name, function):
 
 
 def lines():
-    yield f"Attachables = {' | '.join(sorted(map(spelled, typing.get_args(Attachables))))}"
     for name, thing in public_things():
         if inspect.isfunction(thing):
             yield signature(name, thing)
@@ -77,6 +76,8 @@ def lines():
             yield from (f"{name}.{field}" for field in fields_of(thing))
             for method, function in methods_of(thing).items():
                 yield signature(f"{name}.{method}", function)
+        elif thing is Attachables:
+            yield f"{name} = {' | '.join(sorted(map(spelled, typing.get_args(thing))))}"
         else:
             yield f"{name} = {spelled(thing)}" if typing.get_origin(thing) else name
 

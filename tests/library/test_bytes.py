@@ -32,7 +32,8 @@ def test_bytes_get_a_card_and_outlive_their_sandbox(containers):
     [
         (CSV, "its name and its bytes"),
         (io.BytesIO(CSV), "its name and its bytes"),
-        ([("a.csv", "n\n1\n")], r"text\.encode"),
+        ([("a.csv", "n")], r"text\.encode"),
+        (("a.csv", "n\n1\n"), r"text\.encode"),
         (("../a.csv", CSV), "without a folder"),
         ({"": CSV}, "cannot be a file's name"),
         ({None: CSV}, "cannot be a file's name"),

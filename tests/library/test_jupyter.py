@@ -23,7 +23,13 @@ def test_in_a_real_kernel_both_forms_work_and_results_are_drawn(containers, tmp_
 
 def test_a_notebook_is_not_filled_with_charts():
     charts = [interpreter.File(name="a.png", mime="image/png", data=bytes(6_000_000))] * 5
+    charts.append(interpreter.File(name="small.png", mime="image/png", data=b"1"))
     usage = interpreter.Usage()
     result = interpreter.Result(answer="", files=charts, stop_reason="answered", usage=usage)
     html = result._repr_html_()
-    assert (html.count("<img"), html.count("not drawn")) == (2, 3)
+    assert (html.count("<img"), html.count("not drawn")) == (3, 3)
+
+
+def test_a_value_beside_a_table_is_shown(chat):
+    html = chat.execute("display(df)\n600 * 7", files=("a.csv", b"n\n1\n"))._repr_html_()
+    assert ("<table>" in html, "4200" in html, "<details>" in html) == (True, True, False)

@@ -1,5 +1,6 @@
 import itertools
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
@@ -34,6 +35,30 @@ def test_a_generator_is_closed_once_its_block_is_complete():
 
     result = interpreter.run("Go", model=SimpleNamespace(reply=reply), approve=lambda _: False)
     assert (result.stop_reason, closed.wait(60)) == ("declined", True)
+
+
+def test_a_reply_has_ended_before_the_next_is_asked_for():
+    log, has_run = [], threading.Event()
+
+    def reply(_):
+        log.append("begun")
+        try:
+            yield "Done." if len(log) > 1 else code_block("print(1)")
+            has_run.wait(60)
+            time.sleep(0.2)  # long enough for a next call to overtake it
+            yield " "
+        finally:
+            log.append("ended")
+
+    for event in interpreter.stream("Go", model=SimpleNamespace(reply=reply)):
+        if event.type == "execution":
+            has_run.set()
+    assert log == ["begun", "ended"] * 2
+
+
+def test_a_reply_in_one_piece_is_not_one_token():
+    result = interpreter.run("Hi", model=SimpleNamespace(reply=lambda _: "Good day to you. " * 20))
+    assert 80 <= result.usage.output_tokens <= 160
 
 
 def test_cancel_does_not_wait_for_a_model_that_blocks():
@@ -73,6 +98,10 @@ async def awaited(_):
 def test_what_is_no_model_is_refused_at_once(model):
     with pytest.raises(interpreter.InputError, match="reply"):
         interpreter.Conversation(model=model)
+
+
+def test_the_upkeep_functions_take_the_same_settings(ollama):
+    assert interpreter.list_models(model=ScriptedModel()) == ["scripted:7b"]
 
 
 def test_a_models_exception_is_the_cause_of_a_model_error_and_nothing_is_lost():

@@ -34,7 +34,8 @@ def test_an_untraced_figure_gets_one_chance_to_be_corrected(ollama):
 def test_after_that_it_is_a_warning(ollama, then):
     ollama.say(fenced("print(17 * 19)"), "It is 333.", *then)
     events = list(interpreter.stream("17 times 19?"))
-    result, (warning,) = events[-1].result, events[-1].result.warnings
+    result, (*failures, warning) = events[-1].result, events[-1].result.warnings
+    assert ["not be corrected" in text for text in failures] == [True] * isinstance(then[0], Reply)
     assert (result.answer, result.stop_reason, "333" in warning) == ("It is 333.", "answered", True)
     assert (events[-2].kind, events[-2].text) == ("warning", warning)
     assert not ollama.replies
@@ -76,6 +77,8 @@ def test_if_it_insists_there_is_a_warning_and_another_for_the_follow_up(ollama, 
         ("Total?", [fenced("x = df.amount"), fenced("print(f'{x.sum()}')"), "12"], False),
         ("Total?", [fenced("df = pd.DataFrame(df)\nprint(len(df))"), "2"], False),
         ("Total?", [fenced("import duckdb\nduckdb.sql('from df').fetchall()"), "5, 7"], False),
+        ("Total?", [fenced("print(1000 // len(df))"), "500"], False),
+        ("Total?", [fenced("console.log(12) // from sales.csv", "js"), "12"], True),
         ("What is 17 times 19?", [fenced("print(17 * 19)"), "323"], False),
         ("Which columns has it?", ["It has 2: region and amount."], False),
         ("Hello", ["Hello! What would you like to know about your data?"], False),

@@ -42,7 +42,7 @@ async def test_an_agent_attaches_analyses_draws_and_resets(tmp_path):
         assert {name: list(schema["properties"]) for name, schema in tools.items()} == {
             "run_code": ["code", "language"],
             "list_files": ["folder"],
-            "attach_file": ["path"],
+            "attach_file": ["path", "name"],
             "reset": [],
         }
         assert "sales.csv (" in await said(client, "list_files")
@@ -59,6 +59,7 @@ async def test_an_agent_attaches_analyses_draws_and_resets(tmp_path):
         assert base64.b64decode(image.data) == (tmp_path / "made/chart-1.png").read_bytes()
         assert image.mime_type == "image/png"
 
+        assert "`df_b`" in await said(client, "attach_file", path="sales.csv", name="b.csv")
         await said(client, "reset")
         assert "NameError" in await said(client, "run_code", fails=True, code="df")
         assert "value:\n[]" in await said(client, "run_code", code="import os; os.listdir()")
@@ -76,6 +77,15 @@ async def test_an_older_client_meets_limits_and_can_go_on():
         with pytest.raises(TimeoutError):
             await asyncio.wait_for(client.call_tool("run_code", {"code": "while True: pass"}), 0.5)
         assert "value:\n7" in await said(client, "run_code", code="x")
+
+
+@pytest.mark.anyio
+async def test_attaching_tells_of_what_an_earlier_sandbox_took_with_it(tmp_path, containers):
+    (tmp_path / "a.txt").write_text("Hello")
+    async with served(tmp_path, "--idle-timeout", 0.5) as client:
+        await said(client, "run_code", fails=True, code="y = 5\n1 / 0")
+        await asyncio.to_thread(wait_until, lambda: not containers())
+        assert "did not succeed are gone" in await said(client, "attach_file", path="a.txt")
 
 
 @pytest.mark.anyio

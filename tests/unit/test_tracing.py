@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from interpreter import Execution, Isolation
+from interpreter.common.source import without_comments
 from interpreter.loop.backing.tracing import Sources
 
 
@@ -80,8 +81,11 @@ def test_what_the_user_said_counts():
 
 
 def test_of_the_code_only_small_settings_count():
-    code = "total = 333  # 7 rows\nprint(df.head(5))"
-    assert untraced("The top 5 of 7 make 333.", "", code=code) == ["7", "333"]
+    code = without_comments("total = 333  # 7 rows\nprint(df.head(5))", "python")
+    assert untraced("The top 5 of 7 make 333.", "", code=code) == [
+        "7",
+        "333",
+    ]
 
 
 @given(st.floats(1, 1e12), st.integers(0, 4), st.sampled_from(["", ","]))

@@ -1,8 +1,9 @@
 """The commands that ask a question, run code or read a file."""
 
 import sys
+from collections.abc import Generator
 from contextlib import closing
-from typing import Annotated, Any
+from typing import Annotated, TextIO
 
 import typer
 
@@ -30,18 +31,20 @@ def run(
     """Answer one question."""
     settings, destination = settings_in(context), _destination(out, overwrite)
     prompt = read_prompt(prompt)
+
+    def ask() -> bool:
+        events = interpreter.stream(prompt, files, **settings)
+        return _carry_out(events, sys.stdout, destination, as_json)
+
     try:
-        result = _ask(prompt, files, settings, as_json)
+        is_answered = ask()
     except interpreter.MissingModelError as missing:
         if not terminal.confirm(f"{missing}\nDownload {missing.model} now?"):
             raise
         settings["model"] = missing.model
         download_model(missing.model, settings)
-        result = _ask(prompt, files, settings, as_json)
-    if as_json:
-        terminal.print_json(result)
-    _hand_over(result.files, destination, as_json)
-    raise typer.Exit(result.stop_reason != "answered")
+        is_answered = ask()
+    raise typer.Exit(not is_answered)
 
 
 @with_flags(*flags.SANDBOX)
@@ -62,16 +65,10 @@ def execute(
     """Run Python or JavaScript in a sandbox, without a model."""
     destination = _destination(out, overwrite)
     code, language = read_program(file, language)
-    with (
-        interpreter.Conversation(**settings_in(context)) as conversation,
-        closing(conversation.stream_execution(code, language, files=files)) as events,
-    ):
-        finished = Display(quiet=as_json, errors=sys.stderr).follow(events)
-    assert isinstance(finished, interpreter.ExecutionEvent)
-    if as_json:
-        terminal.print_json(finished.execution)
-    _hand_over(finished.execution.files, destination, as_json)
-    raise typer.Exit(finished.execution.status != "ok")
+    with interpreter.Conversation(**settings_in(context)) as conversation:
+        events = conversation.stream_execution(code, language, files=files)
+        has_run = _carry_out(events, sys.stderr, destination, as_json)
+    raise typer.Exit(not has_run)
 
 
 @with_flags(*flags.SANDBOX)
@@ -112,32 +109,38 @@ def replay(
     destination = Destination(again.name if out is None else out, overwrite)
     with closing(again.run()) as events:
         display.follow(events)
+    destination.save_all(again.results)
     if as_json:
         terminal.print_json(again.outcome)
-    destination.save_all(again.results)
     if again.failure:
         terminal.tell(again.failure, "red")
     raise typer.Exit(bool(again.failure))
-
-
-def _ask(
-    prompt: str, files: list[str] | None, settings: dict[str, Any], quiet: bool
-) -> interpreter.Result:
-    with closing(interpreter.stream(prompt, files, **settings)) as events:
-        done = Display(quiet=quiet).follow(events)
-    assert isinstance(done, interpreter.DoneEvent)
-    return done.result
 
 
 def _destination(folder: str | None, overwrite: bool) -> Destination | None:
     return None if folder is None else Destination(folder, overwrite)
 
 
-def _hand_over(
-    files: list[interpreter.File], destination: Destination | None, are_printed: bool
-) -> None:
-    if destination:
-        destination.save_all(files)
-    elif files and not are_printed:
-        names = ", ".join(file.name for file in files)
+def _carry_out(
+    events: Generator[interpreter.Event, None, None],
+    errors: TextIO,
+    destination: Destination | None,
+    as_json: bool,
+) -> bool:
+    """Return whether it succeeded. What was made is saved however it ends."""
+    display = Display(quiet=as_json, errors=errors)
+    try:
+        with closing(events):
+            last = display.follow(events)
+        assert isinstance(last, interpreter.DoneEvent | interpreter.ExecutionEvent)
+        if as_json:
+            terminal.print_json(last.result if last.type == "done" else last.execution)
+    finally:
+        if destination:
+            destination.save_all(display.files.values())
+    if display.files and not (destination or as_json):
+        names = ", ".join(display.files)
         terminal.tell(f"Not saved: {names}. To keep what the code makes, pass --out FOLDER.")
+    if last.type == "done":
+        return last.result.stop_reason == "answered"
+    return last.execution.status == "ok"

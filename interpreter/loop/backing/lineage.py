@@ -6,14 +6,18 @@ It catches a model that invents data by mistake. Code that meant to deceive it c
 import re
 from collections.abc import Iterable
 
-from interpreter.results import Attachment
+from interpreter.common.source import statements_with_strings
+from interpreter.events import CodeEvent
+from interpreter.gleaning import tables_of
+from interpreter.results import Attachment, Execution
+
+Block = CodeEvent | Execution
 
 _NAME = re.compile(r"(?<![\w.'\"])[A-Za-z_$][\w$]*+")
 _ASSIGNMENT = re.compile(r"\s*+(?:(?:const|let|var) )?([A-Za-z_$][\w$]*+) *+=(?!=)")
 _BOUND = re.compile(
     r"^\s*+(?:const |let |var |for |def )?([\w$, ]{1,200})(?:[\[.(+=]| in )|\bas (\w+)"
 )
-_COMMENT = re.compile(r"^\s*+(?:#|// ).*|\s(?:#|//) .*")
 _FINDS_FILES = re.compile(r"\b(?:listdir|glob|iterdir|walk|scandir|readdir\w*)\(|\*\.\w")
 _TABLE_OF_LITERALS = re.compile(r"\bDataFrame(?:\.from_\w+)?\(|\bStringIO\(")
 _WORDS_FOR_DATA = {"attached", "attachment", "csv", "data", "dataset", "file", "spreadsheet"}
@@ -29,17 +33,17 @@ class Lineage:
         self.attachments[attachment.name] = attachment
         self._holders.update(table.variable for table in attachment.tables)
 
-    def add_block(self, code: str) -> bool:
+    def add_block(self, block: Block) -> bool:
         """Return whether it used the attached data."""
-        uses, self._holders = self._follow(code)
+        uses, self._holders = self._follow(block)
         return uses
 
-    def invents_data(self, code: str) -> bool:
+    def invents_data(self, block: Block) -> bool:
         """Whether it would build a table of its own, and use nothing that was attached."""
-        return bool(_TABLE_OF_LITERALS.search(code)) and not self._follow(code)[0]
+        return bool(_TABLE_OF_LITERALS.search(block.code)) and not self._follow(block)[0]
 
     def columns_named_in(self, text: str) -> bool:
-        tables = [table for file in self.attachments.values() for table in file.tables]
+        tables = tables_of(self.attachments.values())
         names = [name for table in tables for name in table.columns]
         names += [value for table in tables for each in table.categories.values() for value in each]
         return not _stems(names).isdisjoint(_stems([text]))
@@ -47,9 +51,9 @@ class Lineage:
     def files_named_in(self, text: str) -> bool:
         return not _stems([*self.attachments, *_WORDS_FOR_DATA]).isdisjoint(_stems([text]))
 
-    def _follow(self, code: str) -> tuple[bool, set[str]]:
+    def _follow(self, block: Block) -> tuple[bool, set[str]]:
         holders, uses = set(self._holders), False
-        for statement in _statements(code):
+        for statement in _statements(block):
             assigned = _ASSIGNMENT.match(statement)
             source = statement[assigned.end() :] if assigned else statement
             if self._opens_a_file(source) or not holders.isdisjoint(_NAME.findall(source)):
@@ -66,16 +70,9 @@ class Lineage:
         return any(name in source for name in self.attachments) or bool(_FINDS_FILES.search(source))
 
 
-def _statements(code: str) -> Iterable[str]:
-    """Lines, joined while a bracket is open."""
-    lines, depth = [], 0
-    for line in code.splitlines():
-        lines.append(line := _COMMENT.sub("", line))
-        depth += sum(map(line.count, "([{")) - sum(map(line.count, ")]}"))
-        if depth <= 0:
-            yield from " ".join(lines).split(";")
-            lines, depth = [], 0
-    yield " ".join(lines)
+def _statements(block: Block) -> list[str]:
+    lines = statements_with_strings(block.code, block.language)
+    return [statement for line in lines for statement in line.split(";")]
 
 
 def _stems(texts: Iterable[str]) -> set[str]:

@@ -90,8 +90,8 @@ def _is_one_number(figure: Figure) -> bool:
 
 
 def _parameters_in(code: str) -> str:
-    """Without comments, which are the model's word, or `[0]`, which every program has."""
-    return re.sub(r"(?:#|// ).*|\[-?\d\]|\.\df|axis=\d", "", code)
+    """Without `[0]` and the like, which every program has."""
+    return re.sub(r"\[-?\d\]|\.\df|axis=\d", "", code)
 
 
 def _values_in(text: str) -> Iterator[Decimal]:

@@ -97,7 +97,8 @@ class Reading:
             self.flaw = "cut_off" if programs.may_hold_a_program(fence) else None
         elif program := programs.in_fence(fence, self._has_results):
             lead = re.split("```|~~~", self._lines[fence.start], maxsplit=1)[0]
-            self._accept(program, [*self._lines[: fence.start], lead * any(map(str.isalpha, lead))])
+            words = lead if any(map(str.isalpha, lead)) else ""
+            self._accept(program, [*self._lines[: fence.start], words])
         elif programs.is_a_quotation(fence):
             self.quotations.append(fence.content)
 

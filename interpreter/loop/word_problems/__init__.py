@@ -24,7 +24,7 @@ _MOST_SUMS = 100
 _DIGITS_DONE_IN_THE_HEAD = 2
 
 
-class Check(NamedTuple):
+class Recalculation(NamedTuple):
     code: str
     conclusion: str
     """The end of the working, which is the answer if the code agrees with it."""
@@ -44,7 +44,7 @@ def is_word_problem(prompt: str) -> bool:
     )
 
 
-def check_of(working: str, prompt: str) -> Check | None:
+def check_of(working: str, prompt: str) -> Recalculation | None:
     """There is none unless sums lead all the way from the given numbers to the conclusion."""
     conclusion = next(
         (line for line in reversed(working.splitlines()) if any(figures_in(line))), ""
@@ -56,7 +56,7 @@ def check_of(working: str, prompt: str) -> Check | None:
         sums.pop()
     if not sums or not (code := _program(sums, given)):
         return None
-    return Check(code, _without_latex(conclusion), sums[-1].result)
+    return Recalculation(code, _without_latex(conclusion), sums[-1].result)
 
 
 def _program(sums: list[Sum], given: set[Decimal]) -> str | None:

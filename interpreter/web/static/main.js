@@ -1,4 +1,4 @@
-// What the controls do. Gradio's call `window.chatPage`; ours name a `data-action`.
+// What the controls do. Gradio's controls call `window.chatPage`, and ours have a `data-action`.
 
 import { confirmDialog, openDialog } from "./dialogs.js";
 import { appearanceOf, byId, complain, parse, patch } from "./dom.js";

@@ -1,4 +1,7 @@
-"""Keeps `pd.read_csv(name)` and its like from misreading an attachment that needs options."""
+"""Keeps `pd.read_csv(name)` and its like from misreading an attachment that needs options.
+
+Importing it patches pandas.
+"""
 
 import contextlib
 import functools
@@ -17,6 +20,8 @@ _SELECTORS = ("usecols", "nrows", "index_col", "parse_dates", "sheet_name")
 # These cannot make a table right or wrong, unless the card has settled them otherwise.
 _INCIDENTAL = ("low_memory", "on_bad_lines", "encoding_errors")
 _DEFAULTS = {"sep": ",", "encoding": "utf-8", "header": 0, "decimal": "."}
+# The host looks for these very words when it writes a notebook.
+_WAS_READ_FOR_IT = " was read with the options that it needs."
 
 
 class _Guarded(NamedTuple):
@@ -73,13 +78,13 @@ def _as_the_card_says(file: _Guarded, given: dict[str, Any]) -> Any:
     if not recipes:
         return None
     if sheet is None and len(given) == 1:
-        _tell(f"{file.name} was read with the options that it needs.")
+        _tell(file.name + _WAS_READ_FOR_IT)
         return {recipe.sheet: _run(recipe) for recipe in file.recipes}
     recipe = recipes[0]
     if not isinstance(sheet, list | None) and _agrees(given, recipe):
         with contextlib.suppress(LookupError, TypeError, ValueError):
             table = _select(_run(recipe), given)
-            _tell(f"{file.name} was read with the options that it needs.")
+            _tell(file.name + _WAS_READ_FOR_IT)
             return table
     _tell(f"Warning: {file.name} may be misread so. It needs:\n{recipe.source('df')}")
     return None

@@ -5,18 +5,16 @@ import inspect
 import threading
 import time
 import weakref
-from collections.abc import Callable, Generator
+from collections.abc import Callable
 
 from interpreter.errors import InputError
-from interpreter.events import Event
-
-Events = Generator[Event, None, None]
+from interpreter.events import Events
 
 _SECONDS_TO_BE_READ_OUT = 1
 _SECONDS_TO_WIND_DOWN = 10
 
 
-class Turns:
+class Calls:
     def __init__(self) -> None:
         self._tickets: list[weakref.ref[threading.Event]] = []
         self._running_cancel = threading.Event()

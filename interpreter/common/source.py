@@ -1,0 +1,39 @@
+"""Finds the statements of a program by its look. Code is never parsed on the host."""
+
+import re
+from itertools import pairwise
+
+_SHORT_STRING = r""""(?:\\.|[^"\\\n])*+"?|'(?:\\.|[^'\\\n])*+'?"""
+_LONG_STRING = r'''"""(?:\\.|[^\\])*?(?:"""|\Z)|\'\'\'(?:\\.|[^\\])*?(?:\'\'\'|\Z)'''
+_TEMPLATE = r"`(?:\\.|[^`\\])*+`?"
+_STRING_OR_COMMENT = {
+    "python": re.compile(rf"(?P<string>{_LONG_STRING}|{_SHORT_STRING})|#[^\n]*", re.DOTALL),
+    "javascript": re.compile(
+        rf"(?P<string>{_TEMPLATE}|{_SHORT_STRING})|(?<!\\)//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL
+    ),
+}
+
+
+def without_comments(code: str, language: str) -> str:
+    """Each line stays where it was."""
+    pattern = _STRING_OR_COMMENT[language]
+    return pattern.sub(lambda found: found["string"] or "\n" * found[0].count("\n"), code)
+
+
+def statements(code: str, language: str = "python") -> list[tuple[int, str]]:
+    """Each on one line, without its strings and comments, after the index of its first line."""
+    bare = _STRING_OR_COMMENT[language].sub(lambda found: "\\\n" * found[0].count("\n"), code)
+    found, depth, goes_on = list[tuple[int, list[str]]](), 0, False
+    for number, line in enumerate(bare.split("\n")):
+        if not goes_on:
+            found.append((number, []))
+        found[-1][1].append(line.removesuffix("\\"))
+        depth = max(depth + sum(map(line.count, "([{")) - sum(map(line.count, ")]}")), 0)
+        goes_on = depth > 0 or line.endswith("\\")
+    return [(number, "".join(parts)) for number, parts in found]
+
+
+def statements_with_strings(code: str, language: str) -> list[str]:
+    lines = without_comments(code, language).split("\n")
+    starts = [start for start, _ in statements(code, language)]
+    return [" ".join(lines[start:end]) for start, end in pairwise([*starts, len(lines)])]
