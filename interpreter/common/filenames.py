@@ -25,7 +25,7 @@ def printable(text: str) -> str:
 def is_inside(name: str) -> bool:
     """Whether it is a plain relative path, which stays in its folder on every system."""
     parts = name.split("/")
-    return not (_UNSAFE.search(name) or re.match(r"\w:", name) or {"", ".", ".."} & {*parts})
+    return not (_UNSAFE.search(name) or name[1:2] == ":" or {"", ".", ".."} & {*parts})
 
 
 def is_hidden(name: str) -> bool:

@@ -30,6 +30,11 @@ _PYTHON_FRAME = re.compile(r'^ {2}File "[^\n]*", line \d+.*\n(?: {4}(.*)\n)?', r
 _CLUTTER = re.compile(r"^(?: +[~^]+| +at .*|block-\d+\.js:\d+| +\.\.\.<\d+ lines>\.\.\.)\n", re.M)
 _ASSIGNED = re.compile(r"^(?:const |let |var )?([A-Za-z_]\w{0,60}) *=(?!=)", re.MULTILINE)
 _UNDEFINED_IN_NODE = re.compile(r"ReferenceError: (\w{1,60}) is not defined")
+# Models learned their pandas before it renamed these.
+_OLD_FREQUENCY = re.compile(
+    r"Invalid frequency: \d*(?P<old>\w{1,4})\. .{0,200}?"
+    r"(?:Please use '|Did you mean )(?P<new>\w{1,4})"
+)
 _MISSED_A_TABLE = re.compile(r"^FileNotFoundError|^NameError: name 'd(f|ata)", re.MULTILINE)
 
 
@@ -111,6 +116,10 @@ def _advice(steps: list[Execution], attachments: list[Attachment]) -> list[str]:
         return ["JavaScript has Node's built-in modules."]
     if _MISSED_A_TABLE.search(error) and attachments:
         return [_where_the_data_is(attachments)]
+    if renamed := _OLD_FREQUENCY.search(error):
+        old = re.compile(rf"""(['"]\d*){renamed["old"]}(?=['"])""")
+        lines = [line.strip()[:200] for line in steps[-1].code.splitlines() if old.search(line)]
+        return ["Write: " + old.sub(rf"\g<1>{renamed['new']}", line) for line in lines[:2]]
     if undefined := _UNDEFINED_IN_NODE.search(error):
         code = "\n".join(step.code for step in steps if step.language == "javascript")
         near = get_close_matches(undefined[1], set(_ASSIGNED.findall(code)) - {undefined[1]}, 1)

@@ -92,7 +92,9 @@ def test_the_sidebar_searches_renames_and_deletes(ollama, app, tab, containers):
 @pytest.mark.skipif(not hasattr(psutil.Process, "rlimit"), reason="needs Linux's prlimit")
 def test_a_full_disk_is_explained_and_harms_nothing(ollama, app):
     def limit_files_to(size):
-        psutil.Process(app.process.pid).rlimit(resource.RLIMIT_FSIZE, (size, -1))
+        psutil.Process(app.process.pid).rlimit(
+            resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY)
+        )
 
     chat = app.chat()
     ollama.say("Before.", Reply("During, and after.", pause_after="During,"))

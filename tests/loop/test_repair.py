@@ -16,6 +16,11 @@ CASES = [
     ("df['boss']", "df.merge(df_bosses, on='region')"),
     ("sum(amount)", "df['amount']"),
     ("total = 1\nprint(totl)", "Did you mean: 'total'?"),
+    (
+        "pd.date_range('2026', periods=2, freq='3M')",
+        "Write: pd.date_range('2026', periods=2, freq='3ME')",
+    ),
+    ('pd.date_range("2026", periods=2, freq="H")', 'freq="h")\nSend'),
     ("np.pi", "import numpy as np"),
     ("pd.read_csv('sale.csv')", "The work folder has: 'sales.csv'"),
     ("open('/data/boss.csv')", "Use `df`, `df_bosses`"),

@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 import interpreter
@@ -41,6 +41,7 @@ def test_a_folder_that_cannot_be_written_is_named(tmp_path):
         file("a").save(tmp_path / "taken")
 
 
+@example("::")
 @given(st.text("./\\:aC \n", max_size=8))
 def test_a_name_that_is_let_through_stays_inside_on_windows_too(name):
     from pathlib import PureWindowsPath
