@@ -113,7 +113,7 @@ def test_a_full_disk_is_explained_and_harms_nothing(ollama, app):
         assert "not saved yet" in chat.state()["panels"]["alerts"]
         assert chat.post("ask", prompt="Three").status_code == 507
     finally:
-        limit_files_to(-1)
+        limit_files_to(resource.RLIM_INFINITY)
     wait_until(lambda: "not saved yet" not in chat.state()["panels"]["alerts"])
     assert b"During, and after." in stored_bytes(app.data_dir)
     assert "Before." in chat.html()
