@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from decimal import Decimal
 from functools import lru_cache
 from typing import Any
 
@@ -18,9 +19,13 @@ from interpreter.common.excerpts import shorten
 _LONGEST_SHOWN = 20_000
 _LONGEST_HIGHLIGHTED = 50_000
 _COMMAND = re.compile(r"`([^`\n]+)`")
-_TIMES_OR_POWER = re.compile(r"(?<=[\w)\]])\*{1,2}(?=[\w(\[]|-\d)", re.ASCII)
+# Not the letters of every script: in Chinese and Japanese, emphasis has no spaces around it.
+_OPERAND = r"\w\u0391-\u03c9²³"
+_TIMES_OR_POWER = re.compile(rf"(?<=[{_OPERAND})\]])\*{{1,2}}(?=[{_OPERAND}(\[√]|-\d)", re.ASCII)
 # "1024." is an answer, not a list. A real list starts at 1, and has something in it.
 _OPENING_NUMBER = re.compile(r"\A(\s*(?!1[.)] +\S)\d+)([.)])(?=\s|\Z)")
+# Likewise, "> 50" is no quotation.
+_OPENING_COMPARISON = re.compile(r"\A\s*(?=>=? *[-$€£]?\d)")
 
 
 def _highlight(code: str, language: str, _attributes: str = "") -> str:
@@ -53,7 +58,8 @@ _MARKDOWN.inline.ruler.before("emphasis", "operator", _keep_operator)
 
 
 def prose(markdown: str) -> Markup:
-    return Markup(_MARKDOWN.render(_OPENING_NUMBER.sub(r"\1\\\2", markdown)))
+    literal = _OPENING_COMPARISON.sub(r"\\", _OPENING_NUMBER.sub(r"\1\\\2", markdown))
+    return Markup(_MARKDOWN.render(literal))
 
 
 @lru_cache(maxsize=32)  # a turn is drawn again many times a second while it is under way
@@ -83,13 +89,18 @@ def cells(rows: list[list[Any]]) -> list[list[tuple[str, bool]]]:
 
 
 def _decimals(number: float) -> int:
-    return len(f"{number:.6f}".rstrip("0").partition(".")[2]) if _is_ordinary(number) else 0
+    return len(_fixed(number, 6).rstrip("0").partition(".")[2]) if _is_ordinary(number) else 0
 
 
 def _cell(value: object, decimals: int) -> tuple[str, bool]:
     if isinstance(value, float):
-        return f"{value:.{decimals}f}" if _is_ordinary(value) else f"{value:.6g}", True
+        return _fixed(value, decimals) if _is_ordinary(value) else f"{value:.6g}", True
     return "" if value is None else str(value), type(value) is int
+
+
+def _fixed(number: float, decimals: int) -> str:
+    """By way of its shortest form: formatted as a float, 25000000000.1 would end in .099998."""
+    return f"{Decimal(repr(number)):.{decimals}f}"
 
 
 def _is_ordinary(number: float) -> bool:
