@@ -68,8 +68,10 @@ def _tables(name: str, notes: Notes) -> list[Loaded]:
 def _parquet(name: str) -> Loaded:
     recipe = Recipe(f"pd.read_parquet({name!r})")
     table = recipe.run()
-    if any(table.index.names) or not isinstance(table.index, pd.RangeIndex):
-        keep = any(table.index.names) or table.index.dtype.kind != "i"
-        recipe.steps.append(lambda df: f"{df} = {df}.reset_index(drop={not keep})")
-        table = table.reset_index(drop=not keep)
+    names = list(table.index.names)
+    if any(names) or not table.index.equals(pd.RangeIndex(len(table))):
+        free = [f"{each}_index" if each in table.columns else each for each in names]
+        renaming = "" if free == names else f".rename_axis({free!r})"
+        recipe.steps.append(lambda df: f"{df} = {df}{renaming}.reset_index()")
+        table = table.rename_axis(free).reset_index()
     return Loaded(recipe, table)

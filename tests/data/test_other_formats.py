@@ -45,6 +45,24 @@ def test_each_format_gives_the_same_table(desk, name, write):
     assert (read.table, read.warning) == (TABLE, "")
 
 
+@pytest.mark.parametrize(
+    ("index", "table"),
+    [
+        ("[0, 1]", [["n"], [5], [6]]),
+        ("[2019, 2024]", [["index", "n"], [2019, 5], [2024, 6]]),
+        ("range(2019, 2021)", [["index", "n"], [2019, 5], [2020, 6]]),
+        ("pd.Index([7, 8], name='n')", [["n_index", "n"], [7, 5], [8, 6]]),
+        (
+            "pd.MultiIndex.from_tuples([('a', 7), ('b', 8)], names=[None, 'n'])",
+            [["level_0", "n_index", "n"], ["a", 7, 5], ["b", 8, 6]],
+        ),
+    ],
+)
+def test_a_parquet_index_is_kept_unless_it_only_counts_the_rows(desk, index, table):
+    made = desk.make(f"pd.DataFrame({{'n': [5, 6]}}, index={index}).to_parquet(name)", "t.parquet")
+    assert desk.read(made, "t.parquet").table == table
+
+
 def test_a_file_is_read_as_what_it_is_whatever_its_name(desk):
     book = desk.make(f"{FRAME}.to_excel(name, index=False)", "t.xlsx")
     assert desk.read(book, "export.csv").table == TABLE
