@@ -3,7 +3,7 @@
 plan_python() {
     requirements=$1
     if passes venv_is_current; then
-        ask settings # a bad one would make every check below fail, for the wrong reason
+        check_flags_and_settings
     elif ! passes find_python; then
         if has apt-get; then
             need find_python "apt_install $(python_package)" "Install $(python_package) with apt"
@@ -45,5 +45,11 @@ make_venv() {
     passes ".venv/bin/python -m pip -V" || .venv/bin/python -m ensurepip >/dev/null
     .venv/bin/python -m pip install --quiet --requirement "$requirements" --editable .
     venv_stamp >".venv/$requirements.stamp"
+    check_flags_and_settings
+}
+
+# Now, since a bad one would make later checks fail for the wrong reason, or waste a long download.
+check_flags_and_settings() {
+    .venv/bin/code-interpreter --help ${chat_flags[@]+"${chat_flags[@]}"} >/dev/null
     ask settings
 }

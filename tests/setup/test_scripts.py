@@ -4,6 +4,7 @@ import os
 import pty
 import shutil
 import subprocess
+import sys
 
 import pytest
 
@@ -78,3 +79,17 @@ def test_elsewhere_it_says_what_to_install(start):
 def test_an_engine_of_the_users_choice_is_not_replaced(start):
     done = start("--yes", having=["apt-get"], DOCKER_HOST="unix:///nonexistent/docker.sock")
     assert (done.returncode, "Start the engine that DOCKER_HOST" in done.stderr) == (1, True)
+
+
+@pytest.mark.parametrize(("flag", "status"), [("--port", 0), ("--prot", 2)])
+def test_a_mistyped_flag_is_refused_before_the_long_steps(tmp_path, flag, status):
+    shutil.copytree(ROOT / "scripts", tmp_path / "scripts")
+    (tmp_path / ".venv").symlink_to(sys.prefix)
+    check = 'script=$0; source scripts/setup/common.sh; chat_flags=("$@"); check_flags_and_settings'
+    done = subprocess.run(
+        ["bash", "-c", check, "scripts/start", flag, "8000"],
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+    )
+    assert (done.returncode, done.stdout, flag in done.stderr) == (status, "", bool(status))
