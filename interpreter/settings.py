@@ -145,7 +145,7 @@ def _read_variables() -> dict[str, str | None]:
 
 def _read_config_file(file: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(decode_text(file.read_bytes()))
+        values = tomllib.loads(decode_text(file.read_bytes()))
     except FileNotFoundError:
         return {}
     except (OSError, ValueError) as error:
@@ -153,6 +153,9 @@ def _read_config_file(file: Path) -> dict[str, Any]:
             f"The settings file {file} cannot be read: {error}. "
             'Save it as UTF-8 TOML, with lines such as profile = "strict", or delete it.'
         ) from None
+    if isinstance(folder := values.get("data_dir"), str):  # the same wherever the chat is started
+        values["data_dir"] = file.parent / os.path.expanduser(folder)
+    return values
 
 
 def _unknown_setting(name: str, origin: str) -> str:

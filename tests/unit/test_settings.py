@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 import interpreter
@@ -96,3 +98,11 @@ def test_a_file_saved_on_windows_is_read(config, encoding):
     mark = "\ufeff" if encoding == "utf-16-be" else ""  # this codec writes none itself
     config.write_bytes(f'{mark}instructions = "Réponds"\r\n'.encode(encoding))
     assert load_settings({}).instructions == "Réponds"
+
+
+def test_a_relative_folder_in_the_file_does_not_move_with_the_current_one(config, monkeypatch):
+    monkeypatch.delenv("INTERPRETER_DATA_DIR")
+    config.write_text('data_dir = "chats"')
+    assert load_settings({}).data_dir == config.parent / "chats"
+    config.write_text('data_dir = "~/chats"')
+    assert load_settings({}).data_dir == Path.home() / "chats"
