@@ -14,14 +14,16 @@ from interpreter.cli.terminal import harmless, standard_error, tell
 
 
 class Display:
-    def __init__(self, quiet: bool = False, errors: TextIO | None = None) -> None:
+    def __init__(self, quiet: bool = False, as_a_program: bool = False) -> None:
+        """A program's errors go to stderr, and its output into a pipe as it was written."""
         self.files: dict[str, interpreter.File] = {}
         """The last version of each that has been made so far."""
         self._quiet = quiet
-        self._errors = errors or sys.stdout
+        self._errors = sys.stderr if as_a_program else sys.stdout
+        self._verbatim = sys.stdout if as_a_program and not sys.stdout.isatty() else None
         self._bar: Progress | None = None
         self._tenths_told: int | None = None
-        self._in_mid_line = False
+        self._in_mid_line: set[TextIO] = set()
         self._highlighter = Highlighter()
 
     def __enter__(self) -> Self:
@@ -64,6 +66,7 @@ class Display:
         elif event.type == "execution":
             self._line(event.execution.value, sys.stdout)
             self._line(event.execution.error, self._errors, "red")
+            self._end_line()
             self._wait("Working")
         elif event.type == "done":
             self._end_line()
@@ -105,6 +108,8 @@ class Display:
         if not text:
             return
         self._end_line()
+        if stream in self._in_mid_line:
+            self._write("\n", stream)
         if style and stream.isatty():
             self._paint(Text(f"{harmless(text)}\n", style), stream)
         else:
@@ -113,18 +118,24 @@ class Display:
     def _end_line(self) -> None:
         self._hide_bar()
         self._paint(self._highlighter.finish(), sys.stdout)
-        if self._in_mid_line:
-            self._write("\n", sys.stdout)
+        for stream in self._in_mid_line - {self._verbatim}:
+            self._write("\n", stream)
 
     def _paint(self, text: Text, terminal: TextIO) -> None:
         if text:
             self._hide_bar()
             Console(file=terminal, soft_wrap=True).print(text, end="")
-            self._in_mid_line = not text.plain.endswith("\n")
+            self._note_ending(text.plain, terminal)
 
     def _write(self, text: str, stream: TextIO) -> None:
         self._hide_bar()
         stream.write(harmless(text) if stream.isatty() else text)
         stream.flush()
-        if stream is sys.stdout or stream.isatty():
-            self._in_mid_line = not text.endswith("\n")
+        self._note_ending(text, stream)
+
+    def _note_ending(self, text: str, stream: TextIO) -> None:
+        """On a terminal, both streams write to the same line."""
+        sharing = {each for each in self._in_mid_line if each.isatty() and stream.isatty()}
+        self._in_mid_line -= {stream, *sharing}
+        if not text.endswith("\n"):
+            self._in_mid_line.add(stream)

@@ -6,6 +6,7 @@ from rich.syntax import Syntax
 from rich.text import Text
 
 _FENCE = re.compile(r"\s*(?P<marks>`{3,}|~{3,})\s*(?P<language>[\w.+-]*)[^`]*")
+_LINES = re.compile(r"[^\n]*\n|[^\n]+")
 _START_OF_A_FENCE = re.compile(r"\s*(`{0,2}|~{0,2}|```.*|~~~.*)")
 # A line's colours depend on those above it, as in a long string.
 _MOST_CONTEXT = 4_000
@@ -19,7 +20,7 @@ class Highlighter:
     def add(self, text: str) -> Text:
         """What can be shown now."""
         shown = Text()
-        for piece in re.findall(r"[^\n]*\n|[^\n]+", text):
+        for piece in _LINES.findall(text):
             self._held += piece
             if piece.endswith("\n") or not self._must_wait:
                 shown += self._release()
@@ -46,12 +47,12 @@ class Highlighter:
             return Text(line)
         elif fence and fence["marks"].startswith(self._marks) and not fence["language"]:
             self._marks = ""
-        else:
-            return self._coloured(line)
+        else:  # in code, a carriage return ends a line too
+            return Text.assemble(*map(self._coloured, _LINES.findall(re.sub("\r\n?", "\n", line))))
         return Text(line, "dim")
 
     def _coloured(self, line: str) -> Text:
-        if not line or len(line) > _MOST_CONTEXT:
+        if len(line) > _MOST_CONTEXT:
             return Text(line)
         above = self._code if len(self._code) <= _MOST_CONTEXT else ""
         self._code = above + line

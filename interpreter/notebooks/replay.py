@@ -40,6 +40,7 @@ class Replay:
         self._cards: list[Attachment] = []
         self._steps: list[Execution] = []
         self._differences: list[str] = []
+        self._has_ended = False
         self.failure: str | None = None
 
     @property
@@ -48,7 +49,9 @@ class Replay:
 
     @property
     def results(self) -> list[File]:
-        """The last version of each file that was made, and the notebook with its new output."""
+        """The last version of each made file and, unless it was cut short, the new notebook."""
+        if not self._has_ended:
+            return last_versions(self._steps)
         opening = preface(self.name, self._cards), *helpers_for(self._steps, self._cards)
         data = cells.notebook([*opening, *self._cells], self.name).encode()
         notebook = File(name=f"{self.name}.ipynb", mime="application/x-ipynb+json", data=data)
@@ -75,7 +78,8 @@ class Replay:
                 else:
                     yield from self._execute(conversation, item)
                 if self.failure:
-                    return
+                    break
+        self._has_ended = True
 
     def _sources(self) -> dict[str, Path]:
         needed = [item for item in self._items if isinstance(item, Purpose)]

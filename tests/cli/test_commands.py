@@ -47,6 +47,16 @@ def test_run_shows_the_code_its_output_and_the_answer(ollama):
     assert (done.returncode, done.stdout) == (0, fenced("print(6 * 7)") + "42\nIt is 42.\n")
 
 
+def test_an_answer_starts_on_a_line_of_its_own(ollama):
+    ollama.say(fenced("print(42, end='')"), "It is 42.")
+    assert command("run", "Six sevens?").stdout.endswith("\n42\nIt is 42.\n")
+
+
+@pytest.mark.parametrize(("more", "piped"), [("", "abc"), ("6 * 7", "abc\n42\n"), ("1 / 0", "abc")])
+def test_a_programs_piped_output_gains_no_line_end(more, piped):
+    assert command("exec", stdin=f"print('abc', end='')\n{more}").stdout == piped
+
+
 def test_run_with_json_prints_only_the_result(ollama):
     ollama.say(fenced("print('北')"), fenced("print(2)"))
     done = command("--max-steps", 1, "run", "Go", "--json", "--profile", "strict")

@@ -1,4 +1,6 @@
 import json
+import signal
+import subprocess
 
 import nbformat
 import pytest
@@ -6,6 +8,7 @@ import pytest
 from interpreter import InputError
 from interpreter.notebooks import Replay
 from tests.cli.test_commands import command
+from tests.support import COMMAND
 
 
 def replayed(notebook, *files):
@@ -64,6 +67,20 @@ def test_another_format_and_a_changed_type(tmp_path, containers, old, code):
     replay, events = replayed(notebook, str(tmp_path / "b.json"))
     assert (replay.failure, events[-1].execution.stdout) == (None, "one two\n")
     assert "b.json has text in the column 'n', which had numbers." in str(events)
+
+
+def test_ctrl_c_keeps_what_was_made_but_saves_no_half_notebook(tmp_path, containers):
+    blocks = "done = open('a.txt', 'w').write('A')", "print('started')\nwhile True: pass"
+    notebook = notebook_of(tmp_path, *((code, {}) for code in blocks))
+    with subprocess.Popen(
+        [*COMMAND, "replay", notebook, "--out", tmp_path / "out"],
+        stdout=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        assert process.stdout.readline() == b"started\n"
+        process.send_signal(signal.SIGINT)
+        assert process.wait(60) == 130
+    assert {path.name: path.read_text() for path in (tmp_path / "out").iterdir()} == {"a.txt": "A"}
 
 
 def test_a_notebook_from_elsewhere_opens_its_own_files(tmp_path, containers):

@@ -29,3 +29,8 @@ def test_only_code_is_coloured_and_a_string_may_span_lines():
 def test_prose_is_not_held_back():
     highlighter = Highlighter()
     assert [highlighter.add(piece).plain for piece in ("It", " is `", "x")] == ["It", " is `", "x"]
+
+
+def test_a_carriage_return_in_code_is_the_line_end_that_it_runs_as():
+    reply = "```python\nprint(1)\rimport os\nprint(2)\r\nprint(3)\n```"
+    assert shown(reply).plain == "```python\nprint(1)\nimport os\nprint(2)\nprint(3)\n```"

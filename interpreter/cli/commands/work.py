@@ -1,9 +1,8 @@
 """The commands that ask a question, run code or read a file."""
 
-import sys
 from collections.abc import Generator
 from contextlib import closing
-from typing import Annotated, TextIO
+from typing import Annotated
 
 import typer
 
@@ -34,7 +33,7 @@ def run(
 
     def ask() -> bool:
         events = interpreter.stream(prompt, files, **settings)
-        return _carry_out(events, sys.stdout, destination, as_json)
+        return _carry_out(events, Display(as_json), destination, as_json)
 
     try:
         is_answered = ask()
@@ -67,7 +66,7 @@ def execute(
     code, language = read_program(file, language)
     with interpreter.Conversation(**settings_in(context)) as conversation:
         events = conversation.stream_execution(code, language, files=files)
-        has_run = _carry_out(events, sys.stderr, destination, as_json)
+        has_run = _carry_out(events, Display(as_json, as_a_program=True), destination, as_json)
     raise typer.Exit(not has_run)
 
 
@@ -104,12 +103,14 @@ def replay(
     """Run an analysis again on new files. It needs no model, and saves what it makes."""
     from interpreter.notebooks import Replay
 
-    display = Display(quiet=as_json, errors=sys.stderr)
+    display = Display(as_json, as_a_program=True)
     again = Replay(notebook, files or [], settings_in(context), display.show)
     destination = Destination(again.name if out is None else out, overwrite)
-    with closing(again.run()) as events:
-        display.follow(events)
-    destination.save_all(again.results)
+    try:
+        with closing(again.run()) as events:
+            display.follow(events)
+    finally:
+        destination.save_all(again.results)
     if as_json:
         terminal.print_json(again.outcome)
     if again.failure:
@@ -123,12 +124,11 @@ def _destination(folder: str | None, overwrite: bool) -> Destination | None:
 
 def _carry_out(
     events: Generator[interpreter.Event, None, None],
-    errors: TextIO,
+    display: Display,
     destination: Destination | None,
     as_json: bool,
 ) -> bool:
     """Return whether it succeeded. What was made is saved however it ends."""
-    display = Display(quiet=as_json, errors=errors)
     try:
         with closing(events):
             last = display.follow(events)
