@@ -25,7 +25,6 @@ Attachables = Attachable | Iterable[Attachable] | Mapping[str, bytes] | None
 """The type of `files`."""
 
 _BYTES = bytes | bytearray | memoryview
-_LONGEST_NAME_BYTES = 255
 
 
 class Upload(NamedTuple):
@@ -97,10 +96,10 @@ def checked_path(file: object) -> Path:
 
 def checked_name(name: object) -> str:
     plain = filenames.for_attachment(name) if isinstance(name, str) else ""
-    if plain in ("", ".", "..") or "/" in plain or len(plain.encode()) > _LONGEST_NAME_BYTES:
+    if plain in ("", ".", "..") or "/" in plain or len(plain.encode()) > filenames.LONGEST_BYTES:
         raise InputError(
-            f"{str(name)[:300]!r} cannot be a file's name. Use one of up to {_LONGEST_NAME_BYTES} "
-            "bytes, without a folder, such as sales.csv."
+            f"{str(name)[:300]!r} cannot be a file's name. Use one of up to "
+            f"{filenames.LONGEST_BYTES} bytes, without a folder, such as sales.csv."
         )
     return plain
 

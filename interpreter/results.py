@@ -1,11 +1,12 @@
 """The values that our functions return."""
 
 import os
+from base64 import b64encode
 from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field, JsonValue
+from pydantic import BaseModel, ConfigDict, Field, JsonValue, field_serializer
 
 Language = Literal["python", "javascript"]
 Status = Literal["ok", "error", "timeout", "out_of_memory", "crashed", "cancelled"]
@@ -16,9 +17,7 @@ StopReason = Literal["answered", "max_steps", "repeated", "incomplete", "decline
 class Record(BaseModel):
     """A frozen value that survives a round trip through JSON."""
 
-    model_config = ConfigDict(
-        frozen=True, defer_build=True, ser_json_bytes="base64", val_json_bytes="base64"
-    )
+    model_config = ConfigDict(frozen=True, defer_build=True, val_json_bytes="base64")
 
 
 class _Drawn(Record):
@@ -85,6 +84,11 @@ class File(_Drawn):
         from interpreter.saving import save
 
         return save(self.name, self.data, folder, overwrite)
+
+    @field_serializer("data", when_used="json")
+    def _as_base64(self, data: bytes) -> str:
+        """Pydantic's own is the URL-safe kind, which some decoders misread without a word."""
+        return b64encode(data).decode()
 
 
 class Table(_Drawn):

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Unpack
 
 from interpreter.draining import OnProgress, drain
 from interpreter.keywords import SettingsDict, without_own_model
+from interpreter.model.own import checked_model
 from interpreter.results import Cleanup, Diagnosis, Finding
 from interpreter.version import __version__
 
@@ -78,7 +79,8 @@ def diagnose(*, on_progress: OnProgress = None, **settings: Unpack[SettingsDict]
             found.append(item)
         elif on_progress:
             on_progress(item)
-    found += model.examine(loaded)
+    if not checked_model(settings.get("model")):  # the caller's own needs no Ollama
+        found += model.examine(loaded)
     return Diagnosis(
         ok=all(finding.ok for finding in found),
         version=__version__,

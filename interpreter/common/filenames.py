@@ -7,6 +7,8 @@ import unicodedata
 from collections.abc import Callable
 from pathlib import Path
 
+LONGEST_BYTES = 255
+
 # Control characters, those that reverse the text around them, broken ones, and Windows's slash.
 _UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\\]")
 _NOT_ON_WINDOWS = re.compile(r'[<>:"|?*]|[. ]$|^(?=(con|prn|aux|nul|com\d|lpt\d) *(\.|$))', re.I)
@@ -15,11 +17,6 @@ _NOT_ON_WINDOWS = re.compile(r'[<>:"|?*]|[. ]$|^(?=(con|prn|aux|nul|com\d|lpt\d)
 def for_attachment(name: str) -> str:
     """As a model would type it: macOS stores an accent apart from its letter."""
     return _UNSAFE.sub("_", unicodedata.normalize("NFC", name))
-
-
-def printable(text: str) -> str:
-    """A name that is not UTF-8 cannot be put into JSON as Python holds it."""
-    return text.encode(errors="backslashreplace").decode()
 
 
 def is_inside(name: str) -> bool:
@@ -48,4 +45,7 @@ def _numbered(name: str, number: int) -> str:
     stem, dot, ending = (
         name.partition(".") if name.endswith(".plotly.json") else name.rpartition(".")
     )
-    return f"{stem} ({number}){dot}{ending}" if stem else f"{name} ({number})"
+    tail = f" ({number}){dot}{ending}"
+    if not stem or len(tail.encode()) >= LONGEST_BYTES:
+        stem, tail = name, f" ({number})"
+    return stem.encode()[: LONGEST_BYTES - len(tail.encode())].decode(errors="ignore") + tail

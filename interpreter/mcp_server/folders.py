@@ -7,6 +7,7 @@ from pathlib import Path
 
 import interpreter
 from interpreter.common import filenames
+from interpreter.common.encoding import encodable
 from interpreter.common.limits import readable_size
 
 _MOST_LISTED = 200
@@ -59,12 +60,12 @@ class SharedFolders:
                 f"{folder} cannot be listed: {error.strerror}. Name a folder, or none."
             ) from None
         more = [f"and {len(found) - len(lines):,} more"] if len(found) > len(lines) else []
-        return "\n".join([f"{filenames.printable(str(folder))}:", *(lines or ["(empty)"]), *more])
+        return "\n".join([f"{encodable(str(folder))}:", *(lines or ["(empty)"]), *more])
 
 
 def _entry(name: str, real: Path) -> str:
     size = "/" if real.is_dir() else f" ({readable_size(real.stat().st_size)})"
-    return filenames.printable(name) + size
+    return encodable(name) + size
 
 
 def _checked_folder(given: str) -> Path:

@@ -12,7 +12,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult
 
 import interpreter
-from interpreter.common import filenames
+from interpreter.common.encoding import encodable
 from interpreter.mcp_server import content
 from interpreter.mcp_server.folders import SharedFolders
 
@@ -87,4 +87,4 @@ def _told_to_the_agent() -> Iterator[None]:
     try:
         yield
     except interpreter.InterpreterError as error:
-        raise ToolError(filenames.printable(str(error))) from error
+        raise ToolError(encodable(str(error))) from error

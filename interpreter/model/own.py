@@ -7,9 +7,10 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from typing import Protocol, cast
 
+from interpreter.common.encoding import encodable
 from interpreter.common.feed import Feed
 from interpreter.common.limits import LARGEST_TEXT_BYTES
-from interpreter.errors import InputError, InterpreterError, ModelError
+from interpreter.errors import InputError, ModelError
 from interpreter.events import NoticeEvent, TextEvent
 from interpreter.model import Chunk, End, Message, room_for_a_prompt
 
@@ -56,7 +57,7 @@ class OwnModel:
         feed = Feed[Chunk]("model-stream")
         try:
             yield from feed.filled_by(lambda: self._pass_on(request, feed.emit), cancel)
-        except InterpreterError:
+        except ModelError:
             raise
         except Exception as error:
             raise ModelError(
@@ -83,7 +84,7 @@ class OwnModel:
                 if not isinstance(piece, str):
                     kind = type(piece).__name__
                     raise ModelError(f"The model {self._name} replied with a {kind}. {_REMEDY}")
-                yield piece
+                yield encodable(piece)
         finally:
             if close := getattr(reply, "close", None):
                 close()

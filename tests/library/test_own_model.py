@@ -104,8 +104,9 @@ def test_the_upkeep_functions_take_the_same_settings(ollama):
     assert interpreter.list_models(model=ScriptedModel()) == ["scripted:7b"]
 
 
-def test_a_models_exception_is_the_cause_of_a_model_error_and_nothing_is_lost():
-    model = ScriptedModel(fault := OSError("down"), "Hello.")
+@pytest.mark.parametrize("fault", [OSError("down"), interpreter.InputError("a call of its own")])
+def test_a_models_exception_is_the_cause_of_a_model_error_and_nothing_is_lost(fault):
+    model = ScriptedModel(fault, "Hello.")
     with interpreter.Conversation(model=model) as chat:
         with pytest.raises(interpreter.ModelError) as raised:
             chat.run("Hi")
@@ -122,3 +123,14 @@ def test_a_scripted_block_may_hold_a_fence():
     code = "print('''\n```\n'''.strip())"
     result = interpreter.run("Go", model=ScriptedModel(code_block(code), "Done."))
     assert result.steps[0].stdout == "```\n"
+
+
+def test_a_broken_character_is_spelled_out_so_that_it_can_be_run_and_stored():
+    model = ScriptedModel(code_block("print(len('\ud83d'))"), "Half of one: \ud83d")
+    result = interpreter.run("Go", model=model)
+    assert (result.steps[0].stdout, result.answer) == ("1\n", "Half of one: \\ud83d")
+    assert interpreter.Result.model_validate_json(result.model_dump_json()) == result
+
+
+def test_a_diagnosis_does_not_ask_for_the_ollama_that_it_replaces():
+    assert interpreter.diagnose(model=ScriptedModel()).ok

@@ -1,3 +1,6 @@
+import base64
+import json
+
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
@@ -50,3 +53,21 @@ def test_a_name_that_is_let_through_stays_inside_on_windows_too(name):
         path = PureWindowsPath("D:/out") / name
         assert path.is_relative_to("D:/out")
         assert ".." not in path.parts
+
+
+@pytest.mark.parametrize("name", ["a" * 251 + ".csv", "é" * 125 + ".csv", "a." + "b" * 253])
+@pytest.mark.parametrize("overwrite", [False, True])
+def test_the_longest_name_can_be_saved_twice(tmp_path, name, overwrite):
+    first = file(name, b"old").save(tmp_path)
+    second = file(name).save(tmp_path, overwrite=overwrite)
+    assert (second.read_bytes(), first == second) == (b"new", overwrite)
+
+
+def test_a_file_is_in_json_as_the_base64_that_every_decoder_reads():
+    made = file("a", bytes(range(256)))
+    text = made.model_dump_json()
+    assert base64.b64decode(json.loads(text)["data"], validate=True) == made.data
+    assert (interpreter.File.model_validate_json(text), made.model_dump()["data"]) == (
+        made,
+        made.data,
+    )
