@@ -32,7 +32,7 @@ def pytest_collection_modifyitems(items):
     for item in items:
         engine = getattr(item, "callspec", None) and item.callspec.params.get("engine")
         is_private = {engine, *item.fixturenames} & {"remote_docker", "podman"}
-        is_moved = item.path.parent.name in ("browser", "code") and sys.platform == "linux"
+        is_moved = item.path.parent.name in ("browser", "code", "data") and sys.platform == "linux"
         if not item.get_closest_marker("xdist_group"):
             item.add_marker(pytest.mark.xdist_group("apart" if is_private or is_moved else "here"))
     # Last, since a real model is many times slower on cores that it has to share.

@@ -5,6 +5,9 @@ from typing import NamedTuple
 import pytest
 
 import interpreter
+from tests.engines.private import engine_apart
+
+engine = pytest.fixture(scope="package", name="engine")(engine_apart)
 
 DUMP = """
 import json
