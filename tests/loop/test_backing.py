@@ -109,6 +109,27 @@ def test_a_name_cannot_come_from_a_bare_number(ollama, sales, prompt, shown, ans
     assert ("idxmax or idxmin" in ollama.told(-1)) == bool(guess)
 
 
+@pytest.mark.parametrize(
+    ("earlier", "prompt", "answer", "guess"),
+    [
+        ("print(df.amount.sum())", "Which region sold most?", "The 'South' region.", "south"),
+        ("print(df)", "Which region sold most?", "The 'South' region.", None),
+        ("print(df.amount.sum())", "Which regions are there?", "North and south.", None),
+        ("print(df.amount.sum())", "Which way do swallows fly?", "They go south.", None),
+        ("print(df.amount.sum())", "Who coined the word region?", "It was the Romans.", None),
+    ],
+)
+def test_a_follow_up_cannot_pick_a_value_without_code(
+    ollama, sales, earlier, prompt, answer, guess
+):
+    ollama.say(fenced(earlier), "Done.", answer, answer)
+    with interpreter.Conversation() as chat:
+        chat.run("Look at it.", sales)
+        warnings = chat.run(prompt).warnings
+    assert [text.partition(":")[0] for text in warnings] == [f"Check {guess}"] * bool(guess)
+    assert len(ollama.chats) == 3 + bool(guess)
+
+
 def test_a_year_in_small_talk_is_no_claim_about_data(ollama):
     ollama.say("In 1991.")
     assert interpreter.run("When did Python appear?").warnings == []

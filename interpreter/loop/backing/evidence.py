@@ -7,7 +7,7 @@ from interpreter.common.excerpts import listed
 from interpreter.common.source import without_comments
 from interpreter.gleaning import tables_of
 from interpreter.loop.backing.lineage import Block, Lineage
-from interpreter.loop.backing.names import guessed_names
+from interpreter.loop.backing.names import guessed_names, picked_values
 from interpreter.loop.backing.tracing import Sources
 from interpreter.loop.figures import figures_in
 from interpreter.results import Attachment, Execution
@@ -21,7 +21,7 @@ class Doubts(NamedTuple):
     unread: list[Attachment]
     """Those that the answer seems to be about, if no code has used any."""
     names: list[str]
-    """Those that it gives for "which", though the code printed only numbers."""
+    """Those that it gives for "which", though no code printed them."""
 
     @property
     def warnings(self) -> list[str]:
@@ -86,25 +86,28 @@ class Evidence:
         years_count = self._has_run_code or bool(self.attachments)
         figures = self._sources.untraced(answer, "\n".join(self._code), years_count)
         unread = self.attachments if self._ignored_files(answer) else []
-        return Doubts(figures, unread, self._guessed_names(answer))
+        return Doubts(figures, unread, [] if unread else self._guessed_names(answer))
 
     def _guessed_names(self, answer: str) -> list[str]:
-        if not self._question_used_files:
-            return []
         tables = tables_of(self.attachments)
         known = "\n".join([*self._code, *self._sources.outputs])
-        return guessed_names(self._prompt, self._output, answer, known, tables)
+        if self._question_used_files:
+            return guessed_names(self._prompt, self._output, answer, known, tables)
+        if not self._code and self._asks_about_values:
+            return picked_values(self._prompt, answer, known, tables)
+        return []
 
     def _ignored_files(self, answer: str) -> bool:
         if self._question_used_files or not self.attachments:
             return False
         if self._code:
             return self._is_about_files(f"{self._prompt}\n{answer}")
-        return (
-            not self._used_since_attached
-            and self._lineage.columns_named_in(self._prompt)
-            and not _ABOUT_ITS_SHAPE.search(self._prompt)
-        )
+        return not self._used_since_attached and self._asks_about_values
+
+    @property
+    def _asks_about_values(self) -> bool:
+        is_about_shape = _ABOUT_ITS_SHAPE.search(self._prompt)
+        return self._lineage.columns_named_in(self._prompt) and not is_about_shape
 
     def _is_about_files(self, text: str) -> bool:
         needs_data = not any(figures_in(self._prompt))
