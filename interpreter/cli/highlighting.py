@@ -5,8 +5,9 @@ import re
 from rich.syntax import Syntax
 from rich.text import Text
 
+from interpreter.common.lines import line_pieces
+
 _FENCE = re.compile(r"\s*(?P<marks>`{3,}|~{3,})\s*(?P<language>[\w.+-]*)[^`]*")
-_LINES = re.compile(r"[^\n]*\n|[^\n]+")
 _START_OF_A_FENCE = re.compile(r"\s*(`{0,2}|~{0,2}|```.*|~~~.*)")
 # A line's colours depend on those above it, as in a long string.
 _MOST_CONTEXT = 4_000
@@ -20,7 +21,7 @@ class Highlighter:
     def add(self, text: str) -> Text:
         """What can be shown now."""
         shown = Text()
-        for piece in _LINES.findall(text):
+        for piece in line_pieces(text):
             self._held += piece
             if piece.endswith("\n") or not self._must_wait:
                 shown += self._release()
@@ -48,7 +49,7 @@ class Highlighter:
         elif fence and fence["marks"].startswith(self._marks) and not fence["language"]:
             self._marks = ""
         else:  # in code, a carriage return ends a line too
-            return Text.assemble(*map(self._coloured, _LINES.findall(re.sub("\r\n?", "\n", line))))
+            return Text.assemble(*map(self._coloured, line_pieces(re.sub("\r\n?", "\n", line))))
         return Text(line, "dim")
 
     def _coloured(self, line: str) -> Text:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from typing import Literal
 
+from interpreter.common.lines import line_pieces
 from interpreter.events import CodeEvent, NoticeEvent, TextEvent, ThinkingEvent
 from interpreter.loop.extract import pasted, programs, sniffing, tool_calls
 from interpreter.loop.extract.fences import Fence, Scanner, fenced, lines_of
@@ -13,8 +14,6 @@ Shown = TextEvent | ThinkingEvent | NoticeEvent
 Flaw = Literal["cut_off", "rambling", "empty", "unfenced", "tool"]
 IsOnlyShown = Callable[[str, str], bool]
 """Given a program and the text before it, whether it is not to be run."""
-
-_LINE_PIECES = re.compile(r"[^\n]*\n|[^\n]+")
 
 
 class Reading:
@@ -56,7 +55,7 @@ class Reading:
         return bool(self._line) and self._line[-1][-1] in "`'\""
 
     def add(self, text: str) -> None:
-        for piece in _LINE_PIECES.findall(text):
+        for piece in line_pieces(text):
             if self.is_over:
                 return
             self._show(piece)
