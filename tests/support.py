@@ -84,6 +84,11 @@ def host_processes(engine, container):
     return [runner, *runner.children(recursive=True)]
 
 
+def heed_ctrl_c():
+    """For `preexec_fn`: a test run in the background would pass on an ignored SIGINT."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 @contextmanager
 def spinning_host():
     """Another process, whose sandbox is running an endless loop."""
@@ -91,8 +96,7 @@ def spinning_host():
         [*COMMAND, "exec", "-", "--timeout", "600"],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
-        # A test run in the background would pass on an ignored SIGINT.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        preexec_fn=heed_ctrl_c,
     ) as process:
         try:
             process.stdin.write(b"print('started')\nwhile True: pass")

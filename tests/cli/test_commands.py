@@ -9,7 +9,7 @@ import subprocess
 import pytest
 
 import interpreter
-from tests.support import COMMAND, fenced
+from tests.support import COMMAND, fenced, heed_ctrl_c
 
 pytestmark = pytest.mark.usefixtures("containers")
 
@@ -140,8 +140,7 @@ def test_ctrl_c_stops_cleanly(tmp_path):
         [*COMMAND, "exec", tmp_path / "spin.py"],
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
-        # A test run in the background would pass on an ignored SIGINT.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        preexec_fn=heed_ctrl_c,
     ) as process:
         assert process.stdout.readline() == b"started\n"
         process.send_signal(signal.SIGINT)

@@ -12,7 +12,7 @@ from contextlib import asynccontextmanager
 import pytest
 from mcp import Client, StdioServerParameters
 
-from tests.support import COMMAND, wait_until
+from tests.support import COMMAND, heed_ctrl_c, wait_until
 
 pytestmark = pytest.mark.usefixtures("containers")
 
@@ -111,7 +111,7 @@ def test_it_ends_in_the_middle_of_a_call_and_leaves_nothing(containers, ending):
         [*COMMAND, "mcp", "--timeout", "600"],
         **dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE),
         text=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        preexec_fn=heed_ctrl_c,
     ) as server:
         try:
             for message in messages:

@@ -8,7 +8,7 @@ import pytest
 from interpreter import InputError
 from interpreter.notebooks import Replay
 from tests.cli.test_commands import command
-from tests.support import COMMAND
+from tests.support import COMMAND, heed_ctrl_c
 
 
 def replayed(notebook, *files):
@@ -75,7 +75,7 @@ def test_ctrl_c_keeps_what_was_made_but_saves_no_half_notebook(tmp_path, contain
     with subprocess.Popen(
         [*COMMAND, "replay", notebook, "--out", tmp_path / "out"],
         stdout=subprocess.PIPE,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        preexec_fn=heed_ctrl_c,
     ) as process:
         assert process.stdout.readline() == b"started\n"
         process.send_signal(signal.SIGINT)
