@@ -1,7 +1,8 @@
-"""Saves, finds, renames and deletes chats. Several processes may do so at once."""
+"""Saves, finds, renames and deletes chats. One process at a time holds their folder."""
 
 import contextlib
 import json
+import logging
 import sqlite3
 import time
 from collections.abc import Iterable
@@ -10,14 +11,16 @@ from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
+from interpreter.common.excerpts import listed
 from interpreter.errors import InputError
 from interpreter.history.database import Database, StorageError, explained
 from interpreter.history.files import Files
+from interpreter.history.lock import FolderLock
 from interpreter.history.records import Note, Options, Turn
 
+_log = logging.getLogger("interpreter")
 _LONGEST_TITLE = 200
 _MOST_TERMS = 10
-_SECONDS_FOR_AN_UPLOAD = 86_400
 _HAS_TURNS = "EXISTS (SELECT 1 FROM turns WHERE chat = chats.id)"
 _HAS_TERM = (
     "(instr(casefold(title), ?) OR EXISTS "
@@ -34,19 +37,22 @@ class Heading(NamedTuple):
 class Saved(NamedTuple):
     options: Options
     turns: list[Turn]
-    revision: int
 
 
 class Archive:
     def __init__(self, data_dir: Path) -> None:
-        folder = data_dir / "chats"
+        self.folder = folder = data_dir / "chats"
         with explained(folder):
             folder.mkdir(parents=True, exist_ok=True)
             folder.chmod(0o700)
-        self._database = Database(folder / "chats.sqlite")
-        self.files = Files(folder / "files")
-        with contextlib.suppress(StorageError):  # on a full disk, chats can still be read
-            self._sweep()
+        with contextlib.ExitStack() as opened:
+            self.lock = opened.enter_context(contextlib.closing(FolderLock(folder)))
+            self._database = Database(folder / "chats.sqlite")
+            opened.callback(self._database.close)
+            self.files = Files(folder / "files")
+            with contextlib.suppress(StorageError):  # on a full disk, chats can still be read
+                self._recover()
+            self._opened = opened.pop_all()
 
     def headings(self, search: str = "", most: int = -1) -> list[Heading]:
         """Of the chats that hold every word of the search, the latest first."""
@@ -63,31 +69,24 @@ class Archive:
             row = database.execute(query, [chat]).fetchone()
         return Heading(*row) if row else None
 
-    def revision(self, chat: str) -> int:
-        """It grows with every change to the chat's turns or options. It is 0 if there are none."""
-        with self._database.reading() as database:
-            return _revision(database, chat)
-
     def load(self, chat: str) -> Saved | None:
         with self._database.reading() as database:
             row = database.execute("SELECT options FROM chats WHERE id = ?", [chat]).fetchone()
             rows = database.execute("SELECT id, body FROM turns WHERE chat = ? ORDER BY id", [chat])
-            turns, revision = [_turn(*each) for each in rows], _revision(database, chat)
-        return Saved(Options.model_validate_json(row[0]), turns, revision) if row else None
+            turns = [_turn(*each) for each in rows]
+        return Saved(Options.model_validate_json(row[0]), turns) if row else None
 
-    def save(self, chat: str, options: Options, turns: Iterable[Turn] = ()) -> int:
-        """Return the chat's new revision. A turn that is new gets its id."""
+    def save(self, chat: str, options: Options, turns: Iterable[Turn] = ()) -> None:
+        """A turn that is new gets its id."""
         with self._database.writing() as database:
             database.execute(
-                "INSERT INTO chats (id, options, updated, revision) VALUES (?, ?, ?, 1) ON CONFLICT"
-                " (id) DO UPDATE SET options = excluded.options, revision = revision + 1",
+                "INSERT INTO chats (id, options, updated) VALUES (?, ?, ?)"
+                " ON CONFLICT (id) DO UPDATE SET options = excluded.options",
                 [chat, options.model_dump_json(), time.time()],
             )
             numbered = [(turn, _save_turn(database, chat, turn)) for turn in turns]
-            revision = _revision(database, chat)
         for turn, number in numbered:
             turn.id = number
-        return revision
 
     def preferences(self) -> dict[str, Any]:
         """The latest choice of each option, in whichever chat it was made."""
@@ -108,6 +107,7 @@ class Archive:
             database.execute("UPDATE chats SET title = ? WHERE id = ?", [title, chat])
 
     def delete(self, chat: str) -> None:
+        self.files.mark_deleted(chat)
         try:
             self._delete_rows(chat)
         except StorageError:  # even a deletion needs a little room
@@ -119,26 +119,29 @@ class Archive:
         self.files.remove(chat)
 
     def close(self) -> None:
-        self._database.close()
+        self._opened.close()
 
     def _delete_rows(self, chat: str) -> None:
         with self._database.writing() as database:
             database.execute("DELETE FROM chats WHERE id = ?", [chat])
 
-    def _sweep(self) -> None:
-        """Finish what a killed process left half deleted, or half begun."""
-        folders = self.files.chats()  # first, since a chat's row is made before its folder
-        with self._database.writing() as database:
-            stale = time.time() - _SECONDS_FOR_AN_UPLOAD
-            database.execute(f"DELETE FROM chats WHERE updated < ? AND NOT {_HAS_TURNS}", [stale])
-            chats = {chat for (chat,) in database.execute("SELECT id FROM chats")}
-        for orphan in folders - chats:
-            self.files.remove(orphan)
+    def _recover(self) -> None:
+        """Finish what a killed process left half done. Only what is marked as such is deleted.
 
-
-def _revision(database: sqlite3.Connection, chat: str) -> int:
-    row = database.execute("SELECT revision FROM chats WHERE id = ?", [chat]).fetchone()
-    return int(row[0]) if row else 0
+        That the database lacks a chat proves nothing: it may be a new one, or an old backup.
+        """
+        for chat in self.files.marked_deleted():
+            self.delete(chat)
+        self.files.remove_unfinished()
+        with self._database.reading() as database:
+            known = {chat for (chat,) in database.execute("SELECT id FROM chats")}
+        if unknown := self.files.chats() - known:
+            _log.warning(
+                "%s has the files of chats that are not in chats.sqlite: %s. They are kept. If "
+                "that file was moved or replaced, stop the chat and put it back.",
+                self.folder / "files",
+                listed(sorted(unknown)),
+            )
 
 
 def _save_turn(database: sqlite3.Connection, chat: str, turn: Turn) -> int:

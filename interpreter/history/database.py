@@ -28,6 +28,16 @@ MIGRATIONS: list[tuple[str, ...]] = [
         "CREATE INDEX turns_by_chat ON turns (chat)",
         "CREATE TABLE preferences (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
     ),
+    (
+        # A chat keeps its model. If none was picked, format 1 has it only in a note: "Using NAME."
+        """UPDATE chats SET options = json_set(options, '$.model', (
+            SELECT substr(note, 7, instr(note || ' ', '. ') - 7) FROM (
+                SELECT turns.id, json_extract(part.value, '$.text') AS note
+                FROM turns, json_each(iif(json_valid(body), body, '{}'), '$.parts') AS part
+                WHERE chat = chats.id AND json_extract(part.value, '$.kind') = 'info'
+            ) WHERE note GLOB 'Using ?*.' ORDER BY id DESC LIMIT 1
+        )) WHERE iif(json_valid(options), json_extract(options, '$.model') IS NULL, 0)""",
+    ),
 ]
 
 

@@ -1,5 +1,6 @@
 """The private folder of attachments and results. They are bytes here, and never parsed."""
 
+import contextlib
 import os
 import secrets
 import shutil
@@ -7,10 +8,13 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from interpreter.common.limits import PIECE
-from interpreter.history.database import StorageError, explained
+from interpreter.errors import InputError
+from interpreter.history.database import explained
 from interpreter.history.records import SavedFile
 from interpreter.inputs import check_size, checked_name
 from interpreter.results import File
+
+_UNFINISHED, _DELETED = ".unfinished", ".deleted"
 
 
 def checked_upload_name(name: str, size: int) -> str:
@@ -25,24 +29,34 @@ class Files:
         with explained(folder):
             folder.mkdir(0o700, exist_ok=True)
 
+    def has(self, chat: str, file: SavedFile) -> bool:
+        """One of another size is damaged, and would give wrong figures."""
+        with contextlib.suppress(OSError), (self._folder / chat / file.key).open("rb") as copy:
+            return copy.seek(0, os.SEEK_END) == file.size
+        return False
+
     def path(self, chat: str, file: SavedFile) -> Path:
-        if not (path := self._folder / chat / file.key).is_file():
-            raise StorageError(
-                f"The saved copy of {file.name} is gone. Restore {path}, or start a new chat."
+        path = self._folder / chat / file.key
+        if not self.has(chat, file):
+            raise InputError(
+                f"The saved copy of {file.name} is missing or damaged. Restore {path}, or attach "
+                "or make the file again."
             )
         return path
 
-    def pieces(self, chat: str, file: SavedFile) -> Iterator[bytes]:
-        with explained(self._folder), self.path(chat, file).open("rb") as source:
-            while piece := source.read(PIECE):
-                yield piece
+    def pieces(self, chat: str, file: SavedFile) -> Iterator[bytes] | None:
+        """None if it is missing."""
+        return self._pieces_of(self._folder / chat / file.key) if self.has(chat, file) else None
 
-    def read(self, chat: str, file: SavedFile) -> bytes:
-        return b"".join(self.pieces(chat, file))
+    def read(self, chat: str, file: SavedFile) -> bytes | None:
+        """None if it is missing."""
+        pieces = self.pieces(chat, file)
+        return None if pieces is None else b"".join(pieces)
 
     def add(self, chat: str, name: str, pieces: Iterable[bytes]) -> SavedFile:
         """It is on the disk, whole, before any turn can name it."""
-        path = self._folder / chat / secrets.token_hex(16)
+        key = secrets.token_hex(16)
+        path = self._folder / chat / (key + _UNFINISHED)
         with explained(self._folder):
             path.parent.mkdir(0o700, exist_ok=True)
             path.touch(0o600)
@@ -51,10 +65,11 @@ class Files:
                     target.writelines(pieces)
                     target.flush()
                     os.fsync(target.fileno())
-                    return SavedFile(name=name, size=target.tell(), key=path.name)
+                size = path.rename(path.with_name(key)).stat().st_size
             except BaseException:
                 path.unlink(missing_ok=True)
                 raise
+        return SavedFile(name=name, size=size, key=key)
 
     def keep(self, chat: str, made: File) -> SavedFile:
         return self.add(chat, made.name, [made.data]).model_copy(update={"mime": made.mime})
@@ -67,7 +82,26 @@ class Files:
         with explained(self._folder):
             return {folder.name for folder in self._folder.iterdir() if folder.is_dir()}
 
+    def mark_deleted(self, chat: str) -> None:
+        """So that the next start can finish a deletion that is cut short."""
+        with contextlib.suppress(OSError):  # it has no files, or the disk is full
+            (self._folder / chat).rename(self._folder / (chat + _DELETED))
+
+    def marked_deleted(self) -> list[str]:
+        return [name.removesuffix(_DELETED) for name in self.chats() if name.endswith(_DELETED)]
+
     def remove(self, chat: str) -> None:
         with explained(self._folder):
-            if (self._folder / chat).exists():
-                shutil.rmtree(self._folder / chat)
+            for folder in (self._folder / chat, self._folder / (chat + _DELETED)):
+                if folder.exists():
+                    shutil.rmtree(folder)
+
+    def remove_unfinished(self) -> None:
+        with explained(self._folder):
+            for path in self._folder.glob(f"*/*{_UNFINISHED}"):
+                path.unlink()
+
+    def _pieces_of(self, path: Path) -> Iterator[bytes]:
+        with explained(self._folder), path.open("rb") as source:
+            while piece := source.read(PIECE):
+                yield piece

@@ -55,10 +55,12 @@ class Step(BaseModel):
     """Without its files' contents."""
     files: list[SavedFile] = []
     removed: list[str] = []
+    """Names that are not in the work folder afterwards. A file made in /tmp is among them."""
 
-    def whole(self, read: Callable[[SavedFile], bytes]) -> Execution | None:
-        """The execution as it was, with its files."""
-        files = [File(name=file.name, mime=file.mime, data=read(file)) for file in self.files]
+    def whole(self, read: Callable[[SavedFile], bytes | None]) -> Execution | None:
+        """The execution as it was, with those of its files that are not missing."""
+        found = ((file, read(file)) for file in self.files)
+        files = [File(name=f.name, mime=f.mime, data=data) for f, data in found if data is not None]
         return self.execution and self.execution.model_copy(update={"files": files})
 
     @property
@@ -116,6 +118,19 @@ class Turn(BaseModel):
     @property
     def title(self) -> str:
         return " ".join((self.upload.name if self.upload else self.prompt).split())[:80]
+
+    @property
+    def as_text(self) -> str:
+        """The question, the code with its output, and the answer."""
+        texts = [self.upload.name if self.upload else self.prompt]
+        for part in self.parts:
+            if not isinstance(part, Step):
+                texts.append(part.text)
+            elif done := part.execution:
+                texts += [done.code, done.stdout, done.value or "", done.error or ""]
+            else:
+                texts += [part.code, part.output]
+        return "\n".join(text.strip() for text in texts if text.strip())
 
     @property
     def words(self) -> str:

@@ -11,7 +11,8 @@ from interpreter.loop.context import tokens_in
 from interpreter.loop.extract.fences import fenced
 from interpreter.results import Execution
 
-Reader = Callable[[SavedFile], Iterator[bytes]]
+Reader = Callable[[SavedFile], Iterator[bytes] | None]
+"""It gives None for a file that is missing."""
 
 
 class ResumedConversation(Conversation):
@@ -64,6 +65,12 @@ class ResumedConversation(Conversation):
         memory.history.add_answer(turn.answer or "That was interrupted.")
 
     def _recall_block(self, step: Step) -> Execution | None:
-        if done := step.whole(lambda file: b"".join(self._read(file))):
-            self._resumed.workspace.recall_block(done, part_that_ran(done), step.removed)
+        if not (done := step.whole(self._read_whole)):
+            return None
+        lost = {file.name for file in step.files} - {file.name for file in done.files}
+        self._resumed.workspace.recall_block(done, part_that_ran(done), step.removed, lost)
         return done
+
+    def _read_whole(self, file: SavedFile) -> bytes | None:
+        pieces = self._read(file)
+        return None if pieces is None else b"".join(pieces)

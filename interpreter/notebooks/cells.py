@@ -62,8 +62,11 @@ def words(markdown: str, role: Literal["question", "reply", "preface"]) -> Cell:
 
 
 def loading(card: Attachment) -> Cell:
-    notes = [f"# {line}" for note in card.notes for line in note.splitlines()]
-    source = "\n".join([f"# Needs {card.name!r}", *notes, *(table.load for table in card.tables)])
+    """Without the card's notes, which quote rows that no block may have shown."""
+    lines = [f"# Needs {card.name!r}"]
+    if card.notes:
+        lines.append("# `code-interpreter inspect FILE` says what was left out or assumed.")
+    source = "\n".join([*lines, *(table.load for table in card.tables)])
     return _code(source, Purpose.of_file(card))
 
 

@@ -10,7 +10,7 @@ from interpreter.notebooks.cells import Cell
 from interpreter.notebooks.needs import helpers_for, needed_code
 from interpreter.results import Attachment, Execution
 
-Reader = Callable[[SavedFile], bytes]
+Reader = Callable[[SavedFile], bytes | None]
 
 
 def export(title: str, turns: list[Turn], read: Reader) -> str:
@@ -42,6 +42,9 @@ def _cells_of(turn: Turn, needed: Iterator[str | None], read: Reader) -> Iterato
         if isinstance(part, Step):
             if part.execution and (code := next(needed)) and (done := part.whole(read)):
                 yield _block(done, code)
+                if missing := {f.name for f in part.files} - {f.name for f in done.files}:
+                    text = f"Missing from the saved chat: {listed(sorted(missing))}."
+                    yield cells.words(text, "reply")
         elif part.type == "prose":
             yield cells.words(part.text, "reply")
         elif part.type == "note" and part.kind != "info":

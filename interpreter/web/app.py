@@ -15,6 +15,7 @@ import interpreter
 from interpreter.history import StorageError
 from interpreter.web import page
 from interpreter.web.chats import Chats
+from interpreter.web.credentials import Credentials
 from interpreter.web.download import Download
 from interpreter.web.routes import router
 from interpreter.web.services import Services
@@ -31,9 +32,12 @@ class _Static(StaticFiles):
         return response
 
 
-def build_app(settings: dict[str, Any], chats: Chats, services: Services) -> FastAPI:
+def build_app(
+    settings: dict[str, Any], chats: Chats, services: Services, credentials: Credentials
+) -> FastAPI:
     app = FastAPI(openapi_url=None)
     app.state.chats, app.state.services, app.state.download = chats, services, Download(settings)
+    app.state.credentials = credentials
     app.include_router(router)
     app.mount("/app", _Static(directory=_STATIC))
     app.add_exception_handler(interpreter.InterpreterError, _explain)

@@ -23,11 +23,6 @@ class Chat:
         """Files may wait in line, but questions and blocks come one at a time."""
         return any(turn.kind != "file" for turn in self.worker.queue)
 
-    def catch_up(self) -> None:
-        with self.transcript.lock:
-            if not self.worker.queue and self.transcript.catch_up():
-                self.worker.start_afresh()
-
     def ask(self, prompt: str) -> None:
         with self.transcript.lock:
             self._refuse_if_answering()

@@ -5,7 +5,7 @@ import time
 from typing import Any
 
 import interpreter
-from interpreter.history import Archive, Options, configuration
+from interpreter.history import Archive, Options, Saved, StorageError, configuration
 from interpreter.web.chat import Chat
 from interpreter.web.quota import Quota
 from interpreter.web.services import Services
@@ -23,6 +23,9 @@ class Chats:
         self.archive = Archive(data_dir)
         self.defaults = Options(**self.archive.preferences() | choices)
         self._settings, self._services = settings, services
+        self._starts_strict = choices.get("profile") == "strict"
+        self._profile_picked: set[str] = set()
+        """The chats in which the user has picked one since the start."""
         self._quota = Quota()
         self._open: dict[str, Chat] = {}
         self._lock = threading.RLock()
@@ -33,12 +36,11 @@ class Chats:
         """One that is unknown is new. It is saved once something happens in it."""
         with self._lock:
             if not (chat := self._open.get(chat_id)):
-                transcript = Transcript(chat_id, self.archive, self.defaults)
+                transcript = Transcript(chat_id, self.archive, self._load(chat_id))
                 shared = self.archive, self._quota, self._services, self._settings
                 worker = Worker(transcript, *shared)
                 chat = self._open[chat_id] = Chat(transcript, worker, self.archive)
             chat.last_seen = time.monotonic()
-        chat.catch_up()
         return chat
 
     def at_work(self) -> set[str]:
@@ -50,6 +52,8 @@ class Chats:
         chosen: dict[str, Any] = self._settings | {"model": options.model}
         interpreter.Conversation(**chosen).close()  # refuses a bad name
         chat.transcript.choose(options)
+        if "profile" in changes:
+            self._profile_picked.add(chat.id)
         self.archive.prefer(checked := options.model_dump(include={*changes}))
         self.defaults = self.defaults.model_copy(update=checked)
 
@@ -61,13 +65,29 @@ class Chats:
             self._open.pop(chat.id, None)
 
     def close(self) -> None:
+        """Raise StorageError, with the text that would be lost, if something cannot be saved."""
         self._closed.set()
-        for chat in self._all():
-            chat.worker.stop()
-        for chat in self._all():
-            chat.worker.close()
-            chat.transcript.flush()
-        self.archive.close()
+        try:
+            for chat in self._all():
+                chat.worker.stop()
+            for chat in self._all():
+                chat.worker.close()
+        finally:  # after a second Ctrl-C too
+            for chat in self._all():
+                chat.transcript.flush()
+            self.archive.close()
+            if unsaved := [chat.transcript for chat in self._all() if chat.transcript.unsaved]:
+                texts = [turn.as_text for transcript in unsaved for turn in transcript.unsaved]
+                opening = f"{unsaved[0].problem}\nThe server has stopped, so copy it from here:"
+                raise StorageError("\n\n".join([opening, *texts]))
+
+    def _load(self, chat_id: str) -> Saved:
+        """A setting can make a saved chat strict. Only a pick in that chat makes it standard."""
+        options, turns = self.archive.load(chat_id) or Saved(self.defaults, [])
+        changes = {"model": options.model or self.defaults.model}
+        if self._starts_strict and chat_id not in self._profile_picked:
+            changes["profile"] = "strict"
+        return Saved(options.model_copy(update=changes), turns)
 
     def _all(self) -> list[Chat]:
         with self._lock:

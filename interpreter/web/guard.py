@@ -1,6 +1,5 @@
 """Stands before every route. It admits only the token's holder, and only to what the page needs."""
 
-import hmac
 import ipaddress
 import re
 from collections.abc import Iterable
@@ -12,6 +11,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from interpreter.rendering import chart_frame, policy
 from interpreter.web import views
+from interpreter.web.credentials import Credentials
 
 _HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([\w.-]+))(?::\d+)?", re.ASCII)
 # Gradio has many more routes, and some take uploads or fetch any URL. None of its API is open.
@@ -28,10 +28,9 @@ _HEADERS = {
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, token: str, port: int, names: Iterable[str]) -> None:
+    def __init__(self, app: ASGIApp, credentials: Credentials, names: Iterable[str]) -> None:
         self._app = app
-        self._token = token
-        self._cookie = f"code-interpreter-{port}"  # browsers do not keep ports' cookies apart
+        self._credentials = credentials
         self._names = {"localhost", *(name.lower() for name in names)}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -53,8 +52,7 @@ class Guard:
             return PlainTextResponse(f"The chat does not answer to this name. {advice}", 403)
         if request.headers.get("origin") not in (None, f"http://{host}", f"https://{host}"):
             return PlainTextResponse("The chat does not answer to other sites.", 403)
-        offered = request.query_params.get("token", ""), request.cookies.get(self._cookie, "")
-        if not any(hmac.compare_digest(each.encode(), self._token.encode()) for each in offered):
+        if not self._credentials.admit(request):
             return HTMLResponse(views.render("visitor.html"), 403)
         if not _ROUTES.fullmatch(request.scope["path"]):
             return PlainTextResponse("Not found.", 404)
@@ -81,9 +79,8 @@ class Guard:
                 return start.update(message)
             body.extend(message.get("body", b""))
             if not message.get("more_body"):
-                cookie = f"{self._cookie}={self._token}; Path=/; HttpOnly; SameSite=Lax"
                 MutableHeaders(scope=start).update(
-                    {"Set-Cookie": cookie, "Cache-Control": "no-store"}
+                    {"Set-Cookie": self._credentials.set_cookie, "Cache-Control": "no-store"}
                 )
                 rules = policy.for_the_page(body.decode(), chart_frame.digests())
                 await _with_headers(send, rules)(start)

@@ -90,7 +90,7 @@ def _options_row() -> None:
         }
         gr.HTML('<div id="meter"></div>', elem_id="meter-box", min_width=0, **_UNSTYLED)
     for option, control in controls.items():
-        control.input(None, control, js=f"value => window.chatPage.choose({{{option}: value}})")
+        control.input(None, control, js=f"value => window.chatPage.choose('{option}', value)")
     # A script can change Gradio's controls only as the result of an event, so it clicks this.
     sync = gr.Button("Update the controls", elem_id="sync")
     sync.click(None, None, list(controls.values()), js=_calling("controls"))

@@ -84,7 +84,8 @@ class Performer:
             for event in events:
                 if event.type == "execution":
                     before, names = names, conversation.file_names
-                    turn.steps[-1].removed = sorted(before - names)
+                    made = {file.name for file in event.execution.files}
+                    turn.steps[-1].removed = sorted((before | made) - names)
                 self._record(turn, event)
 
     def _record(self, turn: Turn, event: interpreter.Event) -> None:

@@ -15,14 +15,16 @@ from interpreter.web import views
 _LARGEST_EMBEDDED = 20_000_000
 
 
-def report(title: str, turns: list[Turn], read: Callable[[SavedFile], bytes]) -> str:
-    """Attachments are described, but not included."""
+def report(title: str, turns: list[Turn], read: Callable[[SavedFile], bytes | None]) -> str:
+    """Attachments are only named."""
     made = [file for turn in turns for step in turn.steps for file in step.files]
 
-    def link(file: SavedFile) -> str | None:
-        if file not in made or file.size > _LARGEST_EMBEDDED:
-            return None
-        return f"data:{views.served_type(file)};base64,{b64encode(read(file)).decode()}"
+    def link(file: SavedFile) -> views.Link:
+        if file.size > _LARGEST_EMBEDDED:
+            return views.Link(None, "too large to include")
+        if (data := read(file)) is None:
+            return views.MISSING
+        return views.Link(f"data:{views.served_type(file)};base64,{b64encode(data).decode()}")
 
     script = digests = ""
     if any(file.mime == PLOTLY for file in made):
@@ -34,7 +36,7 @@ def report(title: str, turns: list[Turn], read: Callable[[SavedFile], bytes]) ->
         day=date.today().isoformat(),
         policy=policy.self_contained(digests),
         style=_static_text("transcript.css"),
-        turns=[Markup(views.draw_turn(turn, link, None, has_controls=False)) for turn in turns],
+        turns=[Markup(views.draw_turn(turn, link, None, is_report=True)) for turn in turns],
         script=script,
         frame=script and chart_frame.document(),
     )

@@ -14,6 +14,7 @@ from interpreter.rendering import chart_frame
 from interpreter.web import exports, views
 from interpreter.web.chat import Chat
 from interpreter.web.chats import Chats
+from interpreter.web.credentials import Credentials
 from interpreter.web.download import Download
 from interpreter.web.examples import EXAMPLES, SAMPLE
 from interpreter.web.services import Services
@@ -37,6 +38,7 @@ def _shared(name: str) -> Any:
 AllChats = Annotated[Chats, _shared("chats")]
 TheServices = Annotated[Services, _shared("services")]
 TheDownload = Annotated[Download, _shared("download")]
+TheCredentials = Annotated[Credentials, _shared("credentials")]
 
 
 def _chat(chat_id: Annotated[str, Path(pattern="^[0-9a-f]{32}$")], chats: AllChats) -> Chat:
@@ -64,9 +66,14 @@ def list_chats(chats: AllChats, search: str = "", current: str = "") -> str:
 
 @router.get("/chats/{chat_id}")
 def look(
-    chat: ThisChat, chats: AllChats, services: TheServices, download: TheDownload, since: str = ""
+    chat: ThisChat,
+    chats: AllChats,
+    services: TheServices,
+    download: TheDownload,
+    credentials: TheCredentials,
+    since: str = "",
 ) -> dict[str, Any]:
-    return snapshot(chat, since, chats, services, download)
+    return snapshot(chat, since, chats, services, download, credentials)
 
 
 @router.post("/chats/{chat_id}/ask")

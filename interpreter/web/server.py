@@ -2,13 +2,9 @@
 
 import contextlib
 import ipaddress
-import os
-import secrets
 import signal
 import socket
 import sys
-import threading
-import webbrowser
 from typing import Any
 
 import uvicorn
@@ -16,8 +12,10 @@ import uvicorn
 import interpreter
 from interpreter.common.proxies import without_proxies
 from interpreter.web.app import build_app
+from interpreter.web.browser import opened_in_a_browser
 from interpreter.web.cache import make_cache_folder
 from interpreter.web.chats import Chats
+from interpreter.web.credentials import Credentials
 from interpreter.web.guard import Guard
 from interpreter.web.services import Services
 
@@ -32,20 +30,24 @@ def serve(
     make_cache_folder()
     with (
         contextlib.suppress(KeyboardInterrupt),
-        _listen(host, port) as listener,
         contextlib.closing(Services(settings)) as services,
         contextlib.closing(Chats(settings, services)) as chats,
+        _listen(host, port) as listener,
     ):
+        address, port = listener.getsockname()[:2]
+        chats.archive.lock.publish(origin := _origin(address, port))
+        credentials = Credentials(port)
         with without_proxies():
-            app = build_app(settings, chats, services)
+            app = build_app(settings, chats, services, credentials)
         services.start(chats.defaults.model)
-        token, (address, port) = secrets.token_urlsafe(32), listener.getsockname()[:2]
-        guarded = Guard(app, token, port, [host, address, *names])
-        _announce(address, port, token, open_browser)
+        guarded = Guard(app, credentials, [host, address, *names])
+        _announce(link := f"{origin}/?token={credentials.token}", address)
         config = uvicorn.Config(
             guarded, log_level="error", proxy_headers=False, timeout_graceful_shutdown=2
         )
-        uvicorn.Server(config).run([listener])
+        browser = opened_in_a_browser(link, chats.archive.folder)
+        with browser if open_browser else contextlib.nullcontext():
+            uvicorn.Server(config).run([listener])
 
 
 def _listen(host: str, port: int | None) -> socket.socket:
@@ -62,25 +64,18 @@ def _listen(host: str, port: int | None) -> socket.socket:
     )
 
 
-def _announce(address: str, port: int, token: str, open_browser: bool) -> None:
+def _origin(address: str, port: int) -> str:
     bound = ipaddress.ip_address(address)
     if bound.is_unspecified:
         address = "::1" if bound.version == 6 else "127.0.0.1"
-    link = f"http://{f'[{address}]' if bound.version == 6 else address}:{port}/?token={token}"
+    return f"http://{f'[{address}]' if bound.version == 6 else address}:{port}"
+
+
+def _announce(link: str, address: str) -> None:
     print(f"The chat is at {link} (Ctrl-C stops it).", flush=True)
-    if not bound.is_loopback:
+    if not ipaddress.ip_address(address).is_loopback:
         print(
             "Other machines can reach it, with that token. The traffic is not encrypted.",
             file=sys.stderr,
             flush=True,
         )
-    if open_browser:  # some browsers do not return until they are closed
-        threading.Thread(target=_open_in_browser, args=[link], daemon=True).start()
-
-
-def _open_in_browser(link: str) -> None:
-    with contextlib.suppress(webbrowser.Error):
-        browser = webbrowser.get()
-        # A text-mode browser would take over the terminal, and cannot show the page.
-        if type(browser) is not webbrowser.GenericBrowser or "BROWSER" in os.environ:
-            browser.open(link)

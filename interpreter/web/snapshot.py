@@ -8,15 +8,23 @@ from interpreter.history import SavedFile, Turn
 from interpreter.web import views
 from interpreter.web.chat import Chat
 from interpreter.web.chats import Chats
+from interpreter.web.credentials import Credentials
 from interpreter.web.download import Download
 from interpreter.web.services import Services
 
 
 def snapshot(
-    chat: Chat, since: str, chats: Chats, services: Services, download: Download
+    chat: Chat,
+    since: str,
+    chats: Chats,
+    services: Services,
+    download: Download,
+    credentials: Credentials,
 ) -> dict[str, Any]:
-    def link(file: SavedFile) -> str:
-        return f"/api/chats/{chat.id}/files/{file.key}"
+    def link(file: SavedFile) -> views.Link:
+        if not chats.archive.files.has(chat.id, file):
+            return views.MISSING
+        return views.Link(credentials.signed(f"/api/chats/{chat.id}/files/{file.key}"))
 
     transcript, heading = chat.transcript, chats.archive.heading(chat.id)
     with transcript.lock:

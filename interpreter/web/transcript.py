@@ -10,18 +10,22 @@ from interpreter.history import Archive, Options, Saved, StorageError, Turn
 
 
 class Transcript:
-    _revision: int
-
-    def __init__(self, chat: str, archive: Archive, defaults: Options) -> None:
+    def __init__(self, chat: str, archive: Archive, saved: Saved) -> None:
         self.chat = chat
+        self.options, self.turns = saved
         self.lock = threading.RLock()
         self.problem: str | None = None
         """Why the latest changes are not on the disk yet."""
-        self._archive, self._default_model = archive, defaults.model
+        self._archive = archive
         self._unsaved: dict[int, Turn] = {}
         self._is_deleted = False
-        self.options = defaults
-        self._adopt(archive.load(chat) or Saved(defaults, [], 0))
+        self._edition, self._clock = secrets.token_hex(4), 0
+        self._changed: dict[int, int] = {}
+
+    @property
+    def unsaved(self) -> list[Turn]:
+        with self.lock:
+            return [] if self._is_deleted else list(self._unsaved.values())
 
     @property
     def mark(self) -> str:
@@ -33,14 +37,6 @@ class Transcript:
         if edition != self._edition or not clock.isdecimal():
             return list(self.turns)
         return [turn for turn in self.turns if self._changed.get(turn.id, 0) > int(clock)]
-
-    def catch_up(self) -> bool:
-        """Take over what another process has done to this chat, and say whether there was any."""
-        with self.lock:
-            if self._unsaved or self._archive.revision(self.chat) == self._revision:
-                return False
-            self._adopt(self._archive.load(self.chat) or Saved(self.options, [], 0))
-            return True
 
     def choose(self, options: Options) -> None:
         with self.lock:
@@ -72,7 +68,7 @@ class Transcript:
     def flush(self) -> None:
         """What cannot be saved stays in memory, and is tried again."""
         with self.lock:
-            if self._unsaved and not self._is_deleted:
+            if self.unsaved:
                 try:
                     self._save(self.options)
                 except StorageError as error:
@@ -86,13 +82,5 @@ class Transcript:
     def _save(self, options: Options, *new: Turn) -> None:
         if self._is_deleted:
             raise InputError("This chat has been deleted. Start a new one.")
-        revision = self._archive.save(self.chat, options, [*self._unsaved.values(), *new])
-        if revision == self._revision + 1:  # or another process has written, and we are behind
-            self._revision = revision
+        self._archive.save(self.chat, options, [*self._unsaved.values(), *new])
         self._unsaved, self.problem = {}, None
-
-    def _adopt(self, saved: Saved) -> None:
-        options, self.turns, self._revision = saved
-        self.options = options.model_copy(update={"model": options.model or self._default_model})
-        self._edition, self._clock = secrets.token_hex(4), 0
-        self._changed: dict[int, int] = {}

@@ -3,14 +3,20 @@
 from collections.abc import Callable
 from datetime import date
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from interpreter.common.media import PICTURES
 from interpreter.history import Heading, SavedFile, Step, Turn
 from interpreter.rendering.templating import Templates
 from interpreter.web.worker import Activity
 
-Link = Callable[[SavedFile], str | None]
+
+class Link(NamedTuple):
+    url: str | None
+    why_not: str = ""
+
+
+MISSING = Link(None, "missing from the disk")
 
 render = Templates("interpreter.web").render
 
@@ -20,13 +26,18 @@ def served_type(file: SavedFile) -> str:
     return file.mime if file.mime in PICTURES else "application/octet-stream"
 
 
-def draw_turn(turn: Turn, link: Link, activity: Activity | None, has_controls: bool = True) -> str:
+def draw_turn(
+    turn: Turn,
+    link: Callable[[SavedFile], Link],
+    activity: Activity | None,
+    is_report: bool = False,
+) -> str:
     return render(
         "turn.html",
         turn=turn,
         link=link,
         activity=activity,
-        has_controls=has_controls,
+        is_report=is_report,
         answer=_answer(turn),
         is_open=partial(_is_open, turn, activity),
     )

@@ -80,18 +80,26 @@ class Workspace:
         yield from (NoticeEvent(kind="warning", text=text) for text in news)
         yield ExecutionEvent(execution=execution)
 
-    def recall_attachment(self, attachment: Attachment, pieces: Iterable[bytes]) -> None:
-        """Take over a file from a conversation that was closed. The next sandbox gets it."""
-        version = Version(attachment.size, self._journal.store.put(pieces))
-        self._attachments.record(attachment, version, was_read=bool(attachment.tables))
+    def recall_attachment(self, attachment: Attachment, pieces: Iterable[bytes] | None) -> None:
+        """Take over a file from a conversation that was closed. The next sandbox gets it.
+
+        Without `pieces` it is lost, and the next sandbox says so.
+        """
+        key = None if pieces is None else self._journal.store.put(pieces)
+        was_read = bool(key and attachment.tables)
+        self._attachments.record(attachment, Version(attachment.size, key), was_read)
         self._lease.why_ended = "was closed"
 
-    def recall_block(self, done: Execution, ran: str | None, removed: Iterable[str]) -> None:
+    def recall_block(
+        self, done: Execution, ran: str | None, removed: Iterable[str], lost: Iterable[str]
+    ) -> None:
         """Likewise a block and its files. Of one that failed, only the code that `ran` is kept."""
-        changes: Contents = dict.fromkeys(removed)
+        changes: Contents = {name: Version(0, None) for name in lost}
+        changes |= dict.fromkeys(removed)
         for file in done.files:
-            key = self._journal.store.put(in_pieces(file.data))
-            changes[file.name] = Version(len(file.data), key)
+            if file.name not in changes:
+                key = self._journal.store.put(in_pieces(file.data))
+                changes[file.name] = Version(len(file.data), key)
         code = done.code if done.status == "ok" else f"{ran}\npass"  # with no value, as it had none
         job = Job(code, done.language)
         self._journal.add_block(job, done, changes, bool(ran), has_unlisted_changes=True)

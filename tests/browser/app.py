@@ -12,10 +12,11 @@ from tests.support import COMMAND, free_port, wait_until
 
 
 class App:
-    def __init__(self, data_dir, *flags, **variables):
+    def __init__(self, data_dir, *flags, browser=False, **variables):
         self.data_dir, self.port = data_dir, free_port()
         self.address = f"http://127.0.0.1:{self.port}"
-        self._flags = ["--no-browser", "--port", str(self.port), "--data-dir", data_dir, *flags]
+        self._flags = ["--port", str(self.port), "--data-dir", data_dir, *flags]
+        self._flags += [] if browser else ["--no-browser"]
         self._variables = os.environ | variables
 
     def __enter__(self):
@@ -23,9 +24,8 @@ class App:
         return self
 
     def __exit__(self, *exception):
-        self.process.terminate()
-        assert self.process.wait(60) == 0
-        assert "Traceback" not in self._end()
+        status, errors = self.stop()
+        assert (status, "Traceback" in errors) == (0, False), errors
 
     def start(self):
         self._errors = tempfile.TemporaryFile("w+")  # noqa: SIM115
@@ -38,10 +38,15 @@ class App:
         )
         line = self.process.stdout.readline()
         self.link, self.token = re.search(r"(http\S+/\?token=(\S+))", line).groups()
-        cookies = {f"code-interpreter-{self.port}": self.token}
+        headers = {"Authorization": f"Bearer {self.token}"}
         self.http = httpx.Client(
-            base_url=self.address, cookies=cookies, trust_env=False, timeout=60
+            base_url=self.address, headers=headers, trust_env=False, timeout=60
         )
+
+    def stop(self):
+        """Its exit code, and its standard error."""
+        self.process.terminate()
+        return self.process.wait(60), self._end()
 
     def kill(self):
         self.process.kill()

@@ -154,3 +154,23 @@ def test_another_profile_keeps_the_variables_and_shows_in_the_isolation_report(o
     report = tab.page.get_by_role("dialog")
     expect(report).to_contain_text("this chat's last block")
     expect(report.get_by_role("row", name="ok memory").first).to_contain_text("256")
+
+
+def test_tabbing_through_an_old_chats_pickers_changes_nothing(ollama, app, open_tab):
+    ollama.models.append(Installed("other:3b", "3B"))
+    ollama.say("Hello.")
+    (old := app.chat()).do("ask", prompt="Hi")
+    app.chat().post("options", model="other:3b", profile="strict").raise_for_status()
+    tab = open_tab(f"{app.link}&chat={old.id}")
+    expect(tab.page.get_by_label("Model", exact=True)).to_have_value("scripted:7b")
+    sent = []
+    tab.page.on("request", lambda r: r.url.endswith("/options") and sent.append(r.post_data_json))
+    tab.page.get_by_label("Model", exact=True).focus()
+    for control in ("Profile", "Ask before running"):
+        tab.page.keyboard.press("Tab")
+        expect(tab.page.get_by_label(control, exact=True)).to_be_focused()
+    with tab.page.expect_response("**/options"):
+        tab.page.keyboard.press("Space")
+    assert sent == [{"asks_first": True}]
+    controls = app.chat().state()["controls"]
+    assert (controls["model"], controls["profile"]) == ("other:3b", "strict")

@@ -3,18 +3,25 @@
 import re
 import socket
 import subprocess
+from pathlib import Path
+from urllib.parse import urlsplit
 
 import httpx
 import pytest
 from playwright.sync_api import expect
 
 from interpreter.web.routes import router
-from tests.browser.app import App
-from tests.support import COMMAND
+from tests.browser.app import App, Chat
+from tests.scripted_ollama import ScriptedOllama
+from tests.support import COMMAND, wait_until
 
 
 def as_a_stranger(app, path, method="GET", **options):
     return httpx.request(method, app.address + path, trust_env=False, **options)
+
+
+def our_routes(chat_id):
+    return [(*route.methods, re.sub(r"\{\w+\}", chat_id, route.path)) for route in router.routes]
 
 
 def test_a_visitor_is_told_where_the_link_is_and_the_link_lets_them_in(app, context, open_tab):
@@ -26,11 +33,46 @@ def test_a_visitor_is_told_where_the_link_is_and_the_link_lets_them_in(app, cont
     assert page.goto(app.address).status == 200
 
 
+def test_the_browser_is_opened_on_a_private_file_that_leads_to_the_chat(tmp_path, open_tab):
+    (program := tmp_path / "browser").write_text('#!/bin/sh\necho "$@" >"$0.arguments"\n')
+    program.chmod(0o700)
+    seen, variables = tmp_path / "browser.arguments", {"DOCKER_HOST": "unix:///nonexistent"}
+    with App(tmp_path, browser=True, BROWSER=str(program), **variables) as app:
+        argument = wait_until(lambda: seen.exists() and seen.read_text().strip())
+        page = Path(urlsplit(argument).path)
+        assert (app.token in argument, page.stat().st_mode & 0o077) == (False, 0)
+        tab = open_tab(argument)
+        expect(tab.chat_list).to_contain_text("Your chats are saved here")
+        assert tab.page.url.startswith(f"{app.address}/?chat=")
+    assert not page.exists()
+
+
+def test_what_the_browser_sends_to_another_port_opens_no_chat(app, tab):
+    (chat := Chat(app, tab.chat_id)).run("open('pay.txt', 'w').write('swordfish')")
+    link = tab.page.get_by_role("link", name="pay.txt").get_attribute("href")
+    with ScriptedOllama() as other:
+        tab.page.evaluate("url => location.assign(url)", other.address)
+        tab.page.wait_for_url(f"{other.address}/")
+        assert tab.page.evaluate("localStorage.length + sessionStorage.length") == 0
+    received = other.requests[0][1]
+    assert app.token not in str(received)
+    cookie = received["Cookie"]
+    secret, file = cookie.partition("=")[2], link.partition("?")[0]
+    for headers in ({"Cookie": cookie}, {"Cookie": cookie, "Authorization": f"Bearer {secret}"}):
+        for method, path in [*our_routes(chat.id), ("GET", file), ("GET", f"/?token={secret}")]:
+            assert as_a_stranger(app, path, method, headers=headers).status_code == 403, path
+        page = as_a_stranger(app, f"/?chat={chat.id}", headers=headers)
+        assert app.token not in page.text + str(page.headers)
+    assert as_a_stranger(app, link).status_code == 403
+    assert as_a_stranger(app, link, headers={"Cookie": cookie}).text == "swordfish"
+    elsewhere = f"{chat.path}?{link.partition('?')[2]}"
+    assert as_a_stranger(app, elsewhere, headers={"Cookie": cookie}).status_code == 403
+
+
 def test_every_route_needs_the_token(app):
-    ours = [(*route.methods, re.sub(r"\{\w+\}", "0" * 32, route.path)) for route in router.routes]
     theirs = ["/", "/config", "/theme.css", "/app/main.js", "/gradio_api/info", "/?token=é", "/x"]
     with httpx.Client(base_url=app.address, trust_env=False) as stranger:
-        for method, path in [*ours, *(("GET", path) for path in theirs)]:
+        for method, path in [*our_routes("0" * 32), *(("GET", path) for path in theirs)]:
             assert stranger.request(method, path).status_code == 403, path
 
 

@@ -6,6 +6,7 @@ import pytest
 
 from interpreter.history import Options
 from interpreter.web.chats import Chats
+from interpreter.web.credentials import Credentials
 from interpreter.web.download import Download
 from interpreter.web.services import Services
 from interpreter.web.snapshot import snapshot
@@ -31,7 +32,7 @@ def run(chat, code):
 
 def test_a_sandbox_that_fails_its_proof_turns_the_badge(weaken, chats, services):
     def badge():
-        return snapshot(chat, "", chats, services, Download({}))["panels"]["badge"]
+        return snapshot(chat, "", chats, services, Download({}), Credentials(1))["panels"]["badge"]
 
     run(chat := chats.of("a"), "1")
     assert "Isolation proven" in badge()
@@ -65,6 +66,14 @@ def test_a_chat_that_nobody_watches_gives_up_its_block_and_its_sandbox(ollama, c
 
 def test_choices_outlast_a_restart_unless_a_setting_says_otherwise(chats, services, tmp_path):
     chats.choose(chats.of("a"), {"asks_first": True, "profile": "strict", "model": "mine"})
+    chats.close()
     with closing(Chats({"data_dir": tmp_path, "model": "given"}, services)) as restarted:
         options = restarted.of("b").transcript.options
     assert options == Options(model="given", profile="strict", asks_first=True)
+
+
+def test_a_setting_does_not_make_a_strict_chat_standard(chats, services, tmp_path):
+    chats.choose(chats.of("a"), {"profile": "strict"})
+    chats.close()
+    with closing(Chats({"data_dir": tmp_path, "profile": "standard"}, services)) as restarted:
+        assert restarted.of("a").transcript.options.profile == "strict"

@@ -54,7 +54,7 @@ def test_a_chat_survives_a_kill_in_mid_answer(ollama, open_tab, tmp_path, contai
         expect(again.last_output).to_have_text("5 2 kept")
         expect(again.messages.locator(".warning")).to_have_count(0)
         assert ollama.chats[3]["messages"][:-1] == ollama.chats[2]["messages"][:-1]
-        tab.answers("All there.")  # the old tab has the new cookie too
+        tab.answers("All there.")  # the old tab has the new token too
 
 
 def test_the_sidebar_searches_renames_and_deletes(ollama, app, tab, containers):

@@ -6,6 +6,7 @@ import nbformat
 import pytest
 from playwright.sync_api import expect
 
+import interpreter
 from tests.browser.app import Chat
 from tests.support import fenced
 
@@ -120,3 +121,31 @@ def test_the_page_needs_only_its_own_server(app, context, open_tab):
     expect(open_tab(app.link).page.locator("#badge")).to_have_text("Isolation proven")
     assert all(url.removeprefix("blob:").startswith(app.address) for url in requested)
     assert not refused
+
+
+PAYROLL = """
+import openpyxl
+book = openpyxl.Workbook()
+rows = [["Name", "Salary"], ["Okonkwo", 51234], ["Lindqvist", 62345], ["Marchetti", 40001]]
+for row in [["Reviewed by Abernathy"], [], *rows]:
+    book.active.append(row)
+hidden = book.create_sheet("Layoffs")
+hidden.sheet_state = "hidden"
+for row in [["Who", "Payout"], ["Szabo", 77777]]:
+    hidden.append(row)
+book.save("payroll.xlsx")
+"""
+
+
+def test_exports_have_no_row_that_the_analysis_did_not_show(ollama, app):
+    (workbook,) = interpreter.execute(PAYROLL).files
+    chat = app.chat()
+    chat.upload(workbook.name, workbook.data)
+    ollama.say(fenced("print(df_sheet.Salary.sum())"), "The total is 153580.")
+    chat.do("ask", prompt="The total?")
+    private = ["Okonkwo", "51234", "Szabo", "77777", "Abernathy"]
+    assert [text for text in private if text in chat.html()] == private
+    for form, more in (("html", ["Layoffs", "Payout"]), ("ipynb", [])):
+        exported = app.http.get(f"{chat.path}/export/{form}").text
+        assert ("153580" in exported, "payroll.xlsx" in exported) == (True, True)
+        assert [text for text in private + more if text in exported] == []

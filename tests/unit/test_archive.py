@@ -1,3 +1,5 @@
+import os
+import shutil
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -6,7 +8,6 @@ import pytest
 
 from interpreter import InputError
 from interpreter.history import Archive, Options, StorageError, Turn, database
-from interpreter.web.transcript import Transcript
 
 FORMAT_1 = Path(__file__).with_name("chats_format_1.sql")
 
@@ -38,9 +39,10 @@ def test_a_chat_in_format_1_opens_whole(tmp_path):
     sql(tmp_path, FORMAT_1.read_text(encoding="utf-8"))
     with closing(Archive(tmp_path)) as archive:
         (heading,) = archive.headings("north")
-        options, (file, attempt, question, own), _ = archive.load(heading.id)
+        options, (file, attempt, question, own) = archive.load(heading.id)
         assert archive.preferences() == {"asks_first": True}
     assert (heading.title, options.profile) == ("Total by region", "standard")
+    assert (options.model, options.asks_first) == ("scripted:7b", True)
     assert (file.upload.name, file.card.tables[0].columns) == ("sales.csv", ["region", "amount"])
     assert (attempt.superseded, question.attempt, question.ending) == (True, 1, "answered")
     assert {part.type for part in question.parts} == {"thinking", "prose", "step", "note"}
@@ -130,26 +132,56 @@ def test_a_search_is_for_words_and_nothing_else(archive, search, count):
     assert len(titles(archive, search)) == count
 
 
+def test_a_damaged_turn_does_not_stop_the_migration(tmp_path):
+    sql(tmp_path, FORMAT_1.read_text(encoding="utf-8") + "UPDATE turns SET body = '{' WHERE id = 3")
+    with closing(Archive(tmp_path)) as archive:
+        assert archive.load(archive.headings()[0].id).options.model == "scripted:7b"
+
+
 def test_a_deletion_that_was_cut_short_is_finished_at_the_next_start(archive, tmp_path):
     for chat in "ab":
         archive.save(chat, Options(), [file_turn(archive, chat, "x.csv")])
-    sql(tmp_path, "DELETE FROM chats WHERE id = 'a'")
-    Archive(tmp_path).close()
-    assert archive.files.chats() == {"b"}
+    archive.files.mark_deleted("a")
+    archive.close()
+    with closing(Archive(tmp_path)) as restarted:
+        assert (restarted.files.chats(), len(restarted.headings())) == ({"b"}, 1)
 
 
-def test_two_servers_on_one_folder_see_each_others_turns(archive, tmp_path):
-    with closing(Archive(tmp_path)) as second:
-        here, there = Transcript("a", archive, Options()), Transcript("a", second, Options())
-        here.append(Turn.question("One"))
-        there.append(Turn.question("Two"))  # without having looked
-        here.append(Turn.question("Three"))
-        for transcript in (here, there):
-            mark = transcript.mark
-            assert transcript.catch_up()
-            assert [turn.prompt for turn in transcript.changed_since(mark)] == [
-                "One",
-                "Two",
-                "Three",
-            ]
-            assert not transcript.catch_up()
+def test_half_an_upload_is_removed_at_the_next_start(archive, tmp_path):
+    def killed():
+        yield b"half"
+        shutil.copytree(tmp_path / "chats", tmp_path / "killed/chats")
+
+    whole = file_turn(archive, "a", "x.csv").upload
+    archive.files.add("a", "y.csv", killed())
+    assert len(os.listdir(tmp_path / "killed/chats/files/a")) == 2
+    Archive(tmp_path / "killed").close()
+    assert os.listdir(tmp_path / "killed/chats/files/a") == [whole.key]
+
+
+@pytest.mark.parametrize("harm", ["moved aside", "emptied", "an old backup"])
+def test_files_outlast_a_database_that_does_not_know_them(archive, tmp_path, caplog, harm):
+    file = tmp_path / "chats/chats.sqlite"
+    archive.save("a", Options())
+    sql(tmp_path, "UPDATE chats SET updated = 0")
+    backup = file.read_bytes()
+    turns = {chat: file_turn(archive, chat, "x.csv") for chat in "ab"}
+    for chat, turn in turns.items():
+        archive.save(chat, Options(), [turn])
+    archive.close()
+    aside = file.rename(tmp_path / "aside")
+    if harm != "moved aside":
+        file.write_bytes(b"" if harm == "emptied" else backup)
+    for _ in range(2):
+        Archive(tmp_path).close()
+    assert "They are kept" in caplog.text
+    aside.replace(file)
+    with closing(Archive(tmp_path)) as mended:
+        kept = [mended.files.read(chat, mended.load(chat).turns[0].upload) for chat in "ab"]
+    assert kept == [b"a,b\n"] * 2
+
+
+def test_a_file_that_was_cut_short_counts_as_missing(archive, tmp_path):
+    file = file_turn(archive, "a", "x.csv").upload
+    archive.files.path("a", file).write_bytes(b"a")
+    assert archive.files.read("a", file) is None

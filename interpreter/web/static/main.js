@@ -13,6 +13,7 @@ const uploads = new Uploads(view);
 byId("model").querySelector("input").placeholder = "No model";
 let search = "";
 let isAsking = false;
+let shownChoices = null;
 
 const refreshList = repeatedly(async () => {
   const query = new URLSearchParams({ search, current: view.chat });
@@ -69,12 +70,16 @@ window.chatPage = {
     closeSidebarOnAPhone();
     return isTaken ? "" : KEEP;
   },
-  async choose(changes) {
+  async choose(option, value) {
+    // Gradio also reports a picker that has only lost the focus.
+    if (!shownChoices || (value ?? null) === shownChoices[option]) return;
+    shownChoices[option] = value;
     // Otherwise the control would show a choice that the server does not have.
-    if (!(await attempt(() => send("options", changes)))) byId("sync").click();
+    if (!(await attempt(() => send("options", { [option]: value })))) byId("sync").click();
   },
   controls() {
     const { model, models, profile, asks_first } = view.controls;
+    shownChoices = { model, profile, asks_first };
     return [{ ...KEEP, choices: models.map((name) => [name, name]), value: model }, profile, asks_first];
   },
   newChat() {

@@ -3,8 +3,13 @@
 const UNREACHABLE = "The chat's server does not answer. Start it again; your chats are saved.";
 const SIGNED_OUT = "The server has been restarted. Open the new link that its terminal shows.";
 
-export async function request(path, options) {
-  const response = await fetch(`/api/${path}`, options).catch(() => {
+// Not in a cookie, which the browser would send to every other port of this host as well.
+const tokenInLink = new URLSearchParams(location.search).get("token");
+if (tokenInLink) localStorage.setItem("token", tokenInLink);
+
+export async function request(path, options = {}) {
+  const headers = { ...options.headers, Authorization: `Bearer ${localStorage.getItem("token")}` };
+  const response = await fetch(`/api/${path}`, { ...options, headers }).catch(() => {
     throw new Error(UNREACHABLE);
   });
   if (response.ok) return response;

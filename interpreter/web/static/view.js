@@ -29,7 +29,7 @@ export class View {
     this.refresh = repeatedly(() => this.#look());
   }
 
-  /** This also takes the token out of the address. The cookie has it from here on. */
+  /** This also takes the token out of the address. */
   open(chat, { remember = false } = {}) {
     const address = new URL(location);
     address.searchParams.delete("token");
