@@ -15,7 +15,6 @@ MOST_COLUMNS = 60
 _WIDEST_WITH_VALUES = 20
 _SHORTEST_RUN = 6
 _MOST_VALUES = 10
-_MOST_JOINS = 3
 _LONGEST_CELL = 40
 _MOST_TABLES = 12
 _MOST_NOTES = 8
@@ -48,18 +47,6 @@ def for_model(attachment: Attachment, detail: Detail = "values") -> str:
         usable = ", ".join(variables[:_MOST_TABLES])
         lines.append(f"Your code can use {usable} as it is. Do not read the file again.")
     return "\n".join(lines)
-
-
-def ways_to_join(attachment: Attachment, earlier: list[TableCard]) -> str:
-    """Two tables that share just one column most likely share it as a key."""
-    lines, seen = [], earlier[-_MOST_TABLES:]
-    for table in attachment.tables[:_MOST_TABLES]:
-        for other in seen:
-            if len(shared := set(table.columns) & set(other.columns)) == 1:
-                merge = f"{table.variable}.merge({other.variable}, on={shared.pop()[:100]!r})"
-                lines.append(f"To use the columns of both tables: {merge}")
-        seen.append(table)
-    return "\n".join(lines[:_MOST_JOINS])
 
 
 def _table_for_model(table: TableCard, detail: Detail) -> str:

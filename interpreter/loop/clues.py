@@ -1,6 +1,8 @@
-"""Says where in the tables a question's words are. Small models miss that, and skip the filter."""
+"""Says where in the tables a question's words are.
 
-import calendar
+Each clue is a fact. Whether the user wants those rows, or all the others, is for the model to read.
+"""
+
 import re
 from collections.abc import Iterator
 
@@ -9,7 +11,6 @@ from interpreter.results import TableCard
 
 _MOST_CLUES, _MOST_COLUMNS_MEANT = 4, 8
 _TOO_COMMON = {"yes", "no", "not", "all", "and", "the", "total", "other", "none", "true", "false"}
-_MONTHS = {name: number for number, name in enumerate(calendar.month_name) if name}
 
 
 def with_clues(prompt: str, tables: list[TableCard]) -> str:
@@ -17,11 +18,7 @@ def with_clues(prompt: str, tables: list[TableCard]) -> str:
     named = [table for table in tables if table.sheet and set(_words(table.sheet)) <= set(words)]
     clues: dict[str, str] = {}
     for table in named or tables:
-        for word, clue in (
-            *_values(words, table),
-            *_months(prompt, table),
-            *_columns(words, table),
-        ):
+        for word, clue in (*_values(words, table), *_columns(words, table)):
             clues.setdefault(word, clue)
     return "\n".join([prompt, *list(clues.values())[:_MOST_CLUES]])
 
@@ -35,23 +32,11 @@ def _values(words: list[str], table: TableCard) -> Iterator[tuple[str, str]]:
         for phrase, (first, *others) in spellings.items():
             is_telling = len(first) > 1 and not first.isdigit() and first.lower() not in _TOO_COMMON
             if is_telling and phrase and f" {phrase} " in text:
-                test = f".isin({[first, *others]})" if others else f" == {first!r}"
-                yield phrase, _rows(first, table, column, test)
-
-
-def _months(prompt: str, table: TableCard) -> Iterator[tuple[str, str]]:
-    """Only where it is plain which column is meant, and that a whole month is."""
-    if len(table.periods) != 1:
-        return
-    ((column, (first, last)),) = table.periods.items()
-    for name, number in _MONTHS.items():
-        spelling = name if name == "May" else f"(?i:{name})"
-        pattern = rf"\b(?:[Ii]n|[Ff]or|[Dd]uring|and) {spelling}\b(?: (\d{{4}})\b)?(?! \d)"
-        if found := re.search(pattern, prompt):
-            test = f".dt.month == {number}"
-            if found[1] and first[:4] != last[:4]:
-                test = f".dt.strftime('%Y-%m') == '{found[1]}-{number:02}'"
-            yield name, _rows(name, table, column, test)
+                place = f"{table.variable}[{column[:100]!r}]"
+                yield (
+                    phrase,
+                    f"({place} has the value {' and '.join(map(repr, [first, *others]))}.)",
+                )
 
 
 def _columns(words: list[str], table: TableCard) -> Iterator[tuple[str, str]]:
@@ -65,10 +50,6 @@ def _columns(words: list[str], table: TableCard) -> Iterator[tuple[str, str]]:
     if 0 < len(meant) <= _MOST_COLUMNS_MEANT:
         names = ", ".join(repr(name[:100]) for name in meant)
         yield table.variable, f"(Among the columns of `{table.variable}`: {names})"
-
-
-def _rows(word: str, table: TableCard, column: str, test: str) -> str:
-    return f"(The rows for {word}: {table.variable}[{table.variable}[{column[:100]!r}]{test}])"
 
 
 def _words(text: str) -> list[str]:

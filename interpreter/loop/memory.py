@@ -5,7 +5,7 @@ from interpreter.loop import cards, feedback, prompts
 from interpreter.loop.backing import Evidence
 from interpreter.loop.clues import with_clues
 from interpreter.loop.context import History
-from interpreter.results import Attachment, Execution, TableCard
+from interpreter.results import Attachment, Execution
 
 
 class Memory:
@@ -14,15 +14,14 @@ class Memory:
         self.evidence = Evidence(instructions)
 
     def add_attachment(self, attachment: Attachment) -> None:
-        earlier = self._tables(but=attachment.name)
-        card = f"{cards.for_model(attachment)}\n{cards.ways_to_join(attachment, earlier)}".strip()
+        card = cards.for_model(attachment)
         briefer = cards.for_model(attachment, "columns"), cards.for_model(attachment, "names")
         self.history.add_card(attachment.name, card, *briefer)
         self.evidence.add_attachment(attachment, card)
 
     def add_question(self, prompt: str, limit: int | None) -> None:
         """There is no limit for one that was asked before, and is only being recalled."""
-        text = with_clues(prompt, self._tables())
+        text = with_clues(prompt, tables_of(self.evidence.attachments))
         if limit is not None:
             self.history.check_room(text, limit)
         self.history.add_question(text)
@@ -31,6 +30,3 @@ class Memory:
     def add_users_block(self, block: Execution) -> None:
         self.history.add_step("", feedback.on_users_block(block))
         self.evidence.add_step(block)
-
-    def _tables(self, but: str | None = None) -> list[TableCard]:
-        return tables_of(file for file in self.evidence.attachments if file.name != but)

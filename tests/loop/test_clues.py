@@ -9,42 +9,33 @@ Ball's Cross,2025-01-20,other,13
 Ball's Cross,2025-01-21,Check-up,17
 Ashby,2025-01-22,other,19
 """
-FEES_OF_THE_ROWS_MEANT = {
-    "What did ashby take?": [42],
-    "Fees at Ball's Cross for check-ups?": [30, 33],
-    "How much came in during january?": [49],
-    "And in May 2024?": [11],
+CLUES = {
+    "What did ashby take?": ["(df['clinic'] has the value 'Ashby' and 'ASHBY'.)"],
+    "Fees for all clinics except Ball's Cross?": ["(df['clinic'] has the value \"Ball's Cross\".)"],
+    "Gebühren ohne Check-up?": ["(df['kind'] has the value 'Check-up'.)"],
+    "How much came in, except in January?": [],
     "May I see all the other fees?": [],
-    "Who came in May 9 times?": [],
-    "What is a fee?": [],
 }
 
 
-def test_a_value_or_a_month_in_a_question_comes_with_code_that_selects_it(
-    model, scripted_chat, tmp_path
-):
-    (tmp_path / "visits.csv").write_text(VISITS)
-    scripted_chat.attach(tmp_path / "visits.csv")
-    for question, fees in FEES_OF_THE_ROWS_MEANT.items():
+def test_the_model_is_told_where_a_value_is_and_no_filter(model, scripted_chat):
+    scripted_chat.attach(("visits.csv", VISITS.encode()))
+    for question, clues in CLUES.items():
         model.add(code_block("print(len(df))"), "Done.")
         scripted_chat.run(question)
-        asked, *clues = model.requests[-2].messages[-1]["content"].splitlines()
-        assert asked == question
-        selections = [clue.partition(": ")[2].removesuffix(")") for clue in clues]
-        assert [
-            int(scripted_chat.execute(f"int({each}.fee.sum())").value) for each in selections
-        ] == fees
+        assert model.requests[-2].messages[-1]["content"].splitlines() == [question, *clues]
 
 
-def test_the_card_gives_values_periods_and_a_way_to_join(model, scripted_chat, tmp_path):
-    (tmp_path / "visits.csv").write_text(VISITS)
-    (tmp_path / "heads.csv").write_text("clinic,head\nAshby,Ann\n")
-    (tmp_path / "stock.csv").write_text("item,count\ngauze,3\n")
+def test_the_card_gives_values_and_periods(model, scripted_chat):
     model.add("Hello.")
-    scripted_chat.run(
-        "Hello", [tmp_path / name for name in ("visits.csv", "heads.csv", "stock.csv")]
-    )
-    visits, heads, stock = (message["content"] for message in model.requests[0].messages[-4:-1])
-    assert "'day' (datetime, 2024-05-30 to 2025-05-09), 'kind' ('Check-up', 'other')" in visits
-    assert scripted_chat.execute(f"len({heads.rpartition(': ')[2]})").value == "3"
-    assert "merge" not in stock
+    scripted_chat.run("Hello", {"visits.csv": VISITS.encode()})
+    card = model.requests[0].messages[-2]["content"]
+    assert "'day' (datetime, 2024-05-30 to 2025-05-09), 'kind' ('Check-up', 'other')" in card
+
+
+def test_a_shared_column_name_is_not_taken_for_a_key(model, scripted_chat):
+    orders = b"id,customer_id,revenue\n1,2,50\n2,2,70\n3,1,90\n"
+    model.add("Hello.")
+    scripted_chat.run("Hello", {"orders.csv": orders, "customers.csv": b"id,name\n1,Ann\n2,Bo\n"})
+    told = str(model.requests[0].messages)
+    assert ("customer_id" in told, "merge" in told, "join" in told) == (True, False, False)
