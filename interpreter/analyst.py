@@ -20,7 +20,9 @@ from interpreter.workspace import Workspace
 class Analyst:
     def __init__(self, settings: Settings, own_model: Model | None) -> None:
         self.memory = Memory(settings.instructions, settings.fresh)
-        self.workspace = Workspace(DockerProvider(settings), settings.fresh, settings.idle_timeout)
+        self.workspace = Workspace(
+            DockerProvider(settings), settings.fresh, settings.idle_timeout, settings.full_output
+        )
         self.attempt = 0
         """How often the user has pressed Retry. It varies the sampling, or the answer would not."""
         self._settings, self._own_model = settings, own_model

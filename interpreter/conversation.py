@@ -2,8 +2,8 @@
 
 import threading
 import weakref
-from collections.abc import AsyncGenerator, Callable
-from contextlib import closing
+from collections.abc import AsyncGenerator, Callable, Iterator
+from contextlib import closing, contextmanager
 from functools import partial
 from typing import TYPE_CHECKING, Self, Unpack
 
@@ -16,7 +16,7 @@ from interpreter.events import Event, Events
 from interpreter.inputs import Attachable, Attachables, Upload
 from interpreter.keywords import SettingsDict, without_own_model
 from interpreter.model.own import checked_model
-from interpreter.results import Attachment, Execution, Result
+from interpreter.results import Attachment, Execution, File, Result
 
 if TYPE_CHECKING:
     from interpreter.analyst import Analyst
@@ -46,7 +46,8 @@ class Conversation:
 
         `files` are attached first: paths, `(name, bytes)` pairs, or a dict of names and bytes.
         """
-        return result_of(self.stream(prompt, files))
+        with self._keeping_files() as made:
+            return result_of(self.stream(prompt, files), made)
 
     def stream(self, prompt: str, files: Attachables = None) -> Events:
         """Like `run`, as events. The last is a `DoneEvent`. Closing the stream stops the work."""
@@ -64,7 +65,9 @@ class Conversation:
 
         A failing program raises nothing: see the result's `status`.
         """
-        return execution_of(self.stream_execution(code, language, files=files, timeout=timeout))
+        with self._keeping_files() as made:
+            events = self.stream_execution(code, language, files=files, timeout=timeout)
+            return execution_of(events, made)
 
     def stream_execution(
         self,
@@ -101,7 +104,9 @@ class Conversation:
     async def arun(self, prompt: str, files: Attachables = None) -> Result:
         """The asyncio form of `run`."""
         cancel = self._calls.ticket()
-        return await in_a_thread(lambda: result_of(self._asking(prompt, files, cancel)), cancel)
+        start = partial(self._asking, prompt, files, cancel)
+        with self._keeping_files() as made:
+            return await in_a_thread(lambda: result_of(start(), made), cancel)
 
     def astream(self, prompt: str, files: Attachables = None) -> AsyncGenerator[Event, None]:
         """The asyncio form of `stream`. If you keep it and may stop early, use `aclosing`."""
@@ -119,7 +124,8 @@ class Conversation:
         """The asyncio form of `execute`."""
         cancel = self._calls.ticket()
         start = partial(self._executing, code, language, files, timeout, cancel)
-        return await in_a_thread(lambda: execution_of(start()), cancel)
+        with self._keeping_files() as made:
+            return await in_a_thread(lambda: execution_of(start(), made), cancel)
 
     def astream_execution(
         self,
@@ -201,6 +207,17 @@ class Conversation:
         if not (attached and attached[0]):
             raise InputError(f"{upload.name} was not attached: that was cancelled. Try again.")
         return attached[0]
+
+    @contextmanager
+    def _keeping_files(self) -> Iterator[list[File]]:
+        """A call that raises returns none of the files in this list, so the next block does."""
+        made: list[File] = []
+        try:
+            yield made
+        except BaseException:
+            if self._made:
+                self._made.workspace.deliver_later(made)
+            raise
 
     def _admit(self, uploads: list[Upload]) -> list[Upload]:
         self._analyst.workspace.check(uploads)

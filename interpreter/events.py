@@ -3,9 +3,9 @@
 from collections.abc import Generator
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import Field, field_serializer
 
-from interpreter.results import Execution, File, Language, Record, Result
+from interpreter.results import Execution, File, Language, Record, Result, as_base64
 
 
 class TextEvent(Record):
@@ -38,6 +38,12 @@ class OutputEvent(Record):
     type: Literal["output"] = "output"
     stream: Literal["stdout", "stderr"]
     text: str
+    raw: bytes | None = Field(default=None, repr=False)
+    """The piece as it was written, if that is not UTF-8."""
+
+    @field_serializer("raw", when_used="json-unless-none")
+    def _as_base64(self, raw: bytes) -> str:
+        return as_base64(raw)
 
 
 class FileEvent(Record):

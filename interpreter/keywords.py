@@ -41,6 +41,8 @@ class SettingsDict(TypedDict, total=False):
     """A container runtime that the engine knows, such as "crun"."""
     fresh: bool | None
     """Use a new sandbox for each block: files last, and variables do not."""
+    full_output: bool | None
+    """Keep up to 512 MB of each output stream, rather than 1 MB."""
     pool_size: int | None
     """How many sandboxes to keep started ahead. Default: 2."""
     max_sandboxes: int | None

@@ -20,6 +20,11 @@ class Record(BaseModel):
     model_config = ConfigDict(frozen=True, defer_build=True, val_json_bytes="base64")
 
 
+def as_base64(data: bytes) -> str:
+    """Pydantic's own is the URL-safe kind, which some decoders misread without a word."""
+    return b64encode(data).decode()
+
+
 class _Drawn(Record):
     """Jupyter draws it."""
 
@@ -75,7 +80,7 @@ class File(_Drawn):
     """A file or chart that a block made."""
 
     name: str
-    """Its path in the work folder, with / between the parts."""
+    """Its path in the work folder or in /tmp, with / between the parts."""
     mime: str
     data: bytes = Field(repr=False)
 
@@ -87,8 +92,7 @@ class File(_Drawn):
 
     @field_serializer("data", when_used="json")
     def _as_base64(self, data: bytes) -> str:
-        """Pydantic's own is the URL-safe kind, which some decoders misread without a word."""
-        return b64encode(data).decode()
+        return as_base64(data)
 
 
 class Table(_Drawn):
@@ -146,6 +150,8 @@ class Execution(_Drawn):
     """The traceback, or why the block was stopped."""
     tables: list[Table] = []
     files: list[File] = []
+    files_left_out: int = 0
+    """How many more it made that are past a limit or cannot be read. A warning names them."""
     truncated: bool = False
     """Whether the middle of stdout or stderr was left out."""
     seconds: float

@@ -99,6 +99,7 @@ class Settings(BaseModel):
     image: Annotated[_Name, AfterValidator(_check_lower_case)] | None = None
     runtime: _Name | None = None
     fresh: bool = False
+    full_output: bool = False
     pool_size: int = Field(2, ge=0, le=_MOST_SANDBOXES)
     max_sandboxes: int = Field(16, ge=1, le=_MOST_SANDBOXES)
     idle_timeout: float = Field(1800, gt=0, le=LONGEST_TIMEOUT_SECONDS, allow_inf_nan=False)

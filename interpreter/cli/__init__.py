@@ -1,6 +1,7 @@
 """The `code-interpreter` command."""
 
 import logging
+import signal
 import sys
 
 import interpreter
@@ -20,6 +21,7 @@ def _run_the_command() -> None:
     from interpreter.cli.commands import app
 
     terminal.accept_any_text()
+    _end_in_good_order_on_signals()
     logging.getLogger("interpreter").addHandler(terminal.LogHandler(logging.WARNING))
     try:
         app(prog_name="code-interpreter")
@@ -29,3 +31,11 @@ def _run_the_command() -> None:
     except OSError as error:  # the output cannot be written, say
         terminal.tell(f"Error: {error}. Check the disk, and where the output goes.", style="red")
         sys.exit(_SERVICE_FAILED)
+
+
+def _end_in_good_order_on_signals() -> None:
+    """As after Ctrl-C, so that `timeout`, `kill` or a closed terminal loses no result."""
+    for name in ("SIGTERM", "SIGHUP"):
+        number = getattr(signal, name, None)
+        if number and signal.getsignal(number) == signal.SIG_DFL:  # `nohup` has one ignored
+            signal.signal(number, lambda received, _: sys.exit(128 + received))

@@ -10,17 +10,19 @@ from rich.text import Text
 
 import interpreter
 from interpreter.cli.highlighting import Highlighter
-from interpreter.cli.terminal import harmless, standard_error, tell
+from interpreter.cli.terminal import harmless, standard_error, tell, write_as_the_sandbox_does
 
 
 class Display:
-    def __init__(self, quiet: bool = False, as_a_program: bool = False) -> None:
-        """A program's errors go to stderr, and its output into a pipe as it was written."""
-        self.files: dict[str, interpreter.File] = {}
-        """The last version of each that has been made so far."""
+    def __init__(
+        self, quiet: bool = False, as_a_program: bool = False, verbatim: bool = False
+    ) -> None:
+        """A program's errors go to stderr. `verbatim` output goes into a pipe as it was written."""
         self._quiet = quiet
         self._errors = sys.stderr if as_a_program else sys.stdout
-        self._verbatim = sys.stdout if as_a_program and not sys.stdout.isatty() else None
+        self._verbatim = {s for s in (sys.stdout, sys.stderr) if verbatim and not s.isatty()}
+        if sys.stdout in self._verbatim:
+            write_as_the_sandbox_does(sys.stdout)
         self._bar: Progress | None = None
         self._tenths_told: int | None = None
         self._in_mid_line: set[TextIO] = set()
@@ -48,8 +50,6 @@ class Display:
             self._end_line()
             tell(event.text, "yellow" if event.kind == "warning" else "dim")
             self._wait("Working")
-        elif event.type == "file":
-            self.files[event.file.name] = event.file
         elif self._quiet:
             return
         elif event.type == "text" and sys.stdout.isatty():
@@ -62,7 +62,8 @@ class Display:
             self._end_line()
             self._wait("Running")
         elif event.type == "output":
-            self._write(event.text, sys.stdout if event.stream == "stdout" else self._errors)
+            stream = sys.stdout if event.stream == "stdout" else self._errors
+            self._write(event.text, stream, event.raw)
         elif event.type == "execution":
             self._line(event.execution.value, sys.stdout)
             self._line(event.execution.error, self._errors, "red")
@@ -118,7 +119,7 @@ class Display:
     def _end_line(self) -> None:
         self._hide_bar()
         self._paint(self._highlighter.finish(), sys.stdout)
-        for stream in self._in_mid_line - {self._verbatim}:
+        for stream in self._in_mid_line - (self._verbatim & {sys.stdout}):
             self._write("\n", stream)
 
     def _paint(self, text: Text, terminal: TextIO) -> None:
@@ -127,9 +128,16 @@ class Display:
             Console(file=terminal, soft_wrap=True).print(text, end="")
             self._note_ending(text.plain, terminal)
 
-    def _write(self, text: str, stream: TextIO) -> None:
+    def _write(self, text: str, stream: TextIO, raw: bytes | None = None) -> None:
         self._hide_bar()
-        stream.write(harmless(text) if stream.isatty() else text)
+        if stream.isatty():
+            stream.write(harmless(text))
+        elif stream not in self._verbatim:  # a carriage return would let one line hide another
+            stream.write(harmless(text).replace("\r\n", "\n").replace("\r", "\n"))
+        elif raw:
+            stream.buffer.write(raw)
+        else:
+            stream.write(text)
         stream.flush()
         self._note_ending(text, stream)
 

@@ -13,7 +13,10 @@ Json = Annotated[bool, typer.Option("--json", help="Print only the result, as JS
 Files = Annotated[
     list[str] | None, typer.Option("--file", "-f", metavar="FILE", help="Attach it. Repeatable.")
 ]
-Out = Annotated[str | None, typer.Option(metavar="FOLDER", help="Save charts and made files here.")]
+Out = Annotated[
+    str | None,
+    typer.Option(metavar="FOLDER", help="Save made files here. Default: a new folder in data_dir."),
+]
 Overwrite = Annotated[
     bool, typer.Option("--overwrite", help="Replace files there, rather than number the new ones.")
 ]

@@ -2,8 +2,10 @@
 
 import io
 import logging
+import os
 import re
 import sys
+from typing import TextIO
 
 from pydantic import BaseModel
 from rich import box
@@ -23,6 +25,12 @@ def accept_any_text() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+
+
+def write_as_the_sandbox_does(stream: TextIO) -> None:
+    """The locale's encoding may lack some characters, and Windows would change the line ends."""
+    if isinstance(stream, io.TextIOWrapper) and not os.environ.get("PYTHONIOENCODING"):
+        stream.reconfigure(encoding="utf-8", errors=stream.errors, newline="")
 
 
 def tell(text: str, style: str = "dim") -> None:

@@ -5,7 +5,6 @@ import os
 import re
 import unicodedata
 from collections.abc import Callable
-from pathlib import Path
 
 LONGEST_BYTES = 255
 
@@ -30,9 +29,15 @@ def is_hidden(name: str) -> bool:
     return any(part.startswith(".") or part == "__pycache__" for part in name.split("/"))
 
 
-def for_this_system(name: str) -> Path:
-    parts = name.split("/")
-    return Path(*(_NOT_ON_WINDOWS.sub("_", part) if os.name == "nt" else part for part in parts))
+def for_this_system(name: str) -> str:
+    """One part of a path. If the locale lacks one of its characters, it is spelled in UTF-8."""
+    if os.name == "nt":
+        return _NOT_ON_WINDOWS.sub("_", name)
+    try:
+        os.fsencode(name)
+    except UnicodeEncodeError:
+        return os.fsdecode(name.encode())
+    return name
 
 
 def first_free(name: str, is_taken: Callable[[str], bool]) -> str:
@@ -41,11 +46,13 @@ def first_free(name: str, is_taken: Callable[[str], bool]) -> str:
     return next(each for each in itertools.chain([name], numbered) if not is_taken(each))
 
 
-def _numbered(name: str, number: int) -> str:
+def _numbered(path: str, number: int) -> str:
+    folder, slash, name = path.rpartition("/")
     stem, dot, ending = (
         name.partition(".") if name.endswith(".plotly.json") else name.rpartition(".")
     )
     tail = f" ({number}){dot}{ending}"
     if not stem or len(tail.encode()) >= LONGEST_BYTES:
         stem, tail = name, f" ({number})"
-    return stem.encode()[: LONGEST_BYTES - len(tail.encode())].decode(errors="ignore") + tail
+    stem = stem.encode()[: LONGEST_BYTES - len(tail.encode())].decode(errors="ignore")
+    return folder + slash + stem + tail

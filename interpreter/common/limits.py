@@ -7,8 +7,9 @@ LARGEST_TEXT_BYTES = 1_000_000
 LONGEST_TIMEOUT_SECONDS = 86_400
 LARGEST_ATTACHMENT_BYTES = 512_000_000
 MOST_ATTACHMENTS = 100
-MOST_FILES_OUT = 200
-MOST_BYTES_OUT = 256_000_000
+MOST_FILES_OUT = 10_000
+OUTPUT_BYTES, FULL_OUTPUT_BYTES = 1_000_000, LARGEST_ATTACHMENT_BYTES
+"""What a block keeps of each output stream, without and with the setting `full_output`."""
 
 
 def readable_size(size: int) -> str:

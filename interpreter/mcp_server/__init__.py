@@ -24,7 +24,7 @@ _ACTS = ToolAnnotations(destructive_hint=False, open_world_hint=False)
 _DISCARDS = ToolAnnotations(destructive_hint=True, idempotent_hint=True, open_world_hint=False)
 
 
-def serve(settings: dict[str, Any], folders: Sequence[str], save: Save | None) -> None:
+def serve(settings: dict[str, Any], folders: Sequence[str], save: Save) -> None:
     """Until the client hangs up."""
     tools = Tools(settings, SharedFolders(folders), save)
     server = MCPServer(

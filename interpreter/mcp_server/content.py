@@ -27,9 +27,7 @@ _SIGNATURES = {
 }
 
 
-def of_execution(
-    done: interpreter.Execution, notices: list[str], save: Save | None
-) -> CallToolResult:
+def of_execution(done: interpreter.Execution, notices: list[str], save: Save) -> CallToolResult:
     shown = [file for file in done.files if _is_an_image(file)][:_MOST_IMAGES]
     parts = {
         "notes": "\n".join(notices),
@@ -47,7 +45,8 @@ def of_execution(
         ImageContent(data=b64encode(file.data).decode(), mime_type=file.mime) for file in shown
     ]
     return CallToolResult(
-        content=[TextContent(text="\n\n".join(lines)), *images], is_error=done.status != "ok"
+        content=[TextContent(text="\n\n".join(lines)), *images],
+        is_error=done.status != "ok" or done.files_left_out > 0,
     )
 
 
@@ -73,7 +72,7 @@ def _is_an_image(file: interpreter.File) -> bool:
     return is_genuine and len(file.data) <= _LARGEST_IMAGE_BYTES
 
 
-def _of_file(file: interpreter.File, is_shown: bool, save: Save | None) -> str:
+def _of_file(file: interpreter.File, is_shown: bool, save: Save) -> str:
     facts = [f"{file.name!r}, {readable_size(len(file.data))}."]
     if is_shown:
         facts.append("It follows as an image.")
@@ -83,7 +82,7 @@ def _of_file(file: interpreter.File, is_shown: bool, save: Save | None) -> str:
         limit = f"{_MOST_IMAGES} sound images of up to {readable_size(_LARGEST_IMAGE_BYTES)}"
         facts.append(f"Not shown: a call returns {limit} each.")
     try:
-        facts += [f"Saved for the user as {str(save(file))!r}."] if save else []
+        facts.append(f"Saved for the user as {str(save(file))!r}.")
     except interpreter.InputError as error:
         facts.append(str(error))
     return " ".join(facts)

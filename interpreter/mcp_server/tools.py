@@ -3,27 +3,31 @@
 import asyncio
 import itertools
 import os
-from collections.abc import Iterator
-from contextlib import aclosing, contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, wait
+from contextlib import closing, contextmanager
 from typing import Any
 
+import anyio
 from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult
 
 import interpreter
 from interpreter.common.encoding import encodable
+from interpreter.common.threads import in_the_background
 from interpreter.mcp_server import content
 from interpreter.mcp_server.folders import SharedFolders
 
 
 class Tools:
     def __init__(
-        self, settings: dict[str, Any], folders: SharedFolders, save: content.Save | None
+        self, settings: dict[str, Any], folders: SharedFolders, save: content.Save
     ) -> None:
         self._settings, self._folders, self._save = settings, folders, save
         self._conversation = interpreter.Conversation(**settings)
         self._in_order = asyncio.Lock()  # agents send several calls at once
+        self._running: Future[CallToolResult] | None = None
 
     async def run_code(
         self, code: str, context: Context, language: interpreter.Language = "python"
@@ -34,18 +38,23 @@ class Tools:
         last expression, and matplotlib charts as images. Python has pandas, NumPy, SciPy,
         scikit-learn and more. There is no network, so nothing can be installed.
         """
-        notices, steps = list[str](), itertools.count(1)
+        loop, steps = asyncio.get_running_loop(), itertools.count(1)
+
+        def show(text: str) -> None:
+            asyncio.run_coroutine_threadsafe(
+                context.report_progress(next(steps), message=text), loop
+            )
+
         async with self._in_order:
             with _told_to_the_agent():
-                async with aclosing(self._conversation.astream_execution(code, language)) as events:
-                    async for event in events:
-                        if event.type == "notice" and event.kind == "progress":
-                            await context.report_progress(next(steps), message=event.text)
-                        elif event.type == "notice":
-                            notices.append(event.text)
-            assert event.type == "execution"
-            done = event.execution
-            return await asyncio.to_thread(content.of_execution, done, notices, self._save)
+                events = self._conversation.stream_execution(code, language)
+                self._running = in_the_background(lambda: self._see_through(events, show))
+                try:
+                    return await asyncio.wrap_future(self._running)
+                except asyncio.CancelledError:
+                    with anyio.CancelScope(shield=True):
+                        await anyio.to_thread.run_sync(self._stop)
+                    raise
 
     def list_files(self, folder: str = "") -> str:
         """List the user's files that can be attached: in the shared folders, or in one below."""
@@ -78,7 +87,27 @@ class Tools:
         return "The next call gets a new, empty sandbox."
 
     def close(self) -> None:
-        self._conversation.close()
+        with closing(self._conversation):
+            self._stop()
+
+    def _stop(self) -> None:
+        """Return once the running block's files are saved."""
+        self._conversation.cancel()
+        if self._running:
+            wait([self._running])
+
+    def _see_through(
+        self, events: Iterable[interpreter.Event], show: Callable[[str], None]
+    ) -> CallToolResult:
+        """In a thread, so that the files are saved even if the call is cancelled."""
+        notices = []
+        for event in events:
+            if event.type == "notice" and event.kind == "progress":
+                show(event.text)
+            elif event.type == "notice":
+                notices.append(event.text)
+        assert event.type == "execution"
+        return content.of_execution(event.execution, notices, self._save)
 
 
 @contextmanager

@@ -7,8 +7,7 @@ from typing import Any
 from interpreter.conversation import Conversation
 from interpreter.draining import OnProgress
 from interpreter.errors import InputError
-from interpreter.events import Events, NoticeEvent
-from interpreter.gleaning import last_versions
+from interpreter.events import Events, FileEvent, NoticeEvent
 from interpreter.inputs import checked_path, checked_upload
 from interpreter.loop import cards
 from interpreter.notebooks import cells, matching
@@ -40,7 +39,8 @@ class Replay:
         self._cards: list[Attachment] = []
         self._steps: list[Execution] = []
         self._differences: list[str] = []
-        self._has_ended = False
+        self._conversation = Conversation(**settings)
+        self._is_cancelled = False
         self.failure: str | None = None
 
     @property
@@ -48,38 +48,41 @@ class Replay:
         return "-".join(path.stem for path in [self._path, *self._given[:1]])
 
     @property
-    def results(self) -> list[File]:
-        """The last version of each made file and, unless it was cut short, the new notebook."""
-        if not self._has_ended:
-            return last_versions(self._steps)
-        opening = preface(self.name, self._cards), *helpers_for(self._steps, self._cards)
-        data = cells.notebook([*opening, *self._cells], self.name).encode()
-        notebook = File(name=f"{self.name}.ipynb", mime="application/x-ipynb+json", data=data)
-        return [*last_versions(self._steps), notebook]
-
-    @property
     def outcome(self) -> Outcome:
         return Outcome(steps=self._steps, warnings=self._differences, failure=self.failure)
 
     def run(self) -> Events:
-        """It stops at a block that fails, since those after it may build on it."""
+        """It stops at a block that fails, since those after it may build on it.
+
+        Unless it is cancelled, its last file is the new notebook.
+        """
         sources = self._sources()
-        with Conversation(**self._settings) as conversation:
+        with self._conversation as conversation:
             for path in self._given:
                 if path not in sources.values():  # a notebook from elsewhere opens its own files
                     yield from self._attach(
                         conversation, path, Purpose(role="file", name=path.name)
                     )
             for item in self._items:
+                if self.failure or self._is_cancelled:
+                    break
                 if isinstance(item, str):
                     self._cells.append(cells.words(item, "question"))
                 elif isinstance(item, Purpose):
                     yield from self._attach(conversation, sources[item.name], item)
                 else:
                     yield from self._execute(conversation, item)
-                if self.failure:
-                    break
-        self._has_ended = True
+        if not self._is_cancelled:
+            yield FileEvent(file=self._notebook())
+
+    def cancel(self) -> None:
+        self._is_cancelled = True
+        self._conversation.cancel()
+
+    def _notebook(self) -> File:
+        opening = preface(self.name, self._cards), *helpers_for(self._steps, self._cards)
+        data = cells.notebook([*opening, *self._cells], self.name).encode()
+        return File(name=f"{self.name}.ipynb", mime="application/x-ipynb+json", data=data)
 
     def _sources(self) -> dict[str, Path]:
         needed = [item for item in self._items if isinstance(item, Purpose)]
@@ -124,7 +127,10 @@ class Replay:
             yield from self._execute(conversation, Block("\n".join(bridges), "python", False))
 
     def _execute(self, conversation: Conversation, block: Block) -> Events:
-        for event in conversation.stream_execution(block.code, block.language):
+        events = conversation.stream_execution(block.code, block.language)
+        if self._is_cancelled:  # before there was a call to cancel
+            return
+        for event in events:
             yield event
         assert event.type == "execution"
         done = event.execution

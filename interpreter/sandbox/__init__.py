@@ -10,6 +10,8 @@ from interpreter.results import Execution, Language, Record
 
 CORES_AT_WORK = 2
 """What a sandbox at work is taken to need, with the engine's and our own share."""
+TEMP_FOLDER = "/tmp/"
+"""It is the code's home too. A name that starts with it is a whole path."""
 
 
 class Job(NamedTuple):
@@ -19,10 +21,11 @@ class Job(NamedTuple):
     purpose: Literal["show", "replay", "card", "warm_up"] = "show"
     """A `replay` draws no charts. For a `card`, the code is a request in JSON, and for a
     `warm_up` the name of a step."""
+    full_output: bool = False
 
 
 class Change(Record):
-    """What a block did to a name in the work folder, by the sandbox's own word."""
+    """What a block did to a name, by the sandbox's own word."""
 
     name: str
     kind: Literal["file", "folder", "removed", "other"]
@@ -34,6 +37,8 @@ class Outcome(NamedTuple):
     data: bytes
     """Untrusted JSON: the block's tables, or the card."""
     changes: list[Change]
+    temp_changes: list[Change]
+    """Those in the temp folder, which a new sandbox is not given."""
     unlisted: int
     """How many more changes there were."""
     lost: list[Language]

@@ -10,11 +10,10 @@ import time
 from collections.abc import Iterator
 from typing import Literal
 
+from interpreter.common.limits import PIECE
 from interpreter.events import OutputEvent
 from interpreter.results import Status
 from interpreter.sandbox.wire import Finished, Header, Output, WireError
-
-OUTPUT_LIMIT = 1_000_000
 
 
 class _Capture:
@@ -23,17 +22,22 @@ class _Capture:
     def __init__(self) -> None:
         self.data = bytearray()
         self._shown = 0
-        self._decoder = codecs.getincrementaldecoder("utf-8")(errors="replace")
+        self._decoder = codecs.getincrementaldecoder("utf-8")(errors="surrogateescape")
 
-    def unseen(self, final: bool) -> str:
-        fresh = bytes(self.data[self._shown :])
-        self._shown += len(fresh)
-        return self._decoder.decode(fresh, final)
+    def unseen(self, final: bool) -> Iterator[bytes]:
+        """In pieces that end between characters."""
+        for start in range(self._shown, len(self.data), PIECE):
+            fresh = self.data[start : start + PIECE]
+            self._shown += len(fresh)
+            yield self._decoder.decode(fresh).encode(errors="surrogateescape")
+        if final:
+            yield self._decoder.decode(b"", final).encode(errors="surrogateescape")
 
 
 class Block:
-    def __init__(self, number: int) -> None:
+    def __init__(self, number: int, output_limit: int) -> None:
         self.number = number
+        self.output_limit = output_limit
         self.data = b""
         self.ended = threading.Event()
         self._started = time.monotonic()
@@ -57,7 +61,7 @@ class Block:
             self._end(header)
             return
         data = self._captures[header.stream].data
-        if len(data) + len(payload) > OUTPUT_LIMIT:
+        if len(data) + len(payload) > self.output_limit:
             raise WireError("more output than its limit")
         data += payload
         self._news.set()
@@ -84,8 +88,10 @@ class Block:
 
     def unseen_output(self, final: bool = False) -> Iterator[OutputEvent]:
         for stream, capture in self._captures.items():
-            if text := capture.unseen(final):
-                yield OutputEvent(stream=stream, text=text)
+            for piece in filter(None, capture.unseen(final)):
+                text = piece.decode(errors="replace")
+                raw = None if text.encode() == piece else piece
+                yield OutputEvent(stream=stream, text=text, raw=raw)
 
     def text(self, stream: Literal["stdout", "stderr"]) -> str:
         return self._captures[stream].data.decode(errors="replace")

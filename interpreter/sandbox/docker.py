@@ -11,7 +11,7 @@ from interpreter.common.feed import POLL_SECONDS
 from interpreter.errors import SandboxError
 from interpreter.events import OutputEvent
 from interpreter.results import Execution, Isolation, Status
-from interpreter.sandbox import Holder, Job, Outcome, RefusedError, warm_up
+from interpreter.sandbox import TEMP_FOLDER, Holder, Job, Outcome, RefusedError, warm_up
 from interpreter.sandbox.block import Block
 from interpreter.sandbox.policy import Policy
 from interpreter.sandbox.runner import Runner
@@ -72,7 +72,7 @@ class DockerSandbox:
         self, job: Job, cancel: threading.Event, is_counted: bool
     ) -> Generator[OutputEvent, None, None]:
         timeout = job.timeout or self._timeout
-        block = self._runner.next_block(is_counted)
+        block = self._runner.next_block(job, is_counted)
         self._last = job, block
         stop_wanted = threading.Event()
         watch = partial(self._watch, block, timeout, cancel, stop_wanted)
@@ -103,7 +103,9 @@ class DockerSandbox:
             isolation=self.proof,
             **ending.model_dump(include={"status", "value", "error", "truncated", "seconds"}),
         )
-        return Outcome(execution, block.data, ending.changes, ending.unlisted, ending.lost)
+        in_work = [change for change in ending.changes if not change.name.startswith(TEMP_FOLDER)]
+        in_temp = [change for change in ending.changes if change.name.startswith(TEMP_FOLDER)]
+        return Outcome(execution, block.data, in_work, in_temp, ending.unlisted, ending.lost)
 
     def expect_card(self) -> None:
         self._runner.expect_card()

@@ -9,10 +9,11 @@ from concurrent.futures import Future
 from queue import Empty, SimpleQueue
 
 from interpreter.common import alarms
+from interpreter.common.limits import FULL_OUTPUT_BYTES, OUTPUT_BYTES
 from interpreter.errors import SandboxError
 from interpreter.results import Status
 from interpreter.sandbox import Job, RefusedError
-from interpreter.sandbox.block import OUTPUT_LIMIT, Block
+from interpreter.sandbox.block import Block
 from interpreter.sandbox.container import Container
 from interpreter.sandbox.pipe import Pipe
 from interpreter.sandbox.wire import Answer, Decoder, Header, Report, WireError, encode
@@ -61,17 +62,19 @@ class Runner:
             return not isinstance(self._answers.get(timeout=_SECONDS_TO_ANSWER_A_PING), str)
         return False
 
-    def next_block(self, is_counted: bool) -> Block:
+    def next_block(self, job: Job, is_counted: bool) -> Block:
         """Tracebacks show the number, which must not depend on how warm the sandbox was."""
         self._blocks_started += is_counted
-        block = self._block = Block(self._blocks_started if is_counted else 0)
+        limit = FULL_OUTPUT_BYTES if job.full_output else OUTPUT_BYTES
+        block = self._block = Block(self._blocks_started if is_counted else 0, limit)
         if not self.alive:
             block.abort("crashed", "The sandbox was lost before the code could run.")
         return block
 
     def run(self, block: Block, job: Job, timeout: float) -> None:
         header = {"type": "run", "block": block.number, "language": job.language}
-        header |= {"purpose": job.purpose, "timeout": timeout, "output_limit": OUTPUT_LIMIT}
+        header |= {"purpose": job.purpose, "timeout": timeout}
+        header |= {"output_limit": block.output_limit, "full_output": job.full_output}
         self._pipe.write(encode(header, job.code.encode()))
 
     def expect_card(self) -> None:

@@ -11,7 +11,7 @@ from interpreter.common.limits import PIECE
 from interpreter.results import Language, Status
 from interpreter.sandbox import Change
 
-LARGEST_HEADER = 1 << 20
+LARGEST_HEADER = 4 << 20
 LARGEST_PAYLOAD = PIECE
 _LENGTHS = struct.Struct(">II")
 

@@ -9,12 +9,13 @@ from pydantic import TypeAdapter, ValidationError
 
 from interpreter.common import filenames
 from interpreter.common.excerpts import quoted
-from interpreter.common.limits import MOST_BYTES_OUT, MOST_FILES_OUT, readable_size
-from interpreter.common.media import PLOTLY
+from interpreter.common.limits import MOST_FILES_OUT
+from interpreter.common.media import PLOTLY, is_a_chart
 from interpreter.errors import SandboxError
 from interpreter.results import File, Table
-from interpreter.sandbox import Change, Outcome, Sandbox
+from interpreter.sandbox import TEMP_FOLDER, Change, Outcome, Sandbox
 from interpreter.workspace.journal import FOLDER, Contents, Journal, Version
+from interpreter.workspace.store import in_pieces
 
 _OFFICE = "application/vnd.openxmlformats-officedocument"
 # Older Pythons do not know these.
@@ -28,22 +29,39 @@ _TYPES = {
     ".xlsx": f"{_OFFICE}.spreadsheetml.sheet",
 }
 _NOT_PLAIN = "only plain files with plain names are"
-_TOO_MANY = f"a block may hand back {MOST_FILES_OUT} files and {readable_size(MOST_BYTES_OUT)}"
+_HIDDEN = "hidden files stay in the sandbox"
+_TOO_MANY = f"a block may hand back {MOST_FILES_OUT:,} files, so zip them"
+_TOO_LARGE = "it is larger than the sandbox's memory"
+_UNREADABLE = "it could not be read"
 
 
 class Harvest:
     def __init__(self, sandbox: Sandbox, outcome: Outcome, journal: Journal) -> None:
-        self.files: list[File] = []
+        self.files: dict[str, File] = {}
         self.changes: Contents = {}
         self._sandbox = sandbox
         self._journal = journal
         self._unlisted = outcome.unlisted
         self._left_out: dict[str, list[str]] = defaultdict(list)
-        self._files_left, self._bytes_left = MOST_FILES_OUT, MOST_BYTES_OUT
+        # The folders count as memory, so only sparse or linked files can add up to this many bytes.
+        self._files_left, self._bytes_left = MOST_FILES_OUT, 2 * journal.capacity
         self._room = journal.room(without={change.name for change in outcome.changes})
         # What the user is to get comes first, in case there is not room for all.
-        for change in sorted(outcome.changes, key=lambda each: filenames.is_hidden(each.name)):
-            self._take(change)
+        for change in outcome.changes:
+            if not filenames.is_hidden(change.name):
+                self._take(change)
+        self._charts = {file.data for file in self.files.values() if is_a_chart(file.mime)}
+        for change in outcome.temp_changes:
+            self._take_from_temp(change)
+        for change in outcome.changes:
+            if filenames.is_hidden(change.name):
+                self._take(change)
+
+    @property
+    def files_left_out(self) -> int:
+        """Of those that the user should have had."""
+        failures = (self._left_out.get(why, []) for why in (_TOO_MANY, _TOO_LARGE, _UNREADABLE))
+        return self._unlisted + sum(map(len, failures))
 
     def complaints(self) -> list[str]:
         said = [
@@ -65,32 +83,57 @@ class Harvest:
         elif change.kind == "folder":
             self.changes[name] = FOLDER
         else:
-            self.changes[name] = Version(change.size, self._fetch(name, change.size))
+            refusal, data = _why_it_stays(name), self._fetch(change)
+            if refusal or isinstance(data, str):
+                self._left_out[refusal or str(data)].append(name)
+            else:
+                self.files[name] = File(name=name, mime=_mime(name), data=data)
+            key = None if isinstance(data, str) else self._keep_copy(data)
+            self.changes[name] = Version(change.size, key)
 
-    def _fetch(self, name: str, size: int) -> int | None:
-        """Hand the file back and keep a copy, as far as the limits allow."""
-        if not self._files_left or not 0 <= size <= self._bytes_left:
-            self._left_out[_TOO_MANY].append(name)
-            return None
-        self._files_left, self._bytes_left = self._files_left - 1, self._bytes_left - size
+    def _take_from_temp(self, change: Change) -> None:
+        """It gets a name that the work folder does not have, unless it is a copy of that file."""
+        if change.kind in ("removed", "folder"):
+            return
+        name = change.name.removeprefix(TEMP_FOLDER)
+        refusal = _NOT_PLAIN if change.kind == "other" else _why_it_stays(name)
+        if isinstance(data := refusal or self._fetch(change), str):
+            self._left_out[data].append(change.name)
+            return
+        namesake = self.files.get(name)
+        if data not in self._charts and not (namesake and namesake.data == data):
+            name = filenames.first_free(name, self._is_taken)
+            self.files[name] = File(name=name, mime=_mime(name), data=data)
+
+    def _is_taken(self, name: str) -> bool:
+        return name in self.files or bool(self.changes.get(name, self._journal.contents.get(name)))
+
+    def _fetch(self, change: Change) -> bytes | str:
+        """The file's content, or why that cannot be had."""
+        if not self._files_left:
+            return _TOO_MANY
+        if not 0 <= change.size <= self._bytes_left:
+            return _TOO_LARGE
+        self._files_left, self._bytes_left = self._files_left - 1, self._bytes_left - change.size
         try:
-            pieces = self._sandbox.read(name, size)
+            return b"".join(self._sandbox.read(change.name, change.size))
         except SandboxError:
-            self._left_out["it could not be read"].append(name)
+            return _UNREADABLE
+
+    def _keep_copy(self, data: bytes) -> int | None:
+        if len(data) > self._room:  # sparse files can add up to more than the folder holds
             return None
-        if not filenames.is_inside(name):
-            self._left_out[_NOT_PLAIN].append(name)
-        elif filenames.is_hidden(name):
-            self._left_out["hidden files stay in the sandbox"].append(name)
-        else:
-            self.files.append(File(name=name, mime=_mime(name), data=b"".join(pieces)))
-        if size > self._room:  # sparse files can add up to more than the folder holds
-            return None
-        self._room -= size
+        self._room -= len(data)
         try:
-            return self._journal.store.put(pieces)
+            return self._journal.store.put(in_pieces(data))
         except SandboxError:  # the user has the file, and is told if it is ever missed
             return None
+
+
+def _why_it_stays(name: str) -> str | None:
+    if not filenames.is_inside(name):
+        return _NOT_PLAIN
+    return _HIDDEN if filenames.is_hidden(name) else None
 
 
 def tables_in(data: bytes) -> list[Table]:

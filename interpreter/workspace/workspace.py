@@ -11,7 +11,7 @@ from interpreter.errors import SandboxError
 from interpreter.events import CodeEvent, Events, ExecutionEvent, FileEvent, NoticeEvent
 from interpreter.inputs import Upload
 from interpreter.languages import TITLES
-from interpreter.results import Attachment, Execution, Isolation, Language
+from interpreter.results import Attachment, Execution, File, Isolation, Language
 from interpreter.sandbox import CORES_AT_WORK, Job, Outcome, Sandbox, SandboxProvider
 from interpreter.workspace.attachments import Attachments
 from interpreter.workspace.harvest import Harvest, tables_in
@@ -22,11 +22,14 @@ from interpreter.workspace.store import in_pieces
 
 
 class Workspace:
-    def __init__(self, provider: SandboxProvider, fresh: bool, idle_seconds: float) -> None:
+    def __init__(
+        self, provider: SandboxProvider, fresh: bool, idle_seconds: float, full_output: bool
+    ) -> None:
         self._provider = provider
-        self._fresh = fresh
+        self._fresh, self._full_output = fresh, full_output
         self._idle_seconds = idle_seconds
         self._unrecorded: Job | None
+        self._undelivered: dict[str, File]
         self._start_empty()
 
     def prepare(self, cancel: threading.Event) -> Iterator[NoticeEvent]:
@@ -68,7 +71,10 @@ class Workspace:
     def execute(
         self, block: CodeEvent, cancel: threading.Event, timeout: float | None = None
     ) -> Events:
-        job, news = Job(block.code, block.language, timeout), list[str]()
+        job, news = (
+            Job(block.code, block.language, timeout, full_output=self._full_output),
+            list[str](),
+        )
         with self._turn():
             if sandbox := (yield from self._ready(block.language, cancel)):
                 self._unrecorded = job
@@ -76,9 +82,16 @@ class Workspace:
                 execution, news = self._record(job, sandbox)
             else:
                 execution = _never_started(block)
-        yield from (FileEvent(file=file) for file in execution.files)
+        files = list(self._undelivered.values())
+        for file in files:
+            yield FileEvent(file=file)
+            self._undelivered.pop(file.name, None)
         yield from (NoticeEvent(kind="warning", text=text) for text in news)
-        yield ExecutionEvent(execution=execution)
+        yield ExecutionEvent(execution=execution.model_copy(update={"files": files}))
+
+    def deliver_later(self, files: Iterable[File]) -> None:
+        """Files that never reached the caller come back with the next block's."""
+        self._undelivered = {file.name: file for file in files} | self._undelivered
 
     def recall_attachment(self, attachment: Attachment, pieces: Iterable[bytes] | None) -> None:
         """Take over a file from a conversation that was closed. The next sandbox gets it.
@@ -124,6 +137,7 @@ class Workspace:
         self._journal = Journal(self._provider.capacity)
         self._attachments = Attachments(self._journal)
         self._unrecorded = None
+        self._undelivered = {}
         self._news: deque[str] = deque(maxlen=8)
 
     @contextlib.contextmanager
@@ -203,7 +217,8 @@ class Workspace:
                 news.append(loss)
             elif not repeatable:
                 self._journal.failed_blocks += 1
-        results = {"files": harvest.files, "tables": tables_in(outcome.data)}
+        self._undelivered |= harvest.files
+        results = {"files_left_out": harvest.files_left_out, "tables": tables_in(outcome.data)}
         return done.model_copy(update=results), news
 
 

@@ -15,6 +15,9 @@ from .output import Relay
 _SECONDS_TO_OBEY_AN_INTERRUPT = 0.5
 # Waking for every printed line would use up more of the CPU limit than the printing does.
 _SECONDS_BETWEEN_READS = 0.002
+_LARGE_READ = 1 << 15
+# Past this, the code waits for the host to take its output, which would fill the memory.
+_MOST_UNSENT_BYTES = 1 << 21
 # A killed child holds a process slot until its parent collects it, which a frozen kernel cannot.
 _MOST_UNCOLLECTED_CHILDREN = 16
 # Node hangs as it starts if it cannot have its threads.
@@ -33,6 +36,7 @@ class Block:
         self._language: str = request["language"]
         self._purpose: str = request["purpose"]
         self._timeout: float = request["timeout"]
+        self._full_output: bool = request["full_output"]
         self._channel = channel
         self._reaper = reaper
         self._kernels = kernels
@@ -47,7 +51,7 @@ class Block:
         started = time.monotonic()
         oom_kills = processes.oom_kills()
         kernel = self._kernel()
-        kernel.submit(self._number, self._purpose, code)
+        kernel.submit(self._number, self._purpose, code, self._full_output)
         stopped = self._watch(kernel, started + self._timeout)
         if stopped:
             processes.send_signal(kernel.pid, signal.SIGINT)
@@ -96,7 +100,8 @@ class Block:
             if (remaining := deadline - time.monotonic()) <= 0:
                 return "timeout"
             unsent = [box for box in (self._channel.outbox, kernel.requests) if box.pending]
-            sources = controls if resting else [*controls, *kernel.outputs.values()]
+            is_behind = len(self._channel.outbox.pending) > _MOST_UNSENT_BYTES
+            sources = controls if resting or is_behind else [*controls, *kernel.outputs.values()]
             wait = _SECONDS_BETWEEN_READS if resting else remaining
             readable, writable, _ = select.select(sources, unsent, [], wait)
             for box in writable:
@@ -107,7 +112,7 @@ class Block:
                 self._note_exits()
             if kernel.replies in readable:
                 self._reply = kernel.read_reply(self._number)
-            resting = self._relay_output(kernel)
+            resting = not is_behind and 0 < self._relay_output(kernel) < _LARGE_READ
         return None
 
     def _interrupt_requested(self) -> bool:
@@ -147,12 +152,12 @@ class Block:
         for kernel in self._kernels.values():
             kernel.exit_code = ended.get(kernel.pid, kernel.exit_code)
 
-    def _relay_output(self, kernel: Kernel) -> bool:
-        """Pass on what is in the kernel's pipes, and say if there was anything."""
+    def _relay_output(self, kernel: Kernel) -> int:
+        """Pass on what is in the kernel's pipes, and say how many bytes that was."""
         output = {stream: read_available(pipe) for stream, pipe in kernel.outputs.items()}
         for stream, data in output.items():
             self._relays[stream].write(data)
-        return any(output.values())
+        return sum(map(len, output.values()))
 
     def _send_output(self, stream: str, data: bytes) -> None:
         self._channel.send({"type": "output", "block": self._number, "stream": stream}, data)

@@ -1,5 +1,6 @@
 """The work folder: what a block has changed in it, and the host's requests to read and write it.
 
+Code saves results in /tmp too, which is also its home. Names there are whole paths.
 No code runs between blocks, so nothing here can be raced.
 """
 
@@ -16,10 +17,12 @@ from typing import NamedTuple
 from .channel import Header
 
 WORK_FOLDER = "/work"
+_TEMP_FOLDER = "/tmp"
+_LIBRARIES_OWN = ("/tmp/.cache", "/tmp/.config")
 _PIECE = 1 << 20
-_MOST_NAMES = 20_000  # Podman has no cap of its own, and the runner must not run out of memory
+_MOST_NAMES = 40_000  # Podman has no cap of its own, and the runner must not run out of memory
 _LONGEST_NAME = 1000
-_LONGEST_LIST = 500_000  # bytes of a frame's header
+_LONGEST_LIST = 3_000_000  # bytes of a frame's header
 _CLOCK_OF_FILE_TIMES = 5  # CLOCK_REALTIME_COARSE
 
 
@@ -45,14 +48,14 @@ class WorkFolder:
 
     def changes(self, is_memory_short: bool) -> Header:
         """Those since the last call, apart from the host's own."""
-        most = _MOST_NAMES // 20 if is_memory_short else _MOST_NAMES
+        most = _MOST_NAMES // 40 if is_memory_short else _MOST_NAMES
         before, self._seen = self._seen, dict(itertools.islice(_walk(), most))
         if len(self._seen) == most:  # what was not reached may still be there
             self._seen = before | self._seen
         removed = [(name, _REMOVED) for name in before if name not in self._seen]
         made = [(name, seen) for name, seen in self._seen.items() if seen != before.get(name)]
         listed, room = [], _LONGEST_LIST
-        for name, seen in removed + sorted(made):
+        for name, seen in removed + sorted(made, key=lambda each: (each[0][0] == "/", each[0])):
             text = name.encode(errors="replace").decode()
             change = {"name": text, "kind": seen.kind, "size": seen.size}
             if (room := room - len(json.dumps(change)) - 2) < 0:
@@ -97,13 +100,14 @@ class WorkFolder:
 
 
 def _walk() -> Iterator[tuple[str, _Seen]]:
-    folders = [""]
+    folders = [f"{_TEMP_FOLDER}/", ""]
     while folders:
         folder = folders.pop()
         # The code may have taken our access away.
         with contextlib.suppress(OSError), os.scandir(os.path.join(WORK_FOLDER, folder)) as entries:
             for entry in entries:
-                name = folder + entry.name
+                if (name := folder + entry.name) in _LIBRARIES_OWN:
+                    continue
                 yield name, (seen := _look_at(name, entry.stat(follow_symlinks=False)))
                 if seen.kind == "folder":
                     folders.append(f"{name}/")

@@ -60,11 +60,11 @@ class Kernel:
         """Those that last from block to block, frozen in between."""
         return {self.pid, *self.helpers} if self.exit_code is None else set()
 
-    def submit(self, block: int, purpose: str, code: str) -> None:
+    def submit(self, block: int, purpose: str, code: str, full_output: bool) -> None:
         self.blocks_run += block > 0  # a warm-up has the number 0
         for pid in self.processes:
             send_signal(pid, signal.SIGCONT)
-        request = {"block": block, "purpose": purpose, "code": code}
+        request = {"block": block, "purpose": purpose, "code": code, "full_output": full_output}
         self.requests.put(json.dumps(request).encode() + b"\n")
 
     def read_reply(self, block: int) -> dict[str, Any] | None:

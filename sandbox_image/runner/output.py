@@ -4,13 +4,14 @@ from collections.abc import Callable
 
 # Room for the note that stands where output was left out.
 _NOTE_SIZE = 64
+_END_SIZE = 500_000
 
 
 class Relay:
     def __init__(self, limit: int, send: Callable[[bytes], None]) -> None:
         self._send = send
-        self._head_room = limit // 2
-        self._tail_size = limit // 2 - _NOTE_SIZE
+        self._head_room = limit - _END_SIZE
+        self._tail_size = _END_SIZE - _NOTE_SIZE
         self._tail = bytearray()
         self.left_out = 0
         self.last_words = b""

@@ -77,3 +77,11 @@ def test_a_setting_does_not_make_a_strict_chat_standard(chats, services, tmp_pat
     chats.close()
     with closing(Chats({"data_dir": tmp_path, "profile": "standard"}, services)) as restarted:
         assert restarted.of("a").transcript.options.profile == "strict"
+
+
+def test_a_file_from_tmp_is_kept_for_the_user_and_not_put_into_the_work_folder(chats):
+    (step,) = run(chat := chats.of("a"), "open('/tmp/a.csv', 'w').write('made')").steps
+    assert chats.archive.files.read("a", step.files[0]) == b"made"
+    chat.worker.give_way()
+    (done,) = run(chat, "import os; os.listdir(), open('/tmp/a.csv').read()").executions
+    assert (done.value, done.files) == ("([], 'made')", [])

@@ -185,3 +185,44 @@ def test_version_and_help_load_nothing_heavy():
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert (done.returncode, "Exit codes" in done.stdout, "typer" in loaded) == (0, True, True)
     assert not {"docker", "gradio", "httpx", "jinja2", "mcp", "nbformat", "ollama"} & loaded
+
+
+ROWS = "for n in range(100_000): print(f'{n},Kunde {n},{n * 1.5}')"
+
+
+def test_redirected_output_is_whole(ollama, tmp_path):
+    rows = "".join(f"{n},Kunde {n},{n * 1.5}\n" for n in range(100_000))
+    with (tmp_path / "out.csv").open("w") as file:
+        subprocess.run([*COMMAND, "exec"], input=ROWS, text=True, stdout=file, check=True)
+    assert (tmp_path / "out.csv").read_text() == rows
+    assert json.loads(command("exec", "--json", stdin=ROWS).stdout)["stdout"] == rows
+    ollama.say(fenced(ROWS), "The last is 149998.5.")
+    done = command("run", "List them")
+    assert done.stdout == f"{fenced(ROWS)}{rows}The last is 149998.5.\n"
+
+
+def test_a_long_value_is_whole_in_a_pipe():
+    assert command("exec", stdin="list(range(9000))").stdout == f"{list(range(9000))}\n"
+
+
+def test_bytes_that_are_not_text_pass_through_exec():
+    code = b"import sys; sys.stdout.buffer.write(bytes(range(256)) * 5000);"
+    done = subprocess.run([*COMMAND, "exec"], input=code + b"None", capture_output=True)
+    assert done.stdout == bytes(range(256)) * 5000
+
+
+def test_output_past_the_limit_fails_the_command_and_not_a_small_sandbox():
+    code = b"for _ in range(520): print('x' * 10**6)"
+    arguments = [*COMMAND, "exec", "--memory", "128m", "--timeout", "600"]
+    done = subprocess.run(arguments, input=code, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+    assert (done.returncode, b"incomplete: past 512 MB" in done.stderr) == (2, True)
+
+
+def test_only_exec_passes_escape_sequences_into_a_pipe(ollama):
+    code = r"print('\x1b]52;c;x\x07\x9b2J hidden\rshown')"
+    ollama.say(fenced(f"{code}\nraise ValueError('\\x1b[2J')"), "\x1b]0;title\x07 Done.")
+    transcript = subprocess.run([*COMMAND, "run", "Go"], capture_output=True).stdout.decode()
+    assert ("hidden\nshown" in transcript, "Done." in transcript) == (True, True)
+    assert transcript.replace("\n", "").isprintable()
+    passed = subprocess.run([*COMMAND, "exec"], input=code.encode(), capture_output=True).stdout
+    assert passed.decode() == "\x1b]52;c;x\x07\x9b2J hidden\rshown\n"

@@ -1,10 +1,15 @@
 import json
+import os
+import shutil
+import signal
+import subprocess
+from pathlib import Path
 
 import pytest
 
 from tests.cli.test_commands import command
 from tests.scripted_ollama import Reply
-from tests.support import fenced
+from tests.support import COMMAND, fenced, heed_ctrl_c, missing
 
 pytestmark = pytest.mark.usefixtures("containers")
 
@@ -37,8 +42,11 @@ def test_run_takes_files_and_saves_what_is_made(ollama, table, tmp_path):
     assert "2026-04-03" in (tmp_path / "out/a.json").read_text()
 
 
-def test_files_that_are_not_saved_are_named():
-    assert "Not saved: a.txt" in command("exec", "-", stdin="open('a.txt', 'w')").stderr
+def test_without_a_folder_files_are_saved_in_a_private_one(tmp_path):
+    done = command("exec", stdin="open('a.txt', 'w').close()", INTERPRETER_DATA_DIR=str(tmp_path))
+    saved = Path(done.stderr.removeprefix("Saved ").strip())
+    assert (saved.parent.parent, saved.exists()) == (tmp_path / "results", True)
+    assert saved.parent.stat().st_mode & 0o077 == 0
 
 
 def test_a_file_is_replaced_only_when_that_is_asked_for(tmp_path):
@@ -66,3 +74,70 @@ def test_what_was_made_is_saved_even_if_the_model_then_fails(ollama, tmp_path):
     ollama.say(fenced("open('a.txt', 'w').write('kept')"), Reply("no", status=400))
     done = command("run", "Go", "--out", tmp_path)
     assert (done.returncode, (tmp_path / "a.txt").read_text()) == (3, "kept")
+
+
+WRITES_AND_WAITS = {
+    "python": "import time\nopen('a', 'w').write('made')\nwhile True: print(1); time.sleep(0.05)",
+    "js": "require('fs').writeFileSync('a', 'made'); for (;;) console.log(1)",
+}
+
+
+@pytest.mark.parametrize(
+    ("name", "language", "ending", "status"),
+    [
+        ("exec", "python", signal.SIGINT, 130),
+        ("exec", "js", signal.SIGINT, 130),
+        ("exec", "python", signal.SIGTERM, 143),
+        ("exec", "python", "a closed pipe", 1),
+        ("run", "python", signal.SIGINT, 130),
+    ],
+)
+def test_an_interrupted_blocks_files_are_saved(ollama, tmp_path, name, language, ending, status):
+    (program := tmp_path / f"program.{language}").write_text(code := WRITES_AND_WAITS[language])
+    ollama.say(fenced(code))
+    with subprocess.Popen(
+        [*COMMAND, name, program if name == "exec" else "Go", "--out", tmp_path / "out"],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        preexec_fn=heed_ctrl_c,
+    ) as process:
+        next(line for line in process.stdout if line == b"1\n")
+        if ending == "a closed pipe":
+            process.stdout.close()
+        else:
+            process.send_signal(ending)
+            assert b"Saved " in process.stdout.read()
+        assert (process.wait(60), (tmp_path / "out/a").read_text()) == (status, "made")
+
+
+def test_a_name_that_the_locale_cannot_spell_is_saved(tmp_path):
+    if not (shutil.which("localedef") and Path("/usr/share/i18n/locales/de_DE").exists()):
+        missing("The package locales")
+    locale = "de_DE.ISO-8859-1"
+    subprocess.run(["localedef", "-i", "de_DE", "-f", "ISO-8859-1", tmp_path / locale], check=True)
+    code = "for n in 'a.txt', 'Umsatz – März.txt', 'März', 'z.txt': print(n, file=open(n, 'w'))"
+    for _ in range(2):
+        done = subprocess.run(
+            [*COMMAND, "exec", "--out", tmp_path / "out"],
+            input=f"{code}\nprint('– März')".encode(),
+            capture_output=True,
+            env=os.environ | {"LC_ALL": locale, "LOCPATH": str(tmp_path), "PYTHONUTF8": "0"},
+        )
+        assert (done.returncode, done.stdout) == (0, "– März\n".encode())
+    saved = set(os.listdir(os.fsencode(tmp_path / "out")))
+    assert {b"a.txt", "Umsatz – März.txt".encode(), b"M\xe4rz", b"z.txt"} < saved
+    assert len(saved) == 8
+
+
+def test_250_invoices_are_all_saved(tmp_path):
+    code = "for n in range(250): open(f'invoice-{n}.txt', 'w').write(str(n))"
+    assert command("exec", "--out", tmp_path, stdin=code).returncode == 0
+    assert sorted(int(file.read_text()) for file in tmp_path.iterdir()) == list(range(250))
+
+
+def test_past_the_limit_the_command_fails_and_says_what_was_left(tmp_path):
+    code = "for n in range(10_001): open(f'{n:05}', 'w').close()"
+    done = command("exec", "--out", tmp_path, stdin=code)
+    assert (done.returncode, len(os.listdir(tmp_path))) == (2, 10_000)
+    assert "so zip them: '10000'." in done.stderr
+    assert done.stderr.endswith("Files left in the sandbox: 1.\n")

@@ -1,9 +1,12 @@
 """The tables and files that come back from a block."""
 
+import asyncio
+
 import pytest
 
 import interpreter
-from interpreter.workspace import harvest
+from interpreter.testing import ScriptedModel, code_block
+from tests.support import started
 
 
 def names(done):
@@ -88,7 +91,10 @@ def test_a_large_file_comes_back_whole(chat):
         ("open('\\u202egnp.exe', 'w')", "plain names"),
         ("open(b'\\xff', 'w')", "plain names"),
         ("os.makedirs('.git/hooks'); open('.git/hooks/pre-commit', 'w')", "hidden files"),
-        ("open('sparse', 'w').truncate(10**12)", "200 files and 256 MB"),
+        ("open('sparse', 'w').truncate(10**12)", "larger than the sandbox's memory"),
+        ("os.symlink('/etc/passwd', '/tmp/a.txt')", "plain names are: '/tmp/a.txt'"),
+        ("open('/tmp/..\\\\up', 'w')", "plain names"),
+        ("open(os.path.expanduser('~/.bashrc'), 'w')", "in the sandbox: '/tmp/.bashrc'"),
         ("open('closed', 'w').write('a'); os.chmod('closed', 0)", "could not be read"),
     ],
 )
@@ -98,19 +104,110 @@ def test_what_is_no_plain_file_stays_inside_and_is_named(shared, make, said):
     assert said in warnings_of(events)
 
 
-@pytest.mark.parametrize(
-    ("count", "said"), [(203, "'200', '201', '202'"), (15_000, "further files")]
-)
-def test_files_past_the_limit_are_counted(chat, count, said):
-    events = list(chat.stream_execution(f"for n in range({count}): open(f'{{n:03}}', 'w').close()"))
-    assert (len(events[-1].execution.files), said in warnings_of(events)) == (200, True)
+def test_files_past_the_limit_are_counted_and_named(chat):
+    events = list(chat.stream_execution("for n in range(10_002): open(f'{n:05}', 'w').close()"))
+    done = events[-1].execution
+    assert (len(done.files), done.files_left_out) == (10_000, 2)
+    assert "'10000', '10001'" in warnings_of(events)
 
 
-def test_bytes_past_the_limit_stay_inside(chat, monkeypatch):
-    monkeypatch.setattr(harvest, "MOST_BYTES_OUT", 10)
-    code = "for name, size in ('a', 6), ('b', 6), ('c', 4): open(name, 'w').write('x' * size)"
+def test_files_with_too_many_long_names_to_list_are_counted(chat):
+    code = "for n in range(12_000): open(f'{n:0250}', 'w').close()"
     events = list(chat.stream_execution(code))
-    assert (names(events[-1].execution), "'b'" in warnings_of(events)) == (["a", "c"], True)
+    done = events[-1].execution
+    assert len(done.files) + done.files_left_out == 12_000
+    assert "further files" in warnings_of(events)
+
+
+def test_sparse_files_cannot_add_up_to_more_than_the_memory(containers):
+    code = "for name, size in ('a', 10**8), ('b', 10**8), ('c', 4): open(name, 'w').truncate(size)"
+    done = interpreter.execute(code, memory="128m")
+    assert (names(done), done.files_left_out) == (["a", "c"], 1)
+
+
+@pytest.mark.parametrize(
+    ("saving", "name"),
+    [
+        ("table.to_excel('/tmp/report.xlsx')", "report.xlsx"),
+        ("table.to_csv('~/report.csv')", "report.csv"),
+        ("os.mkdir(folder := Path.home() / 'Desktop'); table.to_csv(folder / 'a')", "Desktop/a"),
+        ("table.to_csv(os.path.join(tempfile.gettempdir(), 'sums.csv'))", "sums.csv"),
+        ("table.to_csv(tempfile.mkdtemp() + '/b.csv')", "/b.csv"),
+        ("table.to_csv(tempfile.NamedTemporaryFile(suffix='.tsv', delete=False))", ".tsv"),
+        ("table.to_csv('/tmp/copied.csv'); shutil.copy('/tmp/copied.csv', '.')", "copied.csv"),
+    ],
+)
+def test_a_file_saved_at_home_or_in_tmp_comes_back(shared, saving, name):
+    opening = "import os, pandas, shutil, tempfile\nfrom pathlib import Path"
+    events = list(shared.stream_execution(f"{opening}\ntable = pandas.Series([7])\n{saving}"))
+    (file,) = events[-1].execution.files
+    assert (file.name.endswith(name), bool(file.data), warnings_of(events)) == (True, True, "")
+    assert shared.execute("1").files == []
+
+
+def test_javascripts_files_in_tmp_come_back(shared):
+    code = "require('fs').writeFileSync(`${require('os').tmpdir()}/from.js.txt`, 'a')"
+    assert names(shared.execute(code, "javascript")) == ["from.js.txt"]
+
+
+def test_a_file_in_tmp_takes_no_name_from_the_work_folder(chat):
+    chat.attach(("a.txt", b"attached"))
+    code = "for path in '/tmp/a.txt', '/tmp/b.txt', 'b.txt': open(path, 'w').write(path)"
+    assert {file.name: file.data for file in chat.execute(code).files} == {
+        "a (2).txt": b"/tmp/a.txt",
+        "b (2).txt": b"/tmp/b.txt",
+        "b.txt": b"b.txt",
+    }
+    assert chat.execute("import os; sorted(os.listdir())").value == "['a.txt', 'b.txt']"
+
+
+def test_temporary_files_stay_inside_unmentioned(chat):
+    code = """
+import matplotlib.pyplot, multiprocessing, openpyxl, tempfile
+book = openpyxl.Workbook(write_only=True)
+book.create_sheet().append([1])  # into a temporary file
+multiprocessing.Manager().list()  # a socket in a temporary folder
+tempfile.mkstemp()
+import subprocess
+print(subprocess.getoutput("find /tmp -type f"))
+"""
+    events = list(chat.stream_execution(code))
+    done = events[-1].execution
+    assert (done.status, "openpyxl." in done.stdout) == ("ok", True)
+    assert (done.files, warnings_of(events)) == ([], "")
+
+
+@pytest.mark.parametrize("ending", ["", "1 / 0", "import time; time.sleep(60)"])
+def test_a_file_that_is_left_open_comes_back_whole(shared, ending):
+    code = f"kept_open = open('open.txt', 'w')\nkept_open.write('all of it')\n{ending}"
+    (file,) = shared.execute(code, timeout=1).files
+    assert file.data == b"all of it"
+    shared.execute("kept_open.close()")
+
+
+WRITES_AND_WAITS = "import time\nopen('a', 'w').write('made')\nprint('written')\ntime.sleep(60)"
+
+
+def test_the_files_of_a_closed_stream_come_with_the_next_block(chat):
+    started(chat.stream_execution(WRITES_AND_WAITS)).close()
+    assert [(file.name, file.data) for file in chat.execute("1").files] == [("a", b"made")]
+    assert chat.execute("1").files == []
+
+
+@pytest.mark.anyio
+async def test_the_files_of_a_cancelled_task_come_with_the_next_block(chat):
+    await chat.aexecute("1")
+    with pytest.raises(TimeoutError):
+        await asyncio.wait_for(chat.aexecute(WRITES_AND_WAITS), 2)
+    assert names(await chat.aexecute("1")) == ["a"]
+
+
+def test_the_files_of_a_question_that_failed_come_with_the_next_block(containers):
+    model = ScriptedModel(code_block("open('a', 'w').close()"), RuntimeError("down"))
+    with interpreter.Conversation(model=model) as chat:
+        with pytest.raises(interpreter.ModelError):
+            chat.run("Make it")
+        assert names(chat.execute("1")) == ["a"]
 
 
 def test_forged_tables_are_dropped(chat):

@@ -7,14 +7,25 @@ import os
 import signal
 import subprocess
 import sys
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, closing, suppress
 
+import docker.errors
 import pytest
 from mcp import Client, StdioServerParameters
 
+from interpreter.sandbox.engine import Engine
 from tests.support import COMMAND, heed_ctrl_c, wait_until
 
 pytestmark = pytest.mark.usefixtures("containers")
+
+
+WRITES_AND_WAITS = "import os\nopen('a', 'w').write('made')\nos.system('sleep 600')"
+
+
+def has_written(containers):
+    with closing(Engine()) as engine, suppress(docker.errors.APIError):  # it is yet to start
+        return any("sleep 600" in str(engine.api.top(each)) for each in containers())
+    return False
 
 
 @asynccontextmanager
@@ -95,9 +106,9 @@ async def test_the_agent_hears_why_docker_failed(tmp_path):
 
 
 @pytest.mark.parametrize("ending", ["hang up", signal.SIGINT, signal.SIGTERM])
-def test_it_ends_in_the_middle_of_a_call_and_leaves_nothing(containers, ending):
+def test_it_ends_in_the_middle_of_a_call_and_leaves_only_its_files(containers, tmp_path, ending):
     hello = {"protocolVersion": "2025-06-18", "capabilities": {}}
-    call = {"name": "run_code", "arguments": {"code": "while True: pass"}}
+    call = {"name": "run_code", "arguments": {"code": WRITES_AND_WAITS}}
     messages = [
         {
             "id": 1,
@@ -108,7 +119,7 @@ def test_it_ends_in_the_middle_of_a_call_and_leaves_nothing(containers, ending):
         {"id": 2, "method": "tools/call", "params": call},
     ]
     with subprocess.Popen(
-        [*COMMAND, "mcp", "--timeout", "600"],
+        [*COMMAND, "mcp", "--timeout", "600", "--out", tmp_path],
         **dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE),
         text=True,
         preexec_fn=heed_ctrl_c,
@@ -116,7 +127,7 @@ def test_it_ends_in_the_middle_of_a_call_and_leaves_nothing(containers, ending):
         try:
             for message in messages:
                 print(json.dumps({"jsonrpc": "2.0", **message}), file=server.stdin, flush=True)
-            wait_until(containers)
+            wait_until(lambda: has_written(containers))
             server.stdin.close() if ending == "hang up" else server.send_signal(ending)
             assert (server.wait(30), server.stderr.read()) == (
                 0 if ending == "hang up" else 130,
@@ -124,6 +135,18 @@ def test_it_ends_in_the_middle_of_a_call_and_leaves_nothing(containers, ending):
             )
         finally:
             server.kill()
+    assert (tmp_path / "a").read_text() == "made"
+
+
+@pytest.mark.anyio
+async def test_a_cancelled_calls_files_are_saved(containers, tmp_path):
+    async with served("--timeout", 600, "--out", tmp_path) as client:
+        call = asyncio.create_task(client.call_tool("run_code", {"code": WRITES_AND_WAITS}))
+        await asyncio.to_thread(wait_until, lambda: has_written(containers))
+        call.cancel()
+        await asyncio.to_thread(wait_until, (tmp_path / "a").exists)
+        assert await said(client, "run_code", code="1") == "status: ok\n\nvalue:\n1"
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["made"]
 
 
 def test_without_the_extra_it_says_how_to_get_it():

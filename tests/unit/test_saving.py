@@ -71,3 +71,10 @@ def test_a_file_is_in_json_as_the_base64_that_every_decoder_reads():
         made,
         made.data,
     )
+
+
+@pytest.mark.parametrize("mode", [0o600, 0o640, 0o444])
+def test_a_replaced_file_keeps_its_permissions(tmp_path, mode):
+    file("a", b"old").save(tmp_path).chmod(mode)
+    saved = file("a").save(tmp_path, overwrite=True)
+    assert (saved.read_bytes(), saved.stat().st_mode & 0o777) == (b"new", mode)

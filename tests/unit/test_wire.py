@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from interpreter import Execution, Isolation
-from interpreter.sandbox.block import OUTPUT_LIMIT, Block
+from interpreter.sandbox.block import Block
 from interpreter.sandbox.wire import Decoder, Output, WireError, encode
 
 OUTPUT = {"type": "output", "block": 1, "stream": "stdout"}
@@ -80,19 +80,19 @@ def test_a_header_outside_the_format_is_refused(change):
         list(Decoder().feed(encode(OUTPUT | change)))
 
 
-@pytest.mark.parametrize("sizes", [(2**20 + 1, 0), (2, 2**32 - 1)])
+@pytest.mark.parametrize("sizes", [(2**22 + 1, 0), (2, 2**32 - 1)])
 def test_an_oversized_frame_is_refused_before_it_is_read(sizes):
     with pytest.raises(WireError, match="oversized"):
         list(Decoder().feed(struct.pack(">II", *sizes)))
 
 
 def test_the_host_bounds_output_itself():
-    block = Block(1)
-    block.accept(Output(**OUTPUT), b"x" * OUTPUT_LIMIT)
+    block = Block(1, output_limit=100)
+    block.accept(Output(**OUTPUT), b"x" * 100)
     with pytest.raises(WireError, match="more output"):
         block.accept(Output(**OUTPUT), b"x")
 
 
 def test_another_blocks_output_is_refused():
     with pytest.raises(WireError, match="out of turn"):
-        Block(2).accept(Output(**OUTPUT), b"x")
+        Block(2, output_limit=100).accept(Output(**OUTPUT), b"x")

@@ -63,7 +63,8 @@ def mcp(
         raise interpreter.InputError(
             'The MCP server needs the extra "mcp". In a clone, run: pip install ".[mcp]"'
         )
-    save = None if out is None else Destination(out, overwrite).save
+    settings = settings_in(context)
+    destination = Destination(out, overwrite, settings)
     from interpreter.mcp_server import serve
 
-    serve(settings_in(context), folders or [], save)
+    serve(settings, folders or [], destination.save)

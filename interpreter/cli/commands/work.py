@@ -1,8 +1,7 @@
 """The commands that ask a question, run code or read a file."""
 
-from collections.abc import Generator
-from contextlib import closing
-from typing import Annotated
+import sys
+from typing import Annotated, Any
 
 import typer
 
@@ -13,6 +12,7 @@ from interpreter.cli.commands.upkeep import download_model
 from interpreter.cli.destination import Destination
 from interpreter.cli.display import Display
 from interpreter.cli.flags import settings_in, with_flags
+from interpreter.cli.following import Follower, check_nothing_is_left_out
 from interpreter.cli.source import read_program, read_prompt
 
 
@@ -28,12 +28,19 @@ def run(
     as_json: flags.Json = False,
 ) -> None:
     """Answer one question."""
-    settings, destination = settings_in(context), _destination(out, overwrite)
+    settings = _settings(context)
+    destination = _destination(out, overwrite, as_json, settings)
     prompt = read_prompt(prompt)
 
     def ask() -> bool:
-        events = interpreter.stream(prompt, files, **settings)
-        return _carry_out(events, Display(as_json), destination, as_json)
+        with interpreter.Conversation(**settings) as conversation:
+            events = conversation.stream(prompt, files)
+            done = Follower(Display(as_json)).follow(events, conversation.cancel, destination)
+        assert isinstance(done, interpreter.DoneEvent)
+        if as_json:
+            terminal.print_json(done.result)
+        check_nothing_is_left_out(done.result.steps, "full_output" in settings)
+        return done.result.stop_reason == "answered"
 
     try:
         is_answered = ask()
@@ -62,12 +69,18 @@ def execute(
     as_json: flags.Json = False,
 ) -> None:
     """Run Python or JavaScript in a sandbox, without a model."""
-    destination = _destination(out, overwrite)
+    settings = _settings(context)
+    destination = _destination(out, overwrite, as_json, settings)
     code, language = read_program(file, language)
-    with interpreter.Conversation(**settings_in(context)) as conversation:
+    display = Display(as_json, as_a_program=True, verbatim=True)
+    with interpreter.Conversation(**settings) as conversation:
         events = conversation.stream_execution(code, language, files=files)
-        has_run = _carry_out(events, Display(as_json, as_a_program=True), destination, as_json)
-    raise typer.Exit(not has_run)
+        last = Follower(display).follow(events, conversation.cancel, destination)
+    assert isinstance(last, interpreter.ExecutionEvent)
+    if as_json:
+        terminal.print_json(last.execution)
+    check_nothing_is_left_out([last.execution], "full_output" in settings)
+    raise typer.Exit(last.execution.status != "ok")
 
 
 @with_flags(*flags.SANDBOX)
@@ -103,44 +116,27 @@ def replay(
     """Run an analysis again on new files. It needs no model, and saves what it makes."""
     from interpreter.notebooks import Replay
 
-    display = Display(as_json, as_a_program=True)
-    again = Replay(notebook, files or [], settings_in(context), display.show)
-    destination = Destination(again.name if out is None else out, overwrite)
-    try:
-        with closing(again.run()) as events:
-            display.follow(events)
-    finally:
-        destination.save_all(again.results)
+    settings = _settings(context)
+    follower = Follower(Display(as_json, as_a_program=True))
+    again = Replay(notebook, files or [], settings, follower.show)
+    destination = Destination(again.name if out is None else out, overwrite, settings)
+    follower.follow(again.run(), again.cancel, destination)
     if as_json:
         terminal.print_json(again.outcome)
     if again.failure:
         terminal.tell(again.failure, "red")
+    check_nothing_is_left_out(again.outcome.steps, "full_output" in settings)
     raise typer.Exit(bool(again.failure))
 
 
-def _destination(folder: str | None, overwrite: bool) -> Destination | None:
-    return None if folder is None else Destination(folder, overwrite)
+def _settings(context: typer.Context) -> dict[str, Any]:
+    """A terminal is spared a flood. A file or a pipe gets all of it."""
+    is_redirected = not (sys.stdout.isatty() and sys.stderr.isatty())
+    return settings_in(context) | ({"full_output": True} if is_redirected else {})
 
 
-def _carry_out(
-    events: Generator[interpreter.Event, None, None],
-    display: Display,
-    destination: Destination | None,
-    as_json: bool,
-) -> bool:
-    """Return whether it succeeded. What was made is saved however it ends."""
-    try:
-        with closing(events):
-            last = display.follow(events)
-        assert isinstance(last, interpreter.DoneEvent | interpreter.ExecutionEvent)
-        if as_json:
-            terminal.print_json(last.result if last.type == "done" else last.execution)
-    finally:
-        if destination:
-            destination.save_all(display.files.values())
-    if display.files and not (destination or as_json):
-        names = ", ".join(display.files)
-        terminal.tell(f"Not saved: {names}. To keep what the code makes, pass --out FOLDER.")
-    if last.type == "done":
-        return last.result.stop_reason == "answered"
-    return last.execution.status == "ok"
+def _destination(
+    out: str | None, overwrite: bool, as_json: bool, settings: dict[str, Any]
+) -> Destination | None:
+    """JSON has the files in it."""
+    return None if as_json and out is None else Destination(out, overwrite, settings)

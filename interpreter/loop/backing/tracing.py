@@ -6,6 +6,8 @@ from collections import deque
 from collections.abc import Iterator
 from decimal import Decimal
 
+from interpreter.common.excerpts import shorten
+from interpreter.common.limits import OUTPUT_BYTES
 from interpreter.loop.figures import Figure, figures_in, numbers_in_words, rounds_to
 from interpreter.results import Execution
 
@@ -50,9 +52,10 @@ class Sources:
             (len(file.data), len(file.data) / 1e3, len(file.data) / 1e6) for file in step.files
         ]
         cells = [table.rows for table in step.tables]
-        self.outputs.appendleft(f"{step.stdout}\n{step.value or ''}\n{sizes} {cells}")
+        stdout, stderr = (shorten(text, OUTPUT_BYTES) for text in (step.stdout, step.stderr))
+        self.outputs.appendleft(f"{stdout}\n{step.value or ''}\n{sizes} {cells}")
         if step.status == "ok":
-            self.outputs.insert(1, step.stderr)
+            self.outputs.insert(1, stderr)
         while sum(map(len, self.outputs)) > _MOST_KEPT_CHARACTERS:
             self.outputs.pop()
 

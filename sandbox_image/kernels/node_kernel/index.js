@@ -84,7 +84,8 @@ function awaitNextBlock() {
 
 function run(request) {
   const name = `block-${request.block}.js`;
-  const current = (block = { number: request.block, settled: false, open: countOpen() });
+  const { block: number, full_output: fullOutput } = request;
+  const current = (block = { number, fullOutput, settled: false, open: countOpen() });
   sources.set(name, request.code.split("\n"));
   const parameters = {
     expression: `${asScript(request.code)}\n//# sourceURL=${name}`,
@@ -118,7 +119,16 @@ function finishWhenIdle() {
     return finish({ status: "error", error: `The code set the exit code ${process.exitCode}.` });
   }
   const silent = block.value === undefined || timers.has(block.value);
-  finish({ status: "ok", value: silent ? null : shorten(inspect(block.value)) });
+  finish({ status: "ok", value: silent ? null : asValue(block.value) });
+}
+
+/** One that is too long for a reply is cut, or printed if nothing may be left out. */
+function asValue(value) {
+  if (!block.fullOutput) return shorten(inspect(value));
+  const text = inspect(value);
+  if (text.length <= LONGEST_TEXT) return text;
+  process.stdout.write(`${text}\n`);
+  return null;
 }
 
 function fail(error, name, line) {

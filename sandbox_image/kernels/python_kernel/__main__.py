@@ -11,8 +11,9 @@ import types
 import warnings
 from typing import Any
 
-from . import evaluation, hints, libraries, warm_up, workers
+from . import evaluation, hints, libraries, open_files, warm_up, workers
 from .display import Display
+from .formulas import formulas
 
 _REQUESTS, _REPLIES = 3, 4
 _KERNEL_PID = os.getpid()
@@ -71,7 +72,7 @@ def _run(request: dict[str, Any], namespace: dict[str, Any], display: Display) -
             if request["purpose"] == "warm_up":
                 warm_up.carry_out(request["code"], display)
                 return {"status": "ok"}
-            value = _run_block(request["code"], f"<block {request['block']}>", namespace, display)
+            value = _run_block(request, namespace, display)
             return {"status": "ok", "value": value, "data": display.tables.shown}
         finally:
             signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -85,18 +86,21 @@ def _run(request: dict[str, Any], namespace: dict[str, Any], display: Display) -
                 stream.flush()
 
 
-def _run_block(code: str, name: str, namespace: dict[str, Any], display: Display) -> str | None:
+def _run_block(request: dict[str, Any], namespace: dict[str, Any], display: Display) -> str | None:
     interrupted = False
+    formulas.note_code(request["code"])
     try:
-        value = evaluation.evaluate(code, name, namespace)
+        value = evaluation.evaluate(request["code"], f"<block {request['block']}>", namespace)
         if os.getpid() == _KERNEL_PID:
             workers.wait_for_all()
         text = display.present(value)
-        return None if text is None else evaluation.shorten(text)
+        return None if text is None else evaluation.as_value(text, request["full_output"])
     except KeyboardInterrupt:
         interrupted = True  # there is no time to draw: the runner is about to kill us
         raise
     finally:
+        if os.getpid() == _KERNEL_PID:
+            open_files.flush_all()
         display.finish(draw=os.getpid() == _KERNEL_PID and not interrupted)
 
 

@@ -12,6 +12,7 @@ import data_cards
 import pandas
 
 from . import bare_reads
+from .formulas import formulas
 from .gallery import WORK_FOLDER
 from .tables import label, plain_rows
 
@@ -37,6 +38,7 @@ def load(
         alone = len(reading.tables) == 1
         variable = variables.get(recipe.sheet or "") or _name(name, recipe.sheet, alone, in_use)
         namespace[variable] = frame
+        formulas.note_users_table(frame)
         cards.append(_card(frame, variable, recipe))
     if cards:
         namespace.setdefault("pd", pandas)

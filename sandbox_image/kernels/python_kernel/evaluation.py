@@ -35,11 +35,14 @@ def explain(error: BaseException) -> str:
     parts: list[traceback.TracebackException | None] = [report]
     while parts:
         if part := parts.pop():
-            part.stack[:] = [
-                frame for frame in part.stack if not frame.filename.startswith(_INSTALLED)
-            ]
+            part.stack[:] = [frame for frame in part.stack if not is_installed(frame.filename)]
             parts += [part.__cause__, part.__context__, *(part.exceptions or ())]
     return shorten("".join(report.format()).rstrip())
+
+
+def is_installed(filename: str) -> bool:
+    """As opposed to the blocks' own code."""
+    return filename.startswith(_INSTALLED)
 
 
 def word_warning(message: object, category: type, filename: str, *rest: Any, **more: Any) -> str:
@@ -47,6 +50,14 @@ def word_warning(message: object, category: type, filename: str, *rest: Any, **m
     if filename.startswith(_OURS):
         return f"{category.__name__}: {message}\n"
     return str(_word_warning(message, category, filename, *rest, **more))
+
+
+def as_value(text: str, full_output: bool) -> str | None:
+    """One that is too long for a reply is cut, or printed if nothing may be left out."""
+    if full_output and len(text) > _LONGEST_TEXT:
+        print(text)
+        return None
+    return shorten(text)
 
 
 def shorten(text: str) -> str:

@@ -13,17 +13,16 @@ from typing import IO
 
 WORK_FOLDER = "/work"
 _PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg")
-_MOST_CHARTS = 50
 _CLOCK_OF_FILE_TIMES = 5  # CLOCK_REALTIME_COARSE
 
 
 class Gallery:
     def __init__(self) -> None:
         self._wanted = False
-        self._count = self._began = 0
+        self._began = 0
 
     def begin(self, wanted: bool) -> None:
-        self._wanted, self._count = wanted, 0
+        self._wanted = wanted
         self._began = time.clock_gettime_ns(_CLOCK_OF_FILE_TIMES)
 
     def stop_drawing(self) -> None:
@@ -33,9 +32,6 @@ class Gallery:
         self, ending: str, draw: Callable[[IO[bytes]], object], unless: int | None = None
     ) -> tuple[Path | None, int | None]:
         """Draw a chart, and keep it `unless` it has that hash. Return its path and its hash."""
-        if self._wanted and self._count == _MOST_CHARTS:
-            print(f"Only the first {_MOST_CHARTS} unsaved charts are kept.", file=sys.stderr)
-            self._wanted = False
         if not self._wanted:
             return None, None
         try:
@@ -47,7 +43,6 @@ class Gallery:
         except Exception as error:  # noqa: BLE001  (the rest of the block's result still counts)
             print(f"A chart could not be drawn: {type(error).__name__}: {error}", file=sys.stderr)
             return None, None
-        self._count += 1
         return path, hash(data)
 
     def has_picture(self, size: int, hashed: int) -> bool:
@@ -62,7 +57,7 @@ class Gallery:
 
 
 def _pictures() -> Iterator[Path]:
-    for folder, inner, names in os.walk(WORK_FOLDER):
+    for folder, inner, names in itertools.chain(os.walk(WORK_FOLDER), os.walk("/tmp")):
         inner[:] = [name for name in inner if not name.startswith(".")]
         visible = (name for name in names if not name.startswith("."))
         yield from (Path(folder, name) for name in visible if name.lower().endswith(_PICTURES))

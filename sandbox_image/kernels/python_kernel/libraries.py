@@ -1,4 +1,4 @@
-"""Adapts libraries to a sandbox with no screen, each at the moment when a block imports it."""
+"""Adapts libraries to the sandbox, each at the moment when a block imports it."""
 
 import importlib.machinery
 import sys
@@ -6,8 +6,9 @@ from collections.abc import Callable, Sequence
 from types import ModuleType
 from typing import Any
 
-from . import fonts
+from . import fonts, temp_files
 from .display import Display
+from .formulas import formulas
 
 Adapter = Callable[[Any], None]
 
@@ -15,6 +16,11 @@ Adapter = Callable[[Any], None]
 def adapt_when_imported(display: Display) -> None:
     adapters: dict[str, Adapter] = {
         "pandas": display.tables.watch,
+        "pandas.io.formats.excel": formulas.watch_pandas,
+        "openpyxl.cell.cell": formulas.watch_openpyxl_cells,
+        "openpyxl.worksheet._reader": formulas.watch_openpyxl_reader,
+        "xlsxwriter.worksheet": formulas.watch_xlsxwriter,
+        "tempfile": temp_files.watch,
         "matplotlib": fonts.provide_cache,
         "matplotlib.font_manager": fonts.add_fallbacks,
         "matplotlib.figure": display.figures.watch_figures,
