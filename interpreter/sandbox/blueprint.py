@@ -66,6 +66,7 @@ def _adapt_to_podman(blueprint: Blueprint, policy: Policy) -> None:
     """It wants the profile as a path, and has defaults that would fail the checks."""
     host = blueprint["HostConfig"]
     host["SecurityOpt"].append(f"seccomp={asset('seccomp/profile.json').resolve()}")
+    host["SecurityOpt"].append("mask=/etc/hosts:/etc/resolv.conf")  # it copies the host's in
     # It would mount these anyway, uncapped and writable.
     host["Tmpfs"] |= dict.fromkeys(("/run", "/var/tmp"), f"{_INERT},notmpcopyup,mode=755,size=4k")
     # Its own choices are more than some hosts can grant. `nproc` spans all sandboxes.

@@ -23,6 +23,7 @@ _ALLOWED = re.compile(
     # Podman's, in which the canaries show that nothing can be written:
     | /(run|var/tmp)\ tmpfs\ rw\ nothing
     | /run/\.containerenv\ \S+\ ro\ blank
+    | /etc/(hosts|resolv\.conf)\ \S+\ r[ow]\ device
     """,
     re.VERBOSE,
 )
@@ -79,7 +80,8 @@ class MountTable:
         is_folder = content in ("folder", "nothing")
         if mount.filesystem == "tmpfs" and is_folder and mount.source_folder != "/":
             return False
-        is_engines_file = mount.folder.startswith(("/etc/", "/run/"))
+        is_a_mask = mount.source_folder == "/null" and content == "device"
+        is_engines_file = mount.folder.startswith(("/etc/", "/run/")) and not is_a_mask
         if is_engines_file and not _MADE_FOR_THE_CONTAINER.fullmatch(mount.source_folder):
             return False
         entry = f"{mount.folder} {mount.filesystem} {mount.access} {content}"

@@ -93,8 +93,8 @@ def test_nothing_passes_from_one_sandbox_to_the_next(containers):
     assert done.value == "(False, [], [])"
 
 
-def test_the_hosts_name_servers_are_not_given_away(shared, on_podman):
-    if on_podman:
-        pytest.skip("Podman copies them in whatever is asked, as docs/security.md says")
-    code = "import glob; [open(path).read() for path in glob.glob('/etc/resolv.conf')]"
-    assert "nameserver" not in shared.execute(code).value
+def test_the_hosts_name_servers_and_known_machines_are_not_given_away(shared):
+    read = (
+        "open(path).read() for path in ('/etc/resolv.conf', '/etc/hosts') if os.path.exists(path)"
+    )
+    assert shared.execute(f"import os; ''.join({read})").value == "''"
