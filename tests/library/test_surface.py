@@ -1,4 +1,4 @@
-"""A line of surface.txt that has been released may be widened, and never taken away."""
+"""To take a released line of surface.txt away needs an upgrade step in CHANGELOG.md."""
 
 import inspect
 import subprocess
