@@ -6,7 +6,7 @@ import sys
 
 import interpreter
 
-_BAD_INPUT, _SERVICE_FAILED, _INTERRUPTED = 2, 3, 130
+_BAD_INPUT, _SERVICE_FAILED, _INTERRUPTED, _TERMINATED = 2, 3, 130, 143
 
 
 def main() -> None:
@@ -35,7 +35,6 @@ def _run_the_command() -> None:
 
 def _end_in_good_order_on_signals() -> None:
     """As after Ctrl-C, so that `timeout`, `kill` or a closed terminal loses no result."""
-    for name in ("SIGTERM", "SIGHUP"):
-        number = getattr(signal, name, None)
-        if number and signal.getsignal(number) == signal.SIG_DFL:  # `nohup` has one ignored
-            signal.signal(number, lambda received, _: sys.exit(128 + received))
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(_TERMINATED))
+    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # nohup
+        signal.signal(signal.SIGHUP, lambda *_: signal.raise_signal(signal.SIGTERM))

@@ -23,6 +23,7 @@ class Follower:
     def __init__(self, display: Display) -> None:
         self._display = display
         self._feed = Feed[interpreter.Event]("work")
+        self._made: dict[str, interpreter.File] = {}
         self._has_run_code = False
         self._has_ended = threading.Event()
 
@@ -34,29 +35,32 @@ class Follower:
         self,
         events: Iterable[interpreter.Event],
         cancel: Callable[[], None],
-        destination: Destination | None,
+        destination: Destination,
+        only_if_cut_short: bool = False,
     ) -> interpreter.Event | None:
-        """Return the last event."""
-        work = partial(self._work, events, destination)
+        """Save the files, and return the last event."""
+        work = partial(self._work, events, None if only_if_cut_short else destination)
         try:
             return self._display.follow(self._feed.filled_by(work, threading.Event()))
-        finally:
+        except BaseException:
             cancel()
             if self._has_run_code:
                 self._wait_for_the_files()
-            if destination:
-                destination.report()
+            if only_if_cut_short:
+                destination.save_all(self._made.values())
+            raise
+        finally:
+            destination.report()
 
     def _work(self, events: Iterable[interpreter.Event], destination: Destination | None) -> None:
-        made: dict[str, interpreter.File] = {}
         with contextlib.ExitStack() as at_the_end:
             at_the_end.callback(self._has_ended.set)
             if destination:
-                at_the_end.callback(destination.save_all, made.values())
+                at_the_end.callback(destination.save_all, self._made.values())
             for event in events:
                 self._has_run_code |= event.type == "code"
                 if event.type == "file":
-                    made[event.file.name] = event.file
+                    self._made[event.file.name] = event.file
                 self.show(event)
 
     def _wait_for_the_files(self) -> None:

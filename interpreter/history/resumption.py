@@ -33,6 +33,11 @@ class ResumedConversation(Conversation):
         """The tokens in use, and the room for them. A question must have been asked."""
         return tokens_in(self._resumed.memory.history.messages), self._resumed.model.longest_prompt
 
+    @property
+    def model_name(self) -> str | None:
+        """The model must have begun a reply."""
+        return self._resumed.model.name
+
     def set_attempt(self, attempt: int) -> None:
         self._resumed.attempt = attempt
 

@@ -43,6 +43,10 @@ class Driver(Protocol):
         """Make sure that the model can be used, or raise ModelError."""
 
     @property
+    def name(self) -> str | None:
+        """What the setting `model` would be to get it again, once it is prepared."""
+
+    @property
     def longest_prompt(self) -> int:
         """In tokens: the window, less some room for the reply."""
 

@@ -52,6 +52,10 @@ class OllamaModel:
         yield NoticeEvent(text=text)
 
     @property
+    def name(self) -> str:
+        return self.choice.name
+
+    @property
     def longest_prompt(self) -> int:
         return room_for_a_prompt(self._window)
 

@@ -41,6 +41,8 @@ class Model(Protocol):
 
 
 class OwnModel:
+    name = None
+
     def __init__(self, model: Model, context_tokens: int) -> None:
         self._model, self._name = model, type(model).__name__
         self.longest_prompt = room_for_a_prompt(context_tokens)

@@ -1,5 +1,6 @@
 """Turns a chat into a notebook that runs without us."""
 
+import re
 from collections.abc import Callable, Iterator
 from itertools import compress
 
@@ -15,6 +16,8 @@ Reader = Callable[[SavedFile], bytes | None]
 
 def export(title: str, turns: list[Turn], read: Reader) -> str:
     blocks = [block for turn in turns for block in turn.executions]
+    code = "\n".join(block.code for block in blocks)
+    turns = [_without_unused_sheets(turn, code) for turn in turns]
     needed = needed_code(blocks)
     in_order = iter(needed)
     body = [cell for turn in turns for cell in _cells_of(turn, in_order, read)]
@@ -31,6 +34,15 @@ def preface(title: str, cards: list[Attachment]) -> Cell:
     if any("'calamine'" in table.load for card in cards for table in card.tables):
         text += " To read workbooks, pandas needs `pip install python-calamine`."
     return cells.words(text, "preface")
+
+
+def _without_unused_sheets(turn: Turn, code: str) -> Turn:
+    """Even their headings may be private. Code that opens the file itself may use any of them."""
+    card = turn.card
+    if not card or len(card.tables) < 2 or card.name in code:
+        return turn
+    used = [table for table in card.tables if re.search(rf"\b{re.escape(table.variable)}\b", code)]
+    return turn.model_copy(update={"card": card.model_copy(update={"tables": used})})
 
 
 def _cells_of(turn: Turn, needed: Iterator[str | None], read: Reader) -> Iterator[Cell]:

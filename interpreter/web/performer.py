@@ -86,6 +86,8 @@ class Performer:
                     before, names = names, conversation.file_names
                     made = {file.name for file in event.execution.files}
                     turn.steps[-1].removed = sorted((before | made) - names)
+                elif event.type in ("text", "thinking"):
+                    self._transcript.keep_model(conversation.model_name)
                 self._record(turn, event)
 
     def _record(self, turn: Turn, event: interpreter.Event) -> None:

@@ -18,12 +18,15 @@ _LARGEST_EMBEDDED = 20_000_000
 def report(title: str, turns: list[Turn], read: Callable[[SavedFile], bytes | None]) -> str:
     """Attachments are only named."""
     made = [file for turn in turns for step in turn.steps for file in step.files]
+    attached = [turn.upload for turn in turns if turn.upload]
 
     def link(file: SavedFile) -> views.Link:
         if file.size > _LARGEST_EMBEDDED:
             return views.Link(None, "too large to include")
         if (data := read(file)) is None:
             return views.MISSING
+        if any(each.size == file.size and read(each) == data for each in attached):
+            return views.Link(None, "a copy of an attachment, not included")
         return views.Link(f"data:{views.served_type(file)};base64,{b64encode(data).decode()}")
 
     script = digests = ""

@@ -43,6 +43,12 @@ class Transcript:
             self._save(options)
             self.options = options
 
+    def keep_model(self, name: str | None) -> None:
+        """A chat stays with the first model that replied. This is saved with the reply."""
+        with self.lock:
+            if not self.options.model:
+                self.options = self.options.model_copy(update={"model": name})
+
     def append(self, turn: Turn) -> None:
         """If it cannot be saved it is refused, while the user still has it."""
         with self.lock:

@@ -118,7 +118,7 @@ class Worker:
                     return None
             options = self._transcript.options
             chosen = {"model": options.model, "profile": options.profile, "approve": self._approve}
-            model = options.model or self._model_to_keep(turn)
+            model = options.model or self._services.best_model()
             identity = model, options.profile, self._generation
             self._performer.perform(turn, self._settings | chosen, identity)
         except interpreter.IsolationError as error:
@@ -130,17 +130,6 @@ class Worker:
             _log.exception("A turn failed")
             return RuntimeError(f"This is a fault of ours: {error!r}. The terminal has more.")
         return None
-
-    def _model_to_keep(self, turn: Turn) -> str | None:
-        """A chat stays with the model of its first question, whatever is picked elsewhere."""
-        if turn.kind != "question":
-            return self._services.best_model()
-        if not self._services.best_model():
-            self._services.look_at_ollama()
-        with self._lock:
-            options, best = self._transcript.options, self._services.best_model()
-            self._transcript.choose(options.model_copy(update={"model": options.model or best}))
-        return best
 
     def _end(self, turn: Turn, error: Exception | None) -> None:
         with self._transcript.changing(turn):

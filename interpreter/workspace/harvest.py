@@ -51,7 +51,7 @@ class Harvest:
             if not filenames.is_hidden(change.name):
                 self._take(change)
         self._charts = {file.data for file in self.files.values() if is_a_chart(file.mime)}
-        for change in outcome.temp_changes:
+        for change in [*self._displaced(outcome.temp_changes), *outcome.temp_changes]:
             self._take_from_temp(change)
         for change in outcome.changes:
             if filenames.is_hidden(change.name):
@@ -91,6 +91,13 @@ class Harvest:
             key = None if isinstance(data, str) else self._keep_copy(data)
             self.changes[name] = Version(change.size, key)
 
+    def _displaced(self, changes: list[Change]) -> list[Change]:
+        """Earlier files from /tmp whose names the work folder now uses. They come back renamed."""
+        changed, earlier = {change.name for change in changes}, self._journal.temp_files
+        for name in [name for name, file in earlier.items() if file.name in changed]:
+            del earlier[name]
+        return [earlier.pop(name) for name in self.files if name in earlier]
+
     def _take_from_temp(self, change: Change) -> None:
         """It gets a name that the work folder does not have, unless it is a copy of that file."""
         if change.kind in ("removed", "folder"):
@@ -103,10 +110,12 @@ class Harvest:
         namesake = self.files.get(name)
         if data not in self._charts and not (namesake and namesake.data == data):
             name = filenames.first_free(name, self._is_taken)
+            self._journal.temp_files[name] = change
             self.files[name] = File(name=name, mime=_mime(name), data=data)
 
     def _is_taken(self, name: str) -> bool:
-        return name in self.files or bool(self.changes.get(name, self._journal.contents.get(name)))
+        in_work = self.changes.get(name, self._journal.contents.get(name))
+        return bool(in_work) or name in self._journal.temp_files
 
     def _fetch(self, change: Change) -> bytes | str:
         """The file's content, or why that cannot be had."""

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
 from interpreter.results import Execution
-from interpreter.sandbox import Job
+from interpreter.sandbox import Change, Job
 from interpreter.workspace.store import Store
 
 
@@ -45,6 +45,8 @@ class Journal:
         self.store = Store()
         self.entries: list[Entry] = []
         self.contents: dict[str, Version] = {}
+        self.temp_files: dict[str, Change] = {}
+        """Those in the present sandbox's /tmp, by the name that they were handed back under."""
         self.failed_blocks = 0
         """In the present sandbox. What they did to its variables will not be done again."""
         self._superseded: list[Version] = []

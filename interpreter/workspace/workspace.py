@@ -166,6 +166,7 @@ class Workspace:
             self._journal.forget_blocks()
         elif sandbox := lease.usable():
             return None if cancel.is_set() else sandbox
+        self._journal.temp_files.clear()
         why, restoration = lease.why_ended, Restoration(self._journal, cancel)
         lease.why_ended = why or "was only half ready"
         while lease.why_ended and not cancel.is_set():

@@ -141,11 +141,13 @@ def test_exports_have_no_row_that_the_analysis_did_not_show(ollama, app):
     (workbook,) = interpreter.execute(PAYROLL).files
     chat = app.chat()
     chat.upload(workbook.name, workbook.data)
-    ollama.say(fenced("print(df_sheet.Salary.sum())"), "The total is 153580.")
+    copy = "import glob, shutil; shutil.copy(*glob.glob('*.xlsx'), '/tmp/copy.xlsx')"
+    ollama.say(fenced(f"{copy}\nprint(df_sheet.Salary.sum())"), "The total is 153580.")
     chat.do("ask", prompt="The total?")
     private = ["Okonkwo", "51234", "Szabo", "77777", "Abernathy"]
     assert [text for text in private if text in chat.html()] == private
-    for form, more in (("html", ["Layoffs", "Payout"]), ("ipynb", [])):
+    private += ["Layoffs", "Payout", ";base64,"]
+    for form in ("html", "ipynb"):
         exported = app.http.get(f"{chat.path}/export/{form}").text
         assert ("153580" in exported, "payroll.xlsx" in exported) == (True, True)
-        assert [text for text in private + more if text in exported] == []
+        assert [text for text in private if text in exported] == []

@@ -203,6 +203,7 @@ def test_redirected_output_is_whole(ollama, tmp_path):
 
 def test_a_long_value_is_whole_in_a_pipe():
     assert command("exec", stdin="list(range(9000))").stdout == f"{list(range(9000))}\n"
+    assert command("exec", "-l", "js", stdin="'x'.repeat(50_000)").stdout.count("x") == 50_000
 
 
 def test_bytes_that_are_not_text_pass_through_exec():

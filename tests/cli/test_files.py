@@ -141,3 +141,12 @@ def test_past_the_limit_the_command_fails_and_says_what_was_left(tmp_path):
     assert (done.returncode, len(os.listdir(tmp_path))) == (2, 10_000)
     assert "so zip them: '10000'." in done.stderr
     assert done.stderr.endswith("Files left in the sandbox: 1.\n")
+
+
+def test_files_are_saved_if_the_json_that_would_hold_them_is_never_printed(ollama, tmp_path):
+    block = fenced("open('a.txt', 'w').write('kept')")
+    ollama.say(block, "Done.", block, Reply("no", status=400))
+    for status, saved in ((0, []), (3, ["kept"])):
+        done = command("run", "Go", "--json", INTERPRETER_DATA_DIR=str(tmp_path))
+        assert done.returncode == status
+        assert [file.read_text() for file in tmp_path.rglob("a.txt")] == saved

@@ -84,3 +84,14 @@ book.save("out.xlsx")
 """
     done = interpreter.execute(copy + FORMULAS, files=("given.xlsx", workbook.data))
     assert (done.value.count("SUM(D2:D4)"), "HYPERLINK" in done.value) == (2, False)
+
+
+def test_tidied_text_stays_text_beside_formulas_that_could_begin_with_anything(notes):
+    code = "df.assign(lower=df['=heading'].str.lower(), sum=''.join(['=', 'D2']))[:1]"
+    assert formulas_after(notes, f"{code}.to_excel('out.xlsx')") == "['D2']"
+
+
+def test_columns_that_hold_no_text_do_not_stop_a_file_from_loading(notes):
+    columns = "{'raw': [b'=a'], 'list': [['=b']], 'kind': pd.Categorical([1]), 'none': [None]}"
+    (file,) = notes.execute(f"pd.DataFrame({columns}).to_parquet('odd.parquet')").files
+    assert [table.rows for table in notes.attach(file, name="odd-2.parquet").tables] == [1]

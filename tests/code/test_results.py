@@ -161,6 +161,25 @@ def test_a_file_in_tmp_takes_no_name_from_the_work_folder(chat):
     assert chat.execute("import os; sorted(os.listdir())").value == "['a.txt', 'b.txt']"
 
 
+def test_a_file_from_tmp_is_not_lost_to_a_later_one_of_its_name(containers):
+    blocks = "open('/tmp/a.txt', 'w').write('north')", "open('a.txt', 'w').write('south')"
+    result = interpreter.run("Go", model=ScriptedModel(*map(code_block, blocks), "Done."))
+    assert {f.name: f.data for f in result.files} == {"a.txt": b"south", "a (2).txt": b"north"}
+
+
+def test_an_archive_that_is_left_open_is_named_and_a_closed_one_does_no_harm(chat):
+    code = """
+import gzip
+with gzip.open("closed.gz", "wt") as closed:
+    closed.write("a")
+text, packed = open("a.txt", "w"), gzip.open("open.gz", "wt")
+6 * 7
+"""
+    done = chat.execute(code)
+    assert done.stderr == "/work/open.gz is still open, so it may be incomplete. Close it.\n"
+    assert (done.value, names(chat.execute("packed.close()"))) == ("42", ["open.gz"])
+
+
 def test_temporary_files_stay_inside_unmentioned(chat):
     code = """
 import matplotlib.pyplot, multiprocessing, openpyxl, tempfile

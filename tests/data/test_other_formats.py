@@ -188,8 +188,8 @@ def test_nested_records_are_flattened(desk):
     assert read.table == [["c", "a.b"], [[1, 2], 1], [None, 2]]
 
 
-PDF = "import matplotlib.pyplot as plt, pypdf\nplt.title('Hello'); plt.savefig('/tmp/a.pdf')\n"
-PDF += "writer = pypdf.PdfWriter(clone_from='/tmp/a.pdf')\n"
+PDF = "import matplotlib.pyplot as plt, os, pypdf\nplt.title('Hello'); plt.savefig('/tmp/a.pdf')\n"
+PDF += "writer = pypdf.PdfWriter(clone_from='/tmp/a.pdf'); os.remove('/tmp/a.pdf')\n"
 # What Office writes: a compound file whose stream of this name holds the encrypted document.
 ENCRYPTED = (
     b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(1016) + "EncryptedPackage".encode("utf-16le")

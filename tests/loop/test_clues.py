@@ -39,3 +39,15 @@ def test_a_shared_column_name_is_not_taken_for_a_key(model, scripted_chat):
     scripted_chat.run("Hello", {"orders.csv": orders, "customers.csv": b"id,name\n1,Ann\n2,Bo\n"})
     told = str(model.requests[0].messages)
     assert ("customer_id" in told, "merge" in told, "join" in told) == (True, False, False)
+
+
+def test_an_error_says_where_a_name_is_and_suggests_no_join_or_filter(scripted_chat):
+    files = {"orders.csv": b"id,customer_id,region\n1,2,North\n", "people.csv": b"id,name\n2,Bo\n"}
+    errors = [
+        scripted_chat.execute(code, files=files).error.splitlines()[-1]
+        for code in ("df.groupby('name').size()", "df.drop('North')")
+    ]
+    assert errors == [
+        "'name' is a column of df_people, not of df.",
+        "'North' is a value in df['region'], not a column.",
+    ]

@@ -12,8 +12,8 @@ CASES = [
     ("df[['region', 'amt']]", "Did you mean 'amount'?"),
     ("df.amont", "Did you mean 'amount'?"),
     ("df['xyz']", "Its columns: 'region', 'amount'."),
-    ("df['north']", "df[df['region'] == 'north']"),
-    ("df['boss']", "df.merge(df_bosses, on='region')"),
+    ("df['north']", "is a value in df['region']"),
+    ("df['boss']", "is a column of df_bosses, not of df"),
     ("sum(amount)", "df['amount']"),
     ("total = 1\nprint(totl)", "Did you mean: 'total'?"),
     (

@@ -116,7 +116,7 @@ def test_a_block_that_ruins_the_new_sandbox_is_left_out(chat):
 
 
 def test_a_file_that_was_not_kept_is_made_again_or_named(chat, monkeypatch):
-    monkeypatch.setattr(harvest, "MOST_BYTES_OUT", 1)
+    monkeypatch.setattr(harvest, "MOST_FILES_OUT", 0)
     chat.execute("import os; open('again', 'w').write('large')")
     chat.execute("open('never', 'w').write('large'); 1 / 0")
     chat.execute(CRASH)

@@ -13,7 +13,7 @@ from tests.support import COMMAND, heed_ctrl_c
 
 def replayed(notebook, *files):
     replay = Replay(notebook, files, {}, None)
-    return replay, list(replay.run())
+    return replay, [event for event in replay.run() if event.type != "file"]
 
 
 def test_a_new_file_in_another_layout_gives_new_results_without_a_model(folder, containers):

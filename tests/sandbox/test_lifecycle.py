@@ -31,7 +31,7 @@ def test_a_host_process_that_is_ended_leaves_nothing(containers, engine, number)
     with spinning_host() as process:
         processes = host_processes(engine, containers()[0])
         process.send_signal(number)
-    assert process.returncode == (130 if number == signal.SIGINT else -number)
+    assert process.returncode == (-number if number == signal.SIGKILL else 128 + number)
     wait_until(lambda: not containers() and not any(each.is_running() for each in processes))
 
 

@@ -29,13 +29,15 @@ def run(
 ) -> None:
     """Answer one question."""
     settings = _settings(context)
-    destination = _destination(out, overwrite, as_json, settings)
+    destination, has_files_in_json = Destination(out, overwrite, settings), as_json and out is None
     prompt = read_prompt(prompt)
 
     def ask() -> bool:
         with interpreter.Conversation(**settings) as conversation:
             events = conversation.stream(prompt, files)
-            done = Follower(Display(as_json)).follow(events, conversation.cancel, destination)
+            done = Follower(Display(as_json)).follow(
+                events, conversation.cancel, destination, has_files_in_json
+            )
         assert isinstance(done, interpreter.DoneEvent)
         if as_json:
             terminal.print_json(done.result)
@@ -70,12 +72,12 @@ def execute(
 ) -> None:
     """Run Python or JavaScript in a sandbox, without a model."""
     settings = _settings(context)
-    destination = _destination(out, overwrite, as_json, settings)
+    destination, has_files_in_json = Destination(out, overwrite, settings), as_json and out is None
     code, language = read_program(file, language)
     display = Display(as_json, as_a_program=True, verbatim=True)
     with interpreter.Conversation(**settings) as conversation:
         events = conversation.stream_execution(code, language, files=files)
-        last = Follower(display).follow(events, conversation.cancel, destination)
+        last = Follower(display).follow(events, conversation.cancel, destination, has_files_in_json)
     assert isinstance(last, interpreter.ExecutionEvent)
     if as_json:
         terminal.print_json(last.execution)
@@ -133,10 +135,3 @@ def _settings(context: typer.Context) -> dict[str, Any]:
     """A terminal is spared a flood. A file or a pipe gets all of it."""
     is_redirected = not (sys.stdout.isatty() and sys.stderr.isatty())
     return settings_in(context) | ({"full_output": True} if is_redirected else {})
-
-
-def _destination(
-    out: str | None, overwrite: bool, as_json: bool, settings: dict[str, Any]
-) -> Destination | None:
-    """JSON has the files in it."""
-    return None if as_json and out is None else Destination(out, overwrite, settings)

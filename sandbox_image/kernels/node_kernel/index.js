@@ -125,7 +125,7 @@ function finishWhenIdle() {
 /** One that is too long for a reply is cut, or printed if nothing may be left out. */
 function asValue(value) {
   if (!block.fullOutput) return shorten(inspect(value));
-  const text = inspect(value);
+  const text = inspect(value, { maxArrayLength: null, maxStringLength: null });
   if (text.length <= LONGEST_TEXT) return text;
   process.stdout.write(`${text}\n`);
   return null;

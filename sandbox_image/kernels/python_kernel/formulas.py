@@ -34,11 +34,9 @@ class Formulas:
         cells = [*frame.columns]
         for _, column in frame.items():
             if column.dtype.kind == "O":
-                with contextlib.suppress(AttributeError):  # it holds no text
+                with contextlib.suppress(AttributeError, TypeError):  # it holds no text
                     cells += column[column.str.startswith(_MARKS, na=False)].tolist()
-        self._users_texts.update(
-            text.strip() for text in map(str, cells) if text.startswith(_MARKS)
-        )
+        self._users_texts.update(_key(text) for text in map(str, cells) if text.startswith(_MARKS))
 
     def watch_pandas(self, module: Any) -> None:
         write = module.ExcelFormatter.write
@@ -88,7 +86,7 @@ class Formulas:
         if not text.startswith(_MARKS):
             return is_in_a_table
         self._read_code()
-        if text.strip() in self._users_texts:
+        if _key(text) in self._users_texts:
             return is_in_a_table or not _is_a_literal(text)
         may_be_copied = self._has_read_formulas and not is_in_a_table
         return not (may_be_copied or text.startswith(self._beginnings))
@@ -101,7 +99,13 @@ class Formulas:
         for code in (*self._unread_code, *_imported_code()):
             with contextlib.suppress(SyntaxError, ValueError):
                 found.update(_beginnings_in(ast.parse(code)))
-        self._beginnings, self._unread_code = tuple(found - self._users_texts), []
+        self._beginnings = tuple(text for text in found if _key(text) not in self._users_texts)
+        self._unread_code = []
+
+
+def _key(text: str) -> str:
+    """The same after the usual tidying of a column."""
+    return "".join(text.split()).casefold()
 
 
 def _is_a_literal(text: str) -> bool:
@@ -128,7 +132,13 @@ def _beginnings_in(tree: ast.AST) -> Iterator[str]:
             case ast.Constant(str(text)) if text.startswith(_MARKS) and text != "=":
                 yield text
                 yield text[0] + text[1:].partition("{")[0].partition("%")[0]  # if it is a template
-            case ast.JoinedStr([ast.Constant("="), *_]) | ast.BinOp(ast.Constant("="), ast.Add()):
+            # A lone = counts where it can begin a text, and not as in `"=" * 40` or `f"{a}={b}"`.
+            case (
+                ast.JoinedStr([ast.Constant("="), *_])
+                | ast.List([ast.Constant("="), *_])
+                | ast.BinOp(ast.Constant("="), ast.Add())
+                | ast.Assign(value=ast.Constant("="))
+            ):
                 yield "="
 
 

@@ -61,14 +61,10 @@ def _for_a_column(name: str, line: str, tables: dict[str, Any]) -> Iterator[str]
         return
     variable, table = lacking[0], tables[lacking[0]]
     columns = {str(column).casefold(): column for column in table.columns}
-    owners = [other for other in tables if name in tables[other].columns]
-    if owners and (shared := [key for key in table.columns if key in tables[owners[0]].columns]):
-        yield (
-            f"{name!r} is a column of {owners[0]}, not of {variable}. "
-            f"To have both: {variable}.merge({owners[0]}, on={shared[0]!r})"
-        )
+    if owners := [other for other in tables if name in tables[other].columns]:
+        yield f"{name!r} is a column of {owners[0]}, not of {variable}."
     elif holder := _column_holding(name, table):
-        yield f"{name!r} is a value, not a column: {variable}[{variable}[{holder!r}] == {name!r}]"
+        yield f"{name!r} is a value in {variable}[{holder!r}], not a column."
     elif twins := [at for at, each in enumerate(table.columns) if _differ_in_spaces(each, name)]:
         # Whoever could not copy the spaces once will not do better from being shown them again.
         mended = re.sub(f"['\"]{re.escape(name)}['\"]", f"{variable}.columns[{twins[0]}]", line)

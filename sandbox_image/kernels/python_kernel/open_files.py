@@ -5,22 +5,32 @@ import gc
 import io
 import os
 import stat
+import sys
 
 _BUFFERED = (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom)
 
 
 def flush_all() -> None:
-    if not any(map(_is_a_file_being_written, os.listdir("/proc/self/fd"))):
+    """They stay open for later blocks, so an archive or a workbook still lacks its ending."""
+    if not any(map(_path_being_written, os.listdir("/proc/self/fd"))):
         return  # looking through every object takes milliseconds
+    text, binary = set[str](), set[str]()
     for thing in gc.get_objects():
         if type(thing) in _BUFFERED:
-            with contextlib.suppress(OSError, ValueError):
-                if _is_a_file_being_written(thing.fileno()):
+            with contextlib.suppress(Exception):  # it may be closed, or wrap anything
+                if path := _path_being_written(thing.fileno()):
                     thing.flush()
+                    (text if type(getattr(thing, "buffer", None)) in _BUFFERED else binary).add(
+                        path
+                    )
+    for path in sorted(binary - text):
+        print(f"{path} is still open, so it may be incomplete. Close it.", file=sys.stderr)
 
 
-def _is_a_file_being_written(descriptor: int | str) -> bool:
+def _path_being_written(descriptor: int | str) -> str | None:
     link = f"/proc/self/fd/{descriptor}"
-    with contextlib.suppress(OSError):  # the link's own mode says how the file was opened
-        return bool(os.lstat(link).st_mode & stat.S_IWUSR) and os.path.isfile(link)
-    return False
+    with contextlib.suppress(OSError):
+        # The link's own mode says how the file was opened.
+        if os.lstat(link).st_mode & stat.S_IWUSR and os.path.isfile(path := os.readlink(link)):
+            return None if "/." in path else path  # hidden files are not handed back
+    return None
