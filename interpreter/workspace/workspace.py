@@ -71,10 +71,8 @@ class Workspace:
     def execute(
         self, block: CodeEvent, cancel: threading.Event, timeout: float | None = None
     ) -> Events:
-        job, news = (
-            Job(block.code, block.language, timeout, full_output=self._full_output),
-            list[str](),
-        )
+        job = Job(block.code, block.language, timeout, full_output=self._full_output)
+        news: list[str] = []
         with self._turn():
             if sandbox := (yield from self._ready(block.language, cancel)):
                 self._unrecorded = job
