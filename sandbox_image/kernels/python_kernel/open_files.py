@@ -20,9 +20,8 @@ def flush_all() -> None:
             with contextlib.suppress(Exception):  # it may be closed, or wrap anything
                 if path := _path_being_written(thing.fileno()):
                     thing.flush()
-                    (text if type(getattr(thing, "buffer", None)) in _BUFFERED else binary).add(
-                        path
-                    )
+                    is_plain_text = type(getattr(thing, "buffer", None)) in _BUFFERED
+                    (text if is_plain_text else binary).add(path)
     for path in sorted(binary - text):
         print(f"{path} is still open, so it may be incomplete. Close it.", file=sys.stderr)
 
