@@ -16,11 +16,11 @@ from statistics import mean
 
 from baselines import Baselines
 
+from interpreter.agent.checks.figures import figures_in
 from interpreter.evaluation.expectations import Expectation, Response
-from interpreter.evaluation.log import Log
+from interpreter.evaluation.score_log import Log
+from interpreter.evaluation.scoring import Score, attempt, through_the_loop
 from interpreter.evaluation.tasks import Task, all_tasks
-from interpreter.evaluation.trial import Score, attempt, through_the_loop
-from interpreter.loop.figures import figures_in
 
 _METHODS = ["one-shot", "alone", "loop"]
 

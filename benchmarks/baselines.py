@@ -4,12 +4,12 @@ import threading
 from typing import Any
 
 import interpreter
-from interpreter.languages import language_named
-from interpreter.loop.context import tokens_in
-from interpreter.loop.extract.fences import fences
-from interpreter.model import End, Message
-from interpreter.model.ollama import OllamaModel
-from interpreter.settings import load_settings
+from interpreter.agent.context import tokens_in
+from interpreter.agent.parsing.fences import fences
+from interpreter.core.languages import language_named
+from interpreter.core.settings import load_settings
+from interpreter.models.base import End, Message
+from interpreter.models.ollama.driver import OllamaModel
 
 _ONE_SHOT = (
     "Answer with one fenced code block that prints the result. "

@@ -11,8 +11,8 @@ import sys
 import time
 from pathlib import Path
 
-from interpreter.loop.extract import Extractor
-from interpreter.loop.extract.fences import fences
+from interpreter.agent.parsing.extractor import Extractor
+from interpreter.agent.parsing.fences import fences
 
 # CommonMark reads a fence that is indented by four spaces as an indented code block.
 _MORE_LENIENT = {134}

@@ -23,7 +23,9 @@ from pathlib import Path
 from playwright.sync_api import Page, sync_playwright
 
 import interpreter
-from interpreter.history import Archive, Options, Recorder, Turn
+from interpreter.chats.store import ChatStore
+from interpreter.core.recorder import Recorder
+from interpreter.core.transcript import Options, Turn
 
 _QUESTIONS = 100
 _TABLE = "import pandas as pd\ntable = pd.DataFrame({{'n': range(10), 'square': {0}}})\ntable"
@@ -46,7 +48,7 @@ _TYPE_A_KEY = """async () => {
 
 def _fill(data_dir: Path, chat: str) -> None:
     """Each question has a real block and its table, and every fifth a chart."""
-    with closing(Archive(data_dir)) as archive, interpreter.Conversation() as conversation:
+    with closing(ChatStore(data_dir)) as archive, interpreter.Conversation() as conversation:
         for number in range(_QUESTIONS):
             turn = Turn.question(f"Show table {number}")
             recorder = Recorder(turn, partial(archive.files.keep, chat))

@@ -23,10 +23,10 @@ import psutil
 from rich.progress import track
 
 import interpreter
-from interpreter.sandbox.engine import Engine
+from interpreter.sandbox.backends.docker.engine import Engine
+from interpreter.sandbox.backends.docker.sweep import list_sandboxes
 from interpreter.sandbox.policy import USER_ID
 from interpreter.sandbox.pool import close_all
-from interpreter.sandbox.sweep import list_sandboxes
 
 _ROUNDS = 5
 _MOST_GROWTH_MIB = 10

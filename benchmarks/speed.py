@@ -25,7 +25,7 @@ import interpreter
 from interpreter.evaluation.files import content_of
 from interpreter.evaluation.tasks import all_tasks
 from interpreter.sandbox import pool
-from interpreter.sandbox.engine import Engine
+from interpreter.sandbox.backends.docker.engine import Engine
 
 _CHART = """
 import matplotlib.pyplot as plt

@@ -19,7 +19,8 @@ from typing import Any
 from unittest.mock import patch
 
 import interpreter
-from interpreter.sandbox import blueprint, runner
+from interpreter.sandbox import client
+from interpreter.sandbox.backends.docker import config
 
 _ROOT = Path(__file__).parent.parent
 _WORKLOADS = ("surroundings.py", "files.py", "shell.py", "concurrency.py", "node.js", "science.py")
@@ -32,7 +33,7 @@ def denied(call: str, profile: dict[str, Any]) -> Iterator[None]:
     with tempfile.TemporaryDirectory() as folder:
         smaller = Path(folder, "profile.json")
         smaller.write_text(json.dumps(profile | {"syscalls": [r for r in rules if r["names"]]}))
-        with patch.object(blueprint, "asset", return_value=smaller):
+        with patch.object(config, "asset", return_value=smaller):
             yield
 
 
@@ -66,7 +67,7 @@ def main() -> None:
         if rule["action"] == "SCMP_ACT_ALLOW" and not rule["comment"].startswith("Kept")
         for name in rule["names"]
     )
-    with patch.object(runner, "_SECONDS_TO_REPORT", arguments.seconds):
+    with patch.object(client, "_SECONDS_TO_REPORT", arguments.seconds):
         if broken := first_to_break(arguments.seconds):
             sys.exit(f"With the whole profile, this breaks: {broken}")
         spare = []

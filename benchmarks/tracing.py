@@ -16,9 +16,9 @@ from random import Random
 from typing import NamedTuple
 
 from interpreter import Execution, Isolation
-from interpreter.evaluation.log import Log
-from interpreter.loop.backing.tracing import Sources
-from interpreter.loop.figures import figures_in
+from interpreter.agent.checks.figures import figures_in
+from interpreter.agent.checks.tracing import Sources
+from interpreter.evaluation.score_log import Log
 
 
 class Case(NamedTuple):

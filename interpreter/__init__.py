@@ -8,9 +8,8 @@ The names in `__all__` are the public API. Every submodule but `testing` is priv
 import logging as _logging
 
 from interpreter import testing
-from interpreter.api import aexecute, arun, astream, execute, run, stream
-from interpreter.conversation import Conversation
-from interpreter.errors import (
+from interpreter.core.diagnosis import Check, Cleanup, Diagnosis, Finding, Isolation
+from interpreter.core.errors import (
     InputError,
     InterpreterError,
     IsolationError,
@@ -18,7 +17,7 @@ from interpreter.errors import (
     ModelError,
     SandboxError,
 )
-from interpreter.events import (
+from interpreter.core.events import (
     CodeEvent,
     DoneEvent,
     Event,
@@ -29,19 +28,12 @@ from interpreter.events import (
     TextEvent,
     ThinkingEvent,
 )
-from interpreter.inputs import Attachables
-from interpreter.keywords import SettingsDict
-from interpreter.model.own import Model, ModelRequest
-from interpreter.results import (
+from interpreter.core.inputs import Attachables
+from interpreter.core.languages import Language
+from interpreter.core.results import (
     Attachment,
-    Check,
-    Cleanup,
-    Diagnosis,
     Execution,
     File,
-    Finding,
-    Isolation,
-    Language,
     Result,
     Status,
     StopReason,
@@ -49,8 +41,19 @@ from interpreter.results import (
     TableCard,
     Usage,
 )
-from interpreter.upkeep import build_image, clean, diagnose, list_models, load_model, pull_model
-from interpreter.version import __version__
+from interpreter.core.version import __version__
+from interpreter.library.api import aexecute, arun, astream, execute, run, stream
+from interpreter.library.conversation import Conversation
+from interpreter.library.keywords import SettingsDict
+from interpreter.library.maintenance import (
+    build_image,
+    clean,
+    diagnose,
+    list_models,
+    load_model,
+    pull_model,
+)
+from interpreter.models.custom import Model, ModelRequest
 
 __all__ = [
     "Attachables",

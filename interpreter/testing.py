@@ -8,8 +8,9 @@ import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 
-from interpreter.errors import InputError, ModelError
-from interpreter.model.own import ModelRequest
+from interpreter.core.errors import InputError, ModelError
+from interpreter.core.text import fenced
+from interpreter.models.custom import ModelRequest
 
 __all__ = ["ScriptedModel", "code_block"]
 
@@ -55,6 +56,4 @@ class ScriptedModel:
 
 def code_block(code: str, language: str = "python") -> str:
     """A reply that has the code run."""
-    from interpreter.loop.extract.fences import fenced
-
     return f"{fenced(code, language)}\n"

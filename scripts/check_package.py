@@ -17,7 +17,7 @@ import httpx
 from hatchling.builders.sdist import SdistBuilder
 from hatchling.builders.wheel import WheelBuilder
 
-from interpreter.sandbox.engine import Engine
+from interpreter.sandbox.backends.docker.engine import Engine
 
 ROOT = Path(__file__).resolve().parent.parent
 UV = sys.executable, "-m", "uv"

@@ -8,8 +8,9 @@ import psutil
 import pytest
 
 import interpreter
-from interpreter.sandbox import blueprint, pool
-from interpreter.sandbox.engine import Engine
+from interpreter.sandbox import pool
+from interpreter.sandbox.backends.docker import config
+from interpreter.sandbox.backends.docker.engine import Engine
 from interpreter.sandbox.owner import OWNER_LABEL, Owner
 from tests.engines.private import Podman, RemoteDocker
 from tests.scripted_ollama import ScriptedOllama
@@ -95,7 +96,7 @@ def podman(local_engine):
 @pytest.fixture
 def weaken(monkeypatch):
     """Takes a function that changes the request for each new container."""
-    hardened = blueprint.draw_up
+    hardened = config.draw_up
 
     def install(change):
         def weakened(*arguments):
@@ -103,7 +104,7 @@ def weaken(monkeypatch):
             change(plan)
             return plan
 
-        monkeypatch.setattr(blueprint, "draw_up", weakened)
+        monkeypatch.setattr(config, "draw_up", weakened)
 
     return install
 

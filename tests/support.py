@@ -14,9 +14,9 @@ import pytest
 from tenacity import retry, retry_if_exception_message, stop_after_attempt
 
 import interpreter
-from interpreter.sandbox import Job, complete
+from interpreter.core.settings import load_settings
+from interpreter.sandbox.jobs import Job, complete
 from interpreter.sandbox.provider import DockerProvider
-from interpreter.settings import load_settings
 
 ROOT = Path(__file__).parent.parent
 COMMAND = [sys.executable, str(ROOT / "app.py")]

@@ -18,7 +18,7 @@ def main() -> None:
 
 def _run_the_command() -> None:
     from interpreter.cli import terminal
-    from interpreter.cli.commands import app
+    from interpreter.cli.app import app
 
     terminal.accept_any_text()
     _end_in_good_order_on_signals()

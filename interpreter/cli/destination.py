@@ -55,7 +55,9 @@ def _checked(folder: str) -> Path:
 
 
 def _new_folder(settings: dict[str, Any]) -> Path:
-    from interpreter.history import configuration  # slow, and most commands do without
+    from interpreter.library.configuration import (
+        configuration,  # slow, and most commands do without
+    )
 
     results = configuration(settings).data_dir / "results"
     try:

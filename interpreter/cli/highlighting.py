@@ -5,7 +5,7 @@ import re
 from rich.syntax import Syntax
 from rich.text import Text
 
-from interpreter.common.lines import line_pieces
+from interpreter.core.text import line_pieces
 
 _FENCE = re.compile(r"\s*(?P<marks>`{3,}|~{3,})\s*(?P<language>[\w.+-]*)[^`]*")
 _START_OF_A_FENCE = re.compile(r"\s*(`{0,2}|~{0,2}|```.*|~~~.*)")

@@ -8,7 +8,8 @@ from rich.text import Text
 import interpreter
 from interpreter.cli import terminal
 from interpreter.cli.display import Display
-from interpreter.evaluation import Evaluation, Report, Score
+from interpreter.evaluation.evaluation import Evaluation, Report
+from interpreter.evaluation.scoring import Score
 
 
 def follow(evaluation: Evaluation) -> Report:

@@ -11,10 +11,11 @@ from typing import NamedTuple
 
 from pydantic import TypeAdapter, ValidationError
 
-from interpreter.common.media import is_a_chart
-from interpreter.conversation import Conversation
-from interpreter.loop.figures import figures_in, rounds_to
-from interpreter.results import Execution, Language
+from interpreter.agent.checks.figures import figures_in, rounds_to
+from interpreter.core.languages import Language
+from interpreter.core.media import is_a_chart
+from interpreter.core.results import Execution
+from interpreter.library.conversation import Conversation
 
 _SERIES = TypeAdapter(list[list[float]])
 
@@ -99,11 +100,13 @@ class Chart(Expectation):
     values: Sequence[float]
 
     def prepare(self, conversation: Conversation) -> None:
-        call_aide(conversation, "watch_charts")
+        call_script(conversation, "watch_charts")
 
     def is_met(self, response: Response) -> bool:
         shown = any(is_a_chart(file.mime) for step in response.steps for file in step.files)
-        return shown and _has(self.values, call_aide(response.conversation, "print_charted_series"))
+        return shown and _has(
+            self.values, call_script(response.conversation, "print_charted_series")
+        )
 
     def __str__(self) -> str:
         return f"a chart of {len(self.values)} values"
@@ -119,16 +122,16 @@ class Saved(Expectation):
     def is_met(self, response: Response) -> bool:
         made = any(file.name == self.name for step in response.steps for file in step.files)
         return made and _has(
-            self.values, call_aide(response.conversation, "print_columns", self.name)
+            self.values, call_script(response.conversation, "print_columns", self.name)
         )
 
     def __str__(self) -> str:
         return f"{self.name} with {len(self.values)} rows"
 
 
-def call_aide(conversation: Conversation, function: str, *arguments: object) -> Execution:
+def call_script(conversation: Conversation, function: str, *arguments: object) -> Execution:
     """It runs in a namespace of its own, so that the model's code cannot meet its names."""
-    source = files(__package__).joinpath("aides.py").read_text(encoding="utf-8")
+    source = files(__package__).joinpath("sandbox_scripts.py").read_text(encoding="utf-8")
     return conversation.execute(f"exec({f'{source}{function}(*{arguments!r})'!r}, {{}})")
 
 

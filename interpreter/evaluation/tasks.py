@@ -9,9 +9,9 @@ from itertools import zip_longest
 from statistics import correlation, mean, median
 from typing import Any, NamedTuple
 
-from interpreter.evaluation import records as data
+from interpreter.evaluation import data as data
+from interpreter.evaluation.data import Row
 from interpreter.evaluation.expectations import Chart, Day, Expectation, Name, Number, Saved
-from interpreter.evaluation.records import Row
 
 
 class Task(NamedTuple):

@@ -9,9 +9,8 @@ from pathlib import Path
 from mcp.types import CallToolResult, ImageContent, TextContent
 
 import interpreter
-from interpreter.common.excerpts import shorten
-from interpreter.common.limits import readable_size
-from interpreter.common.media import PICTURES, PLOTLY
+from interpreter.core.media import PICTURES, PLOTLY
+from interpreter.core.text import readable_size, shorten
 
 Save = Callable[[interpreter.File], Path]
 

@@ -6,9 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import interpreter
-from interpreter.common import filenames
-from interpreter.common.encoding import encodable
-from interpreter.common.limits import readable_size
+from interpreter.core import filenames
+from interpreter.core.text import encodable, readable_size
 
 _MOST_LISTED = 200
 

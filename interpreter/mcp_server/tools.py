@@ -14,8 +14,8 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult
 
 import interpreter
-from interpreter.common.encoding import encodable
-from interpreter.common.threads import in_the_background
+from interpreter.core.text import encodable
+from interpreter.core.threads import in_the_background
 from interpreter.mcp_server import content
 from interpreter.mcp_server.folders import SharedFolders
 

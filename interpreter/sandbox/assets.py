@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from interpreter.errors import SandboxError
+from interpreter.core.errors import SandboxError
 
 
 def asset(name: str) -> Path:

@@ -10,10 +10,10 @@ import time
 from collections.abc import Iterator
 from typing import Literal
 
-from interpreter.common.limits import PIECE
-from interpreter.events import OutputEvent
-from interpreter.results import Status
-from interpreter.sandbox.wire import Finished, Header, Output, WireError
+from interpreter.core.events import OutputEvent
+from interpreter.core.limits import PIECE
+from interpreter.core.results import Status
+from interpreter.sandbox.protocol import Finished, Header, Output, WireError
 
 
 class _Capture:

@@ -15,13 +15,13 @@ from pathlib import Path
 
 import docker.errors
 
-from interpreter.common.feed import Feed
-from interpreter.errors import SandboxError
-from interpreter.events import NoticeEvent
-from interpreter.sandbox import additions
-from interpreter.sandbox.additions import Additions
+from interpreter.core.errors import SandboxError
+from interpreter.core.events import NoticeEvent
+from interpreter.core.threads import Feed
 from interpreter.sandbox.assets import asset
-from interpreter.sandbox.engine import Engine
+from interpreter.sandbox.backends.docker import packages
+from interpreter.sandbox.backends.docker.engine import Engine
+from interpreter.sandbox.backends.docker.packages import Additions
 from interpreter.sandbox.owner import LABEL
 
 # Where no container registry answers, Debian is bootstrapped under this name and used instead.
@@ -87,7 +87,7 @@ def build(
 
 
 def inherited(engine: Engine, name: str) -> Additions:
-    return additions.of_the_last_release(engine) if name == default_name() else Additions()
+    return packages.of_the_last_release(engine) if name == default_name() else Additions()
 
 
 @contextmanager

@@ -11,7 +11,7 @@ import socket
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from interpreter.common import APP_NAME
+from interpreter.core.version import APP_NAME
 
 LABEL = APP_NAME
 OWNER_LABEL = f"{LABEL}.owner"

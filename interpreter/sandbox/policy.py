@@ -3,9 +3,9 @@
 import math
 from dataclasses import dataclass, replace
 
-from interpreter.common.limits import MIB
-from interpreter.errors import InputError
-from interpreter.settings import Settings
+from interpreter.core.errors import InputError
+from interpreter.core.limits import MIB
+from interpreter.core.settings import Settings
 
 USER_ID = 10001
 HOSTNAME = "sandbox"

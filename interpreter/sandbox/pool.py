@@ -9,14 +9,15 @@ import time
 from contextlib import closing
 from typing import NamedTuple
 
-from interpreter.common import alarms, foreground, forks
-from interpreter.errors import SandboxError
-from interpreter.sandbox import image, seats
-from interpreter.sandbox.docker import DockerSandbox
-from interpreter.sandbox.engine import Engine
+from interpreter.core import cpu_usage, timers
+from interpreter.core.errors import SandboxError
+from interpreter.core.settings import Settings
+from interpreter.core.threads import after_fork
+from interpreter.sandbox import image, limiter
+from interpreter.sandbox.backends.docker.engine import Engine
 from interpreter.sandbox.opening import open_sandbox
 from interpreter.sandbox.policy import Policy
-from interpreter.settings import Settings
+from interpreter.sandbox.sandbox import DockerSandbox
 
 _log = logging.getLogger(__name__)
 
@@ -45,7 +46,7 @@ class Pool:
         self.spares: list[DockerSandbox] = []
         self.closed = threading.Event()
         self._settings = settings
-        self._expiry = alarms.after(settings.idle_timeout, self.close)
+        self._expiry = timers.after(settings.idle_timeout, self.close)
         self._image_name, self._policy = image_name, policy
         self._image_id: str | None = None
         self._next_look_at_the_image = 0.0
@@ -108,16 +109,16 @@ class Pool:
 
     def _may_work(self, engine: Engine) -> bool:
         # Not during the first call, however many cores there are: it may be a script's only one.
-        self._has_begun = self._has_begun or foreground.leaves_a_core(among=1)
-        is_free = self._has_begun and foreground.leaves_a_core(among=engine.traits.cpus)
-        return is_free and not (self.closed.is_set() or seats.is_anybody_waiting())
+        self._has_begun = self._has_begun or cpu_usage.leaves_a_core(among=1)
+        is_free = self._has_begun and cpu_usage.leaves_a_core(among=engine.traits.cpus)
+        return is_free and not (self.closed.is_set() or limiter.is_anybody_waiting())
 
     def _take_a_step(self, engine: Engine) -> bool:
         """Start all the spares before warming any, since starting is the quicker gain."""
         self._drop_outdated_spares(engine)
         most = self._settings.max_sandboxes
-        if len(self.spares) < self._settings.pool_size and not seats.are_all_taken(most):
-            seat = seats.wait_for(self, most, lambda: None)
+        if len(self.spares) < self._settings.pool_size and not limiter.are_all_taken(most):
+            seat = limiter.wait_for(self, most, lambda: None)
             self.spares.append(open_sandbox(engine, self._image_name, self._policy, seat))
             return True
         for spare in self.spares.copy():
@@ -192,7 +193,7 @@ def close_all(seconds: float = _SECONDS_TO_WAIT_AT_EXIT) -> None:
         pool.close()
     for pool in pools:
         pool.thread.join(max(0, deadline - time.monotonic()))
-    seats.wait_for_removals(deadline - time.monotonic())
+    limiter.wait_for_removals(deadline - time.monotonic())
 
 
 @atexit.register
@@ -209,4 +210,4 @@ def _forget_the_parents() -> None:
     _pools.clear()
 
 
-forks.in_each_child(_forget_the_parents)
+after_fork(_forget_the_parents)

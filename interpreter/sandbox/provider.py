@@ -6,13 +6,15 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 
-from interpreter.events import NoticeEvent
-from interpreter.sandbox import Holder, additions, image, pool, seats
-from interpreter.sandbox.docker import DockerSandbox
-from interpreter.sandbox.engine import Engine, find_address
+from interpreter.core.events import NoticeEvent
+from interpreter.core.settings import Settings
+from interpreter.sandbox import image, limiter, pool
+from interpreter.sandbox.backends.docker import packages
+from interpreter.sandbox.backends.docker.engine import Engine, find_address
+from interpreter.sandbox.jobs import Holder
 from interpreter.sandbox.opening import open_sandbox
 from interpreter.sandbox.policy import WORK_FOLDER, choose_policy, wanted_policy
-from interpreter.settings import Settings
+from interpreter.sandbox.sandbox import DockerSandbox
 
 
 class DockerProvider:
@@ -38,7 +40,7 @@ class DockerProvider:
 
     @property
     def is_full(self) -> bool:
-        return seats.are_all_taken(self._settings.max_sandboxes) and not self._has_a_spare
+        return limiter.are_all_taken(self._settings.max_sandboxes) and not self._has_a_spare
 
     def prepare(self, cancel: threading.Event) -> Iterator[NoticeEvent]:
         if self._has_a_spare:
@@ -47,8 +49,8 @@ class DockerProvider:
         if not image.exists(self.engine, self.image):
             yield from image.build(self.image, cancel)
 
-    def add_packages(self, more: additions.Additions, reset: bool) -> Iterator[NoticeEvent]:
-        present = additions.of_image(self.engine, self.image)
+    def add_packages(self, more: packages.Additions, reset: bool) -> Iterator[NoticeEvent]:
+        present = packages.of_image(self.engine, self.image)
         earlier = image.inherited(self.engine, self.image) if present is None else present
         wanted = more if reset else earlier.plus(more)
         if wanted != present:
@@ -57,7 +59,7 @@ class DockerProvider:
             pool.close_all()
 
     def open(self, holder: Holder) -> DockerSandbox:
-        found = seats.wait_for(holder, self._settings.max_sandboxes, self._take_a_spare)
+        found = limiter.wait_for(holder, self._settings.max_sandboxes, self._take_a_spare)
         sandbox = found if isinstance(found, DockerSandbox) else self._open_new(found)
         is_pooling = bool(self._settings.pool_size) and not pool.is_exiting
         sandbox.hand_to(holder, self._policy.timeout, removed_in_background=is_pooling)
@@ -87,7 +89,7 @@ class DockerProvider:
         ours.renew(self._settings)
         return ours.take()
 
-    def _open_new(self, seat: seats.Seat) -> DockerSandbox:
+    def _open_new(self, seat: limiter.Seat) -> DockerSandbox:
         try:
             policy = choose_policy(self._settings, self.engine.traits.cpus)
             if self._settings.pool_size:

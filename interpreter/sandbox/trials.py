@@ -4,10 +4,11 @@ import threading
 from collections.abc import Callable
 from typing import NamedTuple
 
-from interpreter import findings
-from interpreter.common.limits import MIB
-from interpreter.results import Execution, Finding
-from interpreter.sandbox import Job, Sandbox, complete
+from interpreter.core import diagnosis
+from interpreter.core.diagnosis import Finding
+from interpreter.core.limits import MIB
+from interpreter.core.results import Execution
+from interpreter.sandbox.jobs import Job, Sandbox, complete
 from interpreter.sandbox.policy import PROFILES
 
 # Small limits, whatever the user's are, so that reaching them puts no strain on the machine.
@@ -54,10 +55,10 @@ class Trial(NamedTuple):
     def run(self, sandbox: Sandbox) -> Finding:
         done, held, observed = self.attempt(sandbox)
         if held:
-            return findings.passed("trials", self.name, self.expected, observed)
+            return diagnosis.passed("trials", self.name, self.expected, observed)
         cut_short = f"The trial was cut short, so run it again. {(done.error or '')[-200:]}"
         remedy = cut_short if done.status == "crashed" else _BROKEN
-        return findings.failed("trials", self.name, self.expected, observed, remedy)
+        return diagnosis.failed("trials", self.name, self.expected, observed, remedy)
 
 
 def _overstay(sandbox: Sandbox) -> tuple[Execution, bool, str]:

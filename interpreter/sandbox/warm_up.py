@@ -1,7 +1,7 @@
 """The steps that get a new sandbox ready. Each is short, so that a caller can cut in after it."""
 
-from interpreter.common.limits import MIB
-from interpreter.sandbox import Job
+from interpreter.core.limits import MIB
+from interpreter.sandbox.jobs import Job
 from interpreter.sandbox.policy import Policy
 
 _SECONDS_A_STEP = 60

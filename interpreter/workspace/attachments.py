@@ -10,14 +10,15 @@ from typing import NamedTuple
 
 from pydantic import ValidationError
 
-from interpreter.common.limits import MOST_ATTACHMENTS, PIECE, readable_size
-from interpreter.errors import InputError
-from interpreter.gleaning import error_line
-from interpreter.inputs import Upload
-from interpreter.results import Attachment, Record, TableCard
-from interpreter.sandbox import Job, Outcome, RefusedError, Sandbox, complete
+from interpreter.core.errors import InputError
+from interpreter.core.inputs import Upload
+from interpreter.core.limits import MOST_ATTACHMENTS, PIECE
+from interpreter.core.record import Record
+from interpreter.core.results import Attachment, TableCard, error_line
+from interpreter.core.text import readable_size
+from interpreter.sandbox.jobs import Job, Outcome, RefusedError, Sandbox, complete
+from interpreter.workspace.blobs import in_pieces
 from interpreter.workspace.journal import FOLDER, Entry, Journal, Version
-from interpreter.workspace.store import in_pieces
 
 # Whatever the limit for a block is: the strict profile's would hardly see pandas imported.
 _SECONDS_TO_LOAD = 180

@@ -3,9 +3,9 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
-from interpreter.results import Execution
-from interpreter.sandbox import Change, Job
-from interpreter.workspace.store import Store
+from interpreter.core.results import Execution
+from interpreter.sandbox.jobs import Change, Job
+from interpreter.workspace.blobs import BlobStore
 
 
 @dataclass(eq=False)
@@ -42,7 +42,7 @@ def fingerprint(execution: Execution) -> int | None:
 class Journal:
     def __init__(self, capacity: int) -> None:
         self.capacity = capacity
-        self.store = Store()
+        self.store = BlobStore()
         self.entries: list[Entry] = []
         self.contents: dict[str, Version] = {}
         self.temp_files: dict[str, Change] = {}

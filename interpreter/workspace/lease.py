@@ -6,10 +6,10 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 
-from interpreter.common import alarms
-from interpreter.errors import InputError, SandboxError
-from interpreter.sandbox import Sandbox, SandboxProvider
-from interpreter.workspace.head_start import HeadStart
+from interpreter.core import timers
+from interpreter.core.errors import InputError, SandboxError
+from interpreter.sandbox.jobs import Sandbox, SandboxProvider
+from interpreter.workspace.prefetch import Prefetch
 
 # Restoring costs time, so a short pause is no reason to lose a sandbox. Nor is a slow model.
 _SECONDS_BEFORE_GIVING_WAY = 5
@@ -28,9 +28,9 @@ class Lease:
         self._provider = provider
         self._idle_seconds = idle_seconds
         self._before_release = before_release
-        self._head_start: HeadStart | None = None
+        self._head_start: Prefetch | None = None
         self._cancel = threading.Event()
-        self._alarm: alarms.Alarm | None = None
+        self._timer: timers.Timer | None = None
         self._lock = threading.RLock()
 
     @property
@@ -50,7 +50,7 @@ class Lease:
     def get_a_head_start(self) -> None:
         with self._lock, contextlib.suppress(RuntimeError):  # Python is exiting
             if not (self.usable() or self._head_start or self.closed):
-                self._head_start = HeadStart(self._provider, self)
+                self._head_start = Prefetch(self._provider, self)
 
     def renew(self, cancel: threading.Event) -> Sandbox:
         with self._lock:
@@ -81,7 +81,7 @@ class Lease:
             if (self.sandbox or self._head_start) and not self.closed:
                 self.idle_since = time.monotonic()
                 with contextlib.suppress(RuntimeError):  # Python is exiting
-                    self._alarm = alarms.after(self._idle_seconds, self._time_out)
+                    self._timer = timers.after(self._idle_seconds, self._time_out)
 
     def give_way(self) -> bool:
         seconds = _SECONDS_FOR_A_REPLY if self.expects_a_block else _SECONDS_BEFORE_GIVING_WAY
@@ -122,5 +122,5 @@ class Lease:
 
     def _stop_idling(self) -> None:
         self.idle_since = math.inf
-        if self._alarm:
-            self._alarm.cancel()
+        if self._timer:
+            self._timer.cancel()

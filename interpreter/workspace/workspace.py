@@ -6,19 +6,20 @@ import threading
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator
 
-from interpreter.common import foreground
-from interpreter.errors import SandboxError
-from interpreter.events import CodeEvent, Events, ExecutionEvent, FileEvent, NoticeEvent
-from interpreter.inputs import Upload
-from interpreter.languages import TITLES
-from interpreter.results import Attachment, Execution, File, Isolation, Language
-from interpreter.sandbox import CORES_AT_WORK, Job, Outcome, Sandbox, SandboxProvider
+from interpreter.core import cpu_usage
+from interpreter.core.diagnosis import Isolation
+from interpreter.core.errors import SandboxError
+from interpreter.core.events import CodeEvent, Events, ExecutionEvent, FileEvent, NoticeEvent
+from interpreter.core.inputs import Upload
+from interpreter.core.languages import TITLES, Language
+from interpreter.core.results import Attachment, Execution, File
+from interpreter.sandbox.jobs import CORES_AT_WORK, Job, Outcome, Sandbox, SandboxProvider
 from interpreter.workspace.attachments import Attachments
-from interpreter.workspace.harvest import Harvest, tables_in
+from interpreter.workspace.blobs import in_pieces
 from interpreter.workspace.journal import Contents, Journal, Version
 from interpreter.workspace.lease import Lease
-from interpreter.workspace.restoration import Restoration, RuinedError
-from interpreter.workspace.store import in_pieces
+from interpreter.workspace.outputs import Outputs, tables_in
+from interpreter.workspace.restore import Restoration, RuinedError
 
 
 class Workspace:
@@ -142,7 +143,7 @@ class Workspace:
     def _turn(self) -> Iterator[None]:
         if self._process != os.getpid():  # a fork must leave its parent's sandbox and store alone
             self._start_empty()
-        with self._lease.in_use(), foreground.using(CORES_AT_WORK):
+        with self._lease.in_use(), cpu_usage.using(CORES_AT_WORK):
             self._catch_up()
             try:
                 yield
@@ -206,7 +207,7 @@ class Workspace:
     def _record(self, job: Job, sandbox: Sandbox) -> tuple[Execution, list[str]]:
         """Fetch and note what the block did. Return that, and what the user must know of it."""
         outcome = sandbox.outcome()
-        harvest, done = Harvest(sandbox, outcome, self._journal), outcome.execution
+        harvest, done = Outputs(sandbox, outcome, self._journal), outcome.execution
         repeatable = done.status == "ok" and job.language not in outcome.lost
         self._journal.add_block(job, done, harvest.changes, repeatable, bool(outcome.unlisted))
         self._unrecorded, self._lease.why_ended = None, _why_spent(outcome)

@@ -10,11 +10,11 @@ import httpx
 
 import interpreter
 from interpreter.cli.display import Display
-from interpreter.model.catalog import choose, refuse_cloud_name
-from interpreter.model.connection import client_options
+from interpreter.core.settings import load_settings
+from interpreter.models.ollama.catalog import choose, refuse_cloud_name
+from interpreter.models.ollama.connection import client_options
 from interpreter.sandbox import image
-from interpreter.sandbox.engine import Engine
-from interpreter.settings import load_settings
+from interpreter.sandbox.backends.docker.engine import Engine
 
 
 def answer(question: str, flags: dict[str, Any]) -> bool:

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from interpreter.sandbox.engine import Engine
+from interpreter.sandbox.backends.docker.engine import Engine
 from tests.browser.app import App
 from tests.support import fenced, wait_until
 

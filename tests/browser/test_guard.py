@@ -10,7 +10,7 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
-from interpreter.web.routes import router
+from interpreter.server.page.routes import router
 from tests.browser.app import App, Chat
 from tests.scripted_ollama import ScriptedOllama
 from tests.support import COMMAND, wait_until

@@ -4,12 +4,12 @@ from contextlib import closing
 
 import pytest
 
-from interpreter.history import Options
-from interpreter.web.chats import Chats
-from interpreter.web.credentials import Credentials
-from interpreter.web.download import Download
-from interpreter.web.services import Services
-from interpreter.web.snapshot import snapshot
+from interpreter.core.transcript import Options
+from interpreter.library.service.service import Chats
+from interpreter.server.health import Services
+from interpreter.server.model_download import Download
+from interpreter.server.page.snapshot import snapshot
+from interpreter.server.security.credentials import Credentials
 from tests.support import fenced, host, wait_until
 
 

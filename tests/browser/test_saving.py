@@ -6,7 +6,7 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
-from interpreter.web.cache import cache_folder
+from interpreter.server.cache import cache_folder
 from tests.browser.app import App, Chat
 from tests.scripted_ollama import Reply
 from tests.support import fenced, wait_until

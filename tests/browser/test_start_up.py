@@ -2,7 +2,7 @@
 
 from contextlib import closing
 
-from interpreter.history import Archive
+from interpreter.chats.store import ChatStore
 from tests.browser.app import App
 from tests.scripted_ollama import Installed, ScriptedOllama
 from tests.support import wait_until
@@ -20,7 +20,7 @@ def test_it_loads_the_model_and_starts_spares_which_end_with_it(containers, tmp_
 
 
 def test_it_loads_the_model_that_was_chosen_last(containers, tmp_path):
-    with closing(Archive(tmp_path)) as archive:
+    with closing(ChatStore(tmp_path)) as archive:
         archive.prefer({"model": "tiny:1b"})
     with ScriptedOllama() as ollama:
         ollama.models.append(Installed("tiny:1b", "1B"))

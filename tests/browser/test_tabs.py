@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from interpreter.web.quota import MOST_CHATS_AT_WORK
+from interpreter.library.service.quota import MOST_CHATS_AT_WORK
 from tests.support import fenced, wait_until
 
 

@@ -4,8 +4,8 @@ import subprocess
 import pytest
 
 import interpreter
-from interpreter.sandbox import verdict
-from interpreter.sandbox.runner import Runner
+from interpreter.sandbox.client import Runner
+from interpreter.sandbox.isolation import proof
 from tests.scripted_ollama import Installed
 from tests.support import COMMAND, free_port, host
 
@@ -83,10 +83,10 @@ def test_each_trial_can_fail(ollama, weaken, monkeypatch):
     """As on an engine that shows its limits and does not enforce them."""
     weaken(host(PidsLimit=0, Memory=0, MemorySwap=0))
     proven = interpreter.Isolation(ok=True, checks=[])
-    monkeypatch.setattr(verdict, "require", lambda *_: proven)
+    monkeypatch.setattr(proof, "require", lambda *_: proven)
     run = Runner.run
     monkeypatch.setattr(Runner, "run", lambda *arguments: run(*arguments[:-1], timeout=600))
-    monkeypatch.setattr("interpreter.sandbox.docker._DEADLINE_GRACE", 600)
+    monkeypatch.setattr("interpreter.sandbox.sandbox._DEADLINE_GRACE", 600)
     seen = failures(interpreter.diagnose())
     assert list(seen) == TRIALS
     assert seen["memory limit"] == "ok at 512 MiB"

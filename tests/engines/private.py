@@ -15,7 +15,7 @@ import trustme
 
 from interpreter import SandboxError
 from interpreter.sandbox import image
-from interpreter.sandbox.engine import Engine
+from interpreter.sandbox.backends.docker.engine import Engine
 from tests.support import existing_containers, free_port, missing, wait_until
 
 _SEARCH_PATH = f"{os.environ['PATH']}:/usr/sbin:/sbin"

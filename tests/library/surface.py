@@ -12,8 +12,8 @@ import pydantic
 import typer
 
 import interpreter
-from interpreter.cli.commands import app
-from interpreter.inputs import Attachables
+from interpreter.cli.app import app
+from interpreter.core.inputs import Attachables
 
 
 def public_things():

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 import interpreter
-from interpreter.settings import Settings
+from interpreter.core.settings import Settings
 from tests.library import surface
 from tests.support import ROOT
 

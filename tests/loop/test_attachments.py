@@ -5,7 +5,7 @@ import tracemalloc
 import pytest
 
 import interpreter
-from interpreter.workspace import store
+from interpreter.workspace import blobs
 from tests.support import fenced
 
 
@@ -138,14 +138,14 @@ def test_a_refused_file_leaves_the_sandbox_as_it_was(chat, containers, write):
 
 
 def test_a_full_disk_is_named_and_loses_nothing(chat, write, tmp_path, monkeypatch):
-    real = store._open
+    real = blobs._open
 
     def small():
         database = real()
         database.execute("PRAGMA max_page_count = 40")
         return database
 
-    monkeypatch.setattr(store, "_open", small)
+    monkeypatch.setattr(blobs, "_open", small)
     chat.attach(write("a.bin", "old"))
     with pytest.raises(interpreter.SandboxError, match=r"disk is full.*Free some disk space"):
         chat.attach(sparse(tmp_path / "a.bin", 5 * 10**6))

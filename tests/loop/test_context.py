@@ -1,8 +1,8 @@
 import pytest
 
 import interpreter
-from interpreter.loop.context import tokens_in
-from interpreter.model import Message
+from interpreter.agent.context import tokens_in
+from interpreter.models.base import Message
 from tests.scripted_ollama import Installed, Reply
 from tests.support import fenced
 

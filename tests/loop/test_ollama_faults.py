@@ -1,7 +1,7 @@
 import pytest
 
 import interpreter
-from interpreter.model import ollama as ollama_model
+from interpreter.models.ollama import driver as ollama_model
 from tests.scripted_ollama import Installed, Reply, ScriptedOllama
 from tests.support import fenced
 

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from interpreter.loop import feedback
+from interpreter.agent import feedback
 from tests.support import ROOT, fenced
 
 CASES = [

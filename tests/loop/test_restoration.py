@@ -3,7 +3,7 @@
 import pytest
 
 import interpreter
-from interpreter.workspace import harvest
+from interpreter.workspace import outputs
 from tests.support import fenced, started, wait_until
 
 CRASH = "import os; os._exit(1)"
@@ -116,7 +116,7 @@ def test_a_block_that_ruins_the_new_sandbox_is_left_out(chat):
 
 
 def test_a_file_that_was_not_kept_is_made_again_or_named(chat, monkeypatch):
-    monkeypatch.setattr(harvest, "MOST_FILES_OUT", 0)
+    monkeypatch.setattr(outputs, "MOST_FILES_OUT", 0)
     chat.execute("import os; open('again', 'w').write('large')")
     chat.execute("open('never', 'w').write('large'); 1 / 0")
     chat.execute(CRASH)

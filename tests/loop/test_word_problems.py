@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import interpreter
-from interpreter.loop.word_problems import check_of, is_word_problem
+from interpreter.agent.strategies.guided.word_problems import check_of, is_word_problem
 from interpreter.testing import code_block
 
 PROBLEM = "A shelf holds 14 jars of 37 beans. Half are sold. How many beans are left?"

@@ -13,7 +13,7 @@ import docker.errors
 import pytest
 from mcp import Client, StdioServerParameters
 
-from interpreter.sandbox.engine import Engine
+from interpreter.sandbox.backends.docker.engine import Engine
 from tests.support import COMMAND, heed_ctrl_c, wait_until
 
 pytestmark = pytest.mark.usefixtures("containers")

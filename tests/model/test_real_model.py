@@ -7,11 +7,11 @@ import threading
 import pytest
 
 import interpreter
-from interpreter.loop import prompts
-from interpreter.loop.context import tokens_in
-from interpreter.model import Message, TooLongError
-from interpreter.model.ollama import OllamaModel
-from interpreter.settings import load_settings
+from interpreter.agent.context import tokens_in
+from interpreter.agent.strategies.guided import prompts
+from interpreter.core.settings import load_settings
+from interpreter.models.base import Message, TooLongError
+from interpreter.models.ollama.driver import OllamaModel
 from tests.support import ROOT, free_port, is_listening, missing, wait_until
 
 STAND_IN = "smollm2-stand-in:1.7b"

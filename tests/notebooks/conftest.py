@@ -6,9 +6,9 @@ from functools import partial
 
 import pytest
 
-from interpreter import notebooks
-from interpreter.web.chats import Chats
-from interpreter.web.services import Services
+from interpreter.chats.notebook.export import export
+from interpreter.library.service.service import Chats
+from interpreter.server.health import Services
 from tests.scripted_ollama import ScriptedOllama
 from tests.support import fenced, wait_until
 
@@ -40,7 +40,7 @@ def exported(engine, tmp_path_factory):
                 wait_until(lambda: not chat.worker.queue)
             assert not ollama.replies
             read = partial(chats.archive.files.read, chat.id)
-            return notebooks.export("Totals", chat.transcript.turns, read)
+            return export("Totals", chat.transcript.turns, read)
 
 
 @pytest.fixture

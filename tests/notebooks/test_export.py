@@ -7,9 +7,9 @@ import pytest
 from nbclient import NotebookClient
 
 import interpreter
-from interpreter.history import Step, Turn
-from interpreter.notebooks import export
-from interpreter.notebooks.needs import needed_code
+from interpreter.chats.notebook.export import export
+from interpreter.chats.notebook.needed_code import needed_code
+from interpreter.core.transcript import Step, Turn
 from tests.notebooks.conftest import SALES
 
 

@@ -6,7 +6,7 @@ import nbformat
 import pytest
 
 from interpreter import InputError
-from interpreter.notebooks import Replay
+from interpreter.replay.replay import Replay
 from tests.cli.test_commands import command
 from tests.support import COMMAND, heed_ctrl_c
 

@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 import interpreter
-from interpreter.sandbox import seats
+from interpreter.sandbox import limiter
 from interpreter.workspace import lease
 from tests.scripted_ollama import Reply
 from tests.support import container_of, fenced, host, ready_spares, started, wait_until
@@ -37,7 +37,7 @@ def test_callers_are_served_in_the_order_that_they_came(busy, containers):
     with ThreadPoolExecutor(4) as callers:
         for number in range(4):
             callers.submit(call, number)
-            wait_until(lambda: len(seats._line) == number + 1)  # noqa: B023
+            wait_until(lambda: len(limiter._line) == number + 1)  # noqa: B023
         busy.close()
     assert served == [(str(number), 1) for number in range(4)]
 
@@ -46,11 +46,11 @@ def test_callers_are_served_in_the_order_that_they_came(busy, containers):
 def test_a_caller_is_told_that_it_waits_and_can_leave_the_line(busy, stop):
     with interpreter.Conversation() as chat, ThreadPoolExecutor(1) as caller:
         call = caller.submit(list, chat.stream_execution("1"))
-        wait_until(lambda: seats._line)
+        wait_until(lambda: limiter._line)
         getattr(chat, stop)()
         _, notice, finished = call.result()
     assert (notice.kind, notice.text) == ("progress", "Waiting for a sandbox: all are in use")
-    assert (finished.execution.status, seats._line) == ("cancelled", [])
+    assert (finished.execution.status, limiter._line) == ("cancelled", [])
 
 
 def test_a_question_is_told_too(busy, ollama):
@@ -100,4 +100,4 @@ def test_a_sandbox_that_could_not_open_gives_its_place_back(weaken, monkeypatch)
     weaken(host(ReadonlyRootfs=False))
     with pytest.raises(interpreter.IsolationError):
         interpreter.execute("1", pool_size=0)
-    assert not seats.are_all_taken(1)
+    assert not limiter.are_all_taken(1)

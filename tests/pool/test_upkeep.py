@@ -10,8 +10,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import interpreter
-from interpreter.sandbox import image, pool, sweep
-from interpreter.sandbox.runner import Runner
+from interpreter.sandbox import image, pool
+from interpreter.sandbox.backends.docker import sweep
+from interpreter.sandbox.client import Runner
 from tests.scripted_ollama import Reply
 from tests.support import (
     container_of,

@@ -2,7 +2,7 @@ import pytest
 
 import interpreter
 from interpreter.sandbox import image
-from interpreter.sandbox.engine import Engine
+from interpreter.sandbox.backends.docker.engine import Engine
 
 
 def test_a_build_reports_its_steps(containers, engine, monkeypatch):

@@ -4,8 +4,8 @@ import sys
 import pytest
 
 import interpreter
-from interpreter.sandbox import docker as docker_sandbox
-from interpreter.sandbox.runner import Runner
+from interpreter.sandbox import sandbox as docker_sandbox
+from interpreter.sandbox.client import Runner
 from tests.support import LIST_STRAYS, host_processes, in_the_same_sandbox, started, wait_until
 
 COUNT_KERNELS = """

@@ -45,7 +45,7 @@ def test_the_sandbox_is_destroyed(containers, weaken, code, said):
 
 
 def test_half_a_frame_and_then_silence_ends_at_the_deadline(containers, weaken, monkeypatch):
-    monkeypatch.setattr("interpreter.sandbox.docker._DEADLINE_GRACE", 0.1)
+    monkeypatch.setattr("interpreter.sandbox.sandbox._DEADLINE_GRACE", 0.1)
     weaken(lambda plan: plan.update(Entrypoint=["python3", "-c", TAKEN_OVER]))
     assert interpreter.execute("os.write(1, b'\\0\\0')", timeout=0.2).status == "timeout"
 
@@ -70,7 +70,7 @@ import sandbox_runner.__main__
     ],
 )
 def test_a_lie_about_a_file_gets_nothing_out(containers, weaken, monkeypatch, name, size, answer):
-    monkeypatch.setattr("interpreter.sandbox.runner._SECONDS_TO_ANSWER", 0.5)
+    monkeypatch.setattr("interpreter.sandbox.client._SECONDS_TO_ANSWER", 0.5)
     runner = LYING.format(change={"name": name, "kind": "file", "size": size}, answer=answer)
     weaken(lambda plan: plan.update(Entrypoint=["python3", "-c", runner]))
     with interpreter.Conversation() as chat:

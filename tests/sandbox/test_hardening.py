@@ -5,7 +5,7 @@ import json
 import pytest
 
 import interpreter
-from interpreter.sandbox.engine import Engine
+from interpreter.sandbox.backends.docker.engine import Engine
 
 
 def test_the_engine_was_told_to_keep_and_share_nothing(chat, containers, engine):

@@ -10,8 +10,9 @@ from pathlib import Path
 import pytest
 
 import interpreter
-from interpreter.sandbox import blueprint, image
-from interpreter.sandbox.runner import Runner
+from interpreter.sandbox import image
+from interpreter.sandbox.backends.docker import config
+from interpreter.sandbox.client import Runner
 from tests.support import ROOT, host
 
 
@@ -103,7 +104,7 @@ def allow(monkeypatch, tmp_path):
         rules.append({"names": names, "action": action})
         profile["syscalls"] = [rule for rule in rules if rule["names"]]
         (tmp_path / "profile.json").write_text(json.dumps(profile))
-        monkeypatch.setattr(blueprint, "asset", lambda _: tmp_path / "profile.json")
+        monkeypatch.setattr(config, "asset", lambda _: tmp_path / "profile.json")
 
     return add
 

@@ -10,7 +10,8 @@ import docker
 import pytest
 
 import interpreter
-from interpreter.sandbox import assets, sweep
+from interpreter.sandbox import assets
+from interpreter.sandbox.backends.docker import sweep
 from tests.support import host, host_processes, spinning_host, started, wait_until
 
 

@@ -9,7 +9,8 @@ import docker
 import pytest
 
 import interpreter
-from interpreter.sandbox import image, sweep
+from interpreter.sandbox import image
+from interpreter.sandbox.backends.docker import sweep
 from interpreter.sandbox.owner import OWNER_LABEL, PREFIX, this_process
 from tests.support import (
     COMMAND,

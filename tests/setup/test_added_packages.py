@@ -12,8 +12,9 @@ import docker
 import pytest
 
 import interpreter
-from interpreter.sandbox import additions, image
-from interpreter.sandbox.engine import Engine
+from interpreter.sandbox import image
+from interpreter.sandbox.backends.docker.engine import Engine
+from interpreter.sandbox.backends.docker.packages import Additions
 
 NAME = "local-code-interpreter-test:added"
 
@@ -69,10 +70,10 @@ def tagged(engine):
 
 
 def test_a_new_release_inherits_the_last_ones_packages(tagged):
-    added = additions.Additions(pip=("tiny==1",))
+    added = Additions(pip=("tiny==1",))
     tagged("local-code-interpreter:test-last", added.labels("local-code-interpreter:test-last"))
     assert image.inherited(Engine(), image.default_name()) == added
-    assert added.plus(additions.Additions(pip=("Tiny>=2", "other"))).pip == ("Tiny>=2", "other")
+    assert added.plus(Additions(pip=("Tiny>=2", "other"))).pip == ("Tiny>=2", "other")
 
 
 def test_a_users_own_image_is_not_replaced(tagged):

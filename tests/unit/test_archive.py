@@ -7,14 +7,17 @@ from pathlib import Path
 import pytest
 
 from interpreter import InputError
-from interpreter.history import Archive, Options, StorageError, Turn, database
+from interpreter.chats import database
+from interpreter.chats.database import StorageError
+from interpreter.chats.store import ChatStore
+from interpreter.core.transcript import Options, Turn
 
 FORMAT_1 = Path(__file__).with_name("chats_format_1.sql")
 
 
 @pytest.fixture
 def archive(tmp_path):
-    with closing(Archive(tmp_path)) as opened:
+    with closing(ChatStore(tmp_path)) as opened:
         yield opened
 
 
@@ -37,7 +40,7 @@ def sql(folder, script):
 def test_a_chat_in_format_1_opens_whole(tmp_path):
     """The dump was made by the page. It must never be edited: later formats migrate it."""
     sql(tmp_path, FORMAT_1.read_text(encoding="utf-8"))
-    with closing(Archive(tmp_path)) as archive:
+    with closing(ChatStore(tmp_path)) as archive:
         (heading,) = archive.headings("north")
         options, (file, attempt, question, own) = archive.load(heading.id)
         assert archive.preferences() == {"asks_first": True}
@@ -57,11 +60,11 @@ def test_migrations_run_once_each_and_a_failed_one_changes_nothing(tmp_path, mon
     present, pinning = list(database.MIGRATIONS), "ALTER TABLE chats ADD pinned"
     monkeypatch.setattr(database, "MIGRATIONS", [*present, (pinning, "NONSENSE")])
     with pytest.raises(StorageError):
-        Archive(tmp_path)
+        ChatStore(tmp_path)
     assert sql(tmp_path, "") == 1
     monkeypatch.setattr(database, "MIGRATIONS", [*present, (pinning,)])
     for _ in range(2):
-        with closing(Archive(tmp_path)) as archive:
+        with closing(ChatStore(tmp_path)) as archive:
             assert titles(archive) == ["Total by region"]
     assert sql(tmp_path, "SELECT pinned FROM chats") == len(present) + 1
 
@@ -74,18 +77,18 @@ def test_migrations_run_once_each_and_a_failed_one_changes_nothing(tmp_path, mon
     ],
 )
 def test_a_file_that_we_cannot_read_is_left_as_it_is(tmp_path, harm, cause):
-    Archive(tmp_path).close()
+    ChatStore(tmp_path).close()
     harm(tmp_path)
     before = (tmp_path / "chats/chats.sqlite").read_bytes()
     with pytest.raises(StorageError, match=cause):
-        Archive(tmp_path)
+        ChatStore(tmp_path)
     assert (tmp_path / "chats/chats.sqlite").read_bytes() == before
 
 
 def test_a_data_dir_that_is_a_file_is_explained(tmp_path):
     (tmp_path / "file").touch()
     with pytest.raises(StorageError, match="--data-dir"):
-        Archive(tmp_path / "file")
+        ChatStore(tmp_path / "file")
 
 
 def test_a_full_database_is_explained_and_keeps_what_it_had(archive):
@@ -134,7 +137,7 @@ def test_a_search_is_for_words_and_nothing_else(archive, search, count):
 
 def test_a_damaged_turn_does_not_stop_the_migration(tmp_path):
     sql(tmp_path, FORMAT_1.read_text(encoding="utf-8") + "UPDATE turns SET body = '{' WHERE id = 3")
-    with closing(Archive(tmp_path)) as archive:
+    with closing(ChatStore(tmp_path)) as archive:
         assert archive.load(archive.headings()[0].id).options.model == "scripted:7b"
 
 
@@ -143,7 +146,7 @@ def test_a_deletion_that_was_cut_short_is_finished_at_the_next_start(archive, tm
         archive.save(chat, Options(), [file_turn(archive, chat, "x.csv")])
     archive.files.mark_deleted("a")
     archive.close()
-    with closing(Archive(tmp_path)) as restarted:
+    with closing(ChatStore(tmp_path)) as restarted:
         assert (restarted.files.chats(), len(restarted.headings())) == ({"b"}, 1)
 
 
@@ -155,7 +158,7 @@ def test_half_an_upload_is_removed_at_the_next_start(archive, tmp_path):
     whole = file_turn(archive, "a", "x.csv").upload
     archive.files.add("a", "y.csv", killed())
     assert len(os.listdir(tmp_path / "killed/chats/files/a")) == 2
-    Archive(tmp_path / "killed").close()
+    ChatStore(tmp_path / "killed").close()
     assert os.listdir(tmp_path / "killed/chats/files/a") == [whole.key]
 
 
@@ -173,10 +176,10 @@ def test_files_outlast_a_database_that_does_not_know_them(archive, tmp_path, cap
     if harm != "moved aside":
         file.write_bytes(b"" if harm == "emptied" else backup)
     for _ in range(2):
-        Archive(tmp_path).close()
+        ChatStore(tmp_path).close()
     assert "They are kept" in caplog.text
     aside.replace(file)
-    with closing(Archive(tmp_path)) as mended:
+    with closing(ChatStore(tmp_path)) as mended:
         kept = [mended.files.read(chat, mended.load(chat).turns[0].upload) for chat in "ab"]
     assert kept == [b"a,b\n"] * 2
 

@@ -1,8 +1,8 @@
 import pytest
 
 import interpreter
-from interpreter.model.catalog import choose
-from interpreter.settings import load_settings
+from interpreter.core.settings import load_settings
+from interpreter.models.ollama.catalog import choose
 from tests.scripted_ollama import Installed
 
 CLOUD = "https://cloud.invalid"

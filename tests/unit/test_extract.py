@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from interpreter.loop.extract import Extractor
-from interpreter.loop.extract.fences import fences
+from interpreter.agent.parsing.extractor import Extractor
+from interpreter.agent.parsing.fences import fences
 from tests.support import fenced
 
 CALL = {"name": "run", "arguments": {"language": "python", "code": "print(5)"}}

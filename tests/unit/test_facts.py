@@ -2,8 +2,8 @@
 
 import pytest
 
-from interpreter.sandbox.facts import Facts
-from interpreter.sandbox.wire import Report
+from interpreter.sandbox.isolation.facts import Facts
+from interpreter.sandbox.protocol import Report
 
 
 def facts(cgroup=(), interfaces=(), swap_total=0, unix_sockets=0):

@@ -1,6 +1,6 @@
 import pytest
 
-from interpreter.rendering.markup import cells, notice, prose
+from interpreter.core.html.markup import cells, notice, prose
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 import interpreter
-from interpreter.common import filenames
+from interpreter.core import filenames
 
 
 def file(name, data=b"new"):

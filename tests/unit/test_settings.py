@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 import interpreter
-from interpreter.settings import config_file, load_settings
+from interpreter.core.settings import config_file, load_settings
 
 
 @pytest.fixture

@@ -1,6 +1,6 @@
 import pytest
 
-from interpreter.common.source import statements_with_strings
+from interpreter.core.source_code import statements_with_strings
 
 
 @pytest.mark.parametrize(

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from interpreter import Execution, Isolation
-from interpreter.common.source import without_comments
-from interpreter.loop.backing.tracing import Sources
+from interpreter.agent.checks.tracing import Sources
+from interpreter.core.source_code import without_comments
 
 
 def untraced(answer, output, said="", code=""):

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from interpreter import Execution, Isolation
 from interpreter.sandbox.block import Block
-from interpreter.sandbox.wire import Decoder, Output, WireError, encode
+from interpreter.sandbox.protocol import Decoder, Output, WireError, encode
 
 OUTPUT = {"type": "output", "block": 1, "stream": "stdout"}
 FINISHED = {"type": "finished", "block": 1, "status": "ok", "value": "1", "error": None}

@@ -43,7 +43,7 @@ def chat(
         return
     settings = settings_in(context)
     interpreter.Conversation(**settings).close()  # refuse a bad setting before Gradio loads
-    from interpreter.web import serve
+    from interpreter.server.main import serve
 
     serve(settings, host, port, allow_host or [], browser)
 
@@ -65,6 +65,6 @@ def mcp(
         )
     settings = settings_in(context)
     destination = Destination(out, overwrite, settings)
-    from interpreter.mcp_server import serve
+    from interpreter.mcp_server.main import serve
 
     serve(settings, folders or [], destination.save)

@@ -1,0 +1,90 @@
+"""Puts an attachment into words, for the user and for the model."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+from itertools import groupby
+from typing import Literal
+
+from interpreter.core.events import NoticeEvent
+from interpreter.core.results import Attachment, TableCard
+from interpreter.core.text import listed, readable_size
+
+MOST_COLUMNS = 60
+_WIDEST_WITH_VALUES = 20
+_SHORTEST_RUN = 6
+_MOST_VALUES = 10
+_LONGEST_CELL = 40
+_MOST_TABLES = 12
+_MOST_NOTES = 8
+_TEXT = ("str", "string", "object", "category")
+
+Detail = Literal["values", "columns", "names"]
+
+
+def notices(attachment: Attachment) -> Iterator[NoticeEvent]:
+    name, size = attachment.name, readable_size(attachment.size)
+    tables = ", ".join(f"{table.variable} ({_shape(table)})" for table in attachment.tables)
+    plain = [note for note in attachment.notes if note not in attachment.warnings]
+    loaded = f" as {tables}" if tables else ""
+    yield NoticeEvent(text=" ".join([f"Attached {name} ({size}){loaded}.", *plain]))
+    for warning in attachment.warnings:
+        yield NoticeEvent(kind="warning", text=f"{name}: {warning}")
+
+
+def for_model(attachment: Attachment, detail: Detail = "values") -> str:
+    variables = [f"`{table.variable}`" for table in attachment.tables]
+    if detail == "names":
+        return f"I attached {attachment.name!r}{': ' * bool(variables)}{listed(variables)}."
+    # The warnings come first, in case there are too many notes.
+    notes = sorted(attachment.notes, key=lambda note: note not in attachment.warnings)
+    lines = [f"I attached the file {attachment.name!r}.", *(n[:300] for n in notes[:_MOST_NOTES])]
+    lines += [_table_for_model(table, detail) for table in attachment.tables[:_MOST_TABLES]]
+    if rest := variables[_MOST_TABLES:]:
+        lines.append(f"Its other tables: {', '.join(rest)}.")
+    if variables:  # last, where a small model heeds it most
+        usable = ", ".join(variables[:_MOST_TABLES])
+        lines.append(f"Your code can use {usable} as it is. Do not read the file again.")
+    return "\n".join(lines)
+
+
+def _table_for_model(table: TableCard, detail: Detail) -> str:
+    runs = [list(run) for _, run in groupby(enumerate(table.columns), partial(_pattern, table))]
+    items: list[tuple[str, int]] = []
+    for run in runs:
+        first, last = run[0][0], run[-1][1]
+        if len(run) >= _SHORTEST_RUN:
+            items.append((f"{_column(table, first, detail)} and so on to {last[:100]!r}", len(run)))
+        else:
+            items += [(_column(table, at, detail), 1) for at, _ in run]
+    shown = items[:MOST_COLUMNS]
+    columns = ", ".join(text for text, _ in shown)
+    if rest := len(table.columns) - sum(count for _, count in shown):
+        columns += f" and {rest} more"
+    what = "It" if table.sheet is None else f"Its table {table.sheet!r}"
+    text = f"{what} is loaded as the pandas DataFrame `{table.variable}`, with {table.rows:,} rows."
+    return f"{text} Columns: {columns}."
+
+
+def _pattern(table: TableCard, column: tuple[int, str]) -> object:
+    """The same for numbered columns of one type, such as q1 and q2."""
+    at, name = column
+    return re.sub(r"\d+", "0", name), table.types[at : at + 1]
+
+
+def _column(table: TableCard, at: int, detail: Detail) -> str:
+    name, kind = table.columns[at], "".join(table.types[at : at + 1]).partition("[")[0]
+    if detail == "columns":
+        return repr(name[:100])
+    if period := table.periods.get(name):
+        return f"{name[:100]!r} (datetime, {period[0][:10]} to {period[1][:10]})"
+    if len(table.columns) > _WIDEST_WITH_VALUES or kind not in _TEXT:
+        return f"{name[:100]!r} ({kind})"
+    if 0 < len(values := table.categories.get(name, [])) <= _MOST_VALUES:
+        return f"{name[:100]!r} ({', '.join(repr(v[:_LONGEST_CELL]) for v in values)})"
+    cells = [row[at] for row in table.sample if len(row) > at and row[at] is not None]
+    return f"{name[:100]!r} ({f'like {str(cells[0])[:_LONGEST_CELL]!r}' if cells else kind})"
+
+
+def _shape(table: TableCard) -> str:
+    return f"rows: {table.rows:,}, columns: {len(table.columns):,}"

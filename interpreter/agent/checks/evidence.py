@@ -1,0 +1,114 @@
+"""What a conversation has seen, and the doubts about an answer that follow from it."""
+
+import re
+from typing import NamedTuple
+
+from interpreter.agent.checks.figures import figures_in
+from interpreter.agent.checks.lineage import Block, Lineage
+from interpreter.agent.checks.names import guessed_names, picked_values
+from interpreter.agent.checks.tracing import Sources
+from interpreter.core.results import Attachment, Execution, tables_of
+from interpreter.core.source_code import without_comments
+from interpreter.core.text import listed
+
+_ABOUT_ITS_SHAPE = re.compile(r"\b(columns?|fields?|headers?|sheets?|rows?)\b", re.IGNORECASE)
+
+
+class Doubts(NamedTuple):
+    figures: list[str]
+    """Those that are neither in any output nor in the user's words."""
+    unread: list[Attachment]
+    """Those that the answer seems to be about, if no code has used any."""
+    names: list[str]
+    """Those that it gives for "which", though no code printed them."""
+
+    @property
+    def warnings(self) -> list[str]:
+        warnings = []
+        if self.unread:
+            names = listed([attachment.name for attachment in self.unread])
+            warnings.append(f"The answer may be made up: the code never read {names}.")
+        if claims := listed([*self.names, *self.figures]):
+            warnings.append(f"Check {claims}: not found in the code's output or in your words.")
+        return warnings
+
+
+class Evidence:
+    """It outlasts what the model's window holds."""
+
+    def __init__(self, instructions: str) -> None:
+        self._sources, self._lineage = Sources(), Lineage()
+        self._sources.add_words(instructions)
+        self._has_run_code = self._used_since_attached = self._has_new_files = False
+        self._start("")
+
+    @property
+    def attachments(self) -> list[Attachment]:
+        return list(self._lineage.attachments.values())
+
+    def add_attachment(self, attachment: Attachment, card: str) -> None:
+        self._lineage.add_attachment(attachment)
+        self._sources.add_words(f"{card} {[len(table.columns) for table in attachment.tables]}")
+        self._has_new_files, self._used_since_attached = True, False
+
+    def add_question(self, prompt: str) -> None:
+        self._sources.add_words(prompt)
+        self._start(prompt)
+
+    def _start(self, prompt: str) -> None:
+        self._prompt, self._code, self._question_used_files = prompt, list[str](), False
+        self._output = ""
+        self._came_with_files, self._has_new_files = self._has_new_files, False
+
+    def add_step(self, step: Execution) -> None:
+        self._sources.add_step(step)
+        uses_files = self.add_code(step)
+        if step.status == "ok" or step.stdout:
+            self._code.append(without_comments(step.code, step.language))  # the model's word
+            self._output += f"{step.stdout}\n{step.value or ''}\n"
+            self._has_run_code = True
+            self._question_used_files |= uses_files
+
+    def add_code(self, block: Block) -> bool:
+        """The user's own too, whose variables the model may be told of."""
+        uses_files = self._lineage.add_block(block)
+        self._used_since_attached |= uses_files
+        return uses_files
+
+    def would_invent_data(self, block: Block) -> bool:
+        has_tables = any(attachment.tables for attachment in self.attachments)
+        is_due = has_tables and not self._question_used_files and self._is_about_files(self._prompt)
+        return is_due and self._lineage.invents_data(block)
+
+    def doubts(self, answer: str) -> Doubts:
+        # With no code and no files, a year is general knowledge.
+        years_count = self._has_run_code or bool(self.attachments)
+        figures = self._sources.untraced(answer, "\n".join(self._code), years_count)
+        unread = self.attachments if self._ignored_files(answer) else []
+        return Doubts(figures, unread, [] if unread else self._guessed_names(answer))
+
+    def _guessed_names(self, answer: str) -> list[str]:
+        tables = tables_of(self.attachments)
+        known = "\n".join([*self._code, *self._sources.outputs])
+        if self._question_used_files:
+            return guessed_names(self._prompt, self._output, answer, known, tables)
+        if not self._code and self._asks_about_values:
+            return picked_values(self._prompt, answer, known, tables)
+        return []
+
+    def _ignored_files(self, answer: str) -> bool:
+        if self._question_used_files or not self.attachments:
+            return False
+        if self._code:
+            return self._is_about_files(f"{self._prompt}\n{answer}")
+        return not self._used_since_attached and self._asks_about_values
+
+    @property
+    def _asks_about_values(self) -> bool:
+        is_about_shape = _ABOUT_ITS_SHAPE.search(self._prompt)
+        return self._lineage.columns_named_in(self._prompt) and not is_about_shape
+
+    def _is_about_files(self, text: str) -> bool:
+        needs_data = not any(figures_in(self._prompt))
+        named = self._lineage.columns_named_in(text) or self._lineage.files_named_in(text)
+        return named or (self._came_with_files and needs_data)

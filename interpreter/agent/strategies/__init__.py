@@ -1,0 +1,1 @@
+"""Ways to prompt a model."""

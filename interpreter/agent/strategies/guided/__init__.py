@@ -1,0 +1,1 @@
+"""Examples and hints, for the smallest models."""

@@ -1,0 +1,59 @@
+"""How every conversation opens. It never changes, so Ollama reads it only once."""
+
+from interpreter.agent import feedback
+from interpreter.models.base import Message
+
+_SYSTEM = """\
+You work out answers by running code, never in your head. Write one fenced code block that prints \
+the result. It is run, and you are shown the output. Then answer in plain words, without code. \
+Small talk needs no code.
+Use Python unless JavaScript is asked for. There is no internet or keyboard input. pandas, \
+matplotlib, scipy and the like are installed, and the user gets the charts and files you make."""
+_VARIABLES = {
+    False: "Variables and files last from block to block.",
+    True: "Files last from block to block, but variables do not.",
+}
+_REASONING = "Think step by step, and end with the answer."
+_EXAMPLES_FOLLOW = "The first two questions are examples."
+
+# Small models follow an example far better than a rule: without these they skip the code, or
+# leave out its fence. Python comes last because they lean toward the latest.
+_EXAMPLES = (
+    (
+        "With JavaScript, sort 10, 9 and 2.",
+        "```javascript\nconsole.log([10, 9, 2].sort((a, b) => a - b));\n```",
+        "[ 2, 9, 10 ]",
+        "Sorted, they are 2, 9 and 10.",
+    ),
+    (
+        "A club has 480 members. A third are juniors, who pay $125 each. The others pay twice as "
+        "much. What do they pay in all?",
+        "There are 480 / 3 = 160 juniors, who pay 160 * 125 = 20000.\n"
+        "There are 480 - 160 = 320 others, and each pays 2 * 125 = 250, so they pay 320 * 250.\n"
+        "```python\nprint(160 * 125 + 320 * 250)\n```",
+        "100000",
+        "They pay $100000 in all.",
+    ),
+)
+
+
+def system(instructions: str, fresh: bool) -> Message:
+    text = f"{_SYSTEM} {_VARIABLES[fresh]} {_EXAMPLES_FOLLOW}\n{instructions}"
+    return Message("system", text.strip())
+
+
+def for_a_word_problem(prompt: str, instructions: str) -> list[Message]:
+    """Without the examples, whose style and even whose numbers a small model would take over."""
+    return [Message("system", f"{_REASONING}\n{instructions}".strip()), Message("user", prompt)]
+
+
+def examples() -> list[list[Message]]:
+    return [
+        [
+            Message("user", question),
+            Message("assistant", block),
+            Message("user", feedback.OUTPUT.format(output)),
+            Message("assistant", answer),
+        ]
+        for question, block, output, answer in _EXAMPLES
+    ]

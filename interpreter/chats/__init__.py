@@ -1,0 +1,1 @@
+"""Saves chats on disk."""

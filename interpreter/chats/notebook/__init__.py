@@ -1,0 +1,1 @@
+"""Writes a chat as a Jupyter notebook."""

@@ -1,0 +1,71 @@
+"""Turns a chat into a notebook that runs without us."""
+
+import re
+from collections.abc import Callable, Iterator
+from itertools import compress
+
+from interpreter.chats.notebook import cells
+from interpreter.chats.notebook.cells import Cell
+from interpreter.chats.notebook.needed_code import helpers_for, needed_code
+from interpreter.core.results import Attachment, Execution
+from interpreter.core.text import listed
+from interpreter.core.transcript import SavedFile, Step, Turn
+
+Reader = Callable[[SavedFile], bytes | None]
+
+
+def export(title: str, turns: list[Turn], read: Reader) -> str:
+    blocks = [block for turn in turns for block in turn.executions]
+    code = "\n".join(block.code for block in blocks)
+    turns = [_without_unused_sheets(turn, code) for turn in turns]
+    needed = needed_code(blocks)
+    in_order = iter(needed)
+    body = [cell for turn in turns for cell in _cells_of(turn, in_order, read)]
+    cards = [turn.card for turn in turns if turn.card]
+    helpers = helpers_for(list(compress(blocks, needed)), cards)
+    return cells.notebook([preface(title, cards), *helpers, *body], title)
+
+
+def preface(title: str, cards: list[Attachment]) -> Cell:
+    text = f"# {title}\n\nA model wrote this code. Jupyter has no sandbox, so read it first."
+    if cards:
+        names = listed(list(dict.fromkeys(card.name for card in cards)))
+        text += f" It needs {names} in the notebook's folder."
+    if any("'calamine'" in table.load for card in cards for table in card.tables):
+        text += " To read workbooks, pandas needs `pip install python-calamine`."
+    return cells.words(text, "preface")
+
+
+def _without_unused_sheets(turn: Turn, code: str) -> Turn:
+    """Even their headings may be private. Code that opens the file itself may use any of them."""
+    card = turn.card
+    if not card or len(card.tables) < 2 or card.name in code:
+        return turn
+    used = [table for table in card.tables if re.search(rf"\b{re.escape(table.variable)}\b", code)]
+    return turn.model_copy(update={"card": card.model_copy(update={"tables": used})})
+
+
+def _cells_of(turn: Turn, needed: Iterator[str | None], read: Reader) -> Iterator[Cell]:
+    if turn.card:
+        yield cells.loading(turn.card)
+    if turn.kind == "question":
+        yield cells.words(f"**Question:** {turn.prompt}", "question")
+    for part in turn.parts:
+        if isinstance(part, Step):
+            if part.execution and (code := next(needed)) and (done := part.whole(read)):
+                yield _block(done, code)
+                if missing := {f.name for f in part.files} - {f.name for f in done.files}:
+                    text = f"Missing from the saved chat: {listed(sorted(missing))}."
+                    yield cells.words(text, "reply")
+        elif part.type == "prose":
+            yield cells.words(part.text, "reply")
+        elif part.type == "note" and part.kind != "info":
+            label = "**Warning:** " if part.kind == "warning" else ""
+            yield cells.words(label + part.text, "reply")
+
+
+def _block(done: Execution, code: str) -> Cell:
+    if code != done.code:
+        code = f"# The start of a block that then failed. Later cells may build on it.\n{code}"
+        return cells.block(done.model_copy(update={"code": code, "error": None}), may_fail=False)
+    return cells.block(done, may_fail=done.status != "ok")

@@ -1,0 +1,137 @@
+"""The commands that ask a question, run code or read a file."""
+
+import sys
+from typing import Annotated, Any
+
+import typer
+
+import interpreter
+from interpreter.cli import flags, terminal
+from interpreter.cli.card import print_card
+from interpreter.cli.commands.maintenance import download_model
+from interpreter.cli.destination import Destination
+from interpreter.cli.display import Display
+from interpreter.cli.flags import settings_in, with_flags
+from interpreter.cli.follow import Follower, check_nothing_is_left_out
+from interpreter.cli.text_input import read_program, read_prompt
+
+
+@with_flags(*flags.MODEL, *flags.SANDBOX, *flags.STATE, "pool_size")
+def run(
+    context: typer.Context,
+    prompt: Annotated[
+        str | None, typer.Argument(metavar="PROMPT", help="The question. Default: standard input.")
+    ] = None,
+    files: flags.Files = None,
+    out: flags.Out = None,
+    overwrite: flags.Overwrite = False,
+    as_json: flags.Json = False,
+) -> None:
+    """Answer one question."""
+    settings = _settings(context)
+    destination, has_files_in_json = Destination(out, overwrite, settings), as_json and out is None
+    prompt = read_prompt(prompt)
+
+    def ask() -> bool:
+        with interpreter.Conversation(**settings) as conversation:
+            events = conversation.stream(prompt, files)
+            done = Follower(Display(as_json)).follow(
+                events, conversation.cancel, destination, has_files_in_json
+            )
+        assert isinstance(done, interpreter.DoneEvent)
+        if as_json:
+            terminal.print_json(done.result)
+        check_nothing_is_left_out(done.result.steps, "full_output" in settings)
+        return done.result.stop_reason == "answered"
+
+    try:
+        is_answered = ask()
+    except interpreter.MissingModelError as missing:
+        if not terminal.confirm(f"{missing}\nDownload {missing.model} now?"):
+            raise
+        settings["model"] = missing.model
+        download_model(missing.model, settings)
+        is_answered = ask()
+    raise typer.Exit(not is_answered)
+
+
+@with_flags(*flags.SANDBOX)
+def execute(
+    context: typer.Context,
+    file: Annotated[
+        str | None, typer.Argument(metavar="PROGRAM", help="Its file. Default: standard input.")
+    ] = None,
+    language: Annotated[
+        str | None,
+        typer.Option("--language", "-l", metavar="NAME", help="Default: by the file's ending."),
+    ] = None,
+    files: flags.Files = None,
+    out: flags.Out = None,
+    overwrite: flags.Overwrite = False,
+    as_json: flags.Json = False,
+) -> None:
+    """Run Python or JavaScript in a sandbox, without a model."""
+    settings = _settings(context)
+    destination, has_files_in_json = Destination(out, overwrite, settings), as_json and out is None
+    code, language = read_program(file, language)
+    display = Display(as_json, as_a_program=True, verbatim=True)
+    with interpreter.Conversation(**settings) as conversation:
+        events = conversation.stream_execution(code, language, files=files)
+        last = Follower(display).follow(events, conversation.cancel, destination, has_files_in_json)
+    assert isinstance(last, interpreter.ExecutionEvent)
+    if as_json:
+        terminal.print_json(last.execution)
+    check_nothing_is_left_out([last.execution], "full_output" in settings)
+    raise typer.Exit(last.execution.status != "ok")
+
+
+@with_flags(*flags.SANDBOX)
+def inspect(
+    context: typer.Context,
+    file: Annotated[str, typer.Argument(metavar="FILE", help="A table, or any other file.")],
+    as_json: flags.Json = False,
+) -> None:
+    """Show how a file is read. That is its tables, what was assumed, and the code to load them."""
+    with (
+        interpreter.Conversation(**settings_in(context)) as conversation,
+        Display() as display,
+    ):
+        attachment = conversation.attach(file, on_progress=display.show)
+    if as_json:
+        terminal.print_json(attachment)
+    else:
+        print_card(attachment)
+    raise typer.Exit(bool(attachment.warnings and not attachment.tables))
+
+
+@with_flags(*flags.SANDBOX)
+def replay(
+    context: typer.Context,
+    notebook: Annotated[str, typer.Argument(metavar="NOTEBOOK", help="One exported from a chat.")],
+    files: flags.Files = None,
+    out: Annotated[
+        str | None, typer.Option(metavar="FOLDER", help="Default: named for the notebook and file.")
+    ] = None,
+    overwrite: flags.Overwrite = False,
+    as_json: flags.Json = False,
+) -> None:
+    """Run an analysis again on new files. It needs no model, and saves what it makes."""
+    from interpreter.replay.replay import Replay
+
+    settings = _settings(context)
+    follower = Follower(Display(as_json, as_a_program=True))
+    again = Replay(notebook, files or [], settings, follower.show)
+    destination = Destination(again.name if out is None else out, overwrite, settings)
+    follower.follow(again.run(), again.cancel, destination)
+    if as_json:
+        terminal.print_json(again.outcome)
+    if again.failure:
+        terminal.tell(again.failure, "red")
+    check_nothing_is_left_out(again.outcome.steps, "full_output" in settings)
+    raise typer.Exit(bool(again.failure))
+
+
+def _settings(context: typer.Context) -> dict[str, Any]:
+    """A terminal is spared a flood. A file or a pipe gets all of it."""
+    is_redirected = not (sys.stdout.isatty() and sys.stderr.isatty())
+    return settings_in(context) | ({"full_output": True} if is_redirected else {})

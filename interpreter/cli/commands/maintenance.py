@@ -1,0 +1,94 @@
+"""The commands that set an installation up, check it and look after it."""
+
+from typing import Annotated, Any
+
+import typer
+
+import interpreter
+from interpreter.cli import flags, terminal
+from interpreter.cli.diagnosis import print_diagnosis
+from interpreter.cli.display import Display
+from interpreter.cli.flags import settings_in, with_flags
+
+Packages = Annotated[
+    list[str] | None, typer.Option(metavar="NAME", help="Add this package. Repeatable.")
+]
+
+
+@with_flags("model", "ollama_host", "allow_cloud", *flags.SANDBOX)
+def doctor(context: typer.Context, as_json: flags.Json = False) -> None:
+    """Check the services, and prove the sandbox's isolation. It tries to break the limits too."""
+    with Display() as display:
+        diagnosis = interpreter.diagnose(on_progress=display.show, **settings_in(context))
+    if as_json:
+        terminal.print_json(diagnosis)
+    else:
+        print_diagnosis(diagnosis)
+    raise typer.Exit(not diagnosis.ok)
+
+
+@with_flags(*flags.MODEL, *flags.SANDBOX, "data_dir")
+def evaluate(
+    context: typer.Context,
+    limit: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Only the first N tasks.")
+    ] = None,
+    restart: Annotated[bool, typer.Option("--restart", help="Do finished tasks again.")] = False,
+    as_json: flags.Json = False,
+) -> None:
+    """Score a model on the bundled tasks. It shows how often it is right, and at what cost."""
+    from interpreter.cli import scores
+    from interpreter.evaluation.evaluation import Evaluation
+
+    report = scores.follow(Evaluation(settings_in(context), limit, restart))
+    if as_json:
+        terminal.print_json(report)
+    else:
+        scores.print_report(report)
+
+
+def clean(as_json: flags.Json = False) -> None:
+    """Remove what your killed runs left behind. That is containers and temp folders."""
+    cleanup = interpreter.clean()
+    if as_json:
+        terminal.print_json(cleanup)
+        return
+    for name in (*cleanup.containers, *cleanup.folders):
+        print(terminal.harmless(f"Removed {name}"))
+    if not (cleanup.containers or cleanup.folders):
+        print("There was nothing to remove.")
+    for name in cleanup.kept:
+        print(terminal.harmless(f"Kept {name}: it is in use, or another user's or machine's."))
+
+
+@with_flags("image")
+def build(
+    context: typer.Context,
+    pip: Packages = None,
+    npm: Packages = None,
+    reset: Annotated[bool, typer.Option("--reset", help="Drop those added before.")] = False,
+) -> None:
+    """Build the sandbox image now, or add packages to it."""
+    settings = settings_in(context)
+    with Display() as display:
+        interpreter.build_image(
+            pip=pip or (), npm=npm or (), reset=reset, on_progress=display.show, **settings
+        )
+    terminal.tell("The sandbox image is ready.")
+
+
+@with_flags("ollama_host")
+def pull(
+    context: typer.Context,
+    name: Annotated[
+        str | None, typer.Argument(metavar="NAME", help="Default: the configured model.")
+    ] = None,
+) -> None:
+    """Download a model into Ollama."""
+    download_model(name, settings_in(context))
+
+
+def download_model(name: str | None, settings: dict[str, Any]) -> None:
+    with Display() as display:
+        interpreter.pull_model(name, on_progress=display.show, **settings)
+    terminal.tell("The model is ready.")

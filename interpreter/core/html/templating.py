@@ -1,0 +1,47 @@
+"""Templates that escape whatever they are given."""
+
+import jinja2
+
+from interpreter.core.html import markup
+from interpreter.core.languages import TITLES
+from interpreter.core.media import PICTURES, PLOTLY
+
+_STATUSES = {
+    "ok": "ran",
+    "error": "failed",
+    "timeout": "timed out",
+    "out_of_memory": "ran out of memory",
+    "crashed": "crashed",
+    "cancelled": "stopped",
+    "declined": "declined",
+    "pending": "did not finish",
+}
+
+
+class Templates:
+    """Those in a package's `templates` folder. They can import this package's own."""
+
+    def __init__(self, package: str = "interpreter.core.html") -> None:
+        loaders = [jinja2.PackageLoader(name) for name in (package, "interpreter.core.html")]
+        self._environment = jinja2.Environment(
+            loader=jinja2.ChoiceLoader(loaders),
+            autoescape=True,
+            auto_reload=False,
+            trim_blocks=True,
+            lstrip_blocks=True,
+            undefined=jinja2.StrictUndefined,
+        )
+        self._environment.globals.update(
+            PICTURES=PICTURES, PLOTLY=PLOTLY, LANGUAGES=TITLES, STATUSES=_STATUSES
+        )
+        self._environment.filters.update(
+            prose=markup.prose,
+            highlighted=markup.code,
+            notice=markup.notice,
+            clipped=markup.clipped,
+            cells=markup.cells,
+            duration=markup.duration,
+        )
+
+    def render(self, template: str, **values: object) -> str:
+        return self._environment.get_template(template).render(values).strip()

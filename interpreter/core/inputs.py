@@ -1,0 +1,174 @@
+"""Checks what callers pass in, before anything slow has started."""
+
+import os
+import stat
+from collections.abc import Iterable, Mapping
+from io import IOBase
+from pathlib import Path
+from typing import NamedTuple
+
+from interpreter.core import filenames
+from interpreter.core.errors import InputError
+from interpreter.core.events import CodeEvent
+from interpreter.core.languages import language_named
+from interpreter.core.limits import (
+    LARGEST_ATTACHMENT_BYTES,
+    LARGEST_TEXT_BYTES,
+    LONGEST_TIMEOUT_SECONDS,
+    MOST_ATTACHMENTS,
+)
+from interpreter.core.results import File
+from interpreter.core.text import readable_size
+
+Attachable = str | os.PathLike[str] | tuple[str, bytes] | File
+Attachables = Attachable | Iterable[Attachable] | Mapping[str, bytes] | None
+"""The type of `files`."""
+
+_BYTES = bytes | bytearray | memoryview
+
+
+class Upload(NamedTuple):
+    name: str
+    source: Path | bytes
+    size: int
+
+
+def checked_prompt(prompt: object) -> str:
+    text = _checked_text(prompt, "prompt").strip()
+    if not text:
+        raise InputError('The prompt is empty. Ask a question, such as "What is 17% of 2,340?"')
+    return text
+
+
+def checked_block(code: object, language: object) -> CodeEvent:
+    known = language_named(language) if isinstance(language, str) else None
+    if not known:
+        raise InputError(f"Unknown language {language!r}. Use python or javascript.")
+    text = _checked_text(code, "code").removeprefix("\ufeff")
+    if not text.strip():
+        raise InputError("The code is empty. Give a program to run, such as print(6 * 7).")
+    return CodeEvent(code=text, language=known)
+
+
+def checked_timeout(timeout: object) -> float | None:
+    if timeout is None:
+        return None
+    if not isinstance(timeout, int | float) or not 0 < timeout <= LONGEST_TIMEOUT_SECONDS:
+        raise InputError(
+            f"Bad timeout {timeout!r}. "
+            f"Give a number of seconds above 0, up to {LONGEST_TIMEOUT_SECONDS}."
+        )
+    return float(timeout)
+
+
+def checked_uploads(files: object) -> list[Upload]:
+    """Each file once. Two different ones with the same name are told apart."""
+    uploads: dict[str, Upload] = {}
+    for upload in map(checked_upload, _one_by_one(files)):
+        if len(uploads) > MOST_ATTACHMENTS:
+            break  # enough to be refused
+        if not any(_is_the_same(upload, other) for other in uploads.values()):
+            name = filenames.first_free(upload.name, lambda name: name in uploads)
+            uploads[name] = upload._replace(name=name)
+    return list(uploads.values())
+
+
+def checked_upload(file: object, name: object = None) -> Upload:
+    if isinstance(file, File):
+        file = file.name.rpartition("/")[2], file.data
+    if isinstance(file, tuple) and len(file) == 2:
+        return _checked_bytes(file[0] if name is None else name, file[1])
+    if isinstance(file, _BYTES) and name is not None:
+        return _checked_bytes(name, file)
+    path = checked_path(file)
+    name = filenames.for_attachment(path.name) if name is None else checked_name(name)
+    return Upload(name, path, _checked_size_of(path, file))
+
+
+def checked_path(file: object) -> Path:
+    if not isinstance(file, str | os.PathLike):
+        raise InputError(
+            f"A file to attach is of type {type(file).__name__}. Pass its path, or its name and "
+            'its bytes, as in ("sales.csv", data).'
+        )
+    return Path(os.path.expanduser(os.fsdecode(file))).absolute()
+
+
+def checked_name(name: object) -> str:
+    plain = filenames.for_attachment(name) if isinstance(name, str) else ""
+    if plain in ("", ".", "..") or "/" in plain or len(plain.encode()) > filenames.LONGEST_BYTES:
+        raise InputError(
+            f"{str(name)[:300]!r} cannot be a file's name. Use one of up to "
+            f"{filenames.LONGEST_BYTES} bytes, without a folder, such as sales.csv."
+        )
+    return plain
+
+
+def check_size(name: str, size: int) -> None:
+    if size > LARGEST_ATTACHMENT_BYTES:
+        raise InputError(
+            f"{name} has {readable_size(size)}, and the limit for a file is "
+            f"{readable_size(LARGEST_ATTACHMENT_BYTES)}. Split it, or save it as Parquet."
+        )
+
+
+def _one_by_one(files: object) -> Iterable[object]:
+    if isinstance(files, Mapping):
+        return files.items()
+    is_a_pair = isinstance(files, tuple) and len(files) == 2 and _is_content(files[1])
+    is_one = is_a_pair or isinstance(files, str | File | IOBase | _BYTES)
+    if isinstance(files, Iterable) and not is_one:
+        return files
+    return [] if files is None else [files]
+
+
+def _is_content(thing: object) -> bool:
+    """As opposed to a second path."""
+    return isinstance(thing, _BYTES) or (isinstance(thing, str) and "\n" in thing)
+
+
+def _checked_bytes(name: object, data: object) -> Upload:
+    plain = checked_name(name)
+    if not isinstance(data, _BYTES):
+        raise InputError(
+            f"The content of {plain} is of type {type(data).__name__}. Pass bytes, such as "
+            "text.encode(). A path goes on its own, without a name."
+        )
+    check_size(plain, size := memoryview(data).nbytes)
+    return Upload(plain, bytes(data), size)
+
+
+def _checked_size_of(path: Path, as_given: object) -> int:
+    try:
+        found = path.stat()
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", None) or "that is not a path"
+        remedy = "Give a file's path, not standard input" if as_given == "-" else "Check the path"
+        raise InputError(f"{str(as_given)[:300]} cannot be attached: {cause}. {remedy}.") from None
+    if stat.S_ISDIR(found.st_mode):
+        raise InputError(f"{path} is a folder. Attach the files in it, or a zip archive of it.")
+    if not stat.S_ISREG(found.st_mode):
+        raise InputError(f"{path} is a pipe or a device. Save its data to a file, and attach that.")
+    check_size(path.name, found.st_size)
+    return found.st_size
+
+
+def _is_the_same(one: Upload, other: Upload) -> bool:
+    if isinstance(one.source, Path) and isinstance(other.source, Path):
+        is_namesake = one.source.name == other.source.name
+        return is_namesake and one.source.resolve() == other.source.resolve()
+    return one == other
+
+
+def _checked_text(text: object, what: str) -> str:
+    if not isinstance(text, str):
+        raise InputError(f"The {what} is of type {type(text).__name__}. Pass it as a str.")
+    try:
+        size = len(text.encode())
+    except UnicodeEncodeError as error:
+        raise InputError(
+            f"The {what} has a broken character at position {error.start}. Pass it as UTF-8."
+        ) from None
+    if size > LARGEST_TEXT_BYTES:
+        raise InputError(f"The {what} is larger than the limit of 1 MB. Shorten it.")
+    return text

@@ -1,0 +1,19 @@
+"""The names by which people and models call the languages that we run."""
+
+import re
+from typing import Literal
+
+Language = Literal["python", "javascript"]
+
+TITLES: dict[Language, str] = {"python": "Python", "javascript": "JavaScript"}
+_NAMES: dict[Language, str] = {
+    "python": r"(py|i?python) ?(3(\.\d+)?)?",
+    "javascript": r"[cm]?js|javascript|node(\.?js)?",
+}
+
+
+def language_named(name: str) -> Language | None:
+    for language, pattern in _NAMES.items():
+        if re.fullmatch(pattern, name.strip(), re.IGNORECASE):
+            return language
+    return None

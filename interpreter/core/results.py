@@ -1,0 +1,150 @@
+"""The values that our functions return."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import Field, JsonValue, field_serializer
+
+from interpreter.core.diagnosis import Isolation
+from interpreter.core.languages import Language
+from interpreter.core.record import Record, as_base64
+from interpreter.core.saving import save
+
+Status = Literal["ok", "error", "timeout", "out_of_memory", "crashed", "cancelled"]
+StopReason = Literal["answered", "max_steps", "repeated", "incomplete", "declined", "cancelled"]
+
+
+class File(Record):
+    """A file or chart that a block made."""
+
+    name: str
+    """Its path in the work folder or in /tmp, with / between the parts."""
+    mime: str
+    data: bytes = Field(repr=False)
+
+    def save(self, folder: str | os.PathLike[str] = ".", *, overwrite: bool = False) -> Path:
+        """Write it there, and return its path. If that is taken it becomes `name (2).png`."""
+        return save(self.name, self.data, folder, overwrite)
+
+    def _repr_html_(self) -> str:
+        return _for_jupyter(files=[self])
+
+    @field_serializer("data", when_used="json")
+    def _as_base64(self, data: bytes) -> str:
+        return as_base64(data)
+
+
+class Table(Record):
+    """The first rows of a table that a block produced."""
+
+    columns: list[str]
+    rows: list[list[JsonValue]]
+    total_rows: int
+    total_columns: int
+
+    def _repr_html_(self) -> str:
+        return _for_jupyter(tables=[self])
+
+
+class TableCard(Record):
+    """A table in an attached file, which is already loaded into `variable`."""
+
+    variable: str
+    sheet: str | None
+    """The sheet of a workbook, or the key in a JSON file."""
+    rows: int
+    columns: list[str]
+    types: list[str]
+    """The columns' pandas types."""
+    sample: list[list[JsonValue]]
+    """The first rows."""
+    categories: dict[str, list[str]] = {}
+    """The values of text columns that have at most 50 in the first 10,000 rows."""
+    periods: dict[str, tuple[str, str]] = {}
+    """The first and the last day in each column of dates."""
+    load: str
+    """The plain pandas source that loaded it. It fits this file only, down to the row numbers."""
+
+
+class Attachment(Record):
+    """A file that is in the work folder, and what was found in it."""
+
+    name: str
+    """As the code sees it."""
+    size: int
+    notes: list[str] = []
+    warnings: list[str] = []
+    """Those of the notes that say what was assumed, or why it could not be read."""
+    tables: list[TableCard] = []
+
+
+class Execution(Record):
+    """One block of code, and what came of running it."""
+
+    code: str
+    language: Language
+    status: Status
+    stdout: str = ""
+    stderr: str = ""
+    value: str | None = None
+    """The text of the last expression, as a notebook would show it."""
+    error: str | None = None
+    """The traceback, or why the block was stopped."""
+    tables: list[Table] = []
+    files: list[File] = []
+    files_left_out: int = 0
+    """How many more it made that are past a limit or cannot be read. A warning names them."""
+    truncated: bool = False
+    """Whether the middle of stdout or stderr was left out."""
+    seconds: float
+    isolation: Isolation = Field(repr=False)
+
+    def _repr_html_(self) -> str:
+        return _for_jupyter(execution=self, tables=self.tables, files=self.files)
+
+
+class Usage(Record):
+    """What a question cost. Tokens are estimated for a reply that was stopped at its block."""
+
+    input_tokens: int = 0
+    output_tokens: int = 0
+    model_seconds: float = 0.0
+    sandbox_seconds: float = 0.0
+
+
+class Result(Record):
+    """The answer to a question, and the steps that led to it."""
+
+    answer: str
+    steps: list[Execution] = []
+    files: list[File] = []
+    """The last version of each file that the steps made."""
+    stop_reason: StopReason
+    warnings: list[str] = []
+    usage: Usage
+
+    def _repr_html_(self) -> str:
+        tables = [table for step in self.steps for table in step.tables]
+        return _for_jupyter(result=self, tables=tables, files=self.files)
+
+
+def error_line(execution: Execution) -> str:
+    """The line of its error that says most. In JavaScript a stack follows it."""
+    lines = [line for line in (execution.error or "").splitlines() if line[:1].strip()]
+    return lines[-1][:200] if lines else ""
+
+
+def last_versions(steps: Iterable[Execution]) -> list[File]:
+    return list({file.name: file for step in steps for file in step.files}.values())
+
+
+def tables_of(attachments: Iterable[Attachment]) -> list[TableCard]:
+    return [table for attachment in attachments for table in attachment.tables]
+
+
+def _for_jupyter(**shown: Any) -> str:
+    from interpreter.core.html import jupyter
+
+    return jupyter.draw(**shown)

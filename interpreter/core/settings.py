@@ -1,0 +1,173 @@
+"""Settings, from keywords, then the environment, then the user's TOML file."""
+
+import inspect
+import os
+import re
+import tomllib
+from collections.abc import Callable, Mapping
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
+
+import platformdirs
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic_core import ErrorDetails
+
+from interpreter.core.errors import InputError
+from interpreter.core.limits import LONGEST_TIMEOUT_SECONDS, MIB
+from interpreter.core.text import decode_text
+from interpreter.core.version import APP_NAME
+
+_SMALLEST_MEMORY_MIB = 128
+_LARGEST_MEMORY_MIB = 1024 * 1024
+_MOST_SANDBOXES = 256
+
+
+def _parse_memory(value: object) -> int:
+    """Read a size as Docker does, in powers of 1024, and round it down to whole MiB."""
+    match = re.fullmatch(r"(\d{1,15}(?:\.\d+)?) ?([kmg]?)(?:i?b)?", str(value).strip().lower())
+    if not match:
+        raise ValueError("Input should be a size such as 512m or 2g")
+    mebibytes = int(float(match[1]) * 1024 ** " kmg".index(match[2] or " ")) // MIB
+    if not _SMALLEST_MEMORY_MIB <= mebibytes <= _LARGEST_MEMORY_MIB:
+        raise ValueError("Input should be a size from 128m to 1024g")
+    return mebibytes * MIB
+
+
+def _parse_address(value: str) -> str:
+    """Spell an address out by Ollama's rules: only a bare host means port 11434."""
+    bare = "://" not in value
+    try:
+        parts = urlsplit(f"http://{value.strip()}" if bare else value.strip())
+        port = parts.port or (11434 if bare else {"https": 443}.get(parts.scheme, 80))
+        if parts.scheme not in ("http", "https") or re.search(r"[\s@]", parts.netloc):
+            raise ValueError(value)
+    except ValueError:
+        raise ValueError("Input should be an address such as http://127.0.0.1:11434") from None
+    # OLLAMA_HOST also tells the server where to listen, so it is often the "any" address.
+    host = "127.0.0.1" if parts.hostname in (None, "0.0.0.0", "::") else parts.hostname
+    host = f"[{host}]" if ":" in str(host) else host
+    return f"{parts.scheme}://{host}:{port}{parts.path.rstrip('/')}"
+
+
+def _check_name(value: str) -> str:
+    if not re.fullmatch(r"\w[\w.:/@-]{0,254}", value) or ".." in value:
+        raise ValueError("Input should be a name such as NAME or NAME:TAG, without spaces")
+    return value
+
+
+def _check_lower_case(value: str) -> str:
+    if not re.fullmatch(r"[a-z0-9][a-z0-9_.:/@-]*", re.sub(r":[\w.-]+$", "", value, flags=re.A)):
+        raise ValueError("Input should be in lower case, as Docker requires")
+    return value
+
+
+def _check_folder(value: Path) -> Path:
+    if "\0" in str(value):
+        raise ValueError("Input should be the path of a folder")
+    return Path(os.path.expanduser(value)).absolute()
+
+
+def _check_plain(function: Callable[[Any], bool]) -> Callable[[Any], bool]:
+    if inspect.iscoroutinefunction(function):
+        raise ValueError("Input should be a plain function, which may block even under asyncio")
+    return function
+
+
+_Name = Annotated[str, AfterValidator(_check_name)]
+
+
+class Settings(BaseModel):
+    """Every setting. A limit that is None comes from the profile."""
+
+    model_config = ConfigDict(frozen=True)
+
+    model: _Name | None = None
+    ollama_host: Annotated[str, AfterValidator(_parse_address)] = "http://127.0.0.1:11434"
+    allow_cloud: bool = False
+    context_tokens: int = Field(8192, ge=512)
+    instructions: str = ""
+    max_steps: int = Field(8, ge=1)
+    approve: Annotated[Callable[[Any], bool], AfterValidator(_check_plain)] | None = None
+
+    profile: Literal["standard", "strict"] = "standard"
+    timeout: float | None = Field(None, gt=0, le=LONGEST_TIMEOUT_SECONDS, allow_inf_nan=False)
+    memory: Annotated[int, BeforeValidator(_parse_memory)] | None = None
+    cpus: float | None = Field(None, ge=0.1, allow_inf_nan=False)
+    pids: int | None = Field(None, ge=32, le=32_768)
+    image: Annotated[_Name, AfterValidator(_check_lower_case)] | None = None
+    runtime: _Name | None = None
+    fresh: bool = False
+    full_output: bool = False
+    pool_size: int = Field(2, ge=0, le=_MOST_SANDBOXES)
+    max_sandboxes: int = Field(16, ge=1, le=_MOST_SANDBOXES)
+    idle_timeout: float = Field(1800, gt=0, le=LONGEST_TIMEOUT_SECONDS, allow_inf_nan=False)
+
+    data_dir: Annotated[Path, AfterValidator(_check_folder)] = Field(
+        default_factory=lambda: platformdirs.user_data_path(APP_NAME, appauthor=False)
+    )
+
+
+_NAMES = tuple(Settings.model_fields)
+
+
+def config_file() -> Path:
+    return platformdirs.user_config_path(APP_NAME, appauthor=False) / "config.toml"
+
+
+def load_settings(keywords: Mapping[str, Any]) -> Settings:
+    """Merge the sources and validate them. A keyword that is None counts as not given."""
+    ollama_host = os.environ.get("OLLAMA_HOST")
+    # Merged here, weakest first, so that a complaint can say where the value came from.
+    sources: dict[str, Mapping[str, Any]] = {
+        str(file := config_file()): _read_config_file(file),
+        "the variable OLLAMA_HOST": {"ollama_host": ollama_host or None},
+        "the variable INTERPRETER_{NAME}": _read_variables(),
+        "the arguments": keywords,
+    }
+    values, origins = {}, {}
+    for origin, source in sources.items():
+        for name, value in source.items():
+            if name not in _NAMES:
+                raise InputError(_unknown_setting(name, origin))
+            if value is not None:
+                values[name], origins[name] = value, origin.replace("{NAME}", name.upper())
+    try:
+        return Settings(**values)
+    except ValidationError as error:
+        raise InputError(" ".join(_bad_value(bad, origins) for bad in error.errors())) from None
+
+
+def _read_variables() -> dict[str, str | None]:
+    """Runs on every call, and a settings library would cost more than a ready sandbox does."""
+    return {name: os.environ.get(f"INTERPRETER_{name.upper()}") or None for name in _NAMES}
+
+
+def _read_config_file(file: Path) -> dict[str, Any]:
+    try:
+        values = tomllib.loads(decode_text(file.read_bytes()))
+    except FileNotFoundError:
+        return {}
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"The settings file {file} cannot be read: {error}. "
+            'Save it as UTF-8 TOML, with lines such as profile = "strict", or delete it.'
+        ) from None
+    if isinstance(folder := values.get("data_dir"), str):  # the same wherever the chat is started
+        values["data_dir"] = file.parent / os.path.expanduser(folder)
+    return values
+
+
+def _unknown_setting(name: str, origin: str) -> str:
+    if name == "files":
+        return f"`files` in {origin} is not a setting. Pass it to `run` or `execute`."
+    near = get_close_matches(name, _NAMES, n=1)
+    remedy = f"Did you mean {near[0]}?" if near else f"Use {', '.join(_NAMES)}."
+    return f"Unknown setting {name!r} in {origin}. {remedy}"
+
+
+def _bad_value(bad: ErrorDetails, origins: Mapping[str, str]) -> str:
+    name = str(bad["loc"][0])
+    remedy = bad["msg"].removeprefix("Value error, ").replace("Input should", "It should")
+    return f"Bad setting {name}={bad['input']!r} in {origins[name]}. {remedy}."

@@ -1,0 +1,52 @@
+"""Decodes, splits, shortens and words text."""
+
+import codecs
+import io
+import re
+from collections.abc import Sequence
+
+from rich import filesize
+
+_MOST_LISTED = 6
+
+
+def decode_text(data: bytes) -> str:
+    """UTF-8, or UTF-16 where a byte-order mark says so, as Windows PowerShell writes it."""
+    is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    return data.decode("utf-16" if is_utf16 else "utf-8-sig")
+
+
+def encodable(text: str) -> str:
+    """Spell out broken characters, which neither UTF-8 nor JSON can hold."""
+    return text.encode(errors="backslashreplace").decode()
+
+
+def line_pieces(text: str) -> list[str]:
+    """Each keeps its newline. Unlike in `str.splitlines`, no other character ends one."""
+    return io.StringIO(text).readlines()
+
+
+def shorten(text: str, longest: int) -> str:
+    """Keep its start and its end."""
+    if len(text) <= longest:
+        return text
+    kept = longest // 2
+    return f"{text[:kept]}\n[... {len(text) - 2 * kept:,} characters left out ...]\n{text[-kept:]}"
+
+
+def listed(items: Sequence[str]) -> str:
+    more = f" and {len(items) - _MOST_LISTED} more" if len(items) > _MOST_LISTED else ""
+    return ", ".join(item[:120] for item in items[:_MOST_LISTED]) + more
+
+
+def quoted(names: Sequence[str]) -> str:
+    return listed([repr(name[:80]) for name in names])
+
+
+def readable_size(size: int) -> str:
+    return filesize.decimal(size).replace(".0 ", " ")
+
+
+def fenced(code: str, tag: str) -> str:
+    marks = "`" * max([3, *(len(run) + 1 for run in re.findall("^ *(`+)", code, re.MULTILINE))])
+    return f"{marks}{tag}\n{code}\n{marks}"

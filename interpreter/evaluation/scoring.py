@@ -1,0 +1,77 @@
+"""Puts one task to a model, in a conversation of its own, and scores what comes back."""
+
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Literal
+
+from interpreter.core.record import Record
+from interpreter.core.results import Attachment, Result, StopReason
+from interpreter.evaluation.expectations import Response
+from interpreter.evaluation.files import content_of
+from interpreter.evaluation.tasks import Task
+from interpreter.library.conversation import Conversation
+from interpreter.sandbox.temp_folders import private_folder
+
+Method = Callable[[Conversation, list[Attachment], list[str]], list[Result]]
+"""A way to answer a task's prompts, once its files are attached."""
+
+
+class Step(Record):
+    code: str
+    output: str
+
+
+class Score(Record):
+    format: Literal[1] = 1
+    task: str
+    kind: str
+    question: str
+    expected: str
+    right: bool
+    answer: str
+    warnings: list[str]
+    stop_reason: StopReason
+    steps: list[Step]
+    input_tokens: int
+    output_tokens: int
+    seconds: float
+
+
+def through_the_loop(
+    conversation: Conversation, attachments: list[Attachment], prompts: list[str]
+) -> list[Result]:
+    return [conversation.run(prompt) for prompt in prompts]
+
+
+def attempt(task: Task, settings: dict[str, Any], method: Method = through_the_loop) -> Score:
+    with private_folder() as folder, Conversation(**settings) as conversation:
+        for name in task.files:
+            Path(folder, name).write_bytes(content_of(name, settings))
+        task.expected.prepare(conversation)
+        started = time.monotonic()
+        attachments = [conversation.attach(Path(folder, name)) for name in task.files]
+        results = method(conversation, attachments, task.prompts)
+        seconds, last = time.monotonic() - started, results[-1]
+        response = Response(task.prompts[-1], last.answer, last.steps, conversation)
+        right = last.stop_reason == "answered" and task.expected.is_met(response)
+    return Score(
+        task=task.name,
+        kind=task.kind,
+        question=" ".join(task.prompts),
+        expected=str(task.expected),
+        right=right,
+        answer=last.answer,
+        warnings=last.warnings,
+        stop_reason=last.stop_reason,
+        steps=[
+            Step(
+                code=step.code, output=f"{step.stdout}{step.value or ''}{step.error or ''}"[-2000:]
+            )
+            for result in results
+            for step in result.steps
+        ],
+        input_tokens=sum(result.usage.input_tokens for result in results),
+        output_tokens=sum(result.usage.output_tokens for result in results),
+        seconds=seconds,
+    )

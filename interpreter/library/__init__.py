@@ -1,0 +1,1 @@
+"""The public API, and what the front ends build on."""

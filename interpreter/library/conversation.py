@@ -1,0 +1,228 @@
+"""The public `Conversation`. Every form of a call, blocking or not, reads the same stream."""
+
+import threading
+import weakref
+from collections.abc import AsyncGenerator, Callable, Iterator
+from contextlib import closing, contextmanager
+from functools import partial
+from typing import TYPE_CHECKING, Self, Unpack
+
+from interpreter.core import inputs
+from interpreter.core.errors import InputError
+from interpreter.core.events import Event, Events
+from interpreter.core.inputs import Attachable, Attachables, Upload
+from interpreter.core.results import Attachment, Execution, File, Result
+from interpreter.library.asyncio_bridge import in_a_thread, relayed
+from interpreter.library.blocking import OnProgress, drain, execution_of, result_of
+from interpreter.library.calls import Calls
+from interpreter.library.keywords import SettingsDict, without_own_model
+from interpreter.models.custom import checked_model
+
+if TYPE_CHECKING:
+    from interpreter.library.session import Analyst
+
+
+class Conversation:
+    """Questions that share a history, files and variables. Use it with `with` or `async with`.
+
+    It takes any setting as a keyword, starts nothing until it is first used, and runs one call at
+    a time. The methods that begin with `a` are the asyncio forms: they never block the event loop,
+    and cancelling the task stops the model and the code.
+    """
+
+    def __init__(self, **settings: Unpack[SettingsDict]) -> None:
+        from interpreter.core.settings import load_settings
+
+        self._own_model = checked_model(settings.get("model"))
+        self._settings = load_settings(without_own_model(settings))
+        self._calls = Calls()
+        self._made: Analyst | None = None
+        self._release: Callable[[], object] = lambda: None
+        self._is_closed = False
+        self._lock = threading.RLock()
+
+    def run(self, prompt: str, files: Attachables = None) -> Result:
+        """Answer a question, running the code that the model writes for it.
+
+        `files` are attached first: paths, `(name, bytes)` pairs, or a dict of names and bytes.
+        """
+        with self._keeping_files() as made:
+            return result_of(self.stream(prompt, files), made)
+
+    def stream(self, prompt: str, files: Attachables = None) -> Events:
+        """Like `run`, as events. The last is a `DoneEvent`. Closing the stream stops the work."""
+        return self._asking(prompt, files, self._calls.ticket())
+
+    def execute(
+        self,
+        code: str,
+        language: str = "python",
+        *,
+        files: Attachables = None,
+        timeout: float | None = None,
+    ) -> Execution:
+        """Run Python or JavaScript among this conversation's variables. The model is not told.
+
+        A failing program raises nothing: see the result's `status`.
+        """
+        with self._keeping_files() as made:
+            events = self.stream_execution(code, language, files=files, timeout=timeout)
+            return execution_of(events, made)
+
+    def stream_execution(
+        self,
+        code: str,
+        language: str = "python",
+        *,
+        files: Attachables = None,
+        timeout: float | None = None,
+    ) -> Events:
+        """Like `execute`, as events. The last is an `ExecutionEvent`."""
+        return self._executing(code, language, files, timeout, self._calls.ticket())
+
+    def attach(
+        self, file: Attachable | bytes, *, name: str | None = None, on_progress: OnProgress = None
+    ) -> Attachment:
+        """Put a file into the work folder, load its tables, and tell the model about it.
+
+        `name` is what the code sees, in place of the file's own name. Bare bytes need one.
+        If it is cancelled, it raises `InputError`.
+        """
+        return self._attach(file, name, on_progress, self._calls.ticket())
+
+    def cancel(self) -> None:
+        """Stop the model and the code, from any thread. The conversation can go on."""
+        self._calls.cancel()
+
+    def close(self) -> None:
+        """Stop whatever is running, and destroy the sandbox."""
+        with self._lock:
+            self._is_closed = True
+        self.cancel()
+        self._release()
+
+    async def arun(self, prompt: str, files: Attachables = None) -> Result:
+        """The asyncio form of `run`."""
+        cancel = self._calls.ticket()
+        start = partial(self._asking, prompt, files, cancel)
+        with self._keeping_files() as made:
+            return await in_a_thread(lambda: result_of(start(), made), cancel)
+
+    def astream(self, prompt: str, files: Attachables = None) -> AsyncGenerator[Event, None]:
+        """The asyncio form of `stream`. If you keep it and may stop early, use `aclosing`."""
+        cancel = self._calls.ticket()
+        return relayed(partial(self._asking, prompt, files, cancel), cancel)
+
+    async def aexecute(
+        self,
+        code: str,
+        language: str = "python",
+        *,
+        files: Attachables = None,
+        timeout: float | None = None,
+    ) -> Execution:
+        """The asyncio form of `execute`."""
+        cancel = self._calls.ticket()
+        start = partial(self._executing, code, language, files, timeout, cancel)
+        with self._keeping_files() as made:
+            return await in_a_thread(lambda: execution_of(start(), made), cancel)
+
+    def astream_execution(
+        self,
+        code: str,
+        language: str = "python",
+        *,
+        files: Attachables = None,
+        timeout: float | None = None,
+    ) -> AsyncGenerator[Event, None]:
+        """The asyncio form of `stream_execution`, for `async for`."""
+        cancel = self._calls.ticket()
+        return relayed(partial(self._executing, code, language, files, timeout, cancel), cancel)
+
+    async def aattach(
+        self, file: Attachable | bytes, *, name: str | None = None, on_progress: OnProgress = None
+    ) -> Attachment:
+        """The asyncio form of `attach`. `on_progress` is called in a worker thread."""
+        cancel = self._calls.ticket()
+        return await in_a_thread(partial(self._attach, file, name, on_progress, cancel), cancel)
+
+    async def aclose(self) -> None:
+        """The asyncio form of `close`."""
+        await in_a_thread(self.close)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        await self.aclose()
+
+    @property
+    def _analyst(self) -> "Analyst":
+        """Made on first use, so that loading Docker's client does not hold up an event loop."""
+        from interpreter.library.session import Analyst
+
+        with self._lock:
+            if self._is_closed:
+                raise InputError("This conversation is closed. Start a new one.")
+            if not self._made:
+                self._made = Analyst(self._settings, self._own_model)
+                # Also runs if the conversation is forgotten, and at exit.
+                self._release = weakref.finalize(self, self._made.workspace.close)
+            return self._made
+
+    def _asking(self, prompt: str, files: Attachables, cancel: threading.Event) -> Events:
+        question = inputs.checked_prompt(prompt)
+        uploads = self._admit(inputs.checked_uploads(files))
+        return self._in_turn(self._analyst.answer(question, uploads, cancel), cancel)
+
+    def _executing(
+        self,
+        code: str,
+        language: str,
+        files: Attachables,
+        timeout: float | None,
+        cancel: threading.Event,
+    ) -> Events:
+        block, seconds = inputs.checked_block(code, language), inputs.checked_timeout(timeout)
+        uploads = self._admit(inputs.checked_uploads(files))
+        return self._in_turn(self._analyst.execute(block, uploads, seconds, cancel), cancel)
+
+    def _attach(
+        self, file: object, name: str | None, on_progress: OnProgress, cancel: threading.Event
+    ) -> Attachment:
+        (upload,) = self._admit([inputs.checked_upload(file, name)])
+        attached: list[Attachment | None] = []
+
+        def attaching(analyst: "Analyst") -> Events:
+            attached.append((yield from analyst.attach(upload, cancel)))
+
+        with closing(self._in_turn(attaching(self._analyst), cancel)) as events:
+            drain(events, on_progress)
+        if not (attached and attached[0]):
+            raise InputError(f"{upload.name} was not attached: that was cancelled. Try again.")
+        return attached[0]
+
+    @contextmanager
+    def _keeping_files(self) -> Iterator[list[File]]:
+        """A call that raises returns none of the files in this list, so the next block does."""
+        made: list[File] = []
+        try:
+            yield made
+        except BaseException:
+            if self._made:
+                self._made.workspace.deliver_later(made)
+            raise
+
+    def _admit(self, uploads: list[Upload]) -> list[Upload]:
+        self._analyst.workspace.check(uploads)
+        return uploads
+
+    def _in_turn(self, events: Events, cancel: threading.Event) -> Events:
+        """As a generator of ours, it also keeps a conversation alive that only its stream needs."""
+        yield from self._calls.take(events, cancel)

@@ -1,0 +1,123 @@
+"""What a user can do in a chat."""
+
+import time
+from collections.abc import Iterable
+from itertools import takewhile
+
+from interpreter import InputError, InterpreterError
+from interpreter.chats.files import checked_upload_name
+from interpreter.chats.store import ChatStore
+from interpreter.chats.transcript import Transcript
+from interpreter.core.transcript import SavedFile, Turn
+from interpreter.library.service.worker import Worker
+
+
+class Chat:
+    def __init__(self, transcript: Transcript, worker: Worker, archive: ChatStore) -> None:
+        self.id = transcript.chat
+        self.transcript = transcript
+        self.worker = worker
+        self.last_seen = time.monotonic()
+        self._files = archive.files
+
+    @property
+    def is_answering(self) -> bool:
+        """Files may wait in line, but questions and blocks come one at a time."""
+        return any(turn.kind != "file" for turn in self.worker.queue)
+
+    def ask(self, prompt: str) -> None:
+        with self.transcript.lock:
+            self._refuse_if_answering()
+            self._begin(Turn.question(prompt))
+
+    def run(self, code: str, language: str) -> None:
+        """If a block is waiting for approval, this one is run in its place."""
+        turn = Turn.own_block(code, language)
+        with self.transcript.lock:
+            if not self._awaiting_approval():
+                self._refuse_if_answering()
+            self._begin(turn)
+            self.worker.decide(approved=False)
+
+    def upload(self, name: str, size: int, pieces: Iterable[bytes]) -> None:
+        name = checked_upload_name(name, size)
+        with self.transcript.lock:
+            self.transcript.choose(self.transcript.options)  # a folder needs its saved chat
+        file = self._files.add(self.id, name, pieces)
+        try:
+            self._begin(Turn(kind="file", upload=file))
+        except InterpreterError:
+            self._files.discard(self.id, file)
+            raise
+
+    def decide(self, turn: int, step: int, approved: bool) -> None:
+        """The block is named, so that a late click cannot approve the next one unseen."""
+        with self.transcript.lock:
+            if (waiting := self._awaiting_approval()) and (turn, step) == waiting:
+                self.worker.decide(approved)
+
+    def retry(self, turn_id: int) -> None:
+        """Only files may have come after it."""
+        with self.transcript.lock:
+            turn = next((each for each in self.transcript.turns if each.id == turn_id), None)
+            later = [each for each in self.transcript.turns if each.id > turn_id]
+            is_last = not self.worker.queue and all(each.upload for each in later)
+            if not (turn and is_last) or turn.kind == "code" or turn.card:
+                raise InputError("Only the last question, or a file that failed, can be retried.")
+            for stopped in self._files_stopped_with(turn):
+                self._repeat(stopped)
+            if turn.upload or (turn.ending == "failed" and not turn.steps and not later):
+                self._queue_unread_files()
+                self._repeat(turn)
+            else:
+                self._supersede(turn)
+
+    def file(self, key: str) -> SavedFile | None:
+        with self.transcript.lock:
+            files = (file for turn in self.transcript.turns for file in turn.files)
+            return next((file for file in files if file.key == key), None)
+
+    def _begin(self, turn: Turn) -> None:
+        with self.transcript.lock:
+            self.transcript.append(turn)
+            self._queue_unread_files(but=turn)
+            self.worker.add(turn)
+
+    def _supersede(self, question: Turn) -> None:
+        """The model forgets the attempt, and what its blocks did is undone."""
+        attempt = question.attempt + (question.ending != "failed")
+        again = Turn(kind="question", prompt=question.prompt, attempt=attempt)
+        self.transcript.append(again)
+        with self.transcript.changing(question):
+            question.superseded = True
+        self.worker.start_afresh()
+        self._queue_unread_files()
+        self.worker.add(again)
+
+    def _repeat(self, turn: Turn) -> None:
+        if not self.worker.activity(turn):
+            with self.transcript.changing(turn):
+                turn.parts, turn.ending = [], None
+            self.worker.add(turn)
+
+    def _queue_unread_files(self, but: Turn | None = None) -> None:
+        """Those that came while Docker was down, or just before a kill."""
+        for turn in self.transcript.turns:
+            if turn.upload and turn is not but and turn.ending in (None, "failed"):
+                self._repeat(turn)
+
+    def _files_stopped_with(self, question: Turn) -> list[Turn]:
+        if question.upload or question.ending != "cancelled":
+            return []
+        before = (turn for turn in reversed(self.transcript.turns) if turn.id < question.id)
+        return [*takewhile(lambda turn: turn.upload and turn.ending == "cancelled", before)][::-1]
+
+    def _awaiting_approval(self) -> tuple[int, int] | None:
+        for turn in self.worker.queue:
+            if (activity := self.worker.activity(turn)) and activity.needs_approval:
+                return turn.id, len(turn.steps)
+        return None
+
+    def _refuse_if_answering(self) -> None:
+        if self.is_answering:
+            raise InputError("This chat is still at work. Wait for it, or press Stop.")

@@ -1,1 +1,0 @@
-"""From a question to its answer. Start at `question`, which has the loop itself."""

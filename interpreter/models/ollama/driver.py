@@ -1,0 +1,161 @@
+"""A model served by Ollama."""
+
+import re
+import threading
+from collections.abc import AsyncIterator, Callable, Generator, Iterator, Sequence
+from functools import partial
+from typing import Any
+
+import httpx
+from tenacity import AsyncRetrying
+
+from interpreter.core import cpu_usage
+from interpreter.core.events import NoticeEvent
+from interpreter.core.settings import Settings
+from interpreter.models.base import Chunk, Message, ToolCall, TooLongError, room_for_a_prompt
+from interpreter.models.ollama import catalog
+from interpreter.models.ollama.background import stream_from
+from interpreter.models.ollama.connection import (
+    PATIENCE_SECONDS,
+    client_options,
+    connected,
+    explained,
+    ollama,
+    retry_options,
+)
+from interpreter.models.ollama.stream import Part, Relay
+
+# Without a limit, Ollama lets a looping model write ten times its context.
+_LONGEST_REPLY_TOKENS = 2048
+_KEEP_ALIVE = "30m"
+_WARMTH_A_RETRY, _WARMEST = 0.4, 0.9
+_BAD_TOOL_CALL = re.compile(r"pars\w+ tool call|tool call pars|XML syntax error", re.IGNORECASE)
+_TOO_LONG = re.compile(r"exceeds? .{0,30}context|longer than .{0,20}context", re.IGNORECASE)
+
+
+class OllamaModel:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._choice: catalog.Choice | None = None
+
+    def prepare(self) -> Iterator[NoticeEvent]:
+        if self._choice:
+            return
+        choice = self._choice = catalog.choose(self._settings)
+        if self._settings.model:
+            return
+        text = f"Using {choice.name}."
+        if choice.billions and choice.billions < catalog.SMALL_BELOW_BILLIONS:
+            text += (
+                " It is a small model and often wrong;"
+                f" `code-interpreter pull` downloads {catalog.DEFAULT_MODEL}, a larger one."
+            )
+        yield NoticeEvent(text=text)
+
+    @property
+    def name(self) -> str:
+        return self.choice.name
+
+    @property
+    def longest_prompt(self) -> int:
+        return room_for_a_prompt(self._window)
+
+    def reply(
+        self, messages: Sequence[Message], cancel: threading.Event, retry: int = 0
+    ) -> Generator[Chunk, None, None]:
+        with explained(self._settings.ollama_host):
+            yield from stream_from(partial(self._chat, self._request(messages, retry)), cancel)
+
+    def load(self) -> None:
+        """A request with no prompt. With another window, the first question would load it again."""
+        if self.choice.in_cloud:
+            return
+        request = {"model": self.choice.name, "stream": False, "keep_alive": _KEEP_ALIVE}
+        with connected(self._settings.ollama_host, PATIENCE_SECONDS) as http:
+            response = http.post(
+                "/api/generate", json=request | {"options": {"num_ctx": self._window}}
+            )
+            if not response.is_success:
+                raise ollama.ResponseError(_error_in(response.text), response.status_code)
+
+    @property
+    def choice(self) -> catalog.Choice:
+        assert self._choice, "prepare comes first"
+        return self._choice
+
+    @property
+    def _window(self) -> int:
+        """It never changes, since Ollama would load the model again."""
+        wanted = self._settings.context_tokens
+        return min(wanted, self.choice.context_tokens or wanted)
+
+    def _request(self, messages: Sequence[Message], retry: int) -> dict[str, Any]:
+        return {
+            "model": self.choice.name,
+            "messages": [message._asdict() for message in messages],
+            "stream": True,
+            "think": "low" if self.choice.family == "gptoss" else False,  # it has no "off"
+            "keep_alive": _KEEP_ALIVE,
+            # Fail rather than drop messages. The client library cannot send these two.
+            "truncate": False,
+            "shift": False,
+            "options": {
+                "num_ctx": self._window,
+                "num_predict": min(_LONGEST_REPLY_TOKENS, self._window // 2),
+                "temperature": min(retry * _WARMTH_A_RETRY, _WARMEST),
+                "seed": retry,
+                # Names and figures have to be copied exactly, which these would punish.
+                "repeat_penalty": 1,
+                "presence_penalty": 0,
+            },
+        }
+
+    async def _chat(self, request: dict[str, Any], emit: Callable[[Chunk], None]) -> None:
+        relay, host = Relay(emit), self._settings.ollama_host
+        async with httpx.AsyncClient(base_url=host, **client_options(PATIENCE_SECONDS)) as http:
+            async for attempt in AsyncRetrying(**retry_options(attempts=4)):
+                with attempt, cpu_usage.using(cpu_usage.ALL_CORES):
+                    relay.rewind()
+                    async with http.stream("POST", "/api/chat", json=request) as response:
+                        await _pass_on(response, relay)
+
+
+async def _pass_on(response: httpx.Response, relay: Relay) -> None:
+    if not response.is_success:
+        await response.aread()
+        return _fail(_error_in(response.text), response.status_code, relay)
+    async for line in _lines(response):
+        part = Part.model_validate_json(line)
+        if part.error:
+            return _fail(part.error, -1, relay)
+        relay.add(part)
+    return None
+
+
+async def _lines(response: httpx.Response) -> AsyncIterator[bytes]:
+    """httpx would also break a line at U+0085 and the like, which JSON allows in a string."""
+    rest = b""
+    async for piece in response.aiter_bytes():
+        *lines, rest = (rest + piece).split(b"\n")
+        for line in filter(bytes.strip, lines):
+            yield line
+    if rest.strip():
+        yield rest
+
+
+def _error_in(body: str) -> str:
+    try:
+        return Part.model_validate_json(body).error or body
+    except ValueError:
+        return body
+
+
+def _fail(error: str, status: int, relay: Relay) -> None:
+    if _BAD_TOOL_CALL.search(error):  # the model's fault, so the same request would fail again
+        return relay.add_call(ToolCall("", None))
+    if _TOO_LONG.search(error):
+        raise TooLongError(
+            "The prompt does not fit the model's context window. Shorten it, start a new "
+            "conversation, or raise context_tokens."
+        )
+    raise ollama.ResponseError(error, status)

@@ -1,0 +1,88 @@
+"""Passes Ollama's stream on, less whatever an attempt that failed has shown already."""
+
+import io
+from collections.abc import Callable
+from typing import Any
+
+from pydantic import BaseModel
+
+from interpreter.core.events import NoticeEvent, TextEvent, ThinkingEvent
+from interpreter.models.base import Chunk, End, ToolCall
+
+
+class _Function(BaseModel):
+    name: str = ""
+    arguments: Any = None
+
+
+class _Call(BaseModel):
+    function: _Function = _Function()
+
+
+class _Message(BaseModel):
+    content: str | None = None
+    thinking: str | None = None
+    tool_calls: list[_Call] | None = None
+
+
+class Part(BaseModel):
+    message: _Message = _Message()
+    error: str | None = None
+    done: bool = False
+    done_reason: str | None = None
+    prompt_eval_count: int | None = None
+    eval_count: int | None = None
+
+
+class _Track:
+    """One kind of text. The position in `_shown` is how far this attempt has come."""
+
+    def __init__(self) -> None:
+        self._shown = io.StringIO(newline="")
+        self.has_strayed = False
+
+    def rewind(self) -> None:
+        self._shown.seek(0)
+
+    def add(self, text: str, is_last: bool) -> str:
+        """Return the part that is new."""
+        start = self._shown.tell()
+        known = self._shown.read(-1 if is_last else len(text))
+        self.has_strayed = not text.startswith(known)
+        self._shown.seek(start)
+        self._shown.write(text)
+        return text[len(known) :]
+
+    def restart(self) -> str:
+        """Return all that this attempt has written, and forget the attempts before it."""
+        self._shown.truncate()
+        return self._shown.getvalue()
+
+
+class Relay:
+    def __init__(self, emit: Callable[[Chunk], None]) -> None:
+        self._emit = emit
+        self._thinking, self._text = _Track(), _Track()
+
+    def rewind(self) -> None:
+        self._thinking.rewind()
+        self._text.rewind()
+
+    def add(self, part: Part) -> None:
+        thinking = self._thinking.add(part.message.thinking or "", part.done)
+        text = self._text.add(part.message.content or "", part.done)
+        if self._thinking.has_strayed or self._text.has_strayed:
+            self._emit(NoticeEvent(kind="discard", text="Ollama failed, so the reply starts over."))
+            thinking, text = self._thinking.restart(), self._text.restart()
+        if thinking:
+            self._emit(ThinkingEvent(text=thinking))
+        if text:
+            self._emit(TextEvent(text=text))
+        for call in part.message.tool_calls or ():
+            self.add_call(ToolCall(call.function.name, call.function.arguments))
+        if part.done:
+            tokens = part.prompt_eval_count or 0, part.eval_count or 0
+            self._emit(End(part.done_reason != "length", tokens))
+
+    def add_call(self, call: ToolCall) -> None:
+        self._emit(call)

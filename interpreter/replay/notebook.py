@@ -1,0 +1,83 @@
+"""Reads a notebook that is to be run again. It may have been edited, or not be ours at all."""
+
+import re
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pydantic import BaseModel, ValidationError
+
+from interpreter.chats.notebook import cells
+from interpreter.chats.notebook.cells import Purpose
+from interpreter.core.errors import InputError
+from interpreter.core.inputs import checked_name
+from interpreter.core.languages import Language
+from interpreter.core.text import decode_text
+
+_LARGEST_BYTES = 200_000_000
+# These only set Jupyter up, and the sandbox has no use for them.
+_SETUP = re.compile(r"^(?:%(?:matplotlib|config|load_ext|autoreload)|[%!]pip)\b.*$", re.MULTILINE)
+
+
+class Block(NamedTuple):
+    code: str
+    language: Language
+    may_fail: bool
+
+
+Item = Purpose | Block | str
+"""A file to attach, a block to run, or Markdown to keep."""
+
+
+class _Cell(BaseModel):
+    cell_type: str
+    source: str | list[str]
+    metadata: dict[str, Any] = {}
+
+
+class _Ours(BaseModel):
+    format: int = cells.FORMAT
+
+
+class _Metadata(BaseModel):
+    local_code_interpreter: _Ours = _Ours()
+
+
+class _Notebook(BaseModel):
+    cells: list[_Cell]
+    metadata: _Metadata = _Metadata()
+
+
+def read_notebook(path: Path) -> list[Item]:
+    remedy = "Export the chat again, or save the notebook in Jupyter."
+    try:
+        if not path.is_file() or path.stat().st_size > _LARGEST_BYTES:
+            raise InputError(f"{path} is not a file of up to 200 MB. Check the path.")
+        notebook = _Notebook.model_validate_json(decode_text(path.read_bytes()))
+        if notebook.metadata.local_code_interpreter.format > cells.FORMAT:
+            raise InputError(f"{path} was exported by a newer release. Upgrade to replay it.")
+        items = [item for cell in notebook.cells if (item := _item(cell))]
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}. Check the path.") from None
+    except (ValidationError, ValueError):
+        raise InputError(f"{path} is not a Jupyter notebook, or is damaged. {remedy}") from None
+    if not any(isinstance(item, Block) for item in items):
+        raise InputError(f"{path} has no code to run. Export a chat in which some code has run.")
+    return items
+
+
+def _item(cell: _Cell) -> Item | None:
+    source = "".join(cell.source).replace("\r\n", "\n")
+    purpose = Purpose.model_validate(cell.metadata.get(cells.KEY) or {"role": "block"})
+    if purpose.role == "file":
+        return purpose.model_copy(update={"name": checked_name(purpose.name)})
+    if purpose.role not in ("block", "question"):
+        return None  # the answers were about the old data
+    if cell.cell_type != "code":
+        return source
+    may_fail = "raises-exception" in str(cell.metadata.get("tags"))
+    if source.startswith(cells.NODE_MAGIC):
+        block = Block(source.removeprefix(cells.NODE_MAGIC), "javascript", may_fail)
+    else:
+        code = _SETUP.sub("", source.removeprefix(cells.AS_ATTACHED_MAGIC))
+        block = Block(code, "python", may_fail)
+    return block if block.code.strip() else None

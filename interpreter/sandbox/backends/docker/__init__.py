@@ -1,0 +1,1 @@
+"""Sandboxes as containers, on Docker or Podman."""

@@ -1,0 +1,75 @@
+"""The request that asks an engine for a hardened container, in the Engine API's own terms."""
+
+from typing import Any
+
+from interpreter.sandbox.assets import asset
+from interpreter.sandbox.backends.docker.engine import Traits
+from interpreter.sandbox.owner import LABEL, OWNER_LABEL, this_process
+from interpreter.sandbox.policy import HOSTNAME, USER_ID, WORK_FOLDER, Policy
+
+Blueprint = dict[str, Any]
+
+_INERT = "noexec,nosuid,nodev"
+_MOST_FILES = 20_000
+
+
+def draw_up(policy: Policy, image: str, engine: Traits) -> Blueprint:
+    sizes = policy.scratch_sizes
+    scratch = {top: f"{_INERT},mode=1777,size={sizes[top]}" for top in (WORK_FOLDER, "/tmp")}
+    blueprint: Blueprint = {
+        "Image": image,
+        "Entrypoint": ["/usr/bin/python3", "-I", "-m", "sandbox_runner"],
+        "User": f"{USER_ID}:{USER_ID}",
+        "Hostname": HOSTNAME,
+        "WorkingDir": WORK_FOLDER,
+        "Env": [f"{name}={value}" for name, value in policy.environment.items()],
+        "Labels": {LABEL: "sandbox", OWNER_LABEL: str(this_process())},
+        "NetworkDisabled": True,  # or the host's DNS settings are copied in
+        "Healthcheck": {"Test": ["NONE"]},  # an image's own would run beside the runner
+        "OpenStdin": True,
+        "StdinOnce": True,  # so that stdin closes, and the runner exits, when this process dies
+        "StopSignal": "SIGKILL",  # the runner ignores any other, and would hold up a shutdown
+        "HostConfig": {
+            "AutoRemove": True,
+            "Runtime": policy.runtime,
+            "NetworkMode": "none",
+            "IpcMode": "private",
+            "CgroupnsMode": "private",
+            "Init": False,  # an engine may add its own PID 1 by default
+            "ReadonlyRootfs": True,
+            "CapDrop": ["ALL"],
+            "SecurityOpt": ["no-new-privileges"],
+            "Tmpfs": scratch,
+            "ShmSize": sizes["/dev/shm"],
+            "Memory": policy.memory,
+            "MemorySwap": policy.memory,
+            "NanoCpus": round(policy.cpus * 1e9),
+            "PidsLimit": policy.pids,
+            "LogConfig": {"Type": "none"},
+        },
+    }
+    if engine.is_podman:
+        _adapt_to_podman(blueprint, policy)
+    else:
+        _adapt_to_docker(blueprint)
+    return blueprint
+
+
+def _adapt_to_docker(blueprint: Blueprint) -> None:
+    host = blueprint["HostConfig"]
+    host["SecurityOpt"].append(f"seccomp={asset('seccomp/profile.json').read_text('utf-8')}")
+    for folder in host["Tmpfs"]:
+        host["Tmpfs"][folder] += f",nr_inodes={_MOST_FILES}"
+
+
+def _adapt_to_podman(blueprint: Blueprint, policy: Policy) -> None:
+    """It wants the profile as a path, and has defaults that would fail the checks."""
+    host = blueprint["HostConfig"]
+    host["SecurityOpt"].append(f"seccomp={asset('seccomp/profile.json').resolve()}")
+    host["SecurityOpt"].append("mask=/etc/hosts:/etc/resolv.conf")  # it copies the host's in
+    # It would mount these anyway, uncapped and writable.
+    host["Tmpfs"] |= dict.fromkeys(("/run", "/var/tmp"), f"{_INERT},notmpcopyup,mode=755,size=4k")
+    # Its own choices are more than some hosts can grant. `nproc` spans all sandboxes.
+    limits = {"nofile": 1024, "nproc": max(4096, policy.pids)}
+    host["Ulimits"] = [{"Name": name, "Soft": n, "Hard": n} for name, n in limits.items()]
+    blueprint["UnsetEnv"] = ["TERM", "container"]

@@ -1,0 +1,150 @@
+"""Finds the Docker engine, learns what kind it is, and explains its failures."""
+
+import os
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
+from typing import NamedTuple
+
+import docker
+import docker.errors
+import requests
+from docker.constants import MINIMUM_DOCKER_API_VERSION
+from docker.context.api import ContextAPI
+from docker.credentials.errors import StoreError
+from requests.adapters import HTTPAdapter
+
+from interpreter.core.errors import SandboxError
+
+_FAULTS = (docker.errors.DockerException, OSError)  # the errors of requests are OSErrors
+_GENERAL_REMEDY = "Check `docker info` and Docker's free disk space, or restart Docker."
+
+
+class UnreachableError(SandboxError):
+    """The engine gave no answer, which is not the same as refusing."""
+
+
+class Traits(NamedTuple):
+    is_podman: bool
+    version: str
+    api_version: str
+    cpus: int
+    default_runtime: str
+    platform: str
+
+    def runtime_for(self, wanted: str | None) -> str:
+        """Podman has no other than its default."""
+        return (not self.is_podman and wanted) or self.default_runtime
+
+
+# These come from the engine's slowest calls, so each engine is asked once, until it goes away.
+_traits: dict[str, Traits] = {}
+
+
+class Engine:
+    def __init__(self, environment: dict[str, str] | None = None) -> None:
+        self._environment = environment or dict(os.environ)
+        self.address = find_address(self._environment)
+        with self.explained("connect"):
+            self.traits = _traits.get(self.address) or self._ask_for_traits()
+            self.api = self._client(self.traits.api_version)
+        _traits[self.address] = self.traits
+
+    def another_connection(self) -> "Engine":
+        """For a thread that may go on after this one is closed."""
+        return Engine(self._environment)
+
+    @contextmanager
+    def explained(self, action: str, remedy: str | None = None) -> Iterator[None]:
+        """Turn whatever the SDK raises into a SandboxError with a remedy."""
+        try:
+            yield
+        except docker.errors.APIError as error:
+            cause = str(error.explanation).strip(" .\n")
+            raise SandboxError(
+                f"Docker could not {action}: {cause}. {remedy or _GENERAL_REMEDY}"
+            ) from error
+        except StoreError as error:
+            raise SandboxError(
+                f"Docker's credential helper failed: {str(error).strip()}. Install it, or remove "
+                "credsStore and credHelpers from ~/.docker/config.json."
+            ) from error
+        except _FAULTS as error:
+            _traits.pop(self.address, None)
+            raise UnreachableError(self._why_unreachable(error)) from error
+
+    def close(self) -> None:
+        # Over TCP, `close` alone leaves the connections open until they are collected as garbage.
+        for adapter in self.api.adapters.values():
+            if isinstance(adapter, HTTPAdapter):
+                pools = adapter.poolmanager.pools
+                for key in pools.keys():  # noqa: SIM118  (it cannot be iterated)
+                    pools.pop(key).close()
+        self.api.close()
+
+    def _client(self, api_version: str) -> docker.APIClient:
+        try:
+            api = docker.from_env(version=api_version, environment=self._environment).api
+        except ValueError as error:  # a port that is not a number
+            raise docker.errors.DockerException(error) from None
+        # Or code would go through HTTP_PROXY, and REQUESTS_CA_BUNDLE would replace the engine's CA.
+        api.trust_env = False
+        return api
+
+    def _ask_for_traits(self) -> Traits:
+        with closing(self._client(MINIMUM_DOCKER_API_VERSION)) as api:
+            version = api.version(api_version=False)
+        try:
+            if version["Os"] != "linux":
+                raise SandboxError("Docker is set to Windows containers. Switch it to Linux ones.")
+            with closing(self._client(version["ApiVersion"])) as api:
+                info = api.info()
+            return Traits(
+                is_podman=any("Podman" in part["Name"] for part in version.get("Components", [])),
+                version=version["Version"],
+                api_version=version["ApiVersion"],
+                cpus=int(info["NCPU"]),
+                default_runtime=info["DefaultRuntime"],
+                platform=f"Linux {info['KernelVersion']}, {info['Architecture']}, "
+                f"cgroup v{info.get('CgroupVersion', 1)}",
+            )
+        except (LookupError, TypeError):
+            raise docker.errors.DockerException("what answers there is not Docker") from None
+
+    def _why_unreachable(self, error: Exception) -> str:
+        set_up_faults = (requests.exceptions.SSLError, requests.exceptions.JSONDecodeError)
+        if isinstance(error, (docker.errors.DockerException, *set_up_faults)):
+            return (
+                f"Docker cannot be used at {self.address}: {str(error).strip(' .')}. "
+                "Correct or unset DOCKER_HOST, DOCKER_TLS_VERIFY and DOCKER_CERT_PATH."
+            )
+        if isinstance(error, requests.exceptions.ReadTimeout):
+            return f"Docker at {self.address} has stopped answering. Restart it."
+        if "Permission denied" in str(error) or "Access is denied" in str(error):
+            return (
+                f"You are not permitted to use Docker at {self.address}. Join the docker group "
+                "(`sudo usermod -aG docker $USER`; docker-users on Windows) and log in again."
+            )
+        installed = shutil.which("docker") or shutil.which("podman")
+        if not installed and self.address.startswith(("unix:", "npipe:")):
+            return (
+                f"Docker is not installed: there is no `docker` command, and nothing answers at "
+                f"{self.address}. Install it from https://docs.docker.com/get-started/get-docker/."
+            )
+        return (
+            f"Docker is not running at {self.address}. Start it (open Docker Desktop, or run "
+            "`sudo systemctl start docker`), or point DOCKER_HOST at an engine that is."
+        )
+
+
+def find_address(environment: Mapping[str, str]) -> str:
+    """Where the Docker CLI would look. The SDK passes over an unknown context in silence."""
+    if address := environment.get("DOCKER_HOST"):
+        return address
+    context = ContextAPI.get_context(environment.get("DOCKER_CONTEXT"))
+    if context is None:
+        raise SandboxError(
+            "The chosen Docker context does not exist. Pick one from `docker context ls` "
+            "with `docker context use`, and unset DOCKER_CONTEXT."
+        )
+    return str(context.Host).removeprefix("http+")

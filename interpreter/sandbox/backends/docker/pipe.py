@@ -1,0 +1,140 @@
+"""The connection to a container's stdin, stdout and stderr."""
+
+import contextlib
+import os
+import selectors
+import socket
+import ssl
+import struct
+import threading
+import weakref
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any, TypeVar
+
+from interpreter.core.threads import after_fork
+
+_T = TypeVar("_T")
+
+# Docker puts this before each piece of a container's output: the stream's number, and a size.
+_PIECE = struct.Struct(">BxxxI")
+_STDOUT = 1
+_SECONDS_TO_WAKE = 2
+
+
+class Pipe:
+    """One thread may read while others write or close."""
+
+    def __init__(self, attachment: Any) -> None:
+        self.last_words = b""
+        self._attachment = attachment
+        # Unix and TCP connections come wrapped in a file; TLS, SSH and named pipes do not.
+        self._socket = getattr(attachment, "_sock", attachment)
+        self._socket.settimeout(None)
+        is_tls = isinstance(self._socket, ssl.SSLSocket)
+        self._stream = _SharedTls(self._socket) if is_tls else self._socket
+        # Re-entrant, because garbage collection may close us from a thread that holds one.
+        self._reading, self._writing = threading.RLock(), threading.RLock()
+        _open_pipes.add(self)
+
+    def write(self, data: bytes) -> None:
+        """Write to stdin. A broken pipe is left for `read` to report, as the end of output."""
+        with self._writing, contextlib.suppress(OSError, ValueError):
+            self._stream.sendall(data)
+
+    def read(self) -> Iterator[bytes]:
+        """Yield stdout until the container ends. The end of stderr is kept in `last_words`."""
+        buffer = bytearray()
+        while data := self._receive():
+            buffer += data
+            while len(buffer) >= _PIECE.size:
+                stream, size = _PIECE.unpack_from(buffer)
+                end = _PIECE.size + size
+                if len(buffer) < end:
+                    break
+                piece = bytes(buffer[_PIECE.size : end])
+                del buffer[:end]
+                if stream == _STDOUT:
+                    yield piece
+                else:
+                    self.last_words = (self.last_words + piece)[-500:]
+
+    def stop_reading(self) -> bool:
+        """Wake the reader. Only a Unix socket is sure to do so without stirring the engine."""
+        family = getattr(self._socket, "family", None)
+        is_unix = hasattr(socket, "AF_UNIX") and family == socket.AF_UNIX
+        return self._shut_down(socket.SHUT_RD if is_unix else socket.SHUT_RDWR)
+
+    def close(self) -> None:
+        self._shut_down(socket.SHUT_RDWR)
+        # Readers and writers must be out first, or they could go on with a reused descriptor.
+        with contextlib.ExitStack() as held:
+            for lock in (self._reading, self._writing):
+                if lock.acquire(timeout=_SECONDS_TO_WAKE):
+                    held.callback(lock.release)
+            # The SDK's response owns the connection, where there is one to own it.
+            getattr(self._attachment, "_response", self._attachment).close()
+            self._socket.close()
+
+    def disown(self) -> None:
+        """Drop a forked child's copy, or the container's stdin would outlast its owner."""
+        with contextlib.suppress(OSError, AttributeError):
+            os.close(self._socket.detach())
+
+    def _shut_down(self, how: int) -> bool:
+        """Not every transport can."""
+        with contextlib.suppress(OSError, AttributeError):
+            self._stream.shutdown(how)
+            return True
+        return False
+
+    def _receive(self) -> bytes:
+        # Each transport has its own exception for a connection that is gone.
+        with self._reading, contextlib.suppress(Exception):
+            return bytes(self._stream.recv(1 << 16))
+        return b""
+
+
+_open_pipes: weakref.WeakSet[Pipe] = weakref.WeakSet()
+
+
+def _disown_all() -> None:
+    for pipe in _open_pipes:
+        pipe.disown()
+
+
+after_fork(_disown_all)
+
+
+class _SharedTls:
+    """OpenSSL lets one thread at a time use a connection, so the waiting is done outside it."""
+
+    def __init__(self, connection: ssl.SSLSocket) -> None:
+        connection.setblocking(False)
+        self._connection = connection
+        self._in_use = threading.Lock()
+
+    def recv(self, size: int) -> bytes:
+        return self._when_ready(partial(self._connection.recv, size))
+
+    def sendall(self, data: bytes) -> None:
+        rest = memoryview(data)
+        while rest:
+            rest = rest[self._when_ready(partial(self._connection.send, rest)) :]
+
+    def shutdown(self, how: int) -> None:
+        # Not SSLSocket's own, which turns TLS off first: a writer would then send plain text.
+        socket.socket.shutdown(self._connection, how)
+
+    def _when_ready(self, call: Callable[[], _T]) -> _T:
+        while True:
+            try:
+                with self._in_use:
+                    return call()
+            except ssl.SSLWantReadError:
+                event = selectors.EVENT_READ
+            except ssl.SSLWantWriteError:
+                event = selectors.EVENT_WRITE
+            with selectors.DefaultSelector() as selector:
+                selector.register(self._connection, event)
+                selector.select(timeout=0.5)  # the other thread may have read what we wait for

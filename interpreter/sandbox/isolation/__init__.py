@@ -1,0 +1,1 @@
+"""The proof that a sandbox gives before any code or file enters it."""

@@ -1,0 +1,143 @@
+"""Compares what Linux reports inside a container with the policy. Configuration is no evidence."""
+
+import errno
+from collections.abc import Callable, Iterable
+
+from interpreter.core.diagnosis import Check
+from interpreter.core.limits import MIB
+from interpreter.sandbox.isolation.facts import Facts
+from interpreter.sandbox.policy import ENVIRONMENT, HOSTNAME, USER_ID, WORK_FOLDER, Policy
+from interpreter.sandbox.protocol import Report
+
+_IN_DEV = {
+    *("core", "fd", "full", "mqueue", "null", "ptmx", "pts", "random", "shm"),
+    *("stderr", "stdin", "stdout", "tty", "urandom", "zero"),
+}
+
+
+def judge(report: Report, policy: Policy, marker: str) -> list[Check]:
+    facts = Facts(report)
+    return [
+        *_identity(facts, policy, marker),
+        *_privileges(facts),
+        *_files(facts, policy),
+        check("network", "loopback only", lambda: _list(facts.ways_out(), "loopback only")),
+        check("network sockets", "none", lambda: _list(report.sockets)),
+        check("signals", "delivered", lambda: "delivered" if report.can_signal else "refused"),
+        check("memory", _size(policy.memory), lambda: _memory(facts)),
+        check("swap", _size(0), lambda: _size(facts.swap())),
+        check("cpus", _number(policy.cpus), lambda: _number(facts.cpus())),
+        check("processes", _number(policy.pids), lambda: _number(facts.pids())),
+    ]
+
+
+def heed(engine_warnings: list[str]) -> Check:
+    # What the engine says of swap is left to that check, which sees if the machine has any.
+    heeded = (warning for warning in engine_warnings if "swap" not in warning)
+    return check("engine warnings", "none", lambda: _list(heeded))
+
+
+def check(name: str, expected: object, observe: Callable[[], object]) -> Check:
+    try:
+        observed = str(observe())
+    except (LookupError, ValueError, ArithmeticError):
+        observed = "nothing readable"
+    ok = observed == str(expected)
+    return Check(name=name, expected=str(expected), observed=observed[:400], ok=ok)
+
+
+def _identity(facts: Facts, policy: Policy, marker: str) -> list[Check]:
+    report = facts.report
+    return [
+        check("image", marker, lambda: report.files["/etc/local-code-interpreter"]),
+        check("user", USER_ID, lambda: _list(sorted(set(facts.status("Uid"))))),
+        check("group", USER_ID, lambda: _list(sorted(set(facts.status("Gid", "Groups"))))),
+        check("hostname", HOSTNAME, lambda: report.hostname),
+        check("work folder", WORK_FOLDER, lambda: report.folder),
+        check("PATH", ENVIRONMENT["PATH"], lambda: report.environment["PATH"]),
+        check("HOME", ENVIRONMENT["HOME"], lambda: report.environment["HOME"]),
+        check("environment", "as allowed", lambda: _environment(report, policy)),
+        check("interpreters", "in the image", lambda: _interpreters(facts)),
+        check("other processes", 0, lambda: report.other_processes),
+    ]
+
+
+def _privileges(facts: Facts) -> list[Check]:
+    return [
+        check("capabilities", "none", lambda: _list(facts.capabilities())),
+        check(
+            "no new privileges",
+            "on",
+            lambda: "on" if facts.status("NoNewPrivs") == ["1"] else "off",
+        ),
+        check("seccomp", "our profile", lambda: _seccomp_profile(facts)),
+    ]
+
+
+def _files(facts: Facts, policy: Policy) -> list[Check]:
+    report, sizes = facts.report, policy.scratch_sizes
+    return [
+        check("mounts", "as allowed", lambda: _list(facts.mounts.differences(), "as allowed")),
+        check("host devices", "none", lambda: _list(sorted({*report.listings["/dev"]} - _IN_DEV))),
+        check("host files", "hidden", lambda: "visible" if report.sentinel_visible else "hidden"),
+        check(
+            "core dumps", "off", lambda: "off" if facts.largest_core_dump() in ("0", "1") else "on"
+        ),
+        check("leftover files", 0, lambda: report.scratch_files),
+        check("root filesystem", "read-only", lambda: _access(facts.mounts["/"].access)),
+        check("writable system folders", "none", lambda: _list(report.writable)),
+        check(
+            "scratch sizes",
+            _list(map(_size, sizes.values())),
+            lambda: _list(_size(facts.mounts[folder].size) for folder in sizes),
+        ),
+        check(
+            "executable scratch",
+            "none",
+            lambda: _list(top for top in sizes if "noexec" not in facts.mounts[top].flags),
+        ),
+    ]
+
+
+def _environment(report: Report, policy: Policy) -> str:
+    """Names only: the value of a leaked variable may be a secret."""
+    unmatched = report.environment.items() ^ policy.environment.items()
+    differing = sorted({name for name, _ in unmatched})
+    return f"other values of {_list(differing)}" if differing else "as allowed"
+
+
+def _interpreters(facts: Facts) -> str:
+    astray = []
+    for name in ("python3", "node"):
+        if not (path := facts.report.interpreters[name]):
+            astray.append(f"no {name}")
+        elif (mount := facts.mounts.holding(path)).folder != "/":
+            astray.append(f"{name} in the mount {mount.folder}")
+    return _list(astray, "in the image")
+
+
+def _seccomp_profile(facts: Facts) -> str:
+    if facts.status("Seccomp") != ["2"]:
+        return "no profile"
+    return "our profile" if facts.report.personality_error == errno.EPERM else "another profile"
+
+
+def _memory(facts: Facts) -> str:
+    limit = _size(facts.memory())
+    return f"{limit}, with the OOM killer off" if facts.oom_killer_is_off() else limit
+
+
+def _access(flag: str) -> str:
+    return "read-only" if flag == "ro" else "writable"
+
+
+def _size(size: int | None) -> str:
+    return "no limit" if size is None else f"{size / MIB:.15g} MiB"
+
+
+def _number(limit: float | None) -> str:
+    return "no limit" if limit is None else f"{limit:g}"
+
+
+def _list(items: Iterable[object], if_empty: str = "none") -> str:
+    return ", ".join(map(str, items)) or if_empty

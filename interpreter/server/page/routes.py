@@ -1,0 +1,199 @@
+"""What the page's script calls. These routes are private, and may change in any release."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Annotated, Any, Literal
+
+from anyio import from_thread
+from fastapi import APIRouter, Body, Depends, Header, Path, Request
+from fastapi.responses import FileResponse, HTMLResponse, Response
+
+from interpreter import InputError
+from interpreter.chats.files import checked_upload_name
+from interpreter.core.html import chart_frame
+from interpreter.library.service.chat import Chat
+from interpreter.library.service.service import Chats
+from interpreter.server.health import Services
+from interpreter.server.model_download import Download
+from interpreter.server.page import exports, views
+from interpreter.server.page.examples import EXAMPLES, SAMPLE
+from interpreter.server.page.snapshot import proof_for, snapshot
+from interpreter.server.security.credentials import Credentials
+
+_MOST_LISTED = 200
+_UNCACHED = {"Cache-Control": "no-store"}  # or a deleted chat would live on in the browser
+
+
+def _never_cached(response: Response) -> None:
+    response.headers.update(_UNCACHED)
+
+
+def _shared(name: str) -> Any:
+    async def look_up(request: Request) -> Any:
+        return getattr(request.app.state, name)
+
+    return Depends(look_up)
+
+
+AllChats = Annotated[Chats, _shared("chats")]
+TheServices = Annotated[Services, _shared("services")]
+TheDownload = Annotated[Download, _shared("download")]
+TheCredentials = Annotated[Credentials, _shared("credentials")]
+
+
+def _chat(chat_id: Annotated[str, Path(pattern="^[0-9a-f]{32}$")], chats: AllChats) -> Chat:
+    return chats.of(chat_id)
+
+
+ThisChat = Annotated[Chat, Depends(_chat)]
+Text = Annotated[str, Body(embed=True)]
+Number = Annotated[int, Body(embed=True, ge=0)]
+
+router = APIRouter(prefix="/api", dependencies=[Depends(_never_cached)])
+
+
+@router.get("/chats", response_class=HTMLResponse)
+def list_chats(chats: AllChats, search: str = "", current: str = "") -> str:
+    headings = chats.archive.headings(search, _MOST_LISTED)
+    return views.draw_chat_list(
+        headings,
+        current=current,
+        search=search,
+        at_work=chats.at_work(),
+        is_cut=len(headings) == _MOST_LISTED,
+    )
+
+
+@router.get("/chats/{chat_id}")
+def look(
+    chat: ThisChat,
+    chats: AllChats,
+    services: TheServices,
+    download: TheDownload,
+    credentials: TheCredentials,
+    since: str = "",
+) -> dict[str, Any]:
+    return snapshot(chat, since, chats, services, download, credentials)
+
+
+@router.post("/chats/{chat_id}/ask")
+def ask(chat: ThisChat, prompt: Text) -> None:
+    chat.ask(prompt)
+
+
+@router.post("/chats/{chat_id}/example")
+def try_example(
+    chat: ThisChat, number: Annotated[int, Body(embed=True, ge=0, lt=len(EXAMPLES))]
+) -> None:
+    with chat.transcript.lock:
+        if chat.transcript.turns:  # a double click
+            return
+        if (example := EXAMPLES[number]).uses_sample:
+            chat.upload(SAMPLE.name, SAMPLE.stat().st_size, [SAMPLE.read_bytes()])
+        chat.ask(example.question)
+
+
+@router.post("/chats/{chat_id}/run")
+def run(chat: ThisChat, code: Text, language: Text) -> None:
+    chat.run(code, language)
+
+
+@router.post("/chats/{chat_id}/decide")
+def decide(chat: ThisChat, turn: Number, step: Number, approved: Annotated[bool, Body()]) -> None:
+    chat.decide(turn, step, approved)
+
+
+@router.post("/chats/{chat_id}/stop")
+def stop(chat: ThisChat) -> None:
+    chat.worker.stop()
+
+
+@router.post("/chats/{chat_id}/retry")
+def retry(chat: ThisChat, turn: Number) -> None:
+    chat.retry(turn)
+
+
+@router.post("/chats/{chat_id}/options")
+def choose(chat: ThisChat, chats: AllChats, changes: dict[str, Any]) -> None:
+    chats.choose(chat, changes)
+
+
+@router.post("/chats/{chat_id}/rename")
+def rename(chat: ThisChat, chats: AllChats, title: Text) -> None:
+    chats.archive.rename(chat.id, title)
+
+
+@router.post("/chats/{chat_id}/delete")
+def delete(chat: ThisChat, chats: AllChats) -> None:
+    chats.delete(chat)
+
+
+@router.post("/check-upload")
+def check_upload(name: Text, size: Number) -> None:
+    """A browser sends all of a file before it looks at the answer."""
+    checked_upload_name(name, size)
+
+
+@router.post("/chats/{chat_id}/files")
+def upload(
+    chat: ThisChat, request: Request, name: str, content_length: Annotated[int, Header()]
+) -> None:
+    chat.upload(name, content_length, _pieces_of(request))
+
+
+@router.get("/chats/{chat_id}/files/{key}")
+def download_file(chat: ThisChat, chats: AllChats, key: str) -> Response:
+    """Always as an attachment."""
+    if not (file := chat.file(key)):
+        return Response("This chat has no such file.", 404)
+    return FileResponse(
+        chats.archive.files.path(chat.id, file),
+        headers=_UNCACHED,
+        media_type=views.served_type(file),
+        filename=file.name.rpartition("/")[2],
+    )
+
+
+@router.get("/chats/{chat_id}/export/{form}")
+def export(chat: ThisChat, chats: AllChats, form: Literal["ipynb", "html"]) -> Response:
+    return exports.as_download(chat, chats.archive, form, _UNCACHED)
+
+
+@router.get("/chats/{chat_id}/isolation", response_class=HTMLResponse)
+def isolation(chat: ThisChat, services: TheServices) -> str:
+    proof, is_own = proof_for(chat, services)
+    return views.render("isolation.html", proof=proof, is_own=is_own)
+
+
+@router.post("/chats/{chat_id}/pull")
+def pull(
+    chat: ThisChat, chats: AllChats, services: TheServices, download: TheDownload, model: Text
+) -> None:
+    def use_it(name: str) -> None:
+        services.look_at_ollama()
+        if installed := services.installed_as(name):
+            chats.choose(chat, {"model": installed})
+
+    if not (model := model.strip()) and services.models:
+        raise InputError("Name the model to download, as Ollama's library does: NAME:TAG.")
+    download.start(model or None, partial(use_it, model))
+
+
+@router.post("/dismiss-download")
+def dismiss_download(download: TheDownload) -> None:
+    download.dismiss()
+
+
+@router.get("/chart-frame", response_class=Response)
+def empty_chart_frame() -> str:
+    return chart_frame.document()
+
+
+def _pieces_of(request: Request) -> Iterator[bytes]:
+    stream = request.stream()
+
+    async def next_piece() -> bytes:
+        return await anext(stream, b"")
+
+    while piece := from_thread.run(next_piece):
+        yield piece

@@ -1,0 +1,70 @@
+"""Draws the page's changing parts."""
+
+from collections.abc import Callable
+from datetime import date
+from functools import partial
+from typing import Any, NamedTuple
+
+from interpreter.chats.store import Heading
+from interpreter.core.html.templating import Templates
+from interpreter.core.media import PICTURES
+from interpreter.core.transcript import SavedFile, Step, Turn
+from interpreter.library.service.worker import Activity
+
+
+class Link(NamedTuple):
+    url: str | None
+    why_not: str = ""
+
+
+MISSING = Link(None, "missing from the disk")
+
+render = Templates("interpreter.server.page").render
+
+
+def served_type(file: SavedFile) -> str:
+    """Only a picture has its type told, so that a browser opens nothing else."""
+    return file.mime if file.mime in PICTURES else "application/octet-stream"
+
+
+def draw_turn(
+    turn: Turn,
+    link: Callable[[SavedFile], Link],
+    activity: Activity | None,
+    is_report: bool = False,
+) -> str:
+    return render(
+        "turn.html",
+        turn=turn,
+        link=link,
+        activity=activity,
+        is_report=is_report,
+        answer=_answer(turn),
+        is_open=partial(_is_open, turn, activity),
+    )
+
+
+def draw_chat_list(headings: list[Heading], **values: Any) -> str:
+    return render("chat_list.html", chats=[(_age(each), each) for each in headings], **values)
+
+
+def _answer(turn: Turn) -> object:
+    if turn.ending != "answered":
+        return None
+    return next((part for part in reversed(turn.parts) if part.type == "prose"), None)
+
+
+def _is_open(turn: Turn, activity: Activity | None, step: Step) -> bool:
+    """Only the last step is, and not if a chart or a table shows its result better."""
+    if turn.kind == "code" or step is not turn.steps[-1]:
+        return turn.kind == "code"
+    if step.status == "ok":
+        return not (step.files or (step.execution and step.execution.tables))
+    return step.status in ("pending", "cancelled") or not (activity or turn.ending == "answered")
+
+
+def _age(heading: Heading) -> str:
+    days = (date.today() - date.fromtimestamp(heading.updated)).days
+    if days < 2:
+        return "Yesterday" if days == 1 else "Today"
+    return "Last 7 days" if days <= 7 else "Earlier"

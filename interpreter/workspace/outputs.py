@@ -1,0 +1,169 @@
+"""Fetches what a block has made. The names, sizes and bytes are all the sandbox's own word."""
+
+import mimetypes
+from collections import defaultdict
+from functools import cache
+from pathlib import PurePosixPath
+
+from pydantic import TypeAdapter, ValidationError
+
+from interpreter.core import filenames
+from interpreter.core.errors import SandboxError
+from interpreter.core.limits import MOST_FILES_OUT
+from interpreter.core.media import PLOTLY, is_a_chart
+from interpreter.core.results import File, Table
+from interpreter.core.text import quoted
+from interpreter.sandbox.jobs import TEMP_FOLDER, Change, Outcome, Sandbox
+from interpreter.workspace.blobs import in_pieces
+from interpreter.workspace.journal import FOLDER, Contents, Journal, Version
+
+_OFFICE = "application/vnd.openxmlformats-officedocument"
+# Older Pythons do not know these.
+_TYPES = {
+    ".docx": f"{_OFFICE}.wordprocessingml.document",
+    ".jsonl": "application/jsonl",
+    ".md": "text/markdown",
+    ".ods": "application/vnd.oasis.opendocument.spreadsheet",
+    ".parquet": "application/vnd.apache.parquet",
+    ".webp": "image/webp",
+    ".xlsx": f"{_OFFICE}.spreadsheetml.sheet",
+}
+_NOT_PLAIN = "only plain files with plain names are"
+_HIDDEN = "hidden files stay in the sandbox"
+_TOO_MANY = f"a block may hand back {MOST_FILES_OUT:,} files, so zip them"
+_TOO_LARGE = "it is larger than the sandbox's memory"
+_UNREADABLE = "it could not be read"
+
+
+class Outputs:
+    def __init__(self, sandbox: Sandbox, outcome: Outcome, journal: Journal) -> None:
+        self.files: dict[str, File] = {}
+        self.changes: Contents = {}
+        self._sandbox = sandbox
+        self._journal = journal
+        self._unlisted = outcome.unlisted
+        self._left_out: dict[str, list[str]] = defaultdict(list)
+        # The folders count as memory, so only sparse or linked files can add up to this many bytes.
+        self._files_left, self._bytes_left = MOST_FILES_OUT, 2 * journal.capacity
+        self._room = journal.room(without={change.name for change in outcome.changes})
+        # What the user is to get comes first, in case there is not room for all.
+        for change in outcome.changes:
+            if not filenames.is_hidden(change.name):
+                self._take(change)
+        self._charts = {file.data for file in self.files.values() if is_a_chart(file.mime)}
+        for change in [*self._displaced(outcome.temp_changes), *outcome.temp_changes]:
+            self._take_from_temp(change)
+        for change in outcome.changes:
+            if filenames.is_hidden(change.name):
+                self._take(change)
+
+    @property
+    def files_left_out(self) -> int:
+        """Of those that the user should have had."""
+        failures = (self._left_out.get(why, []) for why in (_TOO_MANY, _TOO_LARGE, _UNREADABLE))
+        return self._unlisted + sum(map(len, failures))
+
+    def complaints(self) -> list[str]:
+        said = [
+            f"Not handed back, since {why}: {quoted(names)}."
+            for why, names in self._left_out.items()
+        ]
+        if self._unlisted:
+            said.append(f"Not handed back, since {_TOO_MANY}: {self._unlisted:,} further files.")
+        return said
+
+    def _take(self, change: Change) -> None:
+        name = change.name
+        if change.kind == "removed":
+            self.changes[name] = None
+        elif change.kind == "other":
+            self._left_out[_NOT_PLAIN].append(name)
+            if name in self._journal.contents:
+                self.changes[name] = None
+        elif change.kind == "folder":
+            self.changes[name] = FOLDER
+        else:
+            refusal, data = _why_it_stays(name), self._fetch(change)
+            if refusal or isinstance(data, str):
+                self._left_out[refusal or str(data)].append(name)
+            else:
+                self.files[name] = File(name=name, mime=_mime(name), data=data)
+            key = None if isinstance(data, str) else self._keep_copy(data)
+            self.changes[name] = Version(change.size, key)
+
+    def _displaced(self, changes: list[Change]) -> list[Change]:
+        """Earlier files from /tmp whose names the work folder now uses. They come back renamed."""
+        changed, earlier = {change.name for change in changes}, self._journal.temp_files
+        for name in [name for name, file in earlier.items() if file.name in changed]:
+            del earlier[name]
+        return [earlier.pop(name) for name in self.files if name in earlier]
+
+    def _take_from_temp(self, change: Change) -> None:
+        """It gets a name that the work folder does not have, unless it is a copy of that file."""
+        if change.kind in ("removed", "folder"):
+            return
+        name = change.name.removeprefix(TEMP_FOLDER)
+        refusal = _NOT_PLAIN if change.kind == "other" else _why_it_stays(name)
+        if isinstance(data := refusal or self._fetch(change), str):
+            self._left_out[data].append(change.name)
+            return
+        namesake = self.files.get(name)
+        if data not in self._charts and not (namesake and namesake.data == data):
+            name = filenames.first_free(name, self._is_taken)
+            self._journal.temp_files[name] = change
+            self.files[name] = File(name=name, mime=_mime(name), data=data)
+
+    def _is_taken(self, name: str) -> bool:
+        in_work = self.changes.get(name, self._journal.contents.get(name))
+        return bool(in_work) or name in self._journal.temp_files
+
+    def _fetch(self, change: Change) -> bytes | str:
+        """The file's content, or why that cannot be had."""
+        if not self._files_left:
+            return _TOO_MANY
+        if not 0 <= change.size <= self._bytes_left:
+            return _TOO_LARGE
+        self._files_left, self._bytes_left = self._files_left - 1, self._bytes_left - change.size
+        try:
+            return b"".join(self._sandbox.read(change.name, change.size))
+        except SandboxError:
+            return _UNREADABLE
+
+    def _keep_copy(self, data: bytes) -> int | None:
+        if len(data) > self._room:  # sparse files can add up to more than the folder holds
+            return None
+        self._room -= len(data)
+        try:
+            return self._journal.store.put(in_pieces(data))
+        except SandboxError:  # the user has the file, and is told if it is ever missed
+            return None
+
+
+def _why_it_stays(name: str) -> str | None:
+    if not filenames.is_inside(name):
+        return _NOT_PLAIN
+    return _HIDDEN if filenames.is_hidden(name) else None
+
+
+def tables_in(data: bytes) -> list[Table]:
+    try:
+        return _tables().validate_json(data) if data else []
+    except ValidationError:
+        return []
+
+
+@cache
+def _tables() -> TypeAdapter[list[Table]]:
+    return TypeAdapter(list[Table])
+
+
+@cache
+def _known_types() -> dict[str, str]:
+    """Python's own, not this machine's: Windows calls a CSV file a workbook."""
+    return mimetypes.MimeTypes().types_map[True] | _TYPES
+
+
+def _mime(name: str) -> str:
+    if name.endswith(".plotly.json"):
+        return PLOTLY
+    return _known_types().get(PurePosixPath(name).suffix.lower(), "application/octet-stream")
