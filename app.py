@@ -1,6 +1,6 @@
 """Opens the chat, as `code-interpreter` does."""
 
-from interpreter.cli import main
+from interpreter.cli.main import main
 
 if __name__ == "__main__":
     main()

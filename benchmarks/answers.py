@@ -21,6 +21,7 @@ from interpreter.evaluation.expectations import Expectation, Response
 from interpreter.evaluation.score_log import Log
 from interpreter.evaluation.scoring import Score, attempt, through_the_loop
 from interpreter.evaluation.tasks import Task, all_tasks
+from interpreter.library.runtime import Runtime
 
 _METHODS = ["one-shot", "alone", "loop"]
 
@@ -82,14 +83,14 @@ def main() -> None:
     tasks = [task for task in all_tasks() if not (arguments.seen and task.held_out)]
     if arguments.gsm8k:
         tasks = word_problems(arguments.gsm8k, arguments.first, arguments.count)
-    settings = {"model": arguments.model}
-    baselines = Baselines(settings)
+    runtime = Runtime.from_keywords({"model": arguments.model})
+    baselines = Baselines(runtime)
     methods = {"one-shot": baselines.one_shot, "alone": baselines.alone, "loop": through_the_loop}
     for name in arguments.methods:
         log = Log(arguments.out / f"{name}.jsonl")
         for task in tasks:
             if task.name not in log.scores:
-                log.add(attempt(task, settings, methods[name]))
+                log.add(attempt(task, runtime, methods[name]))
         for group in sorted(set(map(group_of, tasks))):
             scores = [log.scores[task.name] for task in tasks if group_of(task) == group]
             print(f"{name}, {group}: {summary(scores)}", flush=True)

@@ -1,15 +1,14 @@
 """The two simpler ways to answer that the loop is compared with."""
 
 import threading
-from typing import Any
 
 import interpreter
 from interpreter.agent.context import tokens_in
 from interpreter.agent.parsing.fences import fences
 from interpreter.core.languages import language_named
-from interpreter.core.settings import load_settings
-from interpreter.models.base import End, Message
-from interpreter.models.ollama.driver import OllamaModel
+from interpreter.core.messages import Message
+from interpreter.library.runtime import Runtime
+from interpreter.models.base import End
 
 _ONE_SHOT = (
     "Answer with one fenced code block that prints the result. "
@@ -20,8 +19,8 @@ _MOST_COLUMNS = 60
 
 
 class Baselines:
-    def __init__(self, settings: dict[str, Any]) -> None:
-        self._model = OllamaModel(load_settings(settings))
+    def __init__(self, runtime: Runtime) -> None:
+        self._model = runtime.model()
         list(self._model.prepare())
 
     def one_shot(
@@ -31,12 +30,12 @@ class Baselines:
         prompts: list[str],
     ) -> list[interpreter.Result]:
         """Ask for one block, run it, and take what it prints as the answer."""
-        messages, results = [Message("system", _ONE_SHOT)], []
+        messages, results = [Message.of("system", _ONE_SHOT)], []
         for prompt in _with_files(prompts, attachments, sample=False):
             usage = self._ask(messages, prompt, until_a_block=True)
             steps = [
                 conversation.execute(fence.content, language_named(fence.tag) or "python")
-                for fence in fences(messages[-1].content)[:1]
+                for fence in fences(messages[-1].text)[:1]
                 if fence.content.strip()
             ]
             printed = "".join(step.stdout for step in steps)
@@ -50,15 +49,15 @@ class Baselines:
         prompts: list[str],
     ) -> list[interpreter.Result]:
         """No code is run. Of a table, the model sees the first rows."""
-        messages, results = [Message("system", _ALONE)], []
+        messages, results = [Message.of("system", _ALONE)], []
         for prompt in _with_files(prompts, attachments, sample=True):
             usage = self._ask(messages, prompt, until_a_block=False)
-            results.append(_result(messages[-1].content, usage, []))
+            results.append(_result(messages[-1].text, usage, []))
         return results
 
     def _ask(self, messages: list[Message], prompt: str, until_a_block: bool) -> interpreter.Usage:
         """It hangs up after a block, as the loop does, so that the times can be compared."""
-        messages.append(Message("user", prompt))
+        messages.append(Message.of("user", prompt))
         text, pieces = "", 0
         read = tokens_in(messages)
         for chunk in self._model.reply(messages, threading.Event()):
@@ -68,7 +67,7 @@ class Baselines:
                 text, pieces = text + chunk.text, pieces + 1
                 if until_a_block and "\n" in chunk.text and any(f.closed for f in fences(text)):
                     break
-        messages.append(Message("assistant", text))
+        messages.append(Message.of("assistant", text))
         return interpreter.Usage(input_tokens=read, output_tokens=pieces)
 
 

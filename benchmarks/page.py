@@ -17,15 +17,15 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
-from functools import partial
 from pathlib import Path
 
 from playwright.sync_api import Page, sync_playwright
 
 import interpreter
-from interpreter.chats.store import ChatStore
+from interpreter.chats.store import ChatStore, Options, Saved
+from interpreter.chats.transcript import SavedTranscript
 from interpreter.core.recorder import Recorder
-from interpreter.core.transcript import Options, Turn
+from interpreter.core.turns import Turn
 
 _QUESTIONS = 100
 _TABLE = "import pandas as pd\ntable = pd.DataFrame({{'n': range(10), 'square': {0}}})\ntable"
@@ -49,9 +49,10 @@ _TYPE_A_KEY = """async () => {
 def _fill(data_dir: Path, chat: str) -> None:
     """Each question has a real block and its table, and every fifth a chart."""
     with closing(ChatStore(data_dir)) as archive, interpreter.Conversation() as conversation:
+        transcript = SavedTranscript(chat, archive, Saved(Options(), []))
         for number in range(_QUESTIONS):
             turn = Turn.question(f"Show table {number}")
-            recorder = Recorder(turn, partial(archive.files.keep, chat))
+            recorder = Recorder(turn, transcript.keep)
             code = _TABLE.format(number) + _CHART * (number % 5 == 0)
             for event in conversation.stream_execution(code):
                 recorder.add(event)

@@ -23,10 +23,10 @@ import psutil
 from rich.progress import track
 
 import interpreter
+from interpreter.library.runtime import default_manager
 from interpreter.sandbox.backends.docker.engine import Engine
 from interpreter.sandbox.backends.docker.sweep import list_sandboxes
 from interpreter.sandbox.policy import USER_ID
-from interpreter.sandbox.pool import close_all
 
 _ROUNDS = 5
 _MOST_GROWTH_MIB = 10
@@ -95,7 +95,7 @@ def fault_in(number: int, case: Case) -> str | None:
 
 
 def footprint() -> Footprint:
-    close_all()
+    default_manager.empty_pools()
     for thread in threading.enumerate():
         if thread.name.startswith("sandbox-"):
             thread.join(5)

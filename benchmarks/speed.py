@@ -24,6 +24,7 @@ from timing import Report, in_turns, milliseconds
 import interpreter
 from interpreter.evaluation.files import content_of
 from interpreter.evaluation.tasks import all_tasks
+from interpreter.library.runtime import Runtime, default_manager
 from interpreter.sandbox import pool
 from interpreter.sandbox.backends.docker.engine import Engine
 
@@ -68,9 +69,9 @@ def rested(run: Run, code: str, language: str) -> float:
 
 
 def full_pool() -> pool.Pool:
-    if not pool.all_pools():
+    if not default_manager.pools:
         ours(*_PRINT)
-    (only,), deadline = pool.all_pools(), time.monotonic() + _SECONDS_TO_FILL_THE_POOL
+    (only,), deadline = default_manager.pools, time.monotonic() + _SECONDS_TO_FILL_THE_POOL
     while not only.is_ready:
         if time.monotonic() > deadline:
             sys.exit("The pool does not fill. Run `code-interpreter doctor`.")
@@ -122,11 +123,11 @@ def next_blocks(report: Report, rounds: int) -> None:
 def drained(report: Report, _rounds: int) -> None:
     rates, waits = {}, {}
     for name, run in {"**Ours, pool drained**": ours, _NEW: peers.llm_sandbox}.items():
-        pool.close_all()
+        default_manager.empty_pools()
         started = time.perf_counter()
         with ThreadPoolExecutor(4) as callers:
             calls = [callers.submit(timed, run, *_PRINT) for _ in range(100)]
-        pool.close_all()  # removing them is part of the work
+        default_manager.empty_pools()  # removing them is part of the work
         rates[name] = [len(calls) / (time.perf_counter() - started)]
         waits[name] = [call.result() for call in calls]
     we, they = report.add("100 sandboxes, 4 callers", "a second", rates).values()
@@ -179,7 +180,7 @@ def questions(report: Report, _rounds: int) -> None:
         for task in [task for task in all_tasks() if len(task.prompts) == 1][::5]:
             files = [Path(folder, name) for name in task.files]
             for file in files:
-                file.write_bytes(content_of(file.name, {}))
+                file.write_bytes(content_of(file.name, Runtime.from_keywords({})))
             shares[_READY].append(share_outside(task.prompts[0], files, 2))
             shares[_COLD].append(share_outside(task.prompts[0], files, 0))
     share = report.add("A question's time outside the model and the code", "%", shares)[_READY]

@@ -1,6 +1,6 @@
 """`python -m interpreter` is `code-interpreter`."""
 
-from interpreter.cli import main
+from interpreter.cli.main import main
 
 if __name__ == "__main__":
     main()

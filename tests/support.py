@@ -15,8 +15,9 @@ from tenacity import retry, retry_if_exception_message, stop_after_attempt
 
 import interpreter
 from interpreter.core.settings import load_settings
-from interpreter.sandbox.jobs import Job, complete
+from interpreter.sandbox.protocol import Job
 from interpreter.sandbox.provider import DockerProvider
+from interpreter.sandbox.sandbox import complete
 
 ROOT = Path(__file__).parent.parent
 COMMAND = [sys.executable, str(ROOT / "app.py")]

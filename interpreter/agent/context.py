@@ -1,16 +1,17 @@
-"""A conversation's messages, kept within the model's window.
+"""Fits a conversation's messages into the model's window.
 
 Left to itself, Ollama drops the oldest messages without a word, the user's task among them.
 """
 
 import re
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
+from typing import NamedTuple
 
 from interpreter.core.errors import InputError
-from interpreter.core.text import shorten
-from interpreter.models.base import Message
+from interpreter.core.messages import Message
 
 # Roughly what tokenizers make of text. Many give each digit a token, and CJK one or more.
 _TOKEN = re.compile(r"[A-Za-z]{1,6}|\s{2,8}|[^ ]")
@@ -20,7 +21,7 @@ _TOKENS_AROUND_A_MESSAGE = 4
 _SHARE_AFTER_A_CUT = 0.7
 
 
-class _Cut(IntEnum):
+class Cut(IntEnum):
     """In the order in which they are made."""
 
     OUTPUT = 1
@@ -33,123 +34,84 @@ class _Cut(IntEnum):
 
 
 _WHAT_IS_LOST = {
-    _Cut.OUTPUT: "the output of earlier blocks",
-    _Cut.STEP: "earlier blocks",
-    _Cut.ANSWER: "parts of earlier answers",
-    _Cut.CARD_DETAIL: "the sample values of files",
-    _Cut.LATEST: "part of the last block and its output",
-    _Cut.CARD_COLUMNS: "the column names of files",
+    Cut.OUTPUT: "the output of earlier blocks",
+    Cut.STEP: "earlier blocks",
+    Cut.ANSWER: "parts of earlier answers",
+    Cut.CARD_DETAIL: "the sample values of files",
+    Cut.LATEST: "part of the last block and its output",
+    Cut.CARD_COLUMNS: "the column names of files",
 }
 
 
 @dataclass(eq=False)
-class _Entry:
-    messages: Sequence[Message]
-    shorter: dict[_Cut, Sequence[Message]] = field(default_factory=dict)
+class Entry:
+    """Messages that belong together, and what may take their place when the window is full."""
+
+    messages: list[Message]
+    shorter: dict[Cut, list[Message]] = field(default_factory=dict)
     file: str | None = None
+    """The attachment whose card it is."""
+
+
+class Prompt(NamedTuple):
+    messages: list[Message]
+    cuts: Counter[Cut]
 
 
 def tokens_in(messages: Sequence[Message]) -> int:
     return sum(
         len(_TOKEN.findall(text)) + len(_WIDE.findall(text)) // 2 + _TOKENS_AROUND_A_MESSAGE
-        for _, text in messages
+        for text in (message.text for message in messages)
     )
 
 
-class History:
-    """It only grows at its end, so that Ollama's cache holds, until the window is full."""
+def fit(entries: Sequence[Entry], limit: int) -> Prompt:
+    """Cuts are made as each entry is added, so a later prompt starts as the one before it did.
 
-    def __init__(self, system: Message, examples: Sequence[Sequence[Message]]) -> None:
-        self._entries = [_Entry([system]), *(_Entry(e, {_Cut.EXAMPLE: []}) for e in examples)]
-        self._opening = len(self._entries)
-        self._question = self._entries[0]
-        self._distrust = 1.0
-
-    @property
-    def messages(self) -> list[Message]:
-        return [message for entry in self._entries for message in entry.messages]
-
-    @property
-    def is_at_its_first_question(self) -> bool:
-        """With nothing before it but the examples, and nothing after it."""
-        return self._entries[self._opening :] == [self._question]
-
-    def add_card(self, file: str, full: str, columns: str, names: str) -> None:
-        for replaced in (entry for entry in self._entries if entry.file == file):
-            replaced.shorter = {_Cut.OUTPUT: []}
-        shorter = {_Cut.CARD_DETAIL: _said(columns), _Cut.CARD_COLUMNS: _said(names)}
-        self._entries.append(_Entry(_said(full), shorter, file))
-
-    def add_question(self, text: str) -> None:
-        self._question = _Entry(_said(text))
-        self._entries.append(self._question)
-
-    def take_back_question(self) -> None:
-        del self._entries[self._entries.index(self._question) :]
-
-    def add_step(self, reply: str, response: str) -> None:
-        """The reply is empty if the model is better off without it."""
-
-        def exchange(reply: str, response: str) -> list[Message]:
-            return [
-                m for m in (Message("assistant", reply), Message("user", response)) if m.content
-            ]
-
-        shorter: dict[_Cut, Sequence[Message]] = {
-            _Cut.OUTPUT: exchange(reply, "(This output is no longer shown.)"),
-            _Cut.STEP: [],
-            _Cut.LATEST: exchange(shorten(reply, 200), shorten(response, 300)),
-        }
-        self._entries.append(_Entry(exchange(reply, response), shorter))
-
-    def add_answer(self, text: str) -> None:
-        brief = [Message("assistant", shorten(text, 100))]
-        self._entries.append(_Entry([Message("assistant", text)], {_Cut.ANSWER: brief}))
-
-    def check_room(self, prompt: str, limit: int) -> None:
-        """Refuse a prompt that would not fit even after every cut."""
-        least = (min([e.messages, *e.shorter.values()], key=tokens_in) for e in self._entries)
-        kept, needed = sum(map(self._size, least)), self._size(_said(prompt))
-        if kept + needed <= limit:
-            return
-        remedy = "Shorten it, or attach its text as a file"
-        if kept > needed:
-            remedy = "Start a new conversation, with fewer files or shorter instructions"
-        raise InputError(
-            f"The prompt does not fit the model's context window. It takes about {needed:,} "
-            f"tokens, and the instructions, files and earlier questions {kept:,}, but there is "
-            f"room for {limit:,}. {remedy}; or raise context_tokens, if the model allows."
-        )
-
-    def was_underestimated(self) -> None:
-        self._distrust *= 1.4
-
-    def fit(self, limit: int) -> str:
-        """Make the cuts that are needed, and say what they were, if the user would care."""
-        size, made = self._size(self.messages), set[_Cut]()
-        for cut, entry in self._possible_cuts() if size > limit else ():
-            if size <= limit * (_SHARE_AFTER_A_CUT if cut <= _Cut.STEP else 1):
+    That way the model's server need only read what is new.
+    """
+    kept: list[Entry] = []
+    size, cuts = 0, Counter[Cut]()
+    for entry in entries:
+        for replaced in (each for each in kept if each.file == entry.file) if entry.file else ():
+            replaced.shorter = {Cut.OUTPUT: []}
+        kept.append(replace(entry, shorter=dict(entry.shorter)))
+        size += tokens_in(entry.messages)
+        for cut, target in _possible_cuts(kept) if size > limit else ():
+            if size <= limit * (_SHARE_AFTER_A_CUT if cut <= Cut.STEP else 1):
                 break
-            shorter = entry.shorter.pop(cut)
-            if (saved := self._size(entry.messages) - self._size(shorter)) > 0:
-                entry.messages, size = shorter, size - saved
-                made.add(cut)
-        lost = ", ".join(what for cut, what in _WHAT_IS_LOST.items() if cut in made)
-        return lost and f"The model's context window is full. Dropped from its prompt: {lost}."
-
-    def _possible_cuts(self) -> list[tuple[_Cut, _Entry]]:
-        last = self._entries[-1]
-        cuts = [
-            (cut, entry)
-            for entry in self._entries
-            for cut in entry.shorter
-            if (cut == _Cut.LATEST) == (entry is last)
-        ]
-        return sorted(cuts, key=lambda each: each[0])
-
-    def _size(self, messages: Sequence[Message]) -> int:
-        return round(tokens_in(messages) * self._distrust)
+            shorter = target.shorter.pop(cut)
+            if (saved := tokens_in(target.messages) - tokens_in(shorter)) > 0:
+                target.messages, size = shorter, size - saved
+                cuts[cut] += 1
+    return Prompt([message for entry in kept for message in entry.messages], cuts)
 
 
-def _said(text: str) -> Sequence[Message]:
-    return [Message("user", text)]
+def warning_about(cuts: Counter[Cut]) -> str | None:
+    lost = ", ".join(what for cut, what in _WHAT_IS_LOST.items() if cut in cuts)
+    return f"The model's context window is full. Dropped from its prompt: {lost}." if lost else None
+
+
+def check_room(entries: Sequence[Entry], limit: int) -> None:
+    """Refuse a question, which is the last entry, that would not fit even after every cut."""
+    *least, needed = (min(map(tokens_in, [e.messages, *e.shorter.values()])) for e in entries)
+    if (kept := sum(least)) + needed <= limit:
+        return
+    remedy = "Shorten it, or attach its text as a file"
+    if kept > needed:
+        remedy = "Start a new conversation, with fewer files or shorter instructions"
+    raise InputError(
+        f"The prompt does not fit the model's context window. It takes about {needed:,} "
+        f"tokens, and the instructions, files and earlier questions {kept:,}, but there is "
+        f"room for {limit:,}. {remedy}; or raise context_tokens, if the model allows."
+    )
+
+
+def _possible_cuts(entries: list[Entry]) -> list[tuple[Cut, Entry]]:
+    cuts = [
+        (cut, entry)
+        for entry in entries
+        for cut in entry.shorter
+        if (cut == Cut.LATEST) == (entry is entries[-1])
+    ]
+    return sorted(cuts, key=lambda each: each[0])

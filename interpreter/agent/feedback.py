@@ -6,8 +6,9 @@ from difflib import get_close_matches
 from interpreter.agent.checks.evidence import Doubts
 from interpreter.agent.parsing.markdown import Flaw
 from interpreter.core.media import is_a_chart
-from interpreter.core.results import Attachment, Execution, File, tables_of
+from interpreter.core.results import Attachment, Execution, tables_of
 from interpreter.core.text import fenced, listed, quoted, readable_size, shorten
+from interpreter.core.turns import FileRef, Rejection, Step
 
 OUTPUT = "Output:\n{}\n\nIf that settles it, give the answer."
 INSTALLED = (
@@ -21,8 +22,15 @@ FOR_A_FLAW: dict[Flaw, str] = {
     "unfenced": "Nothing was run. Send all the code in one block, between ```python and ```.",
     "tool": "There are no tools. Send the code in one block, between ```python and ```.",
 }
+_FOR_THE_USER = {
+    "useless": "That reply was of no use.",
+    "repeated": "That code has been run already.",
+    "invented_data": "That code made its data up.",
+    "installing": "Nothing can be installed.",
+    "unbacked": "That answer was not backed by the output.",
+}
 
-_LONGEST_OUTPUT, _LONGEST_ERROR, _LONGEST_ASIDE = 1500, 800, 400
+_LONGEST_OUTPUT, _LONGEST_ERROR, LONGEST_ASIDE = 1500, 800, 400
 _PYTHON_FRAME = re.compile(r'^ {2}File "[^\n]*", line \d+.*\n(?: {4}(.*)\n)?', re.MULTILINE)
 _CLUTTER = re.compile(r"^(?: +[~^]+| +at .*|block-\d+\.js:\d+| +\.\.\.<\d+ lines>\.\.\.)\n", re.M)
 _ASSIGNED = re.compile(r"^(?:const |let |var )?([A-Za-z_]\w{0,60}) *=(?!=)", re.MULTILINE)
@@ -35,7 +43,11 @@ _OLD_FREQUENCY = re.compile(
 _MISSED_A_TABLE = re.compile(r"^FileNotFoundError|^NameError: name 'd(f|ata)", re.MULTILINE)
 
 
-def on_step(steps: list[Execution], attachments: list[Attachment]) -> str:
+def for_user(rejection: Rejection) -> str:
+    return f"{_FOR_THE_USER[rejection.reason]} Asking again."
+
+
+def on_step(steps: list[Step], attachments: list[Attachment]) -> str:
     step = steps[-1]
     if step.status != "ok":
         advice = _advice(steps, attachments)
@@ -47,50 +59,35 @@ def on_step(steps: list[Execution], attachments: list[Attachment]) -> str:
     return f"The code printed nothing. Send code that prints the result{example}."
 
 
-def on_users_block(step: Execution) -> str:
+def on_users_block(step: Step) -> str:
     code = fenced(shorten(step.code, _LONGEST_OUTPUT), step.language)
     outcome = "Output:" if step.status == "ok" else "It failed:"
     return f"I ran this myself:\n{code}\n{outcome}\n{output_of(step)}".strip()
 
 
-def on_repeat(step: Execution) -> str:
+def on_repeat(step: Step) -> str:
     if step.status != "ok":
-        return f"That code has failed already:\n{_error_in(step)}\nWrite it another way."
+        return f"That code has failed already:\n{_error_in(step.result)}\nWrite it another way."
     if output := output_of(step):
         return f"That code has run already. Its output:\n{output}\n\nAnswer in words, without code."
     return "That code has run already, and printed nothing. Print the result."
 
 
-def on_invented_data(attachments: list[Attachment]) -> str:
-    return f"That makes data up, so it was not run. {_where_the_data_is(attachments)}"
-
-
-def on_doubts(doubts: Doubts, outputs: list[str]) -> str:
-    if doubts.unread:
-        return f"No code has read my data. {_where_the_data_is(doubts.unread)} Send the code."
-    if doubts.names:
-        return "The output has no name in it. Send code that prints it, as idxmax or idxmin does."
-    figures = listed(doubts.figures)
-    if outputs:
-        output = shorten(outputs[-1], _LONGEST_ASIDE)
-        return f"{figures} is not in the output. Copy the figures exactly from this:\n{output}"
-    return f"No code has printed {figures}. Send code that works it out."
-
-
-def outputs_of(steps: list[Execution]) -> list[str]:
+def outputs_of(steps: list[Step]) -> list[str]:
     """Of those that succeeded and showed something."""
     return [output for step in steps if step.status == "ok" and (output := output_of(step))]
 
 
-def output_of(execution: Execution) -> str:
+def output_of(step: Step) -> str:
     """What a block showed. Each part is cut by itself, so that chatter cannot hide the error."""
-    longest = _LONGEST_OUTPUT if execution.status == "ok" else _LONGEST_ASIDE
+    execution, cut_before = step.result, step.result.characters_left_out
+    longest = _LONGEST_OUTPUT if execution.status == "ok" else LONGEST_ASIDE
     parts = [
-        shorten(execution.stdout.strip("\n"), longest),
+        shorten(execution.stdout.strip("\n"), longest, cut_before.get("stdout", 0)),
         shorten(execution.value or "", longest),
-        shorten(execution.stderr.strip("\n"), _LONGEST_ERROR),
+        shorten(execution.stderr.strip("\n"), _LONGEST_ERROR, cut_before.get("stderr", 0)),
         _error_in(execution),
-        _account_of_results(execution),
+        _account_of_results(step),
     ]
     return "\n".join(part for part in parts if part.strip())
 
@@ -104,15 +101,15 @@ def _error_in(execution: Execution) -> str:
     return shorten(error.strip("\n"), _LONGEST_ERROR)
 
 
-def _advice(steps: list[Execution], attachments: list[Attachment]) -> list[str]:
+def _advice(steps: list[Step], attachments: list[Attachment]) -> list[str]:
     """What only the host knows. The sandbox has added the nearest columns and files."""
-    error = steps[-1].error or ""
+    error = steps[-1].result.error or ""
     if "ModuleNotFoundError" in error:
         return [INSTALLED]
     if "Cannot find module" in error or "Cannot find package" in error:
         return ["JavaScript has Node's built-in modules."]
     if _MISSED_A_TABLE.search(error) and attachments:
-        return [_where_the_data_is(attachments)]
+        return [where_the_data_is(attachments)]
     if renamed := _OLD_FREQUENCY.search(error):
         old = re.compile(rf"""(['"]\d*){renamed["old"]}(?=['"])""")
         lines = [line.strip()[:200] for line in steps[-1].code.splitlines() if old.search(line)]
@@ -124,7 +121,7 @@ def _advice(steps: list[Execution], attachments: list[Attachment]) -> list[str]:
     return []
 
 
-def _where_the_data_is(attachments: list[Attachment]) -> str:
+def where_the_data_is(attachments: list[Attachment]) -> str:
     if variables := [f"`{table.variable}`" for table in tables_of(attachments)]:
         return f"Use {listed(variables)}, loaded already from {_names(attachments)}."
     return f"Open {_names(attachments)}."
@@ -134,14 +131,14 @@ def _names(attachments: list[Attachment]) -> str:
     return quoted([attachment.name for attachment in attachments])
 
 
-def _account_of_results(execution: Execution) -> str:
+def _account_of_results(step: Step) -> str:
     """The tables' rows are in the output already."""
-    made = [_name_of(file) for file in execution.files]
-    made += [f"a table of {table.total_rows:,} rows" for table in execution.tables]
+    made = [_name_of(file) for file in step.files]
+    made += [f"a table of {table.total_rows:,} rows" for table in step.result.tables]
     return f"The user now has: {listed(made)}." if made else ""
 
 
-def _name_of(file: File) -> str:
+def _name_of(file: FileRef) -> str:
     if is_a_chart(file.mime):
         return f"the chart {quoted([file.name])}"
-    return f"the file {quoted([file.name])} ({readable_size(len(file.data))})"
+    return f"the file {quoted([file.name])} ({readable_size(file.size)})"

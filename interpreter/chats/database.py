@@ -1,10 +1,12 @@
 """The SQLite file of chats: its format, its migrations, and its failures in plain words."""
 
 import errno
+import json
+import re
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from interpreter.core.errors import InterpreterError
@@ -38,6 +40,7 @@ MIGRATIONS: list[tuple[str, ...]] = [
             ) WHERE note GLOB 'Using ?*.' ORDER BY id DESC LIMIT 1
         )) WHERE iif(json_valid(options), json_extract(options, '$.model') IS NULL, 0)""",
     ),
+    ("UPDATE turns SET body = with_read_as_attached(body) WHERE json_valid(body)",),
 ]
 
 
@@ -55,6 +58,7 @@ class Database:
             # No write-ahead log: it would keep deleted text, and need free space to be read.
             self._connection.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")
             self._connection.create_function("casefold", 1, str.casefold)
+            self._connection.create_function("with_read_as_attached", 1, _with_read_as_attached)
         try:
             self._migrate()
         except BaseException:
@@ -93,6 +97,18 @@ class Database:
             for number, statements in enumerate(MIGRATIONS[version:], version + 1):
                 for statement in (*statements, f"PRAGMA user_version = {number}"):
                     connection.execute(statement)
+
+
+def _with_read_as_attached(body: str) -> str:
+    """Up to format 2, only a sentence in a block's stderr said so."""
+    turn = json.loads(body)
+    with suppress(AttributeError, LookupError, TypeError):  # a damaged turn is shown as such
+        for done in filter(None, (part.get("execution") for part in turn["parts"])):
+            names = re.findall(
+                r"(?m)^(.+) was read with the options that it needs\.$", done["stderr"]
+            )
+            done["read_as_attached"] = sorted(set(names))
+    return json.dumps(turn)
 
 
 @contextmanager

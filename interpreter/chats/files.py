@@ -11,8 +11,7 @@ from interpreter.chats.database import explained
 from interpreter.core.errors import InputError
 from interpreter.core.inputs import check_size, checked_name
 from interpreter.core.limits import PIECE
-from interpreter.core.results import File
-from interpreter.core.transcript import SavedFile
+from interpreter.core.turns import FileRef
 
 _UNFINISHED, _DELETED = ".unfinished", ".deleted"
 
@@ -29,13 +28,13 @@ class Files:
         with explained(folder):
             folder.mkdir(0o700, exist_ok=True)
 
-    def has(self, chat: str, file: SavedFile) -> bool:
+    def has(self, chat: str, file: FileRef) -> bool:
         """One of another size is damaged, and would give wrong figures."""
         with contextlib.suppress(OSError), (self._folder / chat / file.key).open("rb") as copy:
             return copy.seek(0, os.SEEK_END) == file.size
         return False
 
-    def path(self, chat: str, file: SavedFile) -> Path:
+    def path(self, chat: str, file: FileRef) -> Path:
         path = self._folder / chat / file.key
         if not self.has(chat, file):
             raise InputError(
@@ -44,16 +43,11 @@ class Files:
             )
         return path
 
-    def pieces(self, chat: str, file: SavedFile) -> Iterator[bytes] | None:
+    def pieces(self, chat: str, file: FileRef) -> Iterator[bytes] | None:
         """None if it is missing."""
         return self._pieces_of(self._folder / chat / file.key) if self.has(chat, file) else None
 
-    def read(self, chat: str, file: SavedFile) -> bytes | None:
-        """None if it is missing."""
-        pieces = self.pieces(chat, file)
-        return None if pieces is None else b"".join(pieces)
-
-    def add(self, chat: str, name: str, pieces: Iterable[bytes]) -> SavedFile:
+    def add(self, chat: str, name: str, pieces: Iterable[bytes]) -> FileRef:
         """It is on the disk, whole, before any turn can name it."""
         key = secrets.token_hex(16)
         path = self._folder / chat / (key + _UNFINISHED)
@@ -69,12 +63,9 @@ class Files:
             except BaseException:
                 path.unlink(missing_ok=True)
                 raise
-        return SavedFile(name=name, size=size, key=key)
+        return FileRef(name=name, size=size, key=key)
 
-    def keep(self, chat: str, made: File) -> SavedFile:
-        return self.add(chat, made.name, [made.data]).model_copy(update={"mime": made.mime})
-
-    def discard(self, chat: str, file: SavedFile) -> None:
+    def discard(self, chat: str, file: FileRef) -> None:
         with explained(self._folder):
             (self._folder / chat / file.key).unlink(missing_ok=True)
 

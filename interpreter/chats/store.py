@@ -7,16 +7,16 @@ import sqlite3
 import time
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from interpreter.chats.database import Database, StorageError, explained
 from interpreter.chats.files import Files
 from interpreter.chats.lock import FolderLock
 from interpreter.core.errors import InputError
 from interpreter.core.text import listed
-from interpreter.core.transcript import Note, Options, Turn
+from interpreter.core.turns import Note, Turn
 
 _log = logging.getLogger("interpreter")
 _LONGEST_TITLE = 200
@@ -26,6 +26,14 @@ _HAS_TERM = (
     "(instr(casefold(title), ?) OR EXISTS "
     "(SELECT 1 FROM turns WHERE chat = chats.id AND instr(words, ?)))"
 )
+
+
+class Options(BaseModel, frozen=True):
+    """What can be chosen for each chat."""
+
+    model: str | None = None
+    profile: Literal["standard", "strict"] = "standard"
+    asks_first: bool = False
 
 
 class Heading(NamedTuple):

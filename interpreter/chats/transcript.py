@@ -1,24 +1,27 @@
-"""A chat's turns as they stand, kept in step with the archive."""
+"""A transcript that is kept in step with the disk, and that several threads may use."""
 
 import secrets
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
-from interpreter import InputError
 from interpreter.chats.database import StorageError
-from interpreter.chats.store import ChatStore, Saved
-from interpreter.core.transcript import Options, Turn
+from interpreter.chats.store import ChatStore, Options, Saved
+from interpreter.core.errors import InputError
+from interpreter.core.results import File
+from interpreter.core.transcript import Transcript
+from interpreter.core.turns import FileRef, Turn
 
 
-class Transcript:
-    def __init__(self, chat: str, archive: ChatStore, saved: Saved) -> None:
-        self.chat = chat
-        self.options, self.turns = saved
+class SavedTranscript(Transcript):
+    def __init__(self, chat: str, store: ChatStore, saved: Saved) -> None:
+        super().__init__(saved.turns)
+        self.chat, self.options = chat, saved.options
         self.lock = threading.RLock()
         self.problem: str | None = None
         """Why the latest changes are not on the disk yet."""
-        self._archive = archive
+        self._store = store
         self._unsaved: dict[int, Turn] = {}
         self._is_deleted = False
         self._edition, self._clock = secrets.token_hex(4), 0
@@ -51,12 +54,13 @@ class Transcript:
             if not self.options.model:
                 self.options = self.options.model_copy(update={"model": name})
 
-    def append(self, turn: Turn) -> None:
+    def add(self, turn: Turn) -> None:
         """If it cannot be saved it is refused, while the user still has it."""
         with self.lock:
-            self._save(self.options, turn)
-            self.turns.append(turn)
-            self.redraw(turn)
+            if not turn.id:
+                self._save(self.options, turn)
+                self.turns.append(turn)
+                self.mark_changed(turn)
 
     @contextmanager
     def changing(self, turn: Turn, save: bool = True) -> Iterator[None]:
@@ -64,11 +68,24 @@ class Transcript:
         with self.lock:
             yield
             self._unsaved[turn.id] = turn
-            self.redraw(turn)
+            self.mark_changed(turn)
             if save:
                 self.flush()
 
-    def redraw(self, turn: Turn) -> None:
+    def keep(self, file: File) -> FileRef:
+        saved = self._store.files.add(self.chat, file.name, [file.data])
+        return saved.model_copy(update={"mime": file.mime})
+
+    def has(self, file: FileRef) -> bool:
+        return self._store.files.has(self.chat, file)
+
+    def path(self, file: FileRef) -> Path:
+        return self._store.files.path(self.chat, file)
+
+    def pieces(self, file: FileRef) -> Iterator[bytes] | None:
+        return self._store.files.pieces(self.chat, file)
+
+    def mark_changed(self, turn: Turn) -> None:
         with self.lock:
             self._clock += 1
             self._changed[turn.id] = self._clock
@@ -84,11 +101,11 @@ class Transcript:
 
     def delete(self) -> None:
         with self.lock:
-            self._archive.delete(self.chat)
+            self._store.delete(self.chat)
             self._is_deleted = True
 
     def _save(self, options: Options, *new: Turn) -> None:
         if self._is_deleted:
             raise InputError("This chat has been deleted. Start a new one.")
-        self._archive.save(self.chat, options, [*self._unsaved.values(), *new])
+        self._store.save(self.chat, options, [*self._unsaved.values(), *new])
         self._unsaved, self.problem = {}, None

@@ -5,7 +5,6 @@ import tempfile
 import time
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 import interpreter
 from interpreter.cli import terminal
@@ -14,14 +13,14 @@ from interpreter.cli import terminal
 class Destination:
     """Without a folder, it is a new, private one in `data_dir`, made for the first file."""
 
-    def __init__(self, folder: str | None, overwrite: bool, settings: dict[str, Any]) -> None:
+    def __init__(self, folder: str | None, overwrite: bool, data_dir: Path) -> None:
         self._folder = None if folder is None else _checked(folder)
-        self._overwrite, self._settings = overwrite, settings
+        self._overwrite, self._results = overwrite, data_dir / "results"
         self._saved: list[Path] = []
         self._failures: list[interpreter.InputError] = []
 
     def save(self, file: interpreter.File) -> Path:
-        self._folder = self._folder or _new_folder(self._settings)
+        self._folder = self._folder or _new_folder(self._results)
         return file.save(self._folder, overwrite=self._overwrite)
 
     def save_all(self, files: Iterable[interpreter.File]) -> None:
@@ -54,12 +53,7 @@ def _checked(folder: str) -> Path:
     return path
 
 
-def _new_folder(settings: dict[str, Any]) -> Path:
-    from interpreter.library.configuration import (
-        configuration,  # slow, and most commands do without
-    )
-
-    results = configuration(settings).data_dir / "results"
+def _new_folder(results: Path) -> Path:
     try:
         results.mkdir(0o700, parents=True, exist_ok=True)
         return Path(tempfile.mkdtemp(prefix=time.strftime("%Y-%m-%d-%H%M%S-"), dir=results))

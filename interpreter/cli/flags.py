@@ -1,4 +1,4 @@
-"""The flags that commands share. Settings are passed on as text, for the library to judge."""
+"""The flags that commands share. A setting's flag is made from its declaration."""
 
 import inspect
 from collections.abc import Callable
@@ -6,6 +6,10 @@ from functools import wraps
 from typing import Annotated, Any
 
 import typer
+
+from interpreter.core.errors import InputError
+from interpreter.core.settings import Settings
+from interpreter.library.runtime import Runtime
 
 Command = Callable[..., None]
 
@@ -22,45 +26,15 @@ Overwrite = Annotated[
 ]
 
 
-def _text(metavar: str, description: str, *spellings: str) -> Any:
-    return Annotated[str | None, typer.Option(*spellings, metavar=metavar, help=description)]
-
-
-def _switch(description: str, spelling: str) -> Any:
-    return Annotated[bool | None, typer.Option(spelling, help=description)]
-
-
-MODEL = {
-    "model": _text("NAME", "The Ollama model to ask.", "--model", "-m"),
-    "ollama_host": _text("URL", "Where Ollama runs."),
-    "allow_cloud": _switch("Permit a model that runs in a cloud.", "--allow-cloud"),
-    "context_tokens": _text("N", "The size of the model's window."),
-    "instructions": _text("TEXT", "Added to the system prompt."),
-    "max_steps": _text("N", "The most blocks to run for a question."),
-}
-SANDBOX = {
-    "profile": _text("NAME", "A set of limits: standard or strict."),
-    "timeout": _text("SECONDS", "The time limit for a block."),
-    "memory": _text("SIZE", "The memory limit, such as 512m or 4g."),
-    "cpus": _text("N", "The CPU limit."),
-    "pids": _text("N", "The limit on processes and threads."),
-    "image": _text("NAME", "The sandbox image's name."),
-    "runtime": _text("NAME", "The engine's container runtime, such as crun."),
-}
-STATE = {
-    "fresh": _switch("Use a new sandbox for each block: files last, variables do not.", "--fresh"),
-    "idle_timeout": _text("SECONDS", "After which an unused sandbox is released."),
-}
-POOL = {
-    "pool_size": _text("N", "How many sandboxes to keep started ahead. 0 turns that off."),
-    "max_sandboxes": _text("N", "The most sandboxes at once. Further callers wait in line."),
-}
-_DATA = {"data_dir": _text("FOLDER", "Where chats and scores are kept.")}
-_FLAGS = MODEL | SANDBOX | STATE | POOL | _DATA
+MODEL = "model", "ollama_host", "allow_cloud", "context_tokens", "instructions", "max_steps"
+SANDBOX = "profile", "timeout", "memory", "cpus", "pids", "image", "runtime"
+STATE = "fresh", "idle_timeout"
+POOL = "pool_size", "max_sandboxes"
+_SHORT = {"model": ["-m"]}
 
 
 def with_flags(*names: str) -> Callable[[Command], Command]:
-    """Add flags to a command, which reads them with `settings_in`."""
+    """Add flags to a command, which reads them with `runtime_in`."""
 
     def decorate(command: Command) -> Command:
         @wraps(command)
@@ -69,7 +43,7 @@ def with_flags(*names: str) -> Callable[[Command], Command]:
 
         signature = inspect.signature(command)
         kind = inspect.Parameter.KEYWORD_ONLY
-        flags = [inspect.Parameter(n, kind, default=None, annotation=_FLAGS[n]) for n in names]
+        flags = [inspect.Parameter(n, kind, default=None, annotation=_flag(n)) for n in names]
         parameters = [*signature.parameters.values(), *flags]
         vars(without_flags)["__signature__"] = signature.replace(parameters=parameters)
         return without_flags
@@ -77,7 +51,38 @@ def with_flags(*names: str) -> Callable[[Command], Command]:
     return decorate
 
 
-def settings_in(context: typer.Context) -> dict[str, Any]:
-    """The settings that were given, before the command's name or after it."""
+def keywords_in(context: typer.Context) -> dict[str, Any]:
+    """The settings that were given as flags, before the command's name or after it."""
     given = [*(context.parent.params.items() if context.parent else ()), *context.params.items()]
-    return {name: value for name, value in given if name in _FLAGS and value is not None}
+    return {
+        name: value for name, value in given if name in Settings.model_fields and value is not None
+    }
+
+
+def runtime_in(context: typer.Context) -> Runtime:
+    return Runtime.from_keywords(keywords_in(context))
+
+
+def refuse_flags_of_the_chat(context: typer.Context, name: str) -> None:
+    """Those before a command's name must be settings that the command takes."""
+    command = context.command.commands[name]  # type: ignore[attr-defined]
+    taken = {parameter.name for parameter in command.params} & Settings.model_fields.keys()
+    for flag in context.command.params:
+        source = context.get_parameter_source(flag.name or "")
+        if source and source.name == "COMMANDLINE" and flag.name not in taken:
+            raise InputError(
+                f"{'/'.join([*flag.opts, *flag.secondary_opts])} does not apply to `{name}`. "
+                f"Leave it out; `code-interpreter {name} --help` lists the flags that do."
+            )
+
+
+def _flag(name: str) -> Any:
+    """Its value is passed on as text, for the settings to judge."""
+    field = Settings.model_fields[name]
+    spellings = f"--{name.replace('_', '-')}", *_SHORT.get(name, ())
+    option = typer.Option(*spellings, metavar=field.title or None, help=field.description)
+    return (
+        Annotated[bool | None, option]
+        if field.annotation is bool
+        else Annotated[str | None, option]
+    )

@@ -1,5 +1,6 @@
 """Runs an evaluation in view of the user, and prints its report."""
 
+from interpreter.library.runtime import Runtime
 import logging
 from itertools import groupby
 
@@ -12,14 +13,15 @@ from interpreter.evaluation.evaluation import Evaluation, Report
 from interpreter.evaluation.scoring import Score
 
 
-def follow(evaluation: Evaluation) -> Report:
+def evaluate(runtime: Runtime, limit: int | None, restart: bool) -> Report:
+    evaluation = Evaluation(runtime, limit, restart)
     logging.getLogger("interpreter").setLevel(logging.ERROR)  # a task's warnings are in its score
     total, done = len(evaluation.tasks), sum(map(evaluation.is_done, evaluation.tasks))
     resuming = f" Done earlier: {done}; --restart starts over." if done else ""
     terminal.tell(f"Scoring {evaluation.model} on {total} task{'s' * (total != 1)}.{resuming}")
     terminal.tell("Ctrl-C stops it, and the same command goes on from there.")
     with Display() as display:
-        for notice in evaluation.prepare():
+        for notice in runtime.build_image():  # or it would count as the model's time
             display.show(notice)
     for number, task in enumerate(evaluation.tasks, 1):
         with Display() as display:

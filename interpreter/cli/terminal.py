@@ -20,11 +20,18 @@ standard_error = Console(stderr=True, soft_wrap=True)
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
 
 
-def accept_any_text() -> None:
-    """A pipe or console in a legacy encoding must not turn an odd character into a crash."""
+def prepare_streams() -> None:
+    """Python has None for one that was closed. Writing to a closed stdout is to fail."""
+    sys.stdout = sys.stdout or os.fdopen(os.open(os.devnull, os.O_RDONLY), "w")
+    sys.stderr = sys.stderr or os.fdopen(os.open(os.devnull, os.O_WRONLY), "w")
     for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
+        if isinstance(stream, io.TextIOWrapper):  # its encoding may lack some characters
             stream.reconfigure(errors="backslashreplace")
+
+
+def drop_standard_output() -> None:
+    """Or Python would try to write the rest again as it exits, and exit with 120."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def write_as_the_sandbox_does(stream: TextIO) -> None:

@@ -1,4 +1,4 @@
-"""Knows whether somebody is waiting for the processor, so that background work can stand back."""
+"""Knows how many cores callers are using, so that background work can wait for a free one."""
 
 import math
 import time
@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from interpreter.core.threads import after_fork
 
 ALL_CORES = math.inf
+CORES_OF_A_SANDBOX = 2
+"""What one at work is taken to need, with its back end's share and our own."""
 
 # The pauses within a question, and before a short script exits, are briefer than this.
 _SECONDS_TO_SETTLE = 0.2

@@ -10,7 +10,6 @@ LONGEST_BYTES = 255
 
 # Control characters, those that reverse the text around them, broken ones, and Windows's slash.
 _UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\\]")
-_NOT_ON_WINDOWS = re.compile(r'[<>:"|?*]|[. ]$|^(?=(con|prn|aux|nul|com\d|lpt\d) *(\.|$))', re.I)
 
 
 def for_attachment(name: str) -> str:
@@ -27,17 +26,6 @@ def is_inside(name: str) -> bool:
 def is_hidden(name: str) -> bool:
     """Saved into a project or a home folder, such a file could configure some program."""
     return any(part.startswith(".") or part == "__pycache__" for part in name.split("/"))
-
-
-def for_this_system(name: str) -> str:
-    """One part of a path. If the locale lacks one of its characters, it is spelled in UTF-8."""
-    if os.name == "nt":
-        return _NOT_ON_WINDOWS.sub("_", name)
-    try:
-        os.fsencode(name)
-    except UnicodeEncodeError:
-        return os.fsdecode(name.encode())
-    return name
 
 
 def first_free(name: str, is_taken: Callable[[str], bool]) -> str:

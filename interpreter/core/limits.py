@@ -10,3 +10,5 @@ MOST_ATTACHMENTS = 100
 MOST_FILES_OUT = 10_000
 OUTPUT_BYTES, FULL_OUTPUT_BYTES = 1_000_000, LARGEST_ATTACHMENT_BYTES
 """What a block keeps of each output stream, without and with the setting `full_output`."""
+LARGEST_JSON_BYTES = 16_000_000
+"""Of a block's tables, or of a file's card."""

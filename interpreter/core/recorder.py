@@ -2,17 +2,17 @@
 
 from collections.abc import Callable
 
-from interpreter.chats.database import StorageError
+from interpreter.core.errors import InterpreterError
 from interpreter.core.events import CodeEvent, Event, NoticeEvent
 from interpreter.core.results import Execution, File, Result
 from interpreter.core.text import shorten
-from interpreter.core.transcript import Note, Prose, SavedFile, Step, Thinking, Turn
+from interpreter.core.turns import FileRef, Note, Prose, Step, Thinking, Turn
 
 _LONGEST_LIVE_OUTPUT = 20_000
 
 
 class Recorder:
-    def __init__(self, turn: Turn, keep: Callable[[File], SavedFile]) -> None:
+    def __init__(self, turn: Turn, keep: Callable[[File], FileRef]) -> None:
         self._turn = turn
         self._keep = keep
 
@@ -28,7 +28,7 @@ class Recorder:
             step.output = _latest(step.output + event.text)
         elif event.type == "execution":
             self._end_step(self._turn.steps[-1], event.execution)
-        elif event.type == "notice" and event.kind != "progress":
+        elif event.type == "notice":
             self._note(event)
         elif event.type == "done":
             self._conclude(event.result)
@@ -57,7 +57,7 @@ class Recorder:
         for file in execution.files:
             try:
                 step.files.append(self._keep(file))
-            except StorageError as error:
+            except InterpreterError as error:
                 text = f"{file.name} was not saved, so its block must be run again. {error}"
                 self._turn.parts.append(Note(kind="problem", text=text))
         if self._turn.kind == "code":

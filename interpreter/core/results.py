@@ -97,7 +97,11 @@ class Execution(Record):
     files_left_out: int = 0
     """How many more it made that are past a limit or cannot be read. A warning names them."""
     truncated: bool = False
-    """Whether the middle of stdout or stderr was left out."""
+    """Whether the middle of its output was left out."""
+    characters_left_out: dict[str, int] = {}
+    """How much that was, for `stdout` and `stderr`, if they were cut."""
+    read_as_attached: list[str] = []
+    """The attachments that pandas read with their cards' options, in place of the code's own."""
     seconds: float
     isolation: Isolation = Field(repr=False)
 
@@ -145,6 +149,6 @@ def tables_of(attachments: Iterable[Attachment]) -> list[TableCard]:
 
 
 def _for_jupyter(**shown: Any) -> str:
-    from interpreter.core.html import jupyter
+    from interpreter.core.html import jupyter  # noqa: PLC0415
 
     return jupyter.draw(**shown)

@@ -1,5 +1,6 @@
 """Writes a file that code has made into a folder on this machine, and nowhere else."""
 
+from pathvalidate import sanitize_filename
 import contextlib
 import os
 import stat
@@ -15,8 +16,8 @@ def save(name: str, data: bytes, folder: str | os.PathLike[str], overwrite: bool
         raise InputError(f"The name {name!r} could lead out of the folder. Use a plain name.")
     top = Path(folder).expanduser()
     *folders, last = name.split("/")
-    parent = top.joinpath(*map(filenames.for_this_system, folders))
-    path = parent / filenames.for_this_system(last)
+    parent = top.joinpath(*map(_for_this_system, folders))
+    path = parent / _for_this_system(last)
     try:
         if not parent.resolve().is_relative_to(top.resolve()):
             raise InputError(f"A link leads {name!r} out of {top}. Save it to another folder.")
@@ -33,7 +34,7 @@ def save(name: str, data: bytes, folder: str | os.PathLike[str], overwrite: bool
 
 def _free_path(folder: Path, name: str) -> Path:
     def path_of(candidate: str) -> Path:
-        return folder / filenames.for_this_system(candidate)
+        return folder / _for_this_system(candidate)
 
     return path_of(filenames.first_free(name, lambda each: os.path.lexists(path_of(each))))
 
@@ -70,3 +71,13 @@ def _copy_permissions(old: Path, new: Path) -> None:
                 os.chown(new, owner, group)
     with contextlib.suppress(OSError):  # not every file system has permissions
         new.chmod(was.st_mode & (0o777 if new.stat().st_gid == was.st_gid else 0o707))
+
+
+def _for_this_system(name: str) -> str:
+    """One part of a path. If the locale lacks one of its characters, it is spelled in UTF-8."""
+    name = sanitize_filename(name, "_", platform="auto", fs_encoding="utf-8")
+    try:
+        os.fsencode(name)
+    except UnicodeEncodeError:
+        return os.fsdecode(name.encode())
+    return name

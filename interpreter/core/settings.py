@@ -75,7 +75,13 @@ def _check_plain(function: Callable[[Any], bool]) -> Callable[[Any], bool]:
     return function
 
 
+def _setting(default: object, metavar: str, description: str, **rules: Any) -> Any:
+    """The command line makes a flag of it, with `metavar` standing for the value."""
+    return Field(default, title=metavar, description=description, **rules)
+
+
 _Name = Annotated[str, AfterValidator(_check_name)]
+_Seconds = Annotated[float, Field(gt=0, le=LONGEST_TIMEOUT_SECONDS, allow_inf_nan=False)]
 
 
 class Settings(BaseModel):
@@ -83,30 +89,50 @@ class Settings(BaseModel):
 
     model_config = ConfigDict(frozen=True)
 
-    model: _Name | None = None
-    ollama_host: Annotated[str, AfterValidator(_parse_address)] = "http://127.0.0.1:11434"
-    allow_cloud: bool = False
-    context_tokens: int = Field(8192, ge=512)
-    instructions: str = ""
-    max_steps: int = Field(8, ge=1)
+    model: _Name | None = _setting(None, "NAME", "The Ollama model to ask.")
+    ollama_host: Annotated[str, AfterValidator(_parse_address)] = _setting(
+        "http://127.0.0.1:11434", "URL", "Where Ollama runs."
+    )
+    allow_cloud: bool = _setting(False, "", "Permit a model that runs in a cloud.")
+    context_tokens: int = _setting(8192, "N", "The size of the model's window.", ge=512)
+    instructions: str = _setting("", "TEXT", "Added to the system prompt.")
+    max_steps: int = _setting(8, "N", "The most blocks to run for a question.", ge=1)
     approve: Annotated[Callable[[Any], bool], AfterValidator(_check_plain)] | None = None
 
-    profile: Literal["standard", "strict"] = "standard"
-    timeout: float | None = Field(None, gt=0, le=LONGEST_TIMEOUT_SECONDS, allow_inf_nan=False)
-    memory: Annotated[int, BeforeValidator(_parse_memory)] | None = None
-    cpus: float | None = Field(None, ge=0.1, allow_inf_nan=False)
-    pids: int | None = Field(None, ge=32, le=32_768)
-    image: Annotated[_Name, AfterValidator(_check_lower_case)] | None = None
-    runtime: _Name | None = None
-    fresh: bool = False
-    full_output: bool = False
-    pool_size: int = Field(2, ge=0, le=_MOST_SANDBOXES)
-    max_sandboxes: int = Field(16, ge=1, le=_MOST_SANDBOXES)
-    idle_timeout: float = Field(1800, gt=0, le=LONGEST_TIMEOUT_SECONDS, allow_inf_nan=False)
-
-    data_dir: Annotated[Path, AfterValidator(_check_folder)] = Field(
-        default_factory=lambda: platformdirs.user_data_path(APP_NAME, appauthor=False)
+    profile: Literal["standard", "strict"] = _setting(
+        "standard", "NAME", "A set of limits: standard or strict."
     )
+    timeout: _Seconds | None = _setting(None, "SECONDS", "The time limit for a block.")
+    memory: Annotated[int, BeforeValidator(_parse_memory)] | None = _setting(
+        None, "SIZE", "The memory limit, such as 512m or 4g."
+    )
+    cpus: float | None = _setting(None, "N", "The CPU limit.", ge=0.1, allow_inf_nan=False)
+    pids: int | None = _setting(None, "N", "The limit on processes and threads.", ge=32, le=32_768)
+    image: Annotated[_Name, AfterValidator(_check_lower_case)] | None = _setting(
+        None, "NAME", "The sandbox image's name."
+    )
+    runtime: _Name | None = _setting(None, "NAME", "The engine's container runtime, such as crun.")
+
+    fresh: bool = _setting(False, "", "Use a new sandbox for each block. Only files carry over.")
+    full_output: bool = False
+    idle_timeout: _Seconds = _setting(1800, "SECONDS", "Release a sandbox that is idle this long.")
+    pool_size: int = _setting(
+        2, "N", "How many sandboxes to keep started ahead.", ge=0, le=_MOST_SANDBOXES
+    )
+    max_sandboxes: int = _setting(
+        16, "N", "The most sandboxes at once. Further callers wait.", ge=1, le=_MOST_SANDBOXES
+    )
+    data_dir: Annotated[Path, AfterValidator(_check_folder)] = Field(
+        default_factory=lambda: platformdirs.user_data_path(APP_NAME, appauthor=False),
+        title="FOLDER",
+        description="Where chats, scores and results are kept.",
+    )
+
+    def changed(self, **changes: object) -> "Settings":
+        """A change to None is no change."""
+        return _merge(
+            {"the settings": self.model_dump(exclude_unset=True), "the arguments": changes}
+        )
 
 
 _NAMES = tuple(Settings.model_fields)
@@ -119,13 +145,17 @@ def config_file() -> Path:
 def load_settings(keywords: Mapping[str, Any]) -> Settings:
     """Merge the sources and validate them. A keyword that is None counts as not given."""
     ollama_host = os.environ.get("OLLAMA_HOST")
-    # Merged here, weakest first, so that a complaint can say where the value came from.
     sources: dict[str, Mapping[str, Any]] = {
         str(file := config_file()): _read_config_file(file),
         "the variable OLLAMA_HOST": {"ollama_host": ollama_host or None},
         "the variable INTERPRETER_{NAME}": _read_variables(),
         "the arguments": keywords,
     }
+    return _merge(sources)
+
+
+def _merge(sources: dict[str, Mapping[str, Any]]) -> Settings:
+    """The weakest source comes first. A complaint says where the value came from."""
     values, origins = {}, {}
     for origin, source in sources.items():
         for name, value in source.items():

@@ -26,12 +26,13 @@ def line_pieces(text: str) -> list[str]:
     return io.StringIO(text).readlines()
 
 
-def shorten(text: str, longest: int) -> str:
-    """Keep its start and its end."""
+def shorten(text: str, longest: int, cut_before: int = 0) -> str:
+    """Keep its start and its end. `cut_before` characters are missing from its middle already."""
     if len(text) <= longest:
         return text
     kept = longest // 2
-    return f"{text[:kept]}\n[... {len(text) - 2 * kept:,} characters left out ...]\n{text[-kept:]}"
+    left_out = len(text) - 2 * kept + cut_before
+    return f"{text[:kept]}\n[... {left_out:,} characters left out ...]\n{text[-kept:]}"
 
 
 def listed(items: Sequence[str]) -> str:

@@ -17,17 +17,32 @@ POLL_SECONDS = 0.05
 def in_the_background(work: Callable[[], _T], name: str = "interpreter") -> Future[_T]:
     """In a thread of its own, which does not keep Python from exiting as an executor's does."""
     outcome = Future[_T]()
-    outcome.set_running_or_notify_cancel()
-
-    def run() -> None:
-        try:
-            outcome.set_result(work())
-        except BaseException as error:  # noqa: BLE001  (raised again for whoever waits)
-            outcome.set_exception(error)
-
-    in_context = contextvars.copy_context().run
-    threading.Thread(target=in_context, args=[run], name=name, daemon=True).start()
+    _thread(work, outcome, name).start()
     return outcome
+
+
+def uninterrupted(work: Callable[[], _T]) -> _T:
+    """Ctrl-C takes effect only once the work has ended."""
+    thread = _thread(work, outcome := Future[_T](), "interpreter")
+    try:
+        thread.start()
+        return outcome.result()
+    finally:
+        if thread.is_alive():
+            thread.join()
+
+
+def fulfil(outcome: Future[_T], work: Callable[[], _T]) -> None:
+    try:
+        outcome.set_result(work())
+    except BaseException as error:  # noqa: BLE001  (raised again for whoever waits)
+        outcome.set_exception(error)
+
+
+def _thread(work: Callable[[], _T], outcome: Future[_T], name: str) -> threading.Thread:
+    outcome.set_running_or_notify_cancel()
+    in_context = contextvars.copy_context().run
+    return threading.Thread(target=in_context, args=[fulfil, outcome, work], name=name, daemon=True)
 
 
 def after_fork(reset: Callable[[], object]) -> None:

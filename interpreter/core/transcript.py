@@ -1,140 +1,67 @@
-"""What a chat consists of. These are stored as JSON, so to change one is to change the format."""
+"""The one record of a conversation. The prompt, the page and the exports are all made from it."""
 
-from collections.abc import Callable
-from typing import Annotated, Literal, Self
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import AbstractContextManager, closing, nullcontext
+from itertools import takewhile
+from typing import TypeVar, cast
 
-from pydantic import BaseModel, Field
+from interpreter.core.events import Event
+from interpreter.core.recorder import Recorder
+from interpreter.core.results import File
+from interpreter.core.turns import FileRef, Turn
 
-from interpreter.core.inputs import checked_block, checked_prompt
-from interpreter.core.languages import Language
-from interpreter.core.results import Attachment, Execution, File, Status, StopReason, error_line
+_T = TypeVar("_T")
 
-_NOT_THE_GIST = ("import ", "from ", "#", "//")
-
-
-class Options(BaseModel, frozen=True):
-    """What can be chosen for each chat."""
-
-    model: str | None = None
-    profile: Literal["standard", "strict"] = "standard"
-    asks_first: bool = False
+_PIECES = ("text", "thinking", "output")
 
 
-class SavedFile(BaseModel):
-    name: str
-    mime: str = "application/octet-stream"
-    size: int
-    key: str
-    """Its name on disk, in which neither the user nor the code has a say."""
+class Transcript:
+    """This one is in memory, and keeps only the names and sizes of files."""
 
+    def __init__(self, turns: Iterable[Turn] = ()) -> None:
+        self.turns = list(turns)
 
-class Prose(BaseModel):
-    type: Literal["prose"] = "prose"
-    text: str
+    def up_to(self, turn: Turn) -> list[Turn]:
+        """The turns that count for this one, and last the turn itself."""
+        before = takewhile(lambda each: each is not turn, self.turns)
+        return [*(each for each in before if not each.superseded), turn]
 
+    def add(self, turn: Turn) -> None:
+        """Unless it is there already, as a turn that has waited in line is."""
+        if not turn.id:
+            turn.id = len(self.turns) + 1
+            self.turns.append(turn)
 
-class Thinking(BaseModel):
-    type: Literal["thinking"] = "thinking"
-    text: str
+    def changing(self, turn: Turn, save: bool = True) -> AbstractContextManager[None]:
+        """Every change to a turn is made inside this."""
+        return nullcontext()
 
+    def keep(self, file: File) -> FileRef:
+        return FileRef(name=file.name, mime=file.mime, size=len(file.data))
 
-class Note(BaseModel):
-    type: Literal["note"] = "note"
-    kind: Literal["info", "warning", "outcome", "problem"]
-    text: str
+    def pieces(self, file: FileRef) -> Iterator[bytes] | None:
+        """The file's content, or None if that is missing."""
+        return None
 
+    def read(self, file: FileRef) -> bytes | None:
+        pieces = self.pieces(file)
+        return None if pieces is None else b"".join(pieces)
 
-class Step(BaseModel):
-    type: Literal["step"] = "step"
-    code: str
-    language: Language
-    status: Status | Literal["pending", "declined"] = "pending"
-    output: str = ""
-    """What it has printed so far, until there is an execution."""
-    execution: Execution | None = None
-    """Without its files' contents."""
-    files: list[SavedFile] = []
-    removed: list[str] = []
-    """Names that are not in the work folder afterwards. A file made in /tmp is among them."""
+    def record(self, turn: Turn, event: Event) -> Event:
+        """Write the event into the turn, and hand it back."""
+        is_progress = event.type == "notice" and event.kind == "progress"
+        if not is_progress and event.type != "file":  # the execution has all the files
+            with self.changing(turn, save=event.type not in _PIECES):
+                Recorder(turn, self.keep).add(event)
+        return event
 
-    def whole(self, read: Callable[[SavedFile], bytes | None]) -> Execution | None:
-        """The execution as it was, with those of its files that are not missing."""
-        found = ((file, read(file)) for file in self.files)
-        files = [File(name=f.name, mime=f.mime, data=data) for f, data in found if data is not None]
-        return self.execution and self.execution.model_copy(update={"files": files})
-
-    @property
-    def gist(self) -> str:
-        """The line that says most: the last of its error, or the first that does some work."""
-        if self.execution and self.status != "ok":
-            return error_line(self.execution)
-        lines = filter(None, map(str.strip, self.code.splitlines()))
-        return next((line[:200] for line in lines if not line.startswith(_NOT_THE_GIST)), "")
-
-
-Part = Annotated[Prose | Thinking | Note | Step, Field(discriminator="type")]
-
-
-class Turn(BaseModel):
-    """Something that the user did, and all that came of it."""
-
-    id: int = Field(0, exclude=True)
-    kind: Literal["question", "file", "code"]
-    prompt: str = ""
-    upload: SavedFile | None = None
-    card: Attachment | None = None
-    parts: list[Part] = []
-    answer: str = ""
-    """What the model is to remember as its answer."""
-    ending: StopReason | Literal["done", "refused", "failed"] | None = None
-    """A turn is `refused` for its own fault, and has `failed` if a service did."""
-    attempt: int = 0
-    superseded: bool = False
-    context: tuple[int, int] | None = None
-    """The tokens in the model's window afterwards, and how many it has room for."""
-
-    @classmethod
-    def question(cls, prompt: str) -> Self:
-        return cls(kind="question", prompt=checked_prompt(prompt))
-
-    @classmethod
-    def own_block(cls, code: str, language: str) -> Self:
-        block = checked_block(code, language)
-        return cls(kind="code", parts=[Step(code=block.code, language=block.language)])
-
-    @property
-    def steps(self) -> list[Step]:
-        return [part for part in self.parts if isinstance(part, Step)]
-
-    @property
-    def executions(self) -> list[Execution]:
-        return [step.execution for step in self.steps if step.execution]
-
-    @property
-    def files(self) -> list[SavedFile]:
-        made = [file for step in self.steps for file in step.files]
-        return [self.upload, *made] if self.upload else made
-
-    @property
-    def title(self) -> str:
-        return " ".join((self.upload.name if self.upload else self.prompt).split())[:80]
-
-    @property
-    def as_text(self) -> str:
-        """The question, the code with its output, and the answer."""
-        texts = [self.upload.name if self.upload else self.prompt]
-        for part in self.parts:
-            if not isinstance(part, Step):
-                texts.append(part.text)
-            elif done := part.execution:
-                texts += [done.code, done.stdout, done.value or "", done.error or ""]
-            else:
-                texts += [part.code, part.output]
-        return "\n".join(text.strip() for text in texts if text.strip())
-
-    @property
-    def words(self) -> str:
-        """What a search looks through."""
-        said = [part.text for part in self.parts if isinstance(part, Prose)]
-        code, names = [step.code for step in self.steps], [file.name for file in self.files]
-        return "\n".join([self.prompt, *said, *code, *names]).casefold()
+    def recording(
+        self, turn: Turn, events: Generator[Event, None, _T]
+    ) -> Generator[Event, None, _T]:
+        with closing(events):
+            while True:
+                try:
+                    event = next(events)
+                except StopIteration as end:
+                    return cast(_T, end.value)
+                yield self.record(turn, event)

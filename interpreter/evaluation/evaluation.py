@@ -2,20 +2,14 @@
 
 import hashlib
 import re
-import threading
-from collections.abc import Iterator
-from contextlib import closing
 from pathlib import Path
-from typing import Any
 
-from interpreter.core.events import NoticeEvent
 from interpreter.core.record import Record
-from interpreter.core.settings import load_settings
 from interpreter.evaluation.score_log import Log
 from interpreter.evaluation.scoring import Score, attempt
 from interpreter.evaluation.tasks import Task, all_tasks
-from interpreter.models.ollama.driver import OllamaModel
-from interpreter.sandbox.provider import DockerProvider
+from interpreter.library.runtime import Runtime
+from interpreter.models.ollama.catalog import choose
 
 _WITHOUT_EFFECT = {
     *("model", "ollama_host", "allow_cloud", "data_dir", "approve"),
@@ -37,30 +31,22 @@ class Report(Record):
 class Evaluation:
     """It takes up the scores of an earlier run with the same model, settings and program."""
 
-    def __init__(self, settings: dict[str, Any], limit: int | None, restart: bool) -> None:
-        self._loaded = load_settings(settings)
-        model = OllamaModel(self._loaded)
-        list(model.prepare())
-        self.model = model.choice.name
+    def __init__(self, runtime: Runtime, limit: int | None, restart: bool) -> None:
+        choice = choose(settings := runtime.settings)
+        self.model, self._runtime = choice.name, runtime.changed(model=choice.name)
         self.tasks = all_tasks()[:limit]
-        self._settings = settings | {"model": self.model}
-        key = _key(model.choice.digest, self._loaded.model_dump(exclude=_WITHOUT_EFFECT))
+        key = _key(choice.digest, settings.model_dump(exclude=_WITHOUT_EFFECT))
         name = re.sub(r"[^A-Za-z0-9.]+", "-", self.model)[:80]
-        self._log = Log(self._loaded.data_dir / "evaluations" / f"{name}-{key}.jsonl")
+        self._log = Log(settings.data_dir / "evaluations" / f"{name}-{key}.jsonl")
         if restart:
             self._log.set_aside()
-
-    def prepare(self) -> Iterator[NoticeEvent]:
-        """So that a first build of the image is not counted as the model's time."""
-        with closing(DockerProvider(self._loaded)) as provider:
-            yield from provider.prepare(threading.Event())
 
     def is_done(self, task: Task) -> bool:
         return task.name in self._log.scores
 
     def score(self, task: Task) -> Score:
         if not self.is_done(task):
-            self._log.add(attempt(task, self._settings))
+            self._log.add(attempt(task, self._runtime))
         return self._log.scores[task.name]
 
     def report(self) -> Report:

@@ -4,17 +4,17 @@ import csv
 import io
 import json
 from collections.abc import Callable
-from typing import Any
 
 from interpreter.core.errors import SandboxError
 from interpreter.evaluation import data
 from interpreter.evaluation.data import Row
 from interpreter.evaluation.expectations import call_script
-from interpreter.library.conversation import Conversation
+from interpreter.library.conversation import conversation_in
+from interpreter.library.runtime import Runtime
 
 
-def content_of(name: str, settings: dict[str, Any]) -> bytes:
-    return _workbook(settings) if name == "budget.xlsx" else _WRITERS[name]()
+def content_of(name: str, runtime: Runtime) -> bytes:
+    return _workbook(runtime) if name == "budget.xlsx" else _WRITERS[name]()
 
 
 def _csv(rows: list[Row], delimiter: str = ",", encoding: str = "utf-8") -> bytes:
@@ -40,9 +40,9 @@ def _ledger() -> bytes:
     return _csv([*rows, {"Invoice No": "Total", "Amount": f"${total:,.2f}"}])
 
 
-def _workbook(settings: dict[str, Any]) -> bytes:
+def _workbook(runtime: Runtime) -> bytes:
     """Made in a sandbox, which has the libraries for it."""
-    with Conversation(**settings) as sandbox:
+    with conversation_in(runtime) as sandbox:
         done = call_script(sandbox, "write_workbook", data.BUDGETS)
     if not done.files:
         raise SandboxError(f"The workbook could not be made: {done.error} Raise the limits.")

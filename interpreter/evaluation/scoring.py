@@ -3,14 +3,15 @@
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from interpreter.core.record import Record
 from interpreter.core.results import Attachment, Result, StopReason
 from interpreter.evaluation.expectations import Response
 from interpreter.evaluation.files import content_of
 from interpreter.evaluation.tasks import Task
-from interpreter.library.conversation import Conversation
+from interpreter.library.conversation import Conversation, conversation_in
+from interpreter.library.runtime import Runtime
 from interpreter.sandbox.temp_folders import private_folder
 
 Method = Callable[[Conversation, list[Attachment], list[str]], list[Result]]
@@ -44,10 +45,10 @@ def through_the_loop(
     return [conversation.run(prompt) for prompt in prompts]
 
 
-def attempt(task: Task, settings: dict[str, Any], method: Method = through_the_loop) -> Score:
-    with private_folder() as folder, Conversation(**settings) as conversation:
+def attempt(task: Task, runtime: Runtime, method: Method = through_the_loop) -> Score:
+    with private_folder() as folder, conversation_in(runtime) as conversation:
         for name in task.files:
-            Path(folder, name).write_bytes(content_of(name, settings))
+            Path(folder, name).write_bytes(content_of(name, runtime))
         task.expected.prepare(conversation)
         started = time.monotonic()
         attachments = [conversation.attach(Path(folder, name)) for name in task.files]

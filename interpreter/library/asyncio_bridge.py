@@ -1,18 +1,20 @@
 """Lets asyncio await the blocking implementation, and turns a task's cancellation into ours.
 
-Each wait has a thread of its own: in asyncio's small shared pool, a few slow questions would hold
+Each call has a thread of its own: in asyncio's small shared pool, a few slow questions would hold
 up everything else that the program sends there.
 """
 
 import asyncio
-import concurrent.futures
 import threading
 import weakref
 from collections.abc import AsyncGenerator, Callable
+from concurrent.futures import Future
+from contextlib import closing
+from queue import SimpleQueue
 from typing import Any, TypeVar
 
 from interpreter.core.events import Event, Events
-from interpreter.core.threads import in_the_background
+from interpreter.core.threads import fulfil, in_the_background
 
 _T = TypeVar("_T")
 
@@ -37,21 +39,25 @@ async def in_a_thread(work: Callable[[], _T], cancel: threading.Event | None = N
 
 def relayed(start: Callable[[], Events], cancel: threading.Event) -> AsyncGenerator[Event, None]:
     """The events of the stream that `start` returns. Like that, it moves only when it is read."""
-    stream = _Relay(start, cancel).events()
+    relay = _Relay(start, cancel)
+    stream = relay.events()
     # After a `break`, asyncio closes the stream only later, and the next call would find it busy.
-    weakref.finalize(stream, cancel.set)
+    weakref.finalize(stream, relay.stop)
     return stream
 
 
 class _Relay:
+    """One thread serves the whole stream."""
+
     def __init__(self, start: Callable[[], Events], cancel: threading.Event) -> None:
         self._start, self._cancel = start, cancel
-        self._source: Events | None = None
-        self._one_at_a_time = threading.Lock()
+        self._wanted = SimpleQueue[Future[Event | None] | None]()
+        self._is_stopped = False
 
     async def events(self) -> AsyncGenerator[Event, None]:
+        serving = in_the_background(self._serve)
         try:
-            while event := await in_a_thread(self._next, self._cancel):
+            while not self._is_stopped and (event := await self._next()):
                 # A task that is cancelled between two events tells the stream nothing.
                 reader = asyncio.current_task()
                 assert reader
@@ -61,22 +67,28 @@ class _Relay:
                 finally:
                     reader.remove_done_callback(self._stop_if_cancelled)
         finally:
-            await asyncio.wait([asyncio.wrap_future(self._stop())], timeout=_SECONDS_TO_WIND_DOWN)
+            self.stop()
+            await asyncio.wait([asyncio.wrap_future(serving)], timeout=_SECONDS_TO_WIND_DOWN)
+
+    def stop(self) -> None:
+        self._is_stopped = True
+        self._cancel.set()
+        self._wanted.put(None)
 
     def _stop_if_cancelled(self, reader: asyncio.Task[Any]) -> None:
         if reader.cancelled():
-            self._stop()
+            self.stop()
 
-    def _stop(self) -> concurrent.futures.Future[None]:
-        self._cancel.set()
-        return in_the_background(self._close)
+    async def _next(self) -> Event | None:
+        event = Future[Event | None]()
+        event.set_running_or_notify_cancel()  # so that cancelling the task leaves it to the thread
+        self._wanted.put(event)
+        return await asyncio.wrap_future(event)
 
-    def _next(self) -> Event | None:
-        with self._one_at_a_time:
-            self._source = self._source or self._start()
-            return next(self._source, None)
+    def _serve(self) -> None:
+        with closing(self._source()) as source:
+            while event := self._wanted.get():
+                fulfil(event, lambda: next(source, None))
 
-    def _close(self) -> None:
-        with self._one_at_a_time:
-            if self._source:
-                self._source.close()
+    def _source(self) -> Events:
+        yield from self._start()

@@ -2,9 +2,9 @@
 
 import threading
 import weakref
-from collections.abc import AsyncGenerator, Callable, Iterator
+from collections.abc import AsyncGenerator, Iterator
 from contextlib import closing, contextmanager
-from functools import partial
+from functools import cache, partial
 from typing import TYPE_CHECKING, Self, Unpack
 
 from interpreter.core import inputs
@@ -12,14 +12,15 @@ from interpreter.core.errors import InputError
 from interpreter.core.events import Event, Events
 from interpreter.core.inputs import Attachable, Attachables, Upload
 from interpreter.core.results import Attachment, Execution, File, Result
+from interpreter.core.transcript import Transcript
+from interpreter.core.turns import Turn
 from interpreter.library.asyncio_bridge import in_a_thread, relayed
 from interpreter.library.blocking import OnProgress, drain, execution_of, result_of
 from interpreter.library.calls import Calls
-from interpreter.library.keywords import SettingsDict, without_own_model
-from interpreter.models.custom import checked_model
+from interpreter.library.keywords import SettingsDict
 
 if TYPE_CHECKING:
-    from interpreter.library.session import Analyst
+    from interpreter.library.runtime import Runtime
 
 
 class Conversation:
@@ -31,15 +32,9 @@ class Conversation:
     """
 
     def __init__(self, **settings: Unpack[SettingsDict]) -> None:
-        from interpreter.core.settings import load_settings
+        from interpreter.library.runtime import Runtime  # noqa: PLC0415
 
-        self._own_model = checked_model(settings.get("model"))
-        self._settings = load_settings(without_own_model(settings))
-        self._calls = Calls()
-        self._made: Analyst | None = None
-        self._release: Callable[[], object] = lambda: None
-        self._is_closed = False
-        self._lock = threading.RLock()
+        self._start(Runtime.from_keywords(settings))
 
     def run(self, prompt: str, files: Attachables = None) -> Result:
         """Answer a question, running the code that the model writes for it.
@@ -96,8 +91,7 @@ class Conversation:
 
     def close(self) -> None:
         """Stop whatever is running, and destroy the sandbox."""
-        with self._lock:
-            self._is_closed = True
+        self._is_closed = True
         self.cancel()
         self._release()
 
@@ -162,24 +156,21 @@ class Conversation:
     async def __aexit__(self, *exception: object) -> None:
         await self.aclose()
 
-    @property
-    def _analyst(self) -> "Analyst":
-        """Made on first use, so that loading Docker's client does not hold up an event loop."""
-        from interpreter.library.session import Analyst
+    def _start(self, runtime: "Runtime") -> None:
+        from interpreter.library.session import Session  # noqa: PLC0415
 
-        with self._lock:
-            if self._is_closed:
-                raise InputError("This conversation is closed. Start a new one.")
-            if not self._made:
-                self._made = Analyst(self._settings, self._own_model)
-                # Also runs if the conversation is forgotten, and at exit.
-                self._release = weakref.finalize(self, self._made.workspace.close)
-            return self._made
+        self._session = Session(runtime, Transcript())
+        self._model = cache(
+            runtime.model
+        )  # made on first use, since loading Ollama's client is slow
+        self._calls = Calls()
+        self._is_closed = False
+        # It also runs if the conversation is forgotten, and at exit.
+        self._release = weakref.finalize(self, self._session.workspace.close)
 
     def _asking(self, prompt: str, files: Attachables, cancel: threading.Event) -> Events:
-        question = inputs.checked_prompt(prompt)
-        uploads = self._admit(inputs.checked_uploads(files))
-        return self._in_turn(self._analyst.answer(question, uploads, cancel), cancel)
+        turn, uploads = Turn.question(prompt), self._admit(inputs.checked_uploads(files))
+        return self._in_turn(self._session.ask(turn, self._model(), cancel, uploads), cancel)
 
     def _executing(
         self,
@@ -189,24 +180,19 @@ class Conversation:
         timeout: float | None,
         cancel: threading.Event,
     ) -> Events:
-        block, seconds = inputs.checked_block(code, language), inputs.checked_timeout(timeout)
+        turn, seconds = Turn.own_block(code, language), inputs.checked_timeout(timeout)
         uploads = self._admit(inputs.checked_uploads(files))
-        return self._in_turn(self._analyst.execute(block, uploads, seconds, cancel), cancel)
+        return self._in_turn(self._session.execute(turn, cancel, uploads, seconds), cancel)
 
     def _attach(
         self, file: object, name: str | None, on_progress: OnProgress, cancel: threading.Event
     ) -> Attachment:
-        (upload,) = self._admit([inputs.checked_upload(file, name)])
-        attached: list[Attachment | None] = []
-
-        def attaching(analyst: "Analyst") -> Events:
-            attached.append((yield from analyst.attach(upload, cancel)))
-
-        with closing(self._in_turn(attaching(self._analyst), cancel)) as events:
+        turn, (upload,) = Turn(kind="file"), self._admit([inputs.checked_upload(file, name)])
+        with closing(self._in_turn(self._session.attach(turn, upload, cancel), cancel)) as events:
             drain(events, on_progress)
-        if not (attached and attached[0]):
+        if not turn.card:
             raise InputError(f"{upload.name} was not attached: that was cancelled. Try again.")
-        return attached[0]
+        return turn.card
 
     @contextmanager
     def _keeping_files(self) -> Iterator[list[File]]:
@@ -215,14 +201,22 @@ class Conversation:
         try:
             yield made
         except BaseException:
-            if self._made:
-                self._made.workspace.deliver_later(made)
+            self._session.workspace.deliver_later(made)
             raise
 
     def _admit(self, uploads: list[Upload]) -> list[Upload]:
-        self._analyst.workspace.check(uploads)
+        if self._is_closed:
+            raise InputError("This conversation is closed. Start a new one.")
+        self._session.workspace.check(uploads)
         return uploads
 
     def _in_turn(self, events: Events, cancel: threading.Event) -> Events:
         """As a generator of ours, it also keeps a conversation alive that only its stream needs."""
         yield from self._calls.take(events, cancel)
+
+
+def conversation_in(runtime: "Runtime") -> Conversation:
+    """For our front ends, whose settings are checked already."""
+    conversation = Conversation.__new__(Conversation)
+    conversation._start(runtime)
+    return conversation

@@ -1,20 +1,20 @@
 """The public functions that set an installation up and look after it."""
 
+# Each imports what it needs when it is called, to keep `import interpreter` light.
+# ruff: noqa: PLC0415
+
 import platform
-import threading
 from collections.abc import Iterable, Mapping
-from contextlib import closing
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Unpack
 
 from interpreter.core.diagnosis import Cleanup, Diagnosis, Finding
 from interpreter.core.version import __version__
 from interpreter.library.blocking import OnProgress, drain
-from interpreter.library.keywords import SettingsDict, without_own_model
-from interpreter.models.custom import checked_model
+from interpreter.library.keywords import SettingsDict
 
 if TYPE_CHECKING:
-    from interpreter.core.settings import Settings
+    from interpreter.library.runtime import Runtime
 
 
 def build_image(
@@ -29,19 +29,14 @@ def build_image(
 
     `reset` drops those that were added before.
     """
-    from interpreter.sandbox.backends.docker.packages import Additions
-    from interpreter.sandbox.provider import DockerProvider
+    from interpreter.sandbox.packages import Packages
 
-    more = Additions.checked(pip, npm)
-    with closing(DockerProvider(_load(settings))) as provider:
-        if reset or any(more):
-            drain(provider.add_packages(more, reset), on_progress)
-        drain(provider.prepare(threading.Event()), on_progress)
+    drain(_runtime(settings).build_image(Packages.checked(pip, npm), reset), on_progress)
 
 
 def list_models(**settings: Unpack[SettingsDict]) -> list[str]:
     """The names of the installed models that can chat. The first is used if `model` is not set."""
-    loaded = _load(settings)
+    loaded = _runtime(settings).settings
     from interpreter.models.ollama.catalog import chat_models
 
     return chat_models(loaded)
@@ -51,7 +46,7 @@ def pull_model(
     name: str | None = None, *, on_progress: OnProgress = None, **settings: Unpack[SettingsDict]
 ) -> None:
     """Download a model into Ollama: this one, else the one in the settings, else the default."""
-    loaded = _load({**settings, "model": name or settings.get("model")})
+    loaded = _runtime(settings).settings.changed(model=name or None)
     from interpreter.models.ollama.pull import pull
 
     drain(pull(loaded), on_progress)
@@ -59,12 +54,10 @@ def pull_model(
 
 def load_model(name: str | None = None, **settings: Unpack[SettingsDict]) -> None:
     """Have Ollama load a model now, so that the first question need not wait for that."""
-    loaded = _load({**settings, "model": name or settings.get("model")})
-    from interpreter.models.ollama.driver import OllamaModel
+    loaded = _runtime(settings).settings.changed(model=name or None)
+    from interpreter.models.ollama.driver import OllamaDriver
 
-    ollama = OllamaModel(loaded)
-    drain(ollama.prepare())
-    ollama.load()
+    OllamaDriver(loaded).load()
 
 
 def diagnose(*, on_progress: OnProgress = None, **settings: Unpack[SettingsDict]) -> Diagnosis:
@@ -72,15 +65,15 @@ def diagnose(*, on_progress: OnProgress = None, **settings: Unpack[SettingsDict]
     from interpreter.models.ollama import diagnose as model
     from interpreter.sandbox import diagnose as sandbox
 
-    loaded = _load(settings)
+    runtime = _runtime(settings)
     found: list[Finding] = []
-    for item in sandbox.examine(loaded):
+    for item in sandbox.examine(runtime.settings, runtime.manager):
         if isinstance(item, Finding):
             found.append(item)
         elif on_progress:
             on_progress(item)
-    if not checked_model(settings.get("model")):  # the caller's own needs no Ollama
-        found += model.examine(loaded)
+    if runtime.custom_model is None:  # the caller's own needs no Ollama
+        found += model.examine(runtime.settings)
     return Diagnosis(
         ok=all(finding.ok for finding in found),
         version=__version__,
@@ -92,13 +85,13 @@ def diagnose(*, on_progress: OnProgress = None, **settings: Unpack[SettingsDict]
 
 def clean() -> Cleanup:
     """Remove the containers and temp folders that this user's ended processes left behind."""
-    from interpreter.sandbox.backends.docker.engine import Engine
-    from interpreter.sandbox.backends.docker.sweep import sweep
+    from interpreter.core.settings import Settings
+    from interpreter.sandbox.backends.select import select_backend
 
-    return sweep(Engine)
+    return select_backend(Settings()).sweep()
 
 
-def _load(keywords: Mapping[str, object]) -> "Settings":
-    from interpreter.core.settings import load_settings
+def _runtime(keywords: Mapping[str, object]) -> "Runtime":
+    from interpreter.library.runtime import Runtime
 
-    return load_settings(without_own_model(keywords))
+    return Runtime.from_keywords(keywords)

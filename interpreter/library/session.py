@@ -1,71 +1,73 @@
-"""What is behind a conversation: a model, its memory and a workspace. Here they are picked."""
+"""Carries out a conversation's turns, and records them in its transcript."""
 
 import threading
-from collections.abc import Generator
-from functools import cached_property
+from collections.abc import Sequence
 
 from interpreter.agent import cards
+from interpreter.agent.context import tokens_in
 from interpreter.agent.loop import Question
-from interpreter.agent.memory import Memory
-from interpreter.core.events import CodeEvent, Event, Events
+from interpreter.agent.prompter import Prompter
+from interpreter.agent.strategies.guided.strategy import Guided
+from interpreter.core.events import CodeEvent, Events
 from interpreter.core.inputs import Upload
-from interpreter.core.results import Attachment
-from interpreter.core.settings import Settings
+from interpreter.core.transcript import Transcript
+from interpreter.core.turns import Turn
+from interpreter.library.runtime import Runtime
 from interpreter.models.base import Driver
-from interpreter.models.custom import Model, OwnModel
-from interpreter.sandbox.provider import DockerProvider
 from interpreter.workspace.workspace import Workspace
 
 
-class Analyst:
-    def __init__(self, settings: Settings, own_model: Model | None) -> None:
-        self.memory = Memory(settings.instructions, settings.fresh)
-        self.workspace = Workspace(
-            DockerProvider(settings), settings.fresh, settings.idle_timeout, settings.full_output
-        )
-        self.attempt = 0
-        """How often the user has pressed Retry. It varies the sampling, or the answer would not."""
-        self._settings, self._own_model = settings, own_model
+class Session:
+    """The first sandbox gets the files and variables of the turns that the transcript has."""
 
-    @cached_property
-    def model(self) -> Driver:
-        if self._own_model is not None:
-            return OwnModel(self._own_model, self._settings.context_tokens)
-        from interpreter.models.ollama.driver import OllamaModel  # slow, and `execute` does without
+    def __init__(self, runtime: Runtime, transcript: Transcript) -> None:
+        self.settings, self.transcript = runtime.settings, transcript
+        self.workspace = Workspace(runtime.provider(), runtime.share, self.settings, transcript)
+        self._prompter = Prompter(Guided(self.settings), transcript)
 
-        return OllamaModel(self._settings)
-
-    def answer(self, prompt: str, uploads: list[Upload], cancel: threading.Event) -> Events:
-        yield from self.model.prepare()
+    def ask(
+        self, turn: Turn, model: Driver, cancel: threading.Event, uploads: Sequence[Upload] = ()
+    ) -> Events:
+        transcript = self.transcript
+        yield from (transcript.record(turn, notice) for notice in model.prepare())
+        self._prompter.check_room(turn, model)
+        yield from transcript.recording(turn, self._get_ready(uploads, cancel))
+        self._prompter.check_room(turn, model)
+        transcript.add(turn)
         question = Question(
-            prompt, self.model, self.workspace, self.memory, self._settings, cancel, self.attempt
+            turn, transcript, self._prompter, model, self.workspace, self.settings, cancel
         )
-        yield from question.ask(before=self._get_ready(uploads, cancel))
+        yield from question.answer()
 
     def execute(
         self,
-        block: CodeEvent,
-        uploads: list[Upload],
-        timeout: float | None,
+        turn: Turn,
         cancel: threading.Event,
+        uploads: Sequence[Upload] = (),
+        timeout: float | None = None,
     ) -> Events:
+        """Only its code is recorded. The model is told of it if the caller records the rest."""
+        (step,) = turn.steps
         yield from self._get_ready(uploads, cancel)
-        yield block
-        self.memory.evidence.add_code(block)
-        yield from self.workspace.execute(block, cancel, timeout)
+        yield CodeEvent(code=step.code, language=step.language)
+        self.transcript.add(turn)
+        yield from self.workspace.execute(step, cancel, timeout)
 
-    def attach(
-        self, upload: Upload, cancel: threading.Event
-    ) -> Generator[Event, None, Attachment | None]:
-        """None if it was cancelled."""
+    def attach(self, turn: Turn, upload: Upload, cancel: threading.Event) -> Events:
+        """The turn gets the file's card, unless it is cancelled."""
         yield from self.workspace.prepare(cancel)
-        if attachment := (yield from self.workspace.attach(upload, cancel)):
-            self.memory.add_attachment(attachment)
-        return attachment
+        if card := (yield from self.workspace.attach(upload, cancel)):
+            self.transcript.add(turn)
+            with self.transcript.changing(turn):
+                turn.card, turn.ending = card, "done"
 
-    def _get_ready(self, uploads: list[Upload], cancel: threading.Event) -> Events:
+    def context(self, question: Turn, model: Driver) -> tuple[int, int]:
+        """The tokens in the model's window after this question, and the room for them."""
+        return tokens_in(self._prompter.prompt(question, model).messages), model.longest_prompt
+
+    def _get_ready(self, uploads: Sequence[Upload], cancel: threading.Event) -> Events:
         if not uploads:
             yield from self.workspace.prepare(cancel)
         for upload in uploads:
-            if attachment := (yield from self.attach(upload, cancel)):
-                yield from cards.notices(attachment)
+            yield from self.attach(turn := Turn(kind="file"), upload, cancel)
+            yield from cards.notices(turn.card) if turn.card else ()

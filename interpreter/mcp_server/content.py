@@ -39,7 +39,8 @@ def of_execution(done: interpreter.Execution, notices: list[str], save: Save) ->
     lines = [f"status: {done.status}"]
     for name, text in parts.items():
         if text and text.strip():
-            lines.append(f"{name}:\n{shorten(text.rstrip(), _LONGEST_PART)}")
+            cut_before = done.characters_left_out.get(name, 0)
+            lines.append(f"{name}:\n{shorten(text.rstrip(), _LONGEST_PART, cut_before)}")
     images = [
         ImageContent(data=b64encode(file.data).decode(), mime_type=file.mime) for file in shown
     ]

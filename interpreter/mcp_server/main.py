@@ -3,7 +3,6 @@
 import contextlib
 import signal
 from collections.abc import Sequence
-from typing import Any
 
 from mcp.server.mcpserver import MCPServer
 from mcp.types import ToolAnnotations
@@ -11,6 +10,7 @@ from mcp.types import ToolAnnotations
 import interpreter
 from interpreter.core.threads import in_the_background
 from interpreter.core.version import APP_NAME
+from interpreter.library.runtime import Runtime
 from interpreter.mcp_server.content import Save
 from interpreter.mcp_server.folders import SharedFolders
 from interpreter.mcp_server.tools import Tools
@@ -24,9 +24,9 @@ _ACTS = ToolAnnotations(destructive_hint=False, open_world_hint=False)
 _DISCARDS = ToolAnnotations(destructive_hint=True, idempotent_hint=True, open_world_hint=False)
 
 
-def serve(settings: dict[str, Any], folders: Sequence[str], save: Save) -> None:
+def serve(runtime: Runtime, folders: Sequence[str], save: Save) -> None:
     """Until the client hangs up."""
-    tools = Tools(settings, SharedFolders(folders), save)
+    tools = Tools(runtime, SharedFolders(folders), save)
     server = MCPServer(
         APP_NAME,
         instructions=_INSTRUCTIONS,
@@ -38,7 +38,7 @@ def serve(settings: dict[str, Any], folders: Sequence[str], save: Save) -> None:
     server.add_tool(tools.attach_file, annotations=_ACTS, structured_output=False)
     server.add_tool(tools.reset, annotations=_DISCARDS, structured_output=False)
     # A first build takes longer than a client waits. If it fails, the first call says why.
-    in_the_background(lambda: interpreter.build_image(**settings))
+    in_the_background(lambda: list(runtime.build_image()))
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with contextlib.closing(tools):
         in_the_background(server.run).result()  # the SDK would ignore Ctrl-C until it read a line

@@ -6,7 +6,6 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import closing, contextmanager
-from typing import Any
 
 import anyio
 from mcp.server.mcpserver import Context
@@ -16,16 +15,16 @@ from mcp.types import CallToolResult
 import interpreter
 from interpreter.core.text import encodable
 from interpreter.core.threads import in_the_background
+from interpreter.library.conversation import conversation_in
+from interpreter.library.runtime import Runtime
 from interpreter.mcp_server import content
 from interpreter.mcp_server.folders import SharedFolders
 
 
 class Tools:
-    def __init__(
-        self, settings: dict[str, Any], folders: SharedFolders, save: content.Save
-    ) -> None:
-        self._settings, self._folders, self._save = settings, folders, save
-        self._conversation = interpreter.Conversation(**settings)
+    def __init__(self, runtime: Runtime, folders: SharedFolders, save: content.Save) -> None:
+        self._runtime, self._folders, self._save = runtime, folders, save
+        self._conversation = conversation_in(runtime)
         self._in_order = asyncio.Lock()  # agents send several calls at once
         self._running: Future[CallToolResult] | None = None
 
@@ -82,7 +81,7 @@ class Tools:
         async with self._in_order:
             with _told_to_the_agent():
                 spent = self._conversation
-                self._conversation = interpreter.Conversation(**self._settings)
+                self._conversation = conversation_in(self._runtime)
                 await spent.aclose()
         return "The next call gets a new, empty sandbox."
 

@@ -2,17 +2,13 @@
 
 import threading
 from collections.abc import Generator, Iterator, Sequence
-from typing import Literal, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 from interpreter.core.errors import ModelError
 from interpreter.core.events import NoticeEvent, TextEvent, ThinkingEvent
+from interpreter.core.messages import Message
 
 _ROOM_FOR_A_REPLY = 1024
-
-
-class Message(NamedTuple):
-    role: Literal["system", "user", "assistant"]
-    content: str
 
 
 class End(NamedTuple):
@@ -24,7 +20,9 @@ class End(NamedTuple):
     """Those read and those written, if the model has counted them."""
 
 
-class ToolCall(NamedTuple):
+class NativeCall(NamedTuple):
+    """A tool call that the model's server has parsed."""
+
     name: str
     arguments: object
 
@@ -33,7 +31,7 @@ class TooLongError(ModelError):
     """The messages do not fit the model's window."""
 
 
-Chunk = TextEvent | ThinkingEvent | NoticeEvent | ToolCall | End
+Chunk = TextEvent | ThinkingEvent | NoticeEvent | NativeCall | End
 
 
 class Driver(Protocol):

@@ -10,9 +10,10 @@ from typing import Protocol, cast
 from interpreter.core.errors import InputError, ModelError
 from interpreter.core.events import NoticeEvent, TextEvent
 from interpreter.core.limits import LARGEST_TEXT_BYTES
+from interpreter.core.messages import Message
 from interpreter.core.text import encodable
 from interpreter.core.threads import Feed
-from interpreter.models.base import Chunk, End, Message, room_for_a_prompt
+from interpreter.models.base import Chunk, End, room_for_a_prompt
 
 _REMEDY = "Its `reply(request)` must be a plain method that returns a str, or yields pieces of one."
 
@@ -40,7 +41,7 @@ class Model(Protocol):
         """
 
 
-class OwnModel:
+class CustomDriver:
     name = None
 
     def __init__(self, model: Model, context_tokens: int) -> None:
@@ -55,7 +56,7 @@ class OwnModel:
     def reply(
         self, messages: Sequence[Message], cancel: threading.Event, retry: int = 0
     ) -> Generator[Chunk, None, None]:
-        request = ModelRequest(messages=[message._asdict() for message in messages], retry=retry)
+        request = ModelRequest(messages=[message.as_dict() for message in messages], retry=retry)
         feed = Feed[Chunk]("model-stream")
         try:
             yield from feed.filled_by(lambda: self._pass_on(request, feed.emit), cancel)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 from interpreter.agent import cards
 from interpreter.chats.notebook import cells
@@ -15,7 +14,8 @@ from interpreter.core.inputs import checked_path, checked_upload
 from interpreter.core.record import Record
 from interpreter.core.results import Attachment, Execution, File
 from interpreter.library.blocking import OnProgress
-from interpreter.library.conversation import Conversation
+from interpreter.library.conversation import Conversation, conversation_in
+from interpreter.library.runtime import Runtime
 from interpreter.replay import matching
 from interpreter.replay.notebook import Block, read_notebook
 
@@ -29,19 +29,19 @@ class Outcome(Record):
 
 class Replay:
     def __init__(
-        self, notebook: str, files: Iterable[str], settings: dict[str, Any], on_progress: OnProgress
+        self, notebook: str, files: Iterable[str], runtime: Runtime, on_progress: OnProgress
     ) -> None:
         self._path = Path(notebook).expanduser()
         self._items = read_notebook(self._path)
         self._given = list(dict.fromkeys(map(checked_path, files)))
         for path in self._given:
             checked_upload(path)
-        self._settings, self._on_progress = settings, on_progress
+        self._runtime, self._on_progress = runtime, on_progress
         self._cells: list[Cell] = []
         self._cards: list[Attachment] = []
         self._steps: list[Execution] = []
         self._differences: list[str] = []
-        self._conversation = Conversation(**settings)
+        self._conversation = conversation_in(runtime)
         self._is_cancelled = False
         self.failure: str | None = None
 
@@ -100,7 +100,7 @@ class Replay:
         return sources
 
     def _inspect(self, path: Path) -> Attachment:
-        with Conversation(**self._settings) as conversation:
+        with conversation_in(self._runtime) as conversation:
             return conversation.attach(path, on_progress=self._on_progress)
 
     def _attach(self, conversation: Conversation, path: Path, old: Purpose) -> Events:

@@ -8,12 +8,15 @@ import codecs
 import threading
 import time
 from collections.abc import Iterator
-from typing import Literal
+from typing import Final
 
+from interpreter.core.diagnosis import Isolation
 from interpreter.core.events import OutputEvent
-from interpreter.core.limits import PIECE
-from interpreter.core.results import Status
-from interpreter.sandbox.protocol import Finished, Header, Output, WireError
+from interpreter.core.limits import FULL_OUTPUT_BYTES, LARGEST_JSON_BYTES, OUTPUT_BYTES, PIECE
+from interpreter.core.results import Execution, Status
+from interpreter.sandbox.protocol import Chunk, Execute, Finished, Job, ProtocolError, Reply, Stream
+
+PRINTED: Final = "stdout", "stderr"
 
 
 class _Capture:
@@ -35,16 +38,15 @@ class _Capture:
 
 
 class Block:
-    def __init__(self, number: int, output_limit: int) -> None:
-        self.number = number
-        self.output_limit = output_limit
-        self.data = b""
+    def __init__(self, number: int, job: Job) -> None:
+        self.number, self.job = number, job
+        is_full = isinstance(job, Execute) and job.full_output
+        text = FULL_OUTPUT_BYTES if is_full else OUTPUT_BYTES
+        self.limits: dict[Stream, int] = {"stdout": text, "stderr": text, "value": text}
+        self.limits |= {"tables": LARGEST_JSON_BYTES, "card": LARGEST_JSON_BYTES}
         self.ended = threading.Event()
         self._started = time.monotonic()
-        self._captures: dict[Literal["stdout", "stderr"], _Capture] = {
-            "stdout": _Capture(),
-            "stderr": _Capture(),
-        }
+        self._captures = {stream: _Capture() for stream in self.limits}
         self._news = threading.Event()
         # The first wins. A lock could deadlock: garbage collection may close us from any thread.
         self._endings: list[Finished] = []
@@ -53,31 +55,24 @@ class Block:
     def ending(self) -> Finished | None:
         return self._endings[0] if self._endings else None
 
-    def accept(self, header: Header, payload: bytes) -> None:
-        if self.ending or not isinstance(header, Output | Finished) or header.block != self.number:
-            raise WireError("a frame out of turn")
-        if isinstance(header, Finished):
-            self.data = payload
-            self._end(header)
+    def accept(self, reply: Reply, payload: bytes) -> None:
+        if self.ending or not isinstance(reply, Chunk | Finished) or reply.block != self.number:
+            raise ProtocolError("a frame out of turn")
+        if isinstance(reply, Finished):
+            self._end(reply)
             return
-        data = self._captures[header.stream].data
-        if len(data) + len(payload) > self.output_limit:
-            raise WireError("more output than its limit")
+        data = self.data(reply.stream)
+        if len(data) + len(payload) > self.limits[reply.stream]:
+            raise ProtocolError("more output than its limit")
         data += payload
         self._news.set()
 
     def abort(self, status: Status, error: str) -> None:
         """End the block without the runner's word, unless it has ended already."""
+        seconds = time.monotonic() - self._started
         self._end(
             Finished(
-                type="finished",
-                block=self.number,
-                status=status,
-                value=None,
-                error=error,
-                truncated=False,
-                lost=[],
-                seconds=time.monotonic() - self._started,
+                type="finished", block=self.number, status=status, error=error, seconds=seconds
             )
         )
 
@@ -87,14 +82,30 @@ class Block:
             self._news.clear()
 
     def unseen_output(self, final: bool = False) -> Iterator[OutputEvent]:
-        for stream, capture in self._captures.items():
-            for piece in filter(None, capture.unseen(final)):
+        for stream in PRINTED:
+            for piece in filter(None, self._captures[stream].unseen(final)):
                 text = piece.decode(errors="replace")
                 raw = None if text.encode() == piece else piece
                 yield OutputEvent(stream=stream, text=text, raw=raw)
 
-    def text(self, stream: Literal["stdout", "stderr"]) -> str:
-        return self._captures[stream].data.decode(errors="replace")
+    def data(self, stream: Stream) -> bytearray:
+        return self._captures[stream].data
+
+    def execution(self, isolation: Isolation) -> Execution:
+        """Without its tables and files. The block must have ended."""
+        ending = self._endings[0]
+        stdout, stderr, value = (self.data(s).decode(errors="replace") for s in (*PRINTED, "value"))
+        return Execution(
+            code=self.job.code if isinstance(self.job, Execute) else "",
+            language=self.job.language,
+            stdout=stdout,
+            stderr=stderr,
+            value=value if value and ending.status == "ok" else None,
+            truncated=bool(ending.left_out),
+            characters_left_out={s: ending.left_out[s] for s in PRINTED if s in ending.left_out},
+            isolation=isolation,
+            **ending.model_dump(include={"status", "error", "seconds", "read_as_attached"}),
+        )
 
     def _end(self, ending: Finished) -> None:
         self._endings.append(ending)

@@ -1,7 +1,8 @@
-"""The host's end of the conversation with a container's runner."""
+"""The host's end of the exchange with a sandbox's runner."""
 
 import contextlib
 import logging
+import os
 import threading
 import time
 from collections.abc import Iterable, Iterator
@@ -10,13 +11,23 @@ from queue import Empty, SimpleQueue
 
 from interpreter.core import timers
 from interpreter.core.errors import SandboxError
-from interpreter.core.limits import FULL_OUTPUT_BYTES, OUTPUT_BYTES
 from interpreter.core.results import Status
-from interpreter.sandbox.backends.docker.container import Container
-from interpreter.sandbox.backends.docker.pipe import Pipe
+from interpreter.sandbox.backends.base import Process
 from interpreter.sandbox.block import Block
-from interpreter.sandbox.jobs import Job, RefusedError
-from interpreter.sandbox.protocol import Answer, Decoder, Header, Report, WireError, encode
+from interpreter.sandbox.limiter import Slot
+from interpreter.sandbox.protocol import (
+    Answer,
+    Decoder,
+    FileRequest,
+    Probe,
+    ProtocolError,
+    Reply,
+    Report,
+    Request,
+    Run,
+    Signal,
+    encode,
+)
 
 _log = logging.getLogger(__name__)
 
@@ -29,15 +40,20 @@ _SECONDS_BEFORE_REMOVAL = 0.003
 _REQUESTS_AHEAD = 3
 
 
-class Runner:
-    def __init__(self, container: Container, pipe: Pipe) -> None:
-        self.name = container.name
+class RefusedError(SandboxError):
+    """The work folder did not allow it. The message is only the cause, such as a full folder."""
+
+
+class Client:
+    """It frees the slot once the process is gone."""
+
+    def __init__(self, process: Process, slot: Slot) -> None:
+        self.name, self.slot = process.name, slot
+        self._process, self._pipe = process, process.pipe
+        self._host = os.getpid()  # a forked child must leave its parent's sandbox alone
         self._killed = self._hung_up = False
-        self._container = container
-        self._pipe = pipe
         self._report: Future[Report | str] = Future()
         self._block: Block | None = None
-        self._blocks_started = 0
         self._answers_due = threading.Semaphore(0)
         # Text is the reason why no answer will come.
         self._answers: SimpleQueue[tuple[Answer, bytes] | str] = SimpleQueue()
@@ -45,11 +61,14 @@ class Runner:
 
     @property
     def alive(self) -> bool:
-        return not self._killed and self._container.is_ours
+        return not self._killed and self._host == os.getpid()
+
+    def send(self, request: Request, payload: bytes = b"") -> None:
+        self._pipe.write(encode(request, payload))
 
     def probe(self, sentinel: str) -> Report | str:
         """The runner's report, or what it did instead."""
-        self._pipe.write(encode({"type": "probe", "sentinel": sentinel}))
+        self.send(Probe(sentinel=sentinel))
         try:
             return self._report.result(_SECONDS_TO_REPORT)
         except TimeoutError:
@@ -57,39 +76,30 @@ class Runner:
 
     def ping(self) -> bool:
         self._answers_due.release()
-        self._pipe.write(encode({"type": "ping"}))
+        self.send(Signal(type="ping"))
         with contextlib.suppress(Empty):
             return not isinstance(self._answers.get(timeout=_SECONDS_TO_ANSWER_A_PING), str)
         return False
 
-    def next_block(self, job: Job, is_counted: bool) -> Block:
-        """Tracebacks show the number, which must not depend on how warm the sandbox was."""
-        self._blocks_started += is_counted
-        limit = FULL_OUTPUT_BYTES if job.full_output else OUTPUT_BYTES
-        block = self._block = Block(self._blocks_started if is_counted else 0, limit)
+    def expect(self, block: Block) -> None:
+        """From now on, the block ends if the sandbox does."""
+        self._block = block
         if not self.alive:
             block.abort("crashed", "The sandbox was lost before the code could run.")
-        return block
 
-    def run(self, block: Block, job: Job, timeout: float) -> None:
-        header = {"type": "run", "block": block.number, "language": job.language}
-        header |= {"purpose": job.purpose, "timeout": timeout}
-        header |= {"output_limit": block.output_limit, "full_output": job.full_output}
-        self._pipe.write(encode(header, job.code.encode()))
+    def run(self, block: Block, timeout: float) -> None:
+        self.send(Run(block=block.number, job=block.job, timeout=timeout, limits=block.limits))
 
-    def expect_card(self) -> None:
-        self._pipe.write(encode({"type": "expect_card"}))
-
-    def ask(self, requests: Iterable[tuple[dict[str, object], bytes]]) -> list[bytes]:
+    def ask(self, requests: Iterable[tuple[FileRequest, bytes]]) -> list[bytes]:
         """Have things done in the work folder, and return the answers' payloads."""
         answers: list[tuple[Answer, bytes]] = []
         unanswered = 0
         try:
-            for header, payload in requests:
+            for request, payload in requests:
                 self._answers_due.release()
                 unanswered += 1
-                with self._patience():
-                    self._pipe.write(encode(header, payload))
+                with self._answer_deadline():
+                    self.send(request, payload)
                 if unanswered > _REQUESTS_AHEAD:
                     answers.append(self._next_answer())
                     unanswered -= 1
@@ -103,39 +113,44 @@ class Runner:
             raise RefusedError(refusal[:200])
         return [payload for _, payload in answers]
 
-    def interrupt(self, block: Block) -> None:
-        self._pipe.write(encode({"type": "interrupt", "block": block.number}))
-
     def kill(self, status: Status, reason: str) -> None:
-        """Destroy the container through the engine, and end the running block with `status`."""
+        """Destroy the sandbox through its back end, and end the running block with `status`."""
         self._end(status, reason)
-        self._container.remove()
+        if self._host == os.getpid():
+            try:
+                self._process.kill()
+            finally:
+                self.slot.free()
+
+    def kill_quietly(self, status: Status, reason: str) -> None:
+        with contextlib.suppress(SandboxError):  # the owner's `close` tries again, and tells
+            self.kill(status, reason)
 
     def hang_up(self, status: Status, reason: str) -> None:
-        """Like `kill`, but the reading thread waits for the engine in the caller's place."""
+        """Like `kill`, but the reading thread waits for the back end in the caller's place."""
         self._end(status, reason)
         self._hung_up = True
         if not self._pipe.stop_reading():
-            with contextlib.suppress(SandboxError):
-                self._container.remove()
+            self.kill_quietly(status, reason)
 
     def _end(self, status: Status, reason: str) -> None:
-        self._killed = True
+        self._killed = self.slot.is_closing = True
         self._answers.put(reason)
         if self._block:
             self._block.abort(status, reason)
 
     def _next_answer(self) -> tuple[Answer, bytes]:
-        with self._patience():
+        with self._answer_deadline():
             answer = self._answers.get() if self.alive else "The sandbox was lost."
         if isinstance(answer, str):
             raise SandboxError(f"{answer} Try again; the conversation goes on in a new one.")
         return answer
 
     @contextlib.contextmanager
-    def _patience(self) -> Iterator[None]:
-        """A runner that has hung neither answers nor reads. Closing the pipe ends both waits."""
-        timer = timers.after(_SECONDS_TO_ANSWER, self._pipe.close)
+    def _answer_deadline(self) -> Iterator[None]:
+        """A runner that has hung neither answers nor reads. Killing it ends both waits."""
+        reason = "The sandbox stopped answering."
+        timer = timers.after(_SECONDS_TO_ANSWER, lambda: self.kill_quietly("crashed", reason))
         try:
             yield
         finally:
@@ -146,11 +161,11 @@ class Runner:
         cause = "it ended unexpectedly"
         try:
             for data in self._pipe.read():
-                for header, payload in decoder.feed(data):
-                    self._dispatch(header, payload)
+                for reply, payload in decoder.feed(data):
+                    self._dispatch(reply, payload)
             if lines := self._pipe.last_words.decode(errors="replace").strip().splitlines():
                 cause += f", saying {lines[-1]!r}"
-        except WireError as error:
+        except ProtocolError as error:
             cause = f"it sent {error}"
         finally:
             if not self._report.done():
@@ -163,12 +178,12 @@ class Runner:
                 if self._hung_up:  # or else the owner's `close` tries again, and tells
                     _log.warning("%s", error)
 
-    def _dispatch(self, header: Header, payload: bytes) -> None:
-        if isinstance(header, Answer) and self._answers_due.acquire(blocking=False):
-            self._answers.put((header, payload))
+    def _dispatch(self, reply: Reply, payload: bytes) -> None:
+        if isinstance(reply, Answer) and self._answers_due.acquire(blocking=False):
+            self._answers.put((reply, payload))
         elif self._block:
-            self._block.accept(header, payload)
-        elif isinstance(header, Report) and not self._report.done():
-            self._report.set_result(header)
+            self._block.accept(reply, payload)
+        elif isinstance(reply, Report) and not self._report.done():
+            self._report.set_result(reply)
         else:
-            raise WireError("a frame out of turn")
+            raise ProtocolError("a frame out of turn")

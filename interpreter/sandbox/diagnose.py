@@ -1,6 +1,5 @@
 """The sandbox's part of a diagnosis: the engine, the image, the proof and the live trials."""
 
-import math
 import threading
 from collections.abc import Generator, Iterator
 from contextlib import closing
@@ -11,10 +10,10 @@ from interpreter.core.diagnosis import Finding
 from interpreter.core.errors import IsolationError, SandboxError
 from interpreter.core.events import NoticeEvent
 from interpreter.core.settings import Settings
-from interpreter.sandbox import image, trials
-from interpreter.sandbox.backends.docker import sweep
-from interpreter.sandbox.isolation import proof
-from interpreter.sandbox.provider import DockerProvider
+from interpreter.sandbox import trials
+from interpreter.sandbox.limiter import Holder
+from interpreter.sandbox.manager import Manager
+from interpreter.sandbox.provider import Provider
 
 Steps = Generator[Finding | NoticeEvent, None, bool]
 
@@ -23,60 +22,47 @@ _IMAGE: Final = "services", "image", "built"
 _SANDBOX: Final = "isolation", "sandbox", "starts and is removed"
 
 
-class _Examiner:
-    """The holder of a sandbox that is at work from its start to its end."""
-
-    is_waiting = True
-    idle_since = math.inf
-
-    def give_way(self) -> bool:
-        return False
-
-
-def examine(settings: Settings) -> Iterator[Finding | NoticeEvent]:
+def examine(settings: Settings, manager: Manager) -> Iterator[Finding | NoticeEvent]:
     settings = settings.model_copy(update={"pool_size": 0})  # a spare's proof is not of this moment
-    with closing(DockerProvider(settings)) as provider:
-        if (yield from _services(provider)):
-            proven = yield from _proof(provider)
-        else:
-            proven = False
-            yield diagnosis.not_tried(*_SANDBOX)
+    provider, proven = Provider(settings, manager), False
+    if (yield from _services(provider)):
+        proven = yield from _proof(provider)
+    else:
+        yield diagnosis.not_tried(*_SANDBOX)
+    small = Provider(settings.model_copy(update=trials.LIMITS), manager)
     for number, trial in enumerate(trials.TRIALS, 1):
         if proven:
             fraction = number / (len(trials.TRIALS) + 1)
             yield NoticeEvent(kind="progress", text=f"Trying the {trial.name}", fraction=fraction)
-            yield _attempt(trial, settings)
+            yield _attempt(trial, small)
         else:
             yield diagnosis.not_tried("trials", trial.name, trial.expected)
 
 
-def _services(provider: DockerProvider) -> Steps:
+def _services(provider: Provider) -> Steps:
     try:
-        image.exists(provider.engine, provider.image)  # what we know of an engine may be old
+        provider.backend.image_id()  # what we know of an engine may be old
     except SandboxError as error:
         yield diagnosis.failed(*_ENGINE, "not usable", error)
         yield diagnosis.not_tried(*_IMAGE)
         return False
-    engine, traits = provider.engine, provider.engine.traits
-    name = f"{'Podman' if traits.is_podman else 'Docker'} {traits.version}"
-    yield diagnosis.passed(
-        *_ENGINE, f"{name} at {engine.address}; {traits.platform}, {provider.runtime}"
-    )
+    yield diagnosis.passed(*_ENGINE, provider.backend.describe())
     try:
         yield from provider.prepare(threading.Event())
     except SandboxError as error:
         yield diagnosis.failed(*_IMAGE, "not built", error)
         return False
-    yield diagnosis.passed(*_IMAGE, provider.image)
+    yield diagnosis.passed(*_IMAGE, provider.backend.image)
     return True
 
 
-def _proof(provider: DockerProvider) -> Steps:
+def _proof(provider: Provider) -> Steps:
     yield NoticeEvent(kind="progress", text="Checking a new sandbox", fraction=0)
     try:
-        with closing(provider.open(_Examiner())) as sandbox:
+        with closing(provider.open(Holder())) as sandbox:
             checks = sandbox.proof.checks
-        sweep.remove_container(provider.engine, sandbox.name)  # raises unless it is gone
+        if sandbox.name in provider.backend.sandboxes():
+            raise SandboxError(f"{sandbox.name} is still there. Run `code-interpreter clean`.")
     except IsolationError as error:
         checks = error.isolation.checks
     except SandboxError as error:
@@ -85,19 +71,15 @@ def _proof(provider: DockerProvider) -> Steps:
     else:
         yield diagnosis.passed(*_SANDBOX, "started and removed")
     for check in checks:
-        remedy = None if check.ok else proof.remedy(check, checks, provider.runtime)
+        remedy = None if check.ok else provider.backend.remedy(check, checks)
         yield Finding(**check.model_dump(), section="isolation", remedy=remedy)
     return all(check.ok for check in checks)
 
 
-def _attempt(trial: trials.Trial, settings: Settings) -> Finding:
+def _attempt(trial: trials.Trial, provider: Provider) -> Finding:
     """In a sandbox of its own, since a trial may be the end of one."""
-    small = settings.model_copy(update=trials.LIMITS)
     try:
-        with (
-            closing(DockerProvider(small)) as provider,
-            closing(provider.open(_Examiner())) as sandbox,
-        ):
+        with closing(provider.open(Holder())) as sandbox:
             return trial.run(sandbox)
     except SandboxError as error:
         return diagnosis.failed("trials", trial.name, trial.expected, "no sandbox", error)

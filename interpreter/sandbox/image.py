@@ -1,41 +1,14 @@
-"""Names the sandbox image, and builds it on first use."""
+"""What the sandbox image is built from, and what it is called."""
 
 import hashlib
-import io
-import os
-import re
-import ssl
-import tarfile
-import threading
-from collections import deque
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
 from functools import cache
-from pathlib import Path
 
-import docker.errors
-
-from interpreter.core.errors import SandboxError
-from interpreter.core.events import NoticeEvent
-from interpreter.core.threads import Feed
 from interpreter.sandbox.assets import asset
-from interpreter.sandbox.backends.docker import packages
-from interpreter.sandbox.backends.docker.engine import Engine
-from interpreter.sandbox.backends.docker.packages import Additions
 from interpreter.sandbox.owner import LABEL
-
-# Where no container registry answers, Debian is bootstrapped under this name and used instead.
-BOOTSTRAPPED_BASE = "local-code-interpreter-base:trixie"
-REMEDY = "Unset `image`, or build it on the image that this release builds."
-
-# Behind a firewall, these name the mirrors.
-_PASSED_TO_THE_BUILD = ("PIP_INDEX_URL", "NPM_CONFIG_REGISTRY")
-
-_one_build_at_a_time = threading.Lock()
 
 
 @cache
-def _sources() -> dict[str, bytes]:
+def sources() -> dict[str, bytes]:
     folder = asset("sandbox_image")
     return {
         path.relative_to(folder).as_posix(): path.read_bytes()
@@ -47,129 +20,8 @@ def _sources() -> dict[str, bytes]:
 @cache
 def marker() -> str:
     """A hash of the image's sources, so that the host and the runner always match."""
-    return hashlib.sha256(repr(sorted(_sources().items())).encode()).hexdigest()[:16]
+    return hashlib.sha256(repr(sorted(sources().items())).encode()).hexdigest()[:16]
 
 
 def default_name() -> str:
     return f"{LABEL}:{marker()}"
-
-
-def exists(engine: Engine, name: str) -> bool:
-    return identity(engine, name) is not None
-
-
-def identity(engine: Engine, name: str) -> str | None:
-    """It changes when the image is built again under the same name."""
-    with engine.explained(f"look up the image {name}"), suppress(docker.errors.NotFound):
-        return str(engine.api.inspect_image(name)["Id"])  # type: ignore[no-untyped-call]
-    return None
-
-
-def build(
-    name: str, cancel: threading.Event, added: Additions | None = None
-) -> Iterator[NoticeEvent]:
-    """Yield the build's progress. Cancelling ends only the wait, so the next try gains by it.
-
-    With `added`, an image that exists is built again.
-    """
-    feed = Feed[NoticeEvent]("sandbox-image")
-
-    def work() -> None:
-        feed.emit(_progress("this takes a few minutes, once", 0.0))
-        with _one_build_at_a_time, closing(Engine()) as engine:
-            if added is not None or not exists(engine, name):
-                wanted = inherited(engine, name) if added is None else added
-                with _replacing(engine, name):
-                    for notice in _build(engine, name, wanted):
-                        feed.emit(notice)
-
-    return feed.filled_by(work, cancel)
-
-
-def inherited(engine: Engine, name: str) -> Additions:
-    return packages.of_the_last_release(engine) if name == default_name() else Additions()
-
-
-@contextmanager
-def _replacing(engine: Engine, name: str) -> Iterator[None]:
-    """Remove the image that had this name, unless it is in use or has another. It takes a GB."""
-    with engine.explained(f"look up the image {name}"):
-        before = engine.api.images(name, quiet=True) if ":" in name else []
-    yield
-    with suppress(docker.errors.DockerException, OSError):
-        for old in {*before} & {*engine.api.images(quiet=True, filters={"dangling": True})}:
-            engine.api.remove_image(old)
-
-
-def _build(engine: Engine, name: str, added: Additions) -> Iterator[NoticeEvent]:
-    arguments = {"MARKER": marker(), **added.build_arguments}
-    arguments |= {key: os.environ[key] for key in _PASSED_TO_THE_BUILD if os.environ.get(key)}
-    if exists(engine, BOOTSTRAPPED_BASE):
-        arguments["BASE_IMAGE"] = BOOTSTRAPPED_BASE
-    log: deque[str] = deque(maxlen=6)
-    fraction = 0.0
-    with engine.explained("build the sandbox image"):
-        has_bridge = any(network["Name"] == "bridge" for network in engine.api.networks())
-        for entry in engine.api.build(
-            fileobj=_build_context(),
-            custom_context=True,
-            tag=name,
-            buildargs=arguments,
-            labels={LABEL: "image", **added.labels(name)},
-            network_mode=None if has_bridge else "host",
-            rm=True,  # Podman does not take this to follow from the next
-            forcerm=True,
-            decode=True,
-        ):
-            if "error" in entry:
-                raise SandboxError(_explain_failure(entry["error"], "\n".join(log), added))
-            line = re.sub(r"\x1b\[\d*m", "", entry.get("stream", "")).strip()
-            log.extend(line.splitlines())
-            if step := re.match(r"Step (\d+)/(\d+)", line, re.IGNORECASE):
-                fraction = (int(step[1]) - 1) / int(step[2])
-                yield _progress(f"step {step[1]} of {step[2]}", fraction)
-            elif package := re.match(r"(?:Unpacking|Collecting) ([\w.+-]+)", line):
-                yield _progress(f"installing {package[1]}", fraction)
-    yield _progress("done", 1.0)
-
-
-def _build_context() -> io.BytesIO:
-    context = io.BytesIO()
-    with tarfile.open(fileobj=context, mode="w") as archive:
-        for name, data in sorted({**_sources(), "certificates.pem": _certificates()}.items()):
-            member = tarfile.TarInfo(name)
-            member.size = len(data)
-            archive.addfile(member, io.BytesIO(data))
-    context.seek(0)
-    return context
-
-
-def _certificates() -> bytes:
-    """Those that this machine trusts, without which no download passes a company's proxy."""
-    bundle = ssl.get_default_verify_paths().cafile  # SSL_CERT_FILE, or else the system's
-    return Path(bundle).read_bytes() if bundle else b""
-
-
-def _progress(detail: str, fraction: float) -> NoticeEvent:
-    text = f"Building the sandbox image: {detail}"
-    return NoticeEvent(kind="progress", text=text, fraction=fraction)
-
-
-def _explain_failure(error: str, log: str, added: Additions) -> str:
-    if re.match(r"(?i)step \S+ ?: FROM|trying to pull", log.rpartition("\n")[2]):
-        return (
-            f"The sandbox's base image could not be downloaded: {error}. Check Docker's network. "
-            "Where no registry answers, run scripts/start, or: "
-            f"mmdebstrap --variant=minbase trixie - | docker import - {BOOTSTRAPPED_BASE}"
-        )
-    if "install.sh added" in error:
-        return (
-            f"These packages could not all be added: {', '.join(added.pip + added.npm)}. Check "
-            "their names and versions; `code-interpreter build --reset` drops the earlier ones. "
-            f"The log ends:\n{log}"
-        )
-    return (
-        f"The sandbox image could not be built: {error}. Check that Docker has disk space and can "
-        "reach the packages of Debian, Python and Node, then run `code-interpreter build`. "
-        f"The log ends:\n{log}"
-    )

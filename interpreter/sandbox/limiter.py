@@ -1,97 +1,124 @@
-"""Caps how many containers this process has, and lets callers in in the order that they came.
+"""Caps how many sandboxes there are, serves callers in order, and evicts idle ones to make room.
 
-There are no locks, since garbage collection may free a seat from any thread at any moment. None is
-needed: only the first in line takes a seat.
+There are no locks, since garbage collection may free a slot from any thread at any moment. None is
+needed: only the first in line takes a slot.
 """
 
 import contextlib
+import math
 import time
 from collections.abc import Callable
+from dataclasses import dataclass
 from queue import Empty, SimpleQueue
 from typing import TypeVar
 
 from interpreter.core.errors import SandboxError
-from interpreter.core.threads import POLL_SECONDS, after_fork
-from interpreter.sandbox.jobs import Holder
+from interpreter.core.threads import POLL_SECONDS
 
 _T = TypeVar("_T")
 
 
-class Seat:
-    """Taken before a container is created, and freed once it is gone."""
+@dataclass(eq=False)
+class Share:
+    """A lower cap for a group of holders."""
 
-    def __init__(self, holder: Holder) -> None:
-        self.holder: Holder | None = holder
-        """None while its container is being removed."""
+    size: int
+
+
+@dataclass(eq=False)
+class Holder:
+    """Whoever has a sandbox, or is in line for one."""
+
+    evict: Callable[[], bool] = lambda: False
+    """Closes its sandbox, or returns False if that is in use after all."""
+    evictable_from: float = math.inf
+    """By `time.monotonic`. The earliest is evicted first."""
+    share: Share | None = None
+
+
+@dataclass(eq=False)
+class Slot:
+    """Taken before a sandbox is started, and freed once it is gone."""
+
+    limiter: "Limiter"
+    holder: Holder
+    is_closing: bool = False
 
     def free(self) -> None:
-        _taken.discard(self)
-        _ring_for_the_first()
+        self.limiter.taken.discard(self)
+        self.limiter.wake_the_first()
 
 
-_taken: set[Seat] = set()
-_line: list[SimpleQueue[None]] = []  # each caller's bell
+class Limiter:
+    def __init__(self) -> None:
+        self.taken: set[Slot] = set()
+        self.line: list[SimpleQueue[None]] = []
+        """For each caller that is waiting, a queue that wakes it."""
 
+    def is_full(self, limit: int) -> bool:
+        return len(self.taken) >= limit
 
-def are_all_taken(most: int) -> bool:
-    return len(_taken) >= most
+    def has_used_its_share(self, holder: Holder) -> bool:
+        return holder.share is not None and len(self._held_by(holder.share)) >= holder.share.size
 
+    def acquire(
+        self,
+        holder: Holder,
+        limit: int,
+        gives_up: Callable[[], bool],
+        take_spare: Callable[[], _T | None],
+    ) -> _T | Slot:
+        """When it is the holder's turn: a spare, which has a slot already, or else a new slot."""
+        self.line.append(wake_up := SimpleQueue[None]())
+        has_waited = False
+        try:
+            while True:
+                if self.line[0] is wake_up:
+                    if found := self._try(holder, limit, take_spare):
+                        return found
+                    if has_waited:
+                        self._make_room(holder, limit)
+                with contextlib.suppress(Empty):
+                    wake_up.get(timeout=POLL_SECONDS)
+                    continue
+                if gives_up():
+                    raise SandboxError(
+                        f"The wait for one of {limit} sandboxes was given up. "
+                        "Close a conversation, or raise max_sandboxes."
+                    )
+                has_waited = True
+        finally:
+            self.line.remove(wake_up)
+            self.wake_the_first()
 
-def is_anybody_waiting() -> bool:
-    return bool(_line)
+    def wake_the_first(self) -> None:
+        for wake_up in self.line[:1]:
+            wake_up.put(None)
 
+    def wait_for_removals(self, deadline: float) -> None:
+        while any(slot.is_closing for slot in self.taken.copy()) and time.monotonic() < deadline:
+            time.sleep(0.002)
 
-def wait_for(holder: Holder, most: int, ready_made: Callable[[], _T | None]) -> _T | Seat:
-    """When it is the holder's turn: what is ready made, which has a seat already, or a new seat."""
-    _line.append(bell := SimpleQueue[None]())
-    has_waited = False
-    try:
-        while True:
-            if _line[0] is bell:
-                if found := ready_made():
-                    return found
-                if not are_all_taken(most):
-                    _taken.add(seat := Seat(holder))
-                    return seat
-                if has_waited:
-                    _make_room(most)
-            with contextlib.suppress(Empty):
-                bell.get(timeout=POLL_SECONDS)
-                continue
-            if not holder.is_waiting:
-                raise SandboxError(
-                    f"The wait for one of {most} sandboxes was given up. "
-                    "Close a conversation, or raise max_sandboxes."
-                )
-            has_waited = True
-    finally:
-        _line.remove(bell)
-        _ring_for_the_first()
+    def _try(
+        self, holder: Holder, limit: int, take_spare: Callable[[], _T | None]
+    ) -> _T | Slot | None:
+        if self.has_used_its_share(holder):
+            return None
+        if (spare := take_spare()) or self.is_full(limit):
+            return spare
+        self.taken.add(slot := Slot(self, holder))
+        return slot
 
+    def _make_room(self, caller: Holder, limit: int) -> None:
+        """Or conversations that were left open could keep everybody else waiting."""
+        slots = self.taken.copy()
+        if caller.share and self.has_used_its_share(caller):
+            slots, limit = self._held_by(caller.share), caller.share.size
+        holders = [slot.holder for slot in slots if not slot.is_closing]
+        if len(holders) >= limit:
+            for holder in sorted(holders, key=lambda each: each.evictable_from):
+                if holder.evictable_from <= time.monotonic() and holder.evict():
+                    return
 
-def wait_for_removals(seconds: float) -> None:
-    deadline = time.monotonic() + seconds
-    while any(seat.holder is None for seat in _taken.copy()) and time.monotonic() < deadline:
-        time.sleep(0.002)
-
-
-def _make_room(most: int) -> None:
-    """Or conversations that were left open could keep everybody else waiting."""
-    holders = [holder for seat in _taken.copy() if (holder := seat.holder)]
-    if len(holders) >= most:
-        for holder in sorted(holders, key=lambda each: each.idle_since):
-            if holder.give_way():
-                return
-
-
-def _ring_for_the_first() -> None:
-    for bell in _line[:1]:
-        bell.put(None)
-
-
-def _forget_the_parents() -> None:
-    _taken.clear()
-    _line.clear()
-
-
-after_fork(_forget_the_parents)
+    def _held_by(self, share: Share) -> set[Slot]:
+        return {slot for slot in self.taken.copy() if slot.holder.share is share}

@@ -3,6 +3,7 @@
 Any doubt counts as alive: an orphan can wait for the next sweep, but a removal cannot be undone.
 """
 
+import psutil
 import contextlib
 import hashlib
 import os
@@ -45,8 +46,6 @@ class Owner(NamedTuple):
         return not self._is_alive()
 
     def _is_alive(self) -> bool:
-        import psutil  # slow to load, and most processes never meet another's container
-
         try:
             if psutil.Process(self.pid).status() == psutil.STATUS_ZOMBIE:
                 return False

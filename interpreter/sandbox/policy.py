@@ -1,4 +1,4 @@
-"""What a sandbox must be. `blueprint` asks the engine for it, and `isolation` sees if it is so."""
+"""What a sandbox must be. The back end asks for it, and `isolation` sees if it is so."""
 
 import math
 from dataclasses import dataclass, replace
@@ -10,6 +10,8 @@ from interpreter.core.settings import Settings
 USER_ID = 10001
 HOSTNAME = "sandbox"
 WORK_FOLDER = "/work"
+TEMP_FOLDER = "/tmp/"
+"""It is the code's home too. A name that starts with it is a whole path."""
 ENVIRONMENT = {
     "HOME": "/tmp",
     "HOSTNAME": HOSTNAME,

@@ -1,8 +1,8 @@
-"""The frames that pass between the host and the runner. Those from the runner are untrusted."""
+"""The messages that pass between the host and the runner. Those from the runner are untrusted."""
 
-import json
 import struct
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
+from functools import cache
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
@@ -10,24 +10,88 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 from interpreter.core.languages import Language
 from interpreter.core.limits import PIECE
 from interpreter.core.results import Status
-from interpreter.sandbox.jobs import Change
 
 LARGEST_HEADER = 4 << 20
 LARGEST_PAYLOAD = PIECE
 _LENGTHS = struct.Struct(">II")
 
+Stream = Literal["stdout", "stderr", "value", "tables", "card"]
+"""What a block sends back in chunks, while it runs."""
+_Count = Annotated[int, Field(ge=0, lt=2**63)]
 
-class WireError(Exception):
+
+class ProtocolError(Exception):
     """The runner broke the format, so nothing more that it says can be believed."""
 
 
-class _Header(BaseModel):
-    model_config = ConfigDict(frozen=True, strict=True)
+class _Message(BaseModel):
+    model_config = ConfigDict(frozen=True, strict=True, defer_build=True)
 
 
-class Report(_Header):
+class Execute(_Message):
+    type: Literal["execute"] = "execute"
+    code: str
+    language: Language = "python"
+    draw: bool = True
+    """Whether its charts and tables are wanted."""
+    full_output: bool = False
+
+
+class Load(_Message):
+    """Load an attached file's tables, and send its card."""
+
+    type: Literal["load"] = "load"
+    language: Literal["python"] = "python"
+    name: str
+    variables: dict[str, str]
+    """This file's from before, by sheet."""
+    taken: list[str]
+    """Those of the other files."""
+
+
+class WarmUp(_Message):
+    type: Literal["warm_up"] = "warm_up"
+    language: Literal["python"] = "python"
+    step: str
+
+
+Job = Execute | Load | WarmUp
+
+
+class Run(_Message):
+    type: Literal["run"] = "run"
+    block: int
+    job: Job
+    timeout: float
+    limits: dict[Stream, int]
+
+
+class Interrupt(_Message):
+    type: Literal["interrupt"] = "interrupt"
+    block: int
+
+
+class Probe(_Message):
+    type: Literal["probe"] = "probe"
+    sentinel: str
+
+
+class Signal(_Message):
+    type: Literal["ping", "expect_load"]
+
+
+class FileRequest(_Message):
+    type: Literal["create", "append", "read", "make_folder", "remove"]
+    name: str
+    offset: int = 0
+
+
+Request = Run | Interrupt | Probe | Signal | FileRequest
+
+
+class Report(_Message):
     type: Literal["report"]
-    version: Literal[1]
+    version: Literal[2]
     hostname: str
     folder: str
     environment: dict[str, str]
@@ -46,37 +110,52 @@ class Report(_Header):
     personality_error: int
 
 
-class Output(_Header):
-    type: Literal["output"]
+class Chunk(_Message):
+    type: Literal["chunk"]
     block: int
-    stream: Literal["stdout", "stderr"]
+    stream: Stream
 
 
-class Finished(_Header):
+class Change(_Message):
+    """What a block did to a name, by the sandbox's own word."""
+
+    name: str
+    kind: Literal["file", "folder", "removed", "other"]
+    size: int
+
+
+class Finished(_Message):
     type: Literal["finished"]
     block: int
     status: Status
-    value: str | None
     error: str | None
-    truncated: bool
-    lost: list[Language]
     seconds: float = Field(ge=0, allow_inf_nan=False)
+    left_out: dict[Stream, _Count] = {}
+    """How many characters were cut from each stream that went past its limit."""
+    lost: list[Language] = []
+    """The languages whose variables are gone."""
+    read_as_attached: list[str] = []
     changes: list[Change] = []
-    unlisted: int = Field(default=0, ge=0, lt=2**63)
+    unlisted: _Count = 0
+    """How many more changes there were."""
 
 
-class Answer(_Header):
+class Answer(_Message):
     type: Literal["answer"]
     error: str | None
 
 
-Header = Report | Output | Finished | Answer
-_HEADERS: TypeAdapter[Header] = TypeAdapter(Annotated[Header, Field(discriminator="type")])
+Reply = Report | Chunk | Finished | Answer
 
 
-def encode(header: Mapping[str, object], payload: bytes = b"") -> bytes:
-    encoded = json.dumps(header).encode()
-    return _LENGTHS.pack(len(encoded), len(payload)) + encoded + payload
+def encode(request: Request, payload: bytes = b"") -> bytes:
+    header = request.model_dump_json().encode()
+    return _LENGTHS.pack(len(header), len(payload)) + header + payload
+
+
+@cache
+def _replies() -> TypeAdapter[Reply]:
+    return TypeAdapter(Annotated[Reply, Field(discriminator="type")])
 
 
 class Decoder:
@@ -85,20 +164,20 @@ class Decoder:
     def __init__(self) -> None:
         self._buffer = bytearray()
 
-    def feed(self, data: bytes) -> Iterator[tuple[Header, bytes]]:
+    def feed(self, data: bytes) -> Iterator[tuple[Reply, bytes]]:
         self._buffer += data
         while len(self._buffer) >= _LENGTHS.size:
             header_size, payload_size = _LENGTHS.unpack_from(self._buffer)
             if header_size > LARGEST_HEADER or payload_size > LARGEST_PAYLOAD:
-                raise WireError("an oversized frame")
+                raise ProtocolError("an oversized frame")
             payload_start = _LENGTHS.size + header_size
             end = payload_start + payload_size
             if len(self._buffer) < end:
                 return
             try:
-                header = _HEADERS.validate_json(self._buffer[_LENGTHS.size : payload_start])
+                header = _replies().validate_json(self._buffer[_LENGTHS.size : payload_start])
             except ValidationError:
-                raise WireError("a garbled frame") from None
+                raise ProtocolError("a garbled frame") from None
             payload = bytes(self._buffer[payload_start:end])
             del self._buffer[:end]
             yield header, payload

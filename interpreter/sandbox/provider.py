@@ -1,100 +1,85 @@
-"""Finds a conversation its sandboxes: a spare from the pool, or else a new one."""
+"""Finds sandboxes that fit one set of settings: a spare from the pool, or else a new one."""
 
-import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
 from interpreter.core.events import NoticeEvent
 from interpreter.core.settings import Settings
-from interpreter.sandbox import image, limiter, pool
-from interpreter.sandbox.backends.docker import packages
-from interpreter.sandbox.backends.docker.engine import Engine, find_address
-from interpreter.sandbox.jobs import Holder
-from interpreter.sandbox.opening import open_sandbox
+from interpreter.sandbox.backends.base import Backend
+from interpreter.sandbox.backends.select import select_backend
+from interpreter.sandbox.launch import launch
+from interpreter.sandbox.limiter import Holder, Slot
+from interpreter.sandbox.manager import Manager
 from interpreter.sandbox.policy import WORK_FOLDER, choose_policy, wanted_policy
-from interpreter.sandbox.sandbox import DockerSandbox
+from interpreter.sandbox.pool import Pool
+from interpreter.sandbox.sandbox import Sandbox
 
 
-class DockerProvider:
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
+class Provider:
+    def __init__(self, settings: Settings, manager: Manager) -> None:
+        self._settings, self._manager = settings, manager
         self._policy = wanted_policy(settings)
-        self.image = settings.image or image.default_name()
-        self._engines: dict[int, Engine] = {}  # by process: a fork must not share a connection
-
-    @property
-    def engine(self) -> Engine:
-        if os.getpid() not in self._engines:
-            self._engines[os.getpid()] = Engine()
-        return self._engines[os.getpid()]
-
-    @property
-    def runtime(self) -> str:
-        return self.engine.traits.runtime_for(self._settings.runtime)
-
-    @property
-    def capacity(self) -> int:
-        return self._policy.scratch_sizes[WORK_FOLDER]
-
-    @property
-    def is_full(self) -> bool:
-        return limiter.are_all_taken(self._settings.max_sandboxes) and not self._has_a_spare
-
-    def prepare(self, cancel: threading.Event) -> Iterator[NoticeEvent]:
-        if self._has_a_spare:
-            return
-        choose_policy(self._settings, self.engine.traits.cpus)  # refuse it before any long wait
-        if not image.exists(self.engine, self.image):
-            yield from image.build(self.image, cancel)
-
-    def add_packages(self, more: packages.Additions, reset: bool) -> Iterator[NoticeEvent]:
-        present = packages.of_image(self.engine, self.image)
-        earlier = image.inherited(self.engine, self.image) if present is None else present
-        wanted = more if reset else earlier.plus(more)
-        if wanted != present:
-            pool.close_all()  # or its spares would keep the old image from being removed
-            yield from image.build(self.image, threading.Event(), wanted)
-            pool.close_all()
-
-    def open(self, holder: Holder) -> DockerSandbox:
-        found = limiter.wait_for(holder, self._settings.max_sandboxes, self._take_a_spare)
-        sandbox = found if isinstance(found, DockerSandbox) else self._open_new(found)
-        is_pooling = bool(self._settings.pool_size) and not pool.is_exiting
-        sandbox.hand_to(holder, self._policy.timeout, removed_in_background=is_pooling)
-        return sandbox
-
-    def close(self) -> None:
-        if os.getpid() in self._engines:
-            self.engine.close()
+        self.capacity = self._policy.scratch_sizes[WORK_FOLDER]
+        """How many bytes a sandbox's work folder holds."""
 
     @cached_property
-    def _key(self) -> pool.Key:
-        """The time limit is no part of a container."""
-        policy = replace(self._policy, timeout=0)
-        return pool.Key(find_address(os.environ), self.image, policy)
+    def backend(self) -> Backend:
+        return select_backend(self._settings)
 
     @property
-    def _pool(self) -> pool.Pool | None:
-        return pool.find(self._key) if self._settings.pool_size else None
+    def pool(self) -> Pool | None:
+        return self._manager.pool(self._key) if self._settings.pool_size else None
+
+    def would_wait(self, holder: Holder) -> bool:
+        """Whether `open` needs another sandbox to be closed first."""
+        limiter = self._manager.limiter
+        is_full = limiter.is_full(self._settings.max_sandboxes) and not self._has_a_spare
+        return is_full or limiter.has_used_its_share(holder)
+
+    def prepare(self, cancel: threading.Event) -> Iterator[NoticeEvent]:
+        """Do the slow, one-time work that `open` depends on."""
+        if self._has_a_spare:
+            return
+        choose_policy(self._settings, self.backend.cpus)  # refuse it before any long wait
+        if not self.backend.image_id():
+            yield from self.backend.build_image(cancel)
+
+    def open(self, holder: Holder, gives_up: Callable[[], bool] = lambda: False) -> Sandbox:
+        """A sandbox that nobody has used, once it has proven its isolation."""
+        limit, take_spare = self._settings.max_sandboxes, partial(self._take_spare, holder)
+        found = self._manager.limiter.acquire(holder, limit, gives_up, take_spare)
+        return self._hand_over(self._launch(found), holder) if isinstance(found, Slot) else found
+
+    @cached_property
+    def _key(self) -> Hashable:
+        """The time limit is no part of a sandbox."""
+        return self.backend.key, replace(self._policy, timeout=0)
 
     @property
     def _has_a_spare(self) -> bool:
-        return bool((ours := self._pool) and ours.spares)
+        return bool((pool := self.pool) and pool.spares)
 
-    def _take_a_spare(self) -> DockerSandbox | None:
-        if not (ours := self._pool):
+    def _take_spare(self, holder: Holder) -> Sandbox | None:
+        if not (pool := self.pool):
             return None
-        ours.renew(self._settings)
-        return ours.take()
+        pool.renew(self._settings)
+        spare = pool.take()
+        return spare and self._hand_over(spare, holder)
 
-    def _open_new(self, seat: limiter.Seat) -> DockerSandbox:
+    def _hand_over(self, sandbox: Sandbox, holder: Holder) -> Sandbox:
+        is_pooling = bool(self._settings.pool_size) and not self._manager.is_exiting
+        sandbox.hand_to(holder, self._policy.timeout, removed_in_background=is_pooling)
+        return sandbox
+
+    def _launch(self, slot: Slot) -> Sandbox:
         try:
-            policy = choose_policy(self._settings, self.engine.traits.cpus)
+            policy = choose_policy(self._settings, self.backend.cpus)
             if self._settings.pool_size:
-                pool.start(self._key, self.engine, policy, self._settings)
-            return open_sandbox(self.engine, self.image, policy, seat)
+                new_pool = partial(Pool, self.backend, policy, slot.limiter, self._settings)
+                self._manager.start_pool(self._key, new_pool)
+            return launch(self.backend, policy, slot)
         except BaseException:
-            seat.free()
+            slot.free()
             raise

@@ -1,61 +1,80 @@
-"""A proven container, which runs blocks and is killed if its runner lets one overstay."""
+"""A sandbox that has proven its isolation. It is killed if its runner lets a block overstay."""
 
-import contextlib
 import threading
 import time
 from collections.abc import Generator, Iterable
 from functools import partial
+from typing import NamedTuple
 
 from interpreter.core import timers
 from interpreter.core.diagnosis import Isolation
 from interpreter.core.errors import SandboxError
 from interpreter.core.events import OutputEvent
-from interpreter.core.results import Execution, Status
-from interpreter.core.threads import POLL_SECONDS
+from interpreter.core.languages import Language
+from interpreter.core.results import Execution
+from interpreter.core.threads import POLL_SECONDS, in_the_background
 from interpreter.sandbox import warm_up
 from interpreter.sandbox.block import Block
-from interpreter.sandbox.client import Runner
-from interpreter.sandbox.jobs import TEMP_FOLDER, Holder, Job, Outcome, RefusedError
-from interpreter.sandbox.limiter import Seat
-from interpreter.sandbox.policy import Policy
-from interpreter.sandbox.protocol import LARGEST_PAYLOAD
+from interpreter.sandbox.client import Client, RefusedError
+from interpreter.sandbox.limiter import Holder
+from interpreter.sandbox.policy import TEMP_FOLDER, Policy
+from interpreter.sandbox.protocol import (
+    LARGEST_PAYLOAD,
+    Change,
+    FileRequest,
+    Interrupt,
+    Job,
+    Signal,
+)
 
-# How long the runner gets to stop a block itself before the host kills the container.
+# How long the runner gets to stop a block itself before the host kills the sandbox.
 _DEADLINE_GRACE = 3.0
 _INTERRUPT_GRACE = 1.5
 _STOPPED = "The code was stopped on request."
 _CLOSED = "The sandbox was closed."
 
 
-class DockerSandbox:
-    def __init__(self, runner: Runner, proof: Isolation, policy: Policy, seat: Seat) -> None:
-        self.name = runner.name
-        self._runner = runner
-        self.proof = proof
+class Outcome(NamedTuple):
+    execution: Execution
+    json: bytes
+    """Untrusted: the block's tables, or the file's card."""
+    changes: list[Change]
+    temp_changes: list[Change]
+    """Those in the temp folder, which a new sandbox is not given."""
+    unlisted: int
+    lost: list[Language]
+
+
+class Sandbox:
+    """It does one thing at a time, for one holder."""
+
+    def __init__(self, client: Client, proof: Isolation, policy: Policy) -> None:
+        self.name, self.proof = client.name, proof
+        self.steps_left = warm_up.steps_for(policy)
+        self._client = client
         self._timeout = policy.timeout
-        self._seat = seat
-        self._steps = warm_up.steps_for(policy)
         self._removed_in_background = False
-        self._last: tuple[Job, Block] | None = None
+        self._blocks_run = 0
+        self._last: Block | None = None
 
     @property
     def alive(self) -> bool:
-        return self._runner.alive
-
-    @property
-    def steps_left(self) -> int:
-        return len(self._steps)
+        return self._client.alive
 
     def is_still_there(self) -> bool:
+        """Unlike `alive`, this asks the sandbox, and closes it if no answer comes."""
         has_answered = False
         try:
-            return (has_answered := self.alive and self._runner.ping())
+            return (has_answered := self.alive and self._client.ping())
         finally:
             if not has_answered:  # after Ctrl-C too: the answer would go to the next request
                 self.hang_up()
 
     def warm_up(self) -> None:
-        for _ in self._run(self._steps.pop(0), threading.Event(), is_counted=False):
+        """Take one short step that the first block is then spared."""
+        # Its number is 0. Tracebacks show the others, which must not depend on the warm-up.
+        block = Block(0, self.steps_left.pop(0))
+        for _ in self._run(block, warm_up.SECONDS_A_STEP, threading.Event()):
             pass
         outcome = self.outcome()
         # An error is one that the code would meet as well. Anything else leaves work half done.
@@ -64,101 +83,102 @@ class DockerSandbox:
             raise SandboxError(f"A sandbox could not be warmed up: {outcome.execution.error}")
 
     def hand_to(self, holder: Holder, timeout: float, removed_in_background: bool) -> None:
-        self._seat.holder = holder
+        self._client.slot.holder = holder
         self._timeout, self._removed_in_background = timeout, removed_in_background
 
-    def execute(self, job: Job, cancel: threading.Event) -> Generator[OutputEvent, None, None]:
-        return self._run(job, cancel, is_counted=True)
+    def stream(
+        self, job: Job, cancel: threading.Event, timeout: float | None = None
+    ) -> Generator[OutputEvent, None, None]:
+        """Yield the job's output as it comes. Closing the generator stops the job."""
+        self._blocks_run += 1
+        return self._run(Block(self._blocks_run, job), timeout or self._timeout, cancel)
+
+    def run(self, job: Job, cancel: threading.Event, timeout: float | None = None) -> Outcome:
+        for _ in self.stream(job, cancel, timeout):
+            pass
+        return self.outcome()
+
+    def outcome(self) -> Outcome:
+        """That of the last job, even if it was stopped."""
+        block = self._last
+        assert block
+        assert block.ending
+        ending = block.ending
+        in_work = [change for change in ending.changes if not change.name.startswith(TEMP_FOLDER)]
+        in_temp = [change for change in ending.changes if change.name.startswith(TEMP_FOLDER)]
+        json = bytes(block.data("card" if block.job.type == "load" else "tables"))
+        execution = block.execution(self.proof)
+        return Outcome(execution, json, in_work, in_temp, ending.unlisted, ending.lost)
+
+    def expect_load(self) -> None:
+        """Have it import pandas while a file is on its way, if no code has run yet."""
+        self._client.send(Signal(type="expect_load"))
+
+    def write(self, name: str, pieces: Iterable[bytes]) -> None:
+        """Put a file into the work folder, in place of whatever has its name."""
+        self._client.ask([(FileRequest(type="create", name=name), b"")])
+        self._client.ask((FileRequest(type="append", name=name), piece) for piece in pieces)
+
+    def read(self, name: str, size: int) -> list[bytes]:
+        """The file, in pieces."""
+        offsets = range(0, size, LARGEST_PAYLOAD)
+        requests = (FileRequest(type="read", name=name, offset=offset) for offset in offsets)
+        pieces = self._client.ask((request, b"") for request in requests)
+        if sum(map(len, pieces)) != size:
+            raise RefusedError("it is not of the size that was announced")
+        return pieces
+
+    def make_folder(self, name: str) -> None:
+        self._client.ask([(FileRequest(type="make_folder", name=name), b"")])
+
+    def remove(self, name: str) -> None:
+        self._client.ask([(FileRequest(type="remove", name=name), b"")])
+
+    def close(self) -> None:
+        """Destroy the sandbox. Any thread may call this, any number of times."""
+        # Between blocks everything in it is frozen. Running code is seen to its end.
+        if self._removed_in_background and (not self._last or self._last.ending):
+            self.hang_up()
+        else:
+            self._client.kill("cancelled", _CLOSED)
+
+    def hang_up(self) -> None:
+        """Close it, without waiting until it is gone."""
+        self._client.hang_up("cancelled", _CLOSED)
 
     def _run(
-        self, job: Job, cancel: threading.Event, is_counted: bool
+        self, block: Block, timeout: float, cancel: threading.Event
     ) -> Generator[OutputEvent, None, None]:
-        timeout = job.timeout or self._timeout
-        block = self._runner.next_block(job, is_counted)
-        self._last = job, block
+        self._last = block
+        self._client.expect(block)
         stop_wanted = threading.Event()
         watch = partial(self._watch, block, timeout, cancel, stop_wanted)
         # On its own thread, so that the deadline and `cancel` hold while the caller is elsewhere.
         timer = timers.after(POLL_SECONDS, watch)
         try:
-            self._runner.run(block, job, timeout)
+            self._client.run(block, timeout)
             while not block.ending:
                 block.wait_for_news(POLL_SECONDS)
                 yield from block.unseen_output()
         finally:
             stop_wanted.set()
             if not block.ended.wait(2 * _INTERRUPT_GRACE) or not self.alive:
-                self._kill("cancelled", _STOPPED)  # returns once the container is removed
+                self._client.kill_quietly("cancelled", _STOPPED)  # returns once it is gone
             timer.cancel()
         yield from block.unseen_output(final=True)
 
-    def outcome(self) -> Outcome:
-        assert self._last is not None
-        job, block = self._last
-        ending = block.ending
-        assert ending is not None
-        execution = Execution(
-            code=job.code,
-            language=job.language,
-            stdout=block.text("stdout"),
-            stderr=block.text("stderr"),
-            isolation=self.proof,
-            **ending.model_dump(include={"status", "value", "error", "truncated", "seconds"}),
-        )
-        in_work = [change for change in ending.changes if not change.name.startswith(TEMP_FOLDER)]
-        in_temp = [change for change in ending.changes if change.name.startswith(TEMP_FOLDER)]
-        return Outcome(execution, block.data, in_work, in_temp, ending.unlisted, ending.lost)
-
-    def expect_card(self) -> None:
-        self._runner.expect_card()
-
-    def write(self, name: str, pieces: Iterable[bytes]) -> None:
-        self._runner.ask([({"type": "create", "name": name}, b"")])
-        self._runner.ask(({"type": "append", "name": name}, piece) for piece in pieces)
-
-    def read(self, name: str, size: int) -> list[bytes]:
-        offsets = range(0, size, LARGEST_PAYLOAD)
-        pieces = self._runner.ask(
-            ({"type": "read", "name": name, "offset": n}, b"") for n in offsets
-        )
-        if sum(map(len, pieces)) != size:
-            raise RefusedError("it is not of the size that was announced")
-        return pieces
-
-    def make_folder(self, name: str) -> None:
-        self._runner.ask([({"type": "make_folder", "name": name}, b"")])
-
-    def remove(self, name: str) -> None:
-        self._runner.ask([({"type": "remove", "name": name}, b"")])
-
-    def close(self) -> None:
-        # Between blocks everything in it is frozen. Running code is seen to its end.
-        is_at_rest = self._last is None or self._last[1].ending is not None
-        if self._removed_in_background and is_at_rest:
-            self.hang_up()
-        else:
-            self._runner.kill("cancelled", _CLOSED)
-
-    def hang_up(self) -> None:
-        """Close it, without waiting until it is gone."""
-        self._seat.holder = None
-        self._runner.hang_up("cancelled", _CLOSED)
-
     def _watch(self, block: Block, timeout: float, *stop_signs: threading.Event) -> None:
-        """Kill the container if the runner does not end the block in time, or when asked to."""
+        """Kill the sandbox if the runner does not end the block in time, or when asked to."""
         deadline, late = time.monotonic() + timeout, False
         while not block.ended.wait(POLL_SECONDS):
             if any(sign.is_set() for sign in stop_signs):
                 # Writing to a runner that has hung could block this thread too.
-                threading.Thread(target=self._runner.interrupt, args=(block,), daemon=True).start()
+                in_the_background(partial(self._client.send, Interrupt(block=block.number)))
                 if not block.ended.wait(_INTERRUPT_GRACE):
-                    self._kill("cancelled", _STOPPED)
+                    self._client.kill_quietly("cancelled", _STOPPED)
             elif time.monotonic() > deadline and not late:
                 # Counted from now: if this process was suspended, the ending may be waiting for us.
                 deadline, late = time.monotonic() + _DEADLINE_GRACE, True
             elif time.monotonic() > deadline:
-                self._kill("timeout", f"The sandbox was killed at the time limit of {timeout:g} s.")
-
-    def _kill(self, status: Status, reason: str) -> None:
-        with contextlib.suppress(SandboxError):  # the owner's `close` tries again, and tells
-            self._runner.kill(status, reason)
+                reason = f"The sandbox was killed at the time limit of {timeout:g} s."
+                self._client.kill_quietly("timeout", reason)

@@ -8,8 +8,9 @@ from interpreter.core import diagnosis
 from interpreter.core.diagnosis import Finding
 from interpreter.core.limits import MIB
 from interpreter.core.results import Execution
-from interpreter.sandbox.jobs import Job, Sandbox, complete
 from interpreter.sandbox.policy import PROFILES
+from interpreter.sandbox.protocol import Execute
+from interpreter.sandbox.sandbox import Sandbox
 
 # Small limits, whatever the user's are, so that reaching them puts no strain on the machine.
 LIMITS = {"profile": "strict", "memory": None, "cpus": None, "pids": None}
@@ -84,7 +85,7 @@ def _multiply(sandbox: Sandbox) -> tuple[Execution, bool, str]:
 
 
 def _execute(sandbox: Sandbox, code: str, timeout: float = _PATIENCE) -> Execution:
-    return complete(Job(code, "python", timeout), sandbox, threading.Event()).execution
+    return sandbox.run(Execute(code=code), threading.Event(), timeout).execution
 
 
 def _last_number(done: Execution) -> int:

@@ -13,8 +13,9 @@ from starlette.staticfiles import StaticFiles
 
 import interpreter
 from interpreter.chats.database import StorageError
-from interpreter.library.service.service import Chats
-from interpreter.server.health import Services
+from interpreter.core.settings import Settings
+from interpreter.library.service.service import ChatService
+from interpreter.server.health import Health
 from interpreter.server.model_download import Download
 from interpreter.server.page import layout
 from interpreter.server.page.routes import router
@@ -33,10 +34,10 @@ class _Static(StaticFiles):
 
 
 def build_app(
-    settings: dict[str, Any], chats: Chats, services: Services, credentials: Credentials
+    settings: Settings, chats: ChatService, health: Health, credentials: Credentials
 ) -> FastAPI:
     app = FastAPI(openapi_url=None)
-    app.state.chats, app.state.services, app.state.download = chats, services, Download(settings)
+    app.state.chats, app.state.health, app.state.download = chats, health, Download(settings)
     app.state.credentials = credentials
     app.include_router(router)
     app.mount("/app", _Static(directory=_STATIC))

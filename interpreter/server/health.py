@@ -4,10 +4,14 @@ import contextlib
 import threading
 import time
 from collections.abc import Callable
-from typing import Any
 
-import interpreter
-from interpreter.library.configuration import configuration
+from interpreter.core.diagnosis import Isolation
+from interpreter.core.errors import InterpreterError, IsolationError
+from interpreter.core.events import NoticeEvent
+from interpreter.library.conversation import conversation_in
+from interpreter.library.runtime import Runtime
+from interpreter.models.ollama.catalog import chat_models
+from interpreter.models.ollama.driver import OllamaDriver
 from interpreter.models.ollama.names import stands_for
 
 _SECONDS_BETWEEN_LOOKS = 3
@@ -16,36 +20,36 @@ _SECONDS_OF_INTEREST = 10
 _SECONDS_AT_REST = 0.2
 
 
-class Services:
-    def __init__(self, settings: dict[str, Any]) -> None:
+class Health:
+    def __init__(self, runtime: Runtime) -> None:
         self.models: list[str] | None = None
         """None while Ollama has not said."""
         self.ollama_problem: str | None = None
         self.docker_problem: str | None = None
-        self.building: interpreter.NoticeEvent | None = None
-        self._proofs: dict[str, interpreter.Isolation] = {}
-        self._settings = settings
-        self._profile: str = configuration(settings).choices.get("profile", "standard")
+        self.building: NoticeEvent | None = None
+        self._proofs: dict[str, Isolation] = {}
+        self._runtime = runtime
+        self._profile: str = runtime.settings.profile
         self._last_wanted = time.monotonic()
         self._closed = threading.Event()
 
     def start(self, model: str | None) -> None:
         """`model` is the one that a new chat would ask."""
         for look in (self.look_at_ollama, self._look_at_docker):
-            threading.Thread(target=self._watch, args=[look], name="services", daemon=True).start()
-        threading.Thread(target=self._load, args=[model], name="services", daemon=True).start()
+            threading.Thread(target=self._watch, args=[look], name="health", daemon=True).start()
+        threading.Thread(target=self._load, args=[model], name="health", daemon=True).start()
 
     def close(self) -> None:
         self._closed.set()
 
-    def proof(self, profile: str) -> interpreter.Isolation | None:
+    def proof(self, profile: str) -> Isolation | None:
         """That of a trial sandbox. Asking for it also keeps the watch going."""
         self._last_wanted = time.monotonic()
         if profile not in self._proofs:
             self._profile = profile
         return self._proofs.get(profile)
 
-    def note_refusal(self, profile: str, error: interpreter.IsolationError) -> None:
+    def note_refusal(self, profile: str, error: IsolationError) -> None:
         """An earlier proof does not outweigh a sandbox that has just failed."""
         self._proofs, self._profile = {profile: error.isolation}, profile
         self.docker_problem = str(error)
@@ -58,8 +62,8 @@ class Services:
 
     def look_at_ollama(self) -> float:
         try:
-            self.models, self.ollama_problem = interpreter.list_models(**self._settings), None
-        except interpreter.InterpreterError as error:
+            self.models, self.ollama_problem = chat_models(self._runtime.settings), None
+        except InterpreterError as error:
             self.ollama_problem = str(error)
         return _SECONDS_BETWEEN_LOOKS
 
@@ -68,29 +72,27 @@ class Services:
         while not self.models:
             if self._closed.wait(_SECONDS_AT_REST):
                 return
-        with contextlib.suppress(interpreter.InterpreterError):
-            interpreter.load_model(model, **self._settings)
+        with contextlib.suppress(InterpreterError):
+            OllamaDriver(self._runtime.settings.changed(model=model)).load()
 
     def _look_at_docker(self) -> float:
         profile, is_costly = self._profile, False
         try:
-            interpreter.build_image(on_progress=self._show_build, **self._settings)
+            for notice in self._runtime.build_image():
+                self.building, self.docker_problem = notice, None
             self.building, is_costly = None, True
             if not (proof := self._proofs.get(profile)) or not proof.ok:
-                trial: dict[str, Any] = self._settings | {"profile": profile}
-                self._proofs[profile] = interpreter.execute("pass", **trial).isolation
-        except interpreter.InterpreterError as error:
+                with conversation_in(self._runtime.changed(profile=profile)) as trial:
+                    self._proofs[profile] = trial.execute("pass").isolation
+        except InterpreterError as error:
             is_costly |= self.building is not None
             self._proofs = {}
-            if isinstance(error, interpreter.IsolationError):
+            if isinstance(error, IsolationError):
                 self.note_refusal(profile, error)
             self.building, self.docker_problem = None, str(error)
             return _SECONDS_AFTER_A_COSTLY_FAILURE if is_costly else _SECONDS_BETWEEN_LOOKS
         self.docker_problem = None
         return _SECONDS_BETWEEN_LOOKS
-
-    def _show_build(self, notice: interpreter.NoticeEvent) -> None:
-        self.building, self.docker_problem = notice, None
 
     def _watch(self, look: Callable[[], float]) -> None:
         """Each look says how long to wait until the next."""

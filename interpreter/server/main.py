@@ -1,21 +1,22 @@
 """Starts the web server, and keeps it up until it is told to stop."""
 
+from interpreter.server.page import views
 import contextlib
 import ipaddress
 import signal
 import socket
 import sys
-from typing import Any
 
 import uvicorn
 
 import interpreter
 from interpreter.core.proxies import without_proxies
-from interpreter.library.service.service import Chats
+from interpreter.library.runtime import Runtime
+from interpreter.library.service.service import ChatService
 from interpreter.server.app import build_app
 from interpreter.server.browser import opened_in_a_browser
 from interpreter.server.cache import make_cache_folder
-from interpreter.server.health import Services
+from interpreter.server.health import Health
 from interpreter.server.security.credentials import Credentials
 from interpreter.server.security.middleware import Guard
 
@@ -23,29 +24,29 @@ _USUAL_PORTS = range(7860, 7960)
 
 
 def serve(
-    settings: dict[str, Any], host: str, port: int | None, names: list[str], open_browser: bool
+    runtime: Runtime, host: str, port: int | None, names: list[str], open_browser: bool
 ) -> None:
     """`names` are those that the server answers to, besides its own address."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     make_cache_folder()
     with (
         contextlib.suppress(KeyboardInterrupt),
-        contextlib.closing(Services(settings)) as services,
-        contextlib.closing(Chats(settings, services)) as chats,
+        contextlib.closing(Health(runtime)) as health,
+        contextlib.closing(ChatService(runtime, health.note_refusal)) as chats,
         _listen(host, port) as listener,
     ):
         address, port = listener.getsockname()[:2]
-        chats.archive.lock.publish(origin := _origin(address, port))
+        chats.store.lock.publish(origin := _origin(address, port))
         credentials = Credentials(port)
         with without_proxies():
-            app = build_app(settings, chats, services, credentials)
-        services.start(chats.defaults.model)
-        guarded = Guard(app, credentials, [host, address, *names])
+            app = build_app(runtime.settings, chats, health, credentials)
+        health.start(chats.defaults.model)
+        guarded = Guard(app, credentials, [host, address, *names], views.render("visitor.html"))
         _announce(link := f"{origin}/?token={credentials.token}", address)
         config = uvicorn.Config(
             guarded, log_level="error", proxy_headers=False, timeout_graceful_shutdown=2
         )
-        browser = opened_in_a_browser(link, chats.archive.folder)
+        browser = opened_in_a_browser(link, chats.store.folder)
         with browser if open_browser else contextlib.nullcontext():
             uvicorn.Server(config).run([listener])
 

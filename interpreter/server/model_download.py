@@ -2,18 +2,17 @@
 
 import threading
 from collections.abc import Callable
-from typing import Any
+from contextlib import closing
 
-import interpreter
-
-
-class _CancelledError(Exception):
-    pass
+from interpreter.core.errors import InputError, InterpreterError
+from interpreter.core.events import NoticeEvent
+from interpreter.core.settings import Settings
+from interpreter.models.ollama.pull import pull
 
 
 class Download:
-    def __init__(self, settings: dict[str, Any]) -> None:
-        self.progress: interpreter.NoticeEvent | None = None
+    def __init__(self, settings: Settings) -> None:
+        self.progress: NoticeEvent | None = None
         self.problem: str | None = None
         self._settings = settings
         self._current: object = None
@@ -22,10 +21,12 @@ class Download:
     def start(self, model: str | None, then: Callable[[], None]) -> None:
         with self._lock:
             if self._current:
-                raise interpreter.InputError("A model is being downloaded. Wait, or cancel that.")
+                raise InputError("A model is being downloaded. Wait, or cancel that.")
             self._current = this = object()
-            text = f"Downloading {model or 'the model'}"
-            self.progress, self.problem = interpreter.NoticeEvent(text=text), None
+            self.progress, self.problem = (
+                NoticeEvent(text=f"Downloading {model or 'the model'}"),
+                None,
+            )
         threading.Thread(target=self._pull, args=[this, model, then], daemon=True).start()
 
     def dismiss(self) -> None:
@@ -34,19 +35,16 @@ class Download:
             self._current = self.progress = self.problem = None
 
     def _pull(self, this: object, model: str | None, then: Callable[[], None]) -> None:
-        def show(notice: interpreter.NoticeEvent) -> None:
-            with self._lock:
-                if self._current is not this:
-                    raise _CancelledError
-                self.progress = notice
-
         problem = None
         try:
-            interpreter.pull_model(model, on_progress=show, **self._settings)
+            with closing(pull(self._settings.changed(model=model))) as notices:
+                for notice in notices:
+                    with self._lock:
+                        if self._current is not this:
+                            return
+                        self.progress = notice
             then()
-        except _CancelledError:
-            return
-        except interpreter.InterpreterError as error:
+        except InterpreterError as error:
             problem = str(error)
         with self._lock:
             if self._current is this:

@@ -2,7 +2,6 @@
 
 import contextlib
 import itertools
-import json
 import threading
 from collections.abc import Iterator
 from pathlib import Path
@@ -16,7 +15,9 @@ from interpreter.core.limits import MOST_ATTACHMENTS, PIECE
 from interpreter.core.record import Record
 from interpreter.core.results import Attachment, TableCard, error_line
 from interpreter.core.text import readable_size
-from interpreter.sandbox.jobs import Job, Outcome, RefusedError, Sandbox, complete
+from interpreter.sandbox.client import RefusedError
+from interpreter.sandbox.protocol import Load
+from interpreter.sandbox.sandbox import Outcome, Sandbox
 from interpreter.workspace.blobs import in_pieces
 from interpreter.workspace.journal import FOLDER, Entry, Journal, Version
 
@@ -86,7 +87,7 @@ class Attachments:
             sandbox.write(name, _until(cancel, pieces))
         except RefusedError as error:
             raise InputError(f"{name} could not be attached: {error}. {_REMEDY}") from None
-        outcome = complete(self._job(name), sandbox, cancel)
+        outcome = sandbox.run(self._job(name), cancel, _SECONDS_TO_LOAD)
         if cancel.is_set():
             return None
         attachment = self._attachment(upload, _card_in(outcome))
@@ -96,12 +97,12 @@ class Attachments:
     def record(self, attachment: Attachment, version: Version, was_read: bool) -> None:
         name = attachment.name
         self._variables[name] = {table.sheet or "": table.variable for table in attachment.tables}
-        self._journal.add(Entry(self._job(name) if was_read else None, {name: version}, label=name))
+        job = self._job(name) if was_read else None
+        self._journal.add(Entry(job, {name: version}, label=name, timeout=_SECONDS_TO_LOAD))
 
-    def _job(self, name: str) -> Job:
+    def _job(self, name: str) -> Load:
         taken = [v for file, own in self._variables.items() if file != name for v in own.values()]
-        request = {"name": name, "variables": self._variables.get(name, {}), "taken": taken}
-        return Job(json.dumps(request), "python", _SECONDS_TO_LOAD, "card")
+        return Load(name=name, variables=self._variables.get(name, {}), taken=taken)
 
     def _attachment(self, upload: Upload, card: _Card) -> Attachment:
         notes = card.notes
@@ -139,7 +140,7 @@ def _read(path: Path, size: int) -> Iterator[bytes]:
 def _card_in(outcome: Outcome) -> _Card:
     done = outcome.execution
     try:
-        return _Card.model_validate_json(outcome.data)
+        return _Card.model_validate_json(outcome.json)
     except ValidationError:
         cause = error_line(done) or "Its card is too large."
     why = _TOO_LARGE if done.status == "out_of_memory" else f"It could not be examined. {cause}"

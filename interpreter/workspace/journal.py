@@ -1,10 +1,10 @@
 """What has been done in a conversation's sandboxes, in order, so that it can be done again."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from interpreter.core.results import Execution
-from interpreter.sandbox.jobs import Change, Job
+from interpreter.sandbox.protocol import Change, Execute, Job, Load
 from interpreter.workspace.blobs import BlobStore
 
 
@@ -29,6 +29,7 @@ class Entry:
     changes: Contents = field(default_factory=dict)
     label: str = ""
     """What the user would call it."""
+    timeout: float | None = None
     fingerprint: int | None = None
     has_unlisted_changes: bool = False
 
@@ -40,8 +41,8 @@ def fingerprint(execution: Execution) -> int | None:
 
 
 class Journal:
-    def __init__(self, capacity: int) -> None:
-        self.capacity = capacity
+    def __init__(self, capacity: int, full_output: bool) -> None:
+        self.capacity, self._full_output = capacity, full_output
         self.store = BlobStore()
         self.entries: list[Entry] = []
         self.contents: dict[str, Version] = {}
@@ -65,19 +66,31 @@ class Journal:
 
     def add_block(
         self,
-        job: Job,
         done: Execution,
+        again: str | None,
         changes: Contents,
-        repeatable: bool,
         has_unlisted_changes: bool,
+        timeout: float | None = None,
     ) -> None:
-        again = job._replace(purpose="replay") if repeatable else None
-        label = job.code.strip().partition("\n")[0][:60]
-        self.add(Entry(again, changes, label, fingerprint(done), has_unlisted_changes))
+        """`again` is the code that would repeat it, unless it cannot be repeated."""
+        job = Execute(
+            code=again or "", language=done.language, draw=False, full_output=self._full_output
+        )
+        label = done.code.strip().partition("\n")[0][:60]
+        self.add(
+            Entry(
+                job if again else None,
+                changes,
+                label,
+                timeout,
+                fingerprint(done),
+                has_unlisted_changes,
+            )
+        )
 
     def forget_blocks(self) -> None:
         """Keep only the files as they are now, and the loading of the attachments among them."""
-        cards = {e.label: Entry(e.job, label=e.label) for e in self.entries if _loads_a_file(e)}
+        cards = {e.label: replace(e, changes={}) for e in self.entries if isinstance(e.job, Load)}
         present = [entry for name, entry in cards.items() if name in self.contents]
         self.entries, self.failed_blocks = [Entry(None, dict(self.contents)), *present], 0
         self._drop(self._superseded)
@@ -102,7 +115,3 @@ def apply(changes: Contents, contents: dict[str, Version]) -> None:
             contents[name] = version
         else:
             contents.pop(name, None)
-
-
-def _loads_a_file(entry: Entry) -> bool:
-    return entry.job is not None and entry.job.purpose == "card"

@@ -5,64 +5,85 @@ import math
 import threading
 import time
 from collections.abc import Callable, Iterator
+from enum import Enum, auto
 
 from interpreter.core import timers
 from interpreter.core.errors import InputError, SandboxError
-from interpreter.sandbox.jobs import Sandbox, SandboxProvider
+from interpreter.sandbox.limiter import Holder, Share
+from interpreter.sandbox.provider import Provider
+from interpreter.sandbox.sandbox import Sandbox
 from interpreter.workspace.prefetch import Prefetch
 
 # Restoring costs time, so a short pause is no reason to lose a sandbox. Nor is a slow model.
-_SECONDS_BEFORE_GIVING_WAY = 5
+_SECONDS_BEFORE_EVICTION = 5
 _SECONDS_FOR_A_REPLY = 300
+
+
+class State(Enum):
+    """In any but the first, the next block needs a new sandbox, into which all is restored."""
+
+    SOUND = auto()
+    LOST = auto()
+    LOST_PYTHON = auto()
+    LOST_JAVASCRIPT = auto()
+    LOST_BOTH = auto()
+    IDLE = auto()
+    EVICTED = auto()
+    CLOSED = auto()
+    HALF_ATTACHED = auto()
+    HALF_RESTORED = auto()
 
 
 class Lease:
     def __init__(
-        self, provider: SandboxProvider, idle_seconds: float, before_release: Callable[[], object]
+        self,
+        provider: Provider,
+        share: Share | None,
+        idle_seconds: float,
+        before_release: Callable[[], object],
     ) -> None:
         self.sandbox: Sandbox | None = None
-        self.why_ended: str | None = None
-        """Set once a sandbox must not be used again, until the next is ready."""
-        self.closed = self.expects_a_block = False
-        self.idle_since = math.inf
+        self.state = State.SOUND
+        self.closed = False
         self._provider = provider
-        self._idle_seconds = idle_seconds
+        self._holder = Holder(lambda: self._release_if_idle(0, State.EVICTED), share=share)
+        self._idle_since, self._idle_seconds = math.inf, idle_seconds
         self._before_release = before_release
-        self._head_start: Prefetch | None = None
-        self._cancel = threading.Event()
+        self._prefetch: Prefetch | None = None
         self._timer: timers.Timer | None = None
         self._lock = threading.RLock()
 
     @property
-    def is_waiting(self) -> bool:
-        return not (self.closed or self._cancel.is_set())
-
-    @property
-    def must_queue(self) -> bool:
-        has_a_place = self.sandbox or (self._head_start and self._head_start.sandbox)
-        return not has_a_place and self._provider.is_full
+    def must_wait(self) -> bool:
+        has_a_slot = self.sandbox or (self._prefetch and self._prefetch.sandbox)
+        return not has_a_slot and self._provider.would_wait(self._holder)
 
     def usable(self) -> Sandbox | None:
         if self.sandbox and not self.sandbox.alive:
-            self.why_ended = self.why_ended or "was lost"
-        return None if self.why_ended else self.sandbox
+            self.spoil(State.LOST)
+        return self.sandbox if self.state is State.SOUND else None
 
-    def get_a_head_start(self) -> None:
+    def spoil(self, state: State) -> None:
+        """The first cause is the one that the user is told."""
+        self.state = state if self.state is State.SOUND else self.state
+
+    def prefetch(self) -> None:
         with self._lock, contextlib.suppress(RuntimeError):  # Python is exiting
-            if not (self.usable() or self._head_start or self.closed):
-                self._head_start = Prefetch(self._provider, self)
+            if not (self.usable() or self._prefetch or self.closed):
+                self._prefetch = Prefetch(self._provider, self._holder)
 
     def renew(self, cancel: threading.Event) -> Sandbox:
         with self._lock:
             self.release()
             if self.closed:
                 raise InputError("This conversation is closed. Start a new one.")
-            self._cancel = cancel
-            self.sandbox = self._head_start.take(cancel) if self._head_start else None
-            self._head_start = None
+            self.sandbox = self._prefetch.take(cancel) if self._prefetch else None
+            self._prefetch = None
             if cancel.is_set() and not self.sandbox:
                 raise SandboxError("No sandbox was opened, since that was cancelled.")
-            self.sandbox = self.sandbox or self._provider.open(self)
+            self.sandbox = self.sandbox or self._provider.open(
+                self._holder, gives_up=lambda: self.closed or cancel.is_set()
+            )
             return self.sandbox
 
     def release(self) -> None:
@@ -78,49 +99,52 @@ class Lease:
         try:
             yield
         finally:
-            if (self.sandbox or self._head_start) and not self.closed:
-                self.idle_since = time.monotonic()
+            if (self.sandbox or self._prefetch) and not self.closed:
+                self._idle_since = time.monotonic()
+                self._holder.evictable_from = self._idle_since + _SECONDS_BEFORE_EVICTION
                 with contextlib.suppress(RuntimeError):  # Python is exiting
                     self._timer = timers.after(self._idle_seconds, self._time_out)
 
-    def give_way(self) -> bool:
-        seconds = _SECONDS_FOR_A_REPLY if self.expects_a_block else _SECONDS_BEFORE_GIVING_WAY
-        return self._release_if_idle(seconds, "had to make room for another")
+    @contextlib.contextmanager
+    def awaiting_a_reply(self) -> Iterator[None]:
+        self._holder.evictable_from = time.monotonic() + _SECONDS_FOR_A_REPLY
+        try:
+            yield
+        finally:
+            self._holder.evictable_from = time.monotonic() + _SECONDS_BEFORE_EVICTION
 
     def close(self) -> None:
         self.closed = True
-        with self._lock, contextlib.closing(self._provider):
+        with self._lock:
             self._release_all()
 
     def _time_out(self) -> None:
-        self._release_if_idle(self._idle_seconds, "was released as idle")
+        self._release_if_idle(self._idle_seconds, State.IDLE)
 
-    def _release_if_idle(self, seconds: float, why: str) -> bool:
-        def is_due() -> bool:
-            return time.monotonic() >= self.idle_since + seconds
-
+    def _release_if_idle(self, seconds: float, state: State) -> bool:
         # Whoever keeps the lock is using the sandbox, and may be in line behind our caller.
-        if is_due() and self._lock.acquire(timeout=0.1):
-            # A container that could not be removed is left to the sweep.
+        if self._lock.acquire(timeout=0.1):
+            # A sandbox that could not be removed is left to the sweep.
             with contextlib.ExitStack() as held, contextlib.suppress(SandboxError):
                 held.callback(self._lock.release)
-                if is_due():
+                if time.monotonic() >= self._idle_since + seconds:
                     self._before_release()
-                    self.why_ended = self.why_ended or (why if self.sandbox else None)
+                    if self.sandbox:
+                        self.spoil(state)
                     self._release_all()
                     return True
         return False
 
     def _release_all(self) -> None:
         self._stop_idling()
-        head_start, self._head_start = self._head_start, None
+        prefetch, self._prefetch = self._prefetch, None
         try:
             self.release()
         finally:
-            if head_start:
-                head_start.abandon()
+            if prefetch:
+                prefetch.abandon()
 
     def _stop_idling(self) -> None:
-        self.idle_since = math.inf
+        self._idle_since = self._holder.evictable_from = math.inf
         if self._timer:
             self._timer.cancel()

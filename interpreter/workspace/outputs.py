@@ -13,7 +13,9 @@ from interpreter.core.limits import MOST_FILES_OUT
 from interpreter.core.media import PLOTLY, is_a_chart
 from interpreter.core.results import File, Table
 from interpreter.core.text import quoted
-from interpreter.sandbox.jobs import TEMP_FOLDER, Change, Outcome, Sandbox
+from interpreter.sandbox.policy import TEMP_FOLDER
+from interpreter.sandbox.protocol import Change
+from interpreter.sandbox.sandbox import Outcome, Sandbox
 from interpreter.workspace.blobs import in_pieces
 from interpreter.workspace.journal import FOLDER, Contents, Journal, Version
 

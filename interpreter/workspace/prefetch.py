@@ -1,13 +1,15 @@
 """Gets a sandbox ready while the model is still writing."""
 
-import contextlib
 import os
 import threading
+from concurrent.futures import wait
 
 from interpreter.core import cpu_usage
-from interpreter.core.errors import InterpreterError
-from interpreter.core.threads import POLL_SECONDS
-from interpreter.sandbox.jobs import CORES_AT_WORK, Holder, Sandbox, SandboxProvider
+from interpreter.core.cpu_usage import CORES_OF_A_SANDBOX
+from interpreter.core.threads import POLL_SECONDS, in_the_background
+from interpreter.sandbox.limiter import Holder
+from interpreter.sandbox.provider import Provider
+from interpreter.sandbox.sandbox import Sandbox
 
 _SECONDS_TO_FINISH_OPENING = 10
 
@@ -15,31 +17,18 @@ _SECONDS_TO_FINISH_OPENING = 10
 class Prefetch:
     """It keeps a fault to itself: the block that needs a sandbox meets it again, and tells."""
 
-    is_waiting = False  # no code may come, so it is not worth queueing for
-
-    def __init__(self, provider: SandboxProvider, owner: Holder) -> None:
+    def __init__(self, provider: Provider, holder: Holder) -> None:
         self.sandbox: Sandbox | None = None
-        self._owner, self._process = owner, os.getpid()
+        self._process = os.getpid()
         self._wanted = self._abandoned = False
-        self._done = threading.Event()  # after Ctrl-C, `Thread.join` would not wait again
-        threading.Thread(
-            target=self._work, args=[provider], name="sandbox-ahead", daemon=True
-        ).start()
-
-    @property
-    def idle_since(self) -> float:
-        return self._owner.idle_since
-
-    def give_way(self) -> bool:
-        return self._owner.give_way()
+        self._work = in_the_background(lambda: self._get_ready(provider, holder), "sandbox-ahead")
 
     def take(self, cancel: threading.Event) -> Sandbox | None:
         """As warm as it has become."""
         self._wanted = True
-        while not self._done.wait(POLL_SECONDS):
-            if cancel.is_set():
-                break
-        if self._done.is_set() and self.sandbox and self.sandbox.is_still_there():
+        while not (self._work.done() or cancel.is_set()):
+            wait([self._work], POLL_SECONDS)
+        if self._work.done() and self.sandbox and self.sandbox.is_still_there():
             return self.sandbox
         self.abandon()
         return None
@@ -47,17 +36,15 @@ class Prefetch:
     def abandon(self) -> None:
         self._abandoned = True
         if not self.sandbox and self._process == os.getpid():
-            self._done.wait(_SECONDS_TO_FINISH_OPENING)
+            wait([self._work], _SECONDS_TO_FINISH_OPENING)
         if self.sandbox:
             self.sandbox.close()
 
-    def _work(self, provider: SandboxProvider) -> None:
-        try:
-            with contextlib.suppress(InterpreterError), cpu_usage.using(CORES_AT_WORK):
-                sandbox = self.sandbox = provider.open(self)
-                while sandbox.steps_left and not (self._wanted or self._abandoned):
-                    sandbox.warm_up()
-                if self._abandoned:
-                    sandbox.close()
-        finally:
-            self._done.set()
+    def _get_ready(self, provider: Provider, holder: Holder) -> None:
+        with cpu_usage.using(CORES_OF_A_SANDBOX):
+            # No code may come, so it is not worth waiting in line for.
+            sandbox = self.sandbox = provider.open(holder, gives_up=lambda: True)
+            while sandbox.steps_left and not (self._wanted or self._abandoned):
+                sandbox.warm_up()
+            if self._abandoned:
+                sandbox.close()

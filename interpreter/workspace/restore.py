@@ -11,7 +11,9 @@ from collections.abc import Iterable, Iterator
 
 from interpreter.core.results import error_line
 from interpreter.core.text import quoted
-from interpreter.sandbox.jobs import Change, Outcome, RefusedError, Sandbox, complete
+from interpreter.sandbox.client import RefusedError
+from interpreter.sandbox.protocol import Change
+from interpreter.sandbox.sandbox import Outcome, Sandbox
 from interpreter.workspace.journal import FOLDER, Entry, Journal, Version, apply, fingerprint
 
 # These hold the time of their writing, so they differ although nothing else does.
@@ -45,11 +47,11 @@ class Restoration:
     def _repeat(self, entry: Entry, sandbox: Sandbox) -> None:
         apply(entry.changes, self._contents)
         job = entry.job
-        if not job or job.purpose == "card":
+        if not job or job.type == "load":
             self._put_right(entry.changes, sandbox)
         if not job or self._cancel.is_set():
             return
-        outcome = complete(job, sandbox, self._cancel)
+        outcome = sandbox.run(job, self._cancel, entry.timeout)
         done = outcome.execution
         if self._cancel.is_set():
             return
@@ -59,7 +61,7 @@ class Restoration:
         if outcome.lost or not sandbox.alive:
             entry.job = None
             raise RuinedError
-        if job.purpose != "card":
+        if job.type == "execute":
             differs = self._undo_differences(entry, outcome, sandbox)
             if done.status == "ok" and (
                 differs or entry.fingerprint not in (None, fingerprint(done))

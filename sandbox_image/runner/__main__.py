@@ -6,7 +6,7 @@ from .channel import Channel
 from .folder import WorkFolder
 from .kernel import Kernel
 
-WIRE_VERSION = 1
+PROTOCOL_VERSION = 2
 
 
 def main() -> None:
@@ -18,24 +18,29 @@ def main() -> None:
     kernels: dict[str, Kernel] = {}
     while True:
         request, payload = channel.next_request()
-        if request["type"] == "probe":
-            report = probe.observe(request["sentinel"])
-            channel.send({"type": "report", "version": WIRE_VERSION, **report})
-        elif request["type"] == "run":
-            folder.let_the_clock_tick()
-            outcome, data = Block(request, channel, reaper, kernels).run(payload.decode())
-            outcome |= folder.changes(is_memory_short=outcome["status"] == "out_of_memory")
-            channel.send({"type": "finished", "block": request["block"], **outcome}, data)
-        elif request["type"] == "ping":
-            channel.send({"type": "answer", "error": None})
-        elif request["type"] == "expect_card":
-            if not kernels:  # no block's code is there yet, so it may run while we do other things
-                kernels["python"] = Kernel("python", "--expect-card")
-        elif request["type"] != "interrupt":  # one that gets here came after its block had finished
-            try:
-                channel.send({"type": "answer", "error": None}, folder.serve(request, payload))
-            except OSError as error:
-                channel.send({"type": "answer", "error": error.strerror or "an unknown error"})
+        match request["type"]:
+            case "probe":
+                report = probe.observe(request["sentinel"])
+                channel.send({"type": "report", "version": PROTOCOL_VERSION, **report})
+            case "run":
+                folder.let_the_clock_tick()
+                ending = Block(request, channel, reaper, kernels).run()
+                ending |= folder.changes(is_memory_short=ending["status"] == "out_of_memory")
+                channel.send({"type": "finished", "block": request["block"], **ending})
+            case "interrupt":  # it came after its block had finished
+                pass
+            case "ping":
+                channel.answer()
+            case "expect_load":
+                if not kernels:  # no block's code is there yet, so it may run meanwhile
+                    kernels["python"] = Kernel("python", "--expect-load")
+            case "create" | "append" | "read" | "make_folder" | "remove":
+                try:
+                    channel.answer(folder.serve(request, payload))
+                except OSError as error:
+                    channel.answer(error=error.strerror or "an unknown error")
+            case unknown:
+                channel.answer(error=f"the runner knows no request {unknown!r}")
 
 
 main()

@@ -1,5 +1,7 @@
 """Runs one block: relays its output, holds it to its deadline and clears up after it."""
 
+import binascii
+import contextlib
 import select
 import signal
 import time
@@ -9,7 +11,7 @@ from typing import Any
 from . import processes
 from .channel import Channel, Header
 from .kernel import Kernel, read_available
-from .outcome import Outcome, data_in, describe
+from .outcome import Outcome, describe
 from .output import Relay
 
 _SECONDS_TO_OBEY_AN_INTERRUPT = 0.5
@@ -33,25 +35,24 @@ class Block:
         kernels: dict[str, Kernel],
     ) -> None:
         self._number: int = request["block"]
-        self._language: str = request["language"]
-        self._purpose: str = request["purpose"]
+        self._job: Header = request["job"]
+        self._language: str = self._job["language"]
         self._timeout: float = request["timeout"]
-        self._full_output: bool = request["full_output"]
         self._channel = channel
         self._reaper = reaper
         self._kernels = kernels
         self._relays = {
-            stream: Relay(request["output_limit"], partial(self._send_output, stream))
-            for stream in ("stdout", "stderr")
+            stream: Relay(limit, partial(self._send_chunk, stream))
+            for stream, limit in request["limits"].items()
         }
         self._reply: dict[str, Any] | None = None
 
-    def run(self, code: str) -> tuple[Header, bytes]:
-        """Run the block to its end, and return the fields and payload of its `finished` frame."""
+    def run(self) -> Header:
+        """Run the block to its end, and return the fields of its `finished` message."""
         started = time.monotonic()
         oom_kills = processes.oom_kills()
         kernel = self._kernel()
-        kernel.submit(self._number, self._purpose, code, self._full_output)
+        kernel.submit(self._number, self._job)
         stopped = self._watch(kernel, started + self._timeout)
         if stopped:
             processes.send_signal(kernel.pid, signal.SIGINT)
@@ -70,13 +71,12 @@ class Block:
             oom_killed=oom_killed,
             stderr_end=self._relays["stderr"].last_words,
         )
-        fields = {
+        return {
             **describe(outcome),
-            "truncated": any(relay.left_out for relay in self._relays.values()),
+            "left_out": {name: r.left_out for name, r in self._relays.items() if r.left_out},
             "lost": self._drop_dead_kernels(kernel),
             "seconds": time.monotonic() - started,
         }
-        return fields, data_in(self._reply)
 
     def _kernel(self) -> Kernel:
         self._note_exits()
@@ -92,16 +92,17 @@ class Block:
 
     def _watch(self, kernel: Kernel, deadline: float) -> str | None:
         """Relay output until the kernel replies or dies. Otherwise, say why it must be stopped."""
-        controls: list[Any] = [self._channel, self._reaper, kernel.replies]
+        controls: list[Any] = [self._channel, self._reaper]
         resting = True  # so that a quick block's output and its ending travel together
         while self._reply is None and kernel.exit_code is None:
-            if self._interrupt_requested():
+            if self._serve_requests():
                 return "cancelled"
             if (remaining := deadline - time.monotonic()) <= 0:
                 return "timeout"
             unsent = [box for box in (self._channel.outbox, kernel.requests) if box.pending]
             is_behind = len(self._channel.outbox.pending) > _MOST_UNSENT_BYTES
-            sources = controls if resting or is_behind else [*controls, *kernel.outputs.values()]
+            pipes = [kernel.messages] if resting else [kernel.messages, *kernel.outputs.values()]
+            sources = controls if is_behind else [*controls, *pipes]
             wait = _SECONDS_BETWEEN_READS if resting else remaining
             readable, writable, _ = select.select(sources, unsent, [], wait)
             for box in writable:
@@ -110,17 +111,33 @@ class Block:
                 self._channel.receive()
             if self._reaper in readable:
                 self._note_exits()
-            if kernel.replies in readable:
-                self._reply = kernel.read_reply(self._number)
+            if kernel.messages in readable or kernel.exit_code is not None:
+                self._take_messages(kernel)
             resting = not is_behind and 0 < self._relay_output(kernel) < _LARGE_READ
         return None
 
-    def _interrupt_requested(self) -> bool:
+    def _serve_requests(self) -> bool:
+        """Say whether the block is to be interrupted. A request that would race the code waits."""
         requests = self._channel.requests
-        while requests:
-            if requests.popleft()[0] == {"type": "interrupt", "block": self._number}:
-                return True
-        return False
+        while requests and requests[0][0]["type"] == "ping":
+            requests.popleft()
+            self._channel.answer()
+        if (interrupt := ({"type": "interrupt", "block": self._number}, b"")) not in requests:
+            return False
+        requests.remove(interrupt)
+        return True
+
+    def _take_messages(self, kernel: Kernel) -> None:
+        """Only `done` ends a block. The code can write here too, so the rest may be anything."""
+        for message in kernel.read_messages(self._number):
+            match message:
+                case {"type": "chunk", "stream": str(stream), "base64": str(encoded)}:
+                    with contextlib.suppress(KeyError, ValueError):
+                        self._relays[stream].write(binascii.a2b_base64(encoded))
+                case {"type": "done"}:
+                    kernel.keep_helpers(message.get("helpers"))
+                    self._reply = message
+                    return
 
     def _clear_up(self, kernel: Kernel) -> None:
         """End the block's processes and freeze the kernels: no code runs between blocks."""
@@ -159,5 +176,5 @@ class Block:
             self._relays[stream].write(data)
         return sum(map(len, output.values()))
 
-    def _send_output(self, stream: str, data: bytes) -> None:
-        self._channel.send({"type": "output", "block": self._number, "stream": stream}, data)
+    def _send_chunk(self, stream: str, data: bytes) -> None:
+        self._channel.send({"type": "chunk", "block": self._number, "stream": stream}, data)

@@ -52,6 +52,9 @@ class Channel:
         encoded = json.dumps(header).encode()
         self.outbox.pending += _LENGTHS.pack(len(encoded), len(payload)) + encoded + payload
 
+    def answer(self, payload: bytes = b"", error: str | None = None) -> None:
+        self.send({"type": "answer", "error": error}, payload)
+
     def receive(self) -> None:
         """Queue the requests that have arrived, or end the container if the host is gone."""
         data = os.read(self.fileno(), 1 << 16)

@@ -1,13 +1,12 @@
 """Turns what the runner saw of a block into a status and an explanation."""
 
-import json
 import signal
 from typing import Any, NamedTuple
 
 from . import advice
 
 _LONGEST_TEXT = 20_000
-_LARGEST_PAYLOAD = 1 << 20
+_MOST_ATTACHMENTS, _LONGEST_NAME = 100, 255
 _OUT_OF_MEMORY = "The code ran out of memory. Work on less data at a time, or raise `memory`."
 
 
@@ -20,22 +19,16 @@ class Outcome(NamedTuple):
     stderr_end: bytes
 
 
-def describe(outcome: Outcome) -> dict[str, str | None]:
+def describe(outcome: Outcome) -> dict[str, Any]:
     reply = outcome.reply or {}
     status, reason = _judge(outcome)
     traceback = _text(reply.get("error")) or ""
     remedies = advice.for_missing_module(traceback), advice.for_missing_file(traceback)
     error = "\n".join(filter(None, [traceback, *remedies, reason]))
-    return {"status": status, "value": _text(reply.get("value")), "error": error or None}
-
-
-def data_in(reply: dict[str, Any] | None) -> bytes:
-    """The kernel's tables or card, for the host to validate."""
-    try:
-        data = json.dumps(reply["data"]).encode() if reply and reply.get("data") else b""
-    except RecursionError:
-        return b""
-    return data if len(data) <= _LARGEST_PAYLOAD else b""
+    claimed = reply.get("read_as_attached")
+    names = claimed[:_MOST_ATTACHMENTS] if isinstance(claimed, list) else []
+    read = [name[:_LONGEST_NAME] for name in map(_text, names) if name]
+    return {"status": status, "error": error or None, "read_as_attached": read}
 
 
 def _judge(outcome: Outcome) -> tuple[str, str | None]:

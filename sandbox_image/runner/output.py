@@ -5,6 +5,7 @@ from collections.abc import Callable
 # Room for the note that stands where output was left out.
 _NOTE_SIZE = 64
 _END_SIZE = 500_000
+_CONTINUATION_BYTES = bytes(range(0x80, 0xC0))  # in UTF-8, each character has one other
 
 
 class Relay:
@@ -14,6 +15,7 @@ class Relay:
         self._tail_size = _END_SIZE - _NOTE_SIZE
         self._tail = bytearray()
         self.left_out = 0
+        """In characters."""
         self.last_words = b""
 
     def write(self, data: bytes) -> None:
@@ -24,11 +26,12 @@ class Relay:
             self._send(head)
         self._tail += rest
         excess = max(0, len(self._tail) - self._tail_size)
-        self.left_out += excess
+        if excess:  # at least one, or cutting binary data would pass for cutting nothing
+            self.left_out += len(self._tail[:excess].translate(None, _CONTINUATION_BYTES)) or 1
         del self._tail[:excess]
 
     def finish(self) -> None:
         if self.left_out:
-            self._send(f"\n[... {self.left_out:,} bytes left out ...]\n".encode())
+            self._send(f"\n[... {self.left_out:,} characters left out ...]\n".encode())
         if self._tail:
             self._send(bytes(self._tail))

@@ -3,7 +3,6 @@
 import argparse
 import socket
 import sys
-from contextlib import closing
 from typing import Any
 
 import httpx
@@ -13,8 +12,7 @@ from interpreter.cli.display import Display
 from interpreter.core.settings import load_settings
 from interpreter.models.ollama.catalog import choose, refuse_cloud_name
 from interpreter.models.ollama.connection import client_options
-from interpreter.sandbox import image
-from interpreter.sandbox.backends.docker.engine import Engine
+from interpreter.sandbox.backends.select import select_backend
 
 
 def answer(question: str, flags: dict[str, Any]) -> bool:
@@ -28,8 +26,7 @@ def answer(question: str, flags: dict[str, Any]) -> bool:
             with socket.create_server(("127.0.0.1", 0)) as listener:
                 print(listener.getsockname()[1])
         case "image":
-            with closing(Engine()) as engine:
-                return image.exists(engine, settings.image or image.default_name())
+            return select_backend(settings).image_id() is not None
         case "server":
             return is_up(settings.ollama_host)
         case "model":

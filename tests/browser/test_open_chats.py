@@ -4,9 +4,9 @@ from contextlib import closing
 
 import pytest
 
-from interpreter.core.transcript import Options
-from interpreter.library.service.service import Chats
-from interpreter.server.health import Services
+from interpreter.chats.store import Options
+from interpreter.library.service.service import ChatService
+from interpreter.server.health import Health
 from interpreter.server.model_download import Download
 from interpreter.server.page.snapshot import snapshot
 from interpreter.server.security.credentials import Credentials
@@ -15,12 +15,14 @@ from tests.support import fenced, host, wait_until
 
 @pytest.fixture
 def services():
-    return Services({})
+    return Health({})
 
 
 @pytest.fixture
 def chats(services, ollama, tmp_path, containers):
-    with closing(Chats({"data_dir": tmp_path, "ollama_host": ollama.address}, services)) as opened:
+    with closing(
+        ChatService({"data_dir": tmp_path, "ollama_host": ollama.address}, services)
+    ) as opened:
         yield opened
 
 
@@ -67,7 +69,7 @@ def test_a_chat_that_nobody_watches_gives_up_its_block_and_its_sandbox(ollama, c
 def test_choices_outlast_a_restart_unless_a_setting_says_otherwise(chats, services, tmp_path):
     chats.choose(chats.of("a"), {"asks_first": True, "profile": "strict", "model": "mine"})
     chats.close()
-    with closing(Chats({"data_dir": tmp_path, "model": "given"}, services)) as restarted:
+    with closing(ChatService({"data_dir": tmp_path, "model": "given"}, services)) as restarted:
         options = restarted.of("b").transcript.options
     assert options == Options(model="given", profile="strict", asks_first=True)
 
@@ -75,7 +77,7 @@ def test_choices_outlast_a_restart_unless_a_setting_says_otherwise(chats, servic
 def test_a_setting_does_not_make_a_strict_chat_standard(chats, services, tmp_path):
     chats.choose(chats.of("a"), {"profile": "strict"})
     chats.close()
-    with closing(Chats({"data_dir": tmp_path, "profile": "standard"}, services)) as restarted:
+    with closing(ChatService({"data_dir": tmp_path, "profile": "standard"}, services)) as restarted:
         assert restarted.of("a").transcript.options.profile == "strict"
 
 

@@ -1,8 +1,8 @@
 """Chats side by side."""
 
+from interpreter.library.service.quota import MOST_CHATS_AT_WORK
 from playwright.sync_api import expect
 
-from interpreter.library.service.quota import MOST_CHATS_AT_WORK
 from tests.support import fenced, wait_until
 
 

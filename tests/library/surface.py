@@ -12,7 +12,7 @@ import pydantic
 import typer
 
 import interpreter
-from interpreter.cli.app import app
+from interpreter.cli.main import app
 from interpreter.core.inputs import Attachables
 
 

@@ -2,7 +2,7 @@ import pytest
 
 import interpreter
 from interpreter.agent.context import tokens_in
-from interpreter.models.base import Message
+from interpreter.core.messages import Message
 from tests.scripted_ollama import Installed, Reply
 from tests.support import fenced
 

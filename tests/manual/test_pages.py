@@ -3,7 +3,7 @@ import re
 import pytest
 
 import interpreter
-from interpreter.cli.app import app
+from interpreter.cli.main import app
 from tests.manual.test_examples import PAGES
 from tests.support import ROOT
 

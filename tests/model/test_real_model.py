@@ -9,9 +9,10 @@ import pytest
 import interpreter
 from interpreter.agent.context import tokens_in
 from interpreter.agent.strategies.guided import prompts
+from interpreter.core.messages import Message
 from interpreter.core.settings import load_settings
-from interpreter.models.base import Message, TooLongError
-from interpreter.models.ollama.driver import OllamaModel
+from interpreter.models.base import TooLongError
+from interpreter.models.ollama.driver import OllamaDriver
 from tests.support import ROOT, free_port, is_listening, missing, wait_until
 
 STAND_IN = "smollm2-stand-in:1.7b"
@@ -61,7 +62,7 @@ def test_the_real_server_does_not_know_an_unknown_model(real_ollama):
 
 
 def test_the_real_server_refuses_a_long_history_and_counts_about_as_we_do(real_ollama):
-    model = OllamaModel(load_settings({"model": STAND_IN, "ollama_host": real_ollama}))
+    model = OllamaDriver(load_settings({"model": STAND_IN, "ollama_host": real_ollama}))
     list(model.prepare())
     opening, question = prompts.system("", fresh=False), Message("user", "Hello")
     with pytest.raises(TooLongError):

@@ -7,8 +7,8 @@ from functools import partial
 import pytest
 
 from interpreter.chats.notebook.export import export
-from interpreter.library.service.service import Chats
-from interpreter.server.health import Services
+from interpreter.library.service.service import ChatService
+from interpreter.server.health import Health
 from tests.scripted_ollama import ScriptedOllama
 from tests.support import fenced, wait_until
 
@@ -30,7 +30,7 @@ REPLIES = [
 def exported(engine, tmp_path_factory):
     with ScriptedOllama() as ollama:
         settings = {"ollama_host": ollama.address, "data_dir": tmp_path_factory.mktemp("chats")}
-        with closing(Chats(settings, Services(settings))) as chats:
+        with closing(ChatService(settings, Health(settings))) as chats:
             chat = chats.of(secrets.token_hex(16))
             for name, text in (("sales.csv", SALES), ("staff.csv", STAFF)):
                 chat.upload(name, len(text), [text.encode()])

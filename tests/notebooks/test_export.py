@@ -9,7 +9,7 @@ from nbclient import NotebookClient
 import interpreter
 from interpreter.chats.notebook.export import export
 from interpreter.chats.notebook.needed_code import needed_code
-from interpreter.core.transcript import Step, Turn
+from interpreter.core.turns import Step, Turn
 from tests.notebooks.conftest import SALES
 
 

@@ -10,11 +10,11 @@ import zipfile
 
 import docker
 import pytest
+from interpreter.sandbox.backends.docker.packages import Additions
 
 import interpreter
 from interpreter.sandbox import image
 from interpreter.sandbox.backends.docker.engine import Engine
-from interpreter.sandbox.backends.docker.packages import Additions
 
 NAME = "local-code-interpreter-test:added"
 

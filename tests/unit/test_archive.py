@@ -9,8 +9,8 @@ import pytest
 from interpreter import InputError
 from interpreter.chats import database
 from interpreter.chats.database import StorageError
-from interpreter.chats.store import ChatStore
-from interpreter.core.transcript import Options, Turn
+from interpreter.chats.store import ChatStore, Options
+from interpreter.core.turns import Turn
 
 FORMAT_1 = Path(__file__).with_name("chats_format_1.sql")
 

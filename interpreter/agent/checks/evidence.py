@@ -1,15 +1,18 @@
 """What a conversation has seen, and the doubts about an answer that follow from it."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
+from interpreter.agent import cards
 from interpreter.agent.checks.figures import figures_in
 from interpreter.agent.checks.lineage import Block, Lineage
 from interpreter.agent.checks.names import guessed_names, picked_values
 from interpreter.agent.checks.tracing import Sources
-from interpreter.core.results import Attachment, Execution, tables_of
+from interpreter.core.results import Attachment, tables_of
 from interpreter.core.source_code import without_comments
 from interpreter.core.text import listed
+from interpreter.core.turns import Step, Turn
 
 _ABOUT_ITS_SHAPE = re.compile(r"\b(columns?|fields?|headers?|sheets?|rows?)\b", re.IGNORECASE)
 
@@ -36,44 +39,23 @@ class Doubts(NamedTuple):
 class Evidence:
     """It outlasts what the model's window holds."""
 
-    def __init__(self, instructions: str) -> None:
+    def __init__(self, turns: Sequence[Turn], instructions: str) -> None:
+        """The last turn is the question whose answer is to be checked."""
         self._sources, self._lineage = Sources(), Lineage()
         self._sources.add_words(instructions)
         self._has_run_code = self._used_since_attached = self._has_new_files = False
         self._start("")
+        for turn in turns:
+            if turn.card:
+                self._add_attachment(turn.card)
+            elif turn.kind == "question" and (turn.answer or turn.steps or turn is turns[-1]):
+                self._start(turn.prompt)
+            for step in turn.finished_steps if turn.kind == "question" else turn.steps:
+                self._add_step(step)
 
     @property
     def attachments(self) -> list[Attachment]:
         return list(self._lineage.attachments.values())
-
-    def add_attachment(self, attachment: Attachment, card: str) -> None:
-        self._lineage.add_attachment(attachment)
-        self._sources.add_words(f"{card} {[len(table.columns) for table in attachment.tables]}")
-        self._has_new_files, self._used_since_attached = True, False
-
-    def add_question(self, prompt: str) -> None:
-        self._sources.add_words(prompt)
-        self._start(prompt)
-
-    def _start(self, prompt: str) -> None:
-        self._prompt, self._code, self._question_used_files = prompt, list[str](), False
-        self._output = ""
-        self._came_with_files, self._has_new_files = self._has_new_files, False
-
-    def add_step(self, step: Execution) -> None:
-        self._sources.add_step(step)
-        uses_files = self.add_code(step)
-        if step.status == "ok" or step.stdout:
-            self._code.append(without_comments(step.code, step.language))  # the model's word
-            self._output += f"{step.stdout}\n{step.value or ''}\n"
-            self._has_run_code = True
-            self._question_used_files |= uses_files
-
-    def add_code(self, block: Block) -> bool:
-        """The user's own too, whose variables the model may be told of."""
-        uses_files = self._lineage.add_block(block)
-        self._used_since_attached |= uses_files
-        return uses_files
 
     def would_invent_data(self, block: Block) -> bool:
         has_tables = any(attachment.tables for attachment in self.attachments)
@@ -86,6 +68,31 @@ class Evidence:
         figures = self._sources.untraced(answer, "\n".join(self._code), years_count)
         unread = self.attachments if self._ignored_files(answer) else []
         return Doubts(figures, unread, [] if unread else self._guessed_names(answer))
+
+    def _add_attachment(self, attachment: Attachment) -> None:
+        self._lineage.add_attachment(attachment)
+        widths = [len(table.columns) for table in attachment.tables]
+        self._sources.add_words(f"{cards.for_model(attachment)} {widths}")
+        self._has_new_files, self._used_since_attached = True, False
+
+    def _start(self, prompt: str) -> None:
+        self._sources.add_words(prompt)
+        self._prompt, self._code, self._question_used_files = prompt, list[str](), False
+        self._output = ""
+        self._came_with_files, self._has_new_files = self._has_new_files, False
+
+    def _add_step(self, step: Step) -> None:
+        """Of a block that the model was not told of, only the variables count."""
+        uses_files = self._lineage.add_block(step)
+        self._used_since_attached |= uses_files
+        if not (done := step.execution):
+            return
+        self._sources.add_step(done, [file.size for file in step.files])
+        if done.status == "ok" or done.stdout:
+            self._code.append(without_comments(step.code, step.language))  # the model's word
+            self._output += f"{done.stdout}\n{done.value or ''}\n"
+            self._has_run_code = True
+            self._question_used_files |= uses_files
 
     def _guessed_names(self, answer: str) -> list[str]:
         tables = tables_of(self.attachments)

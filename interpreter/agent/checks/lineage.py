@@ -7,10 +7,11 @@ import re
 from collections.abc import Iterable
 
 from interpreter.core.events import CodeEvent
-from interpreter.core.results import Attachment, Execution, tables_of
+from interpreter.core.results import Attachment, tables_of
 from interpreter.core.source_code import statements_with_strings
+from interpreter.core.turns import Step
 
-Block = CodeEvent | Execution
+Block = CodeEvent | Step
 
 _NAME = re.compile(r"(?<![\w.'\"])[A-Za-z_$][\w$]*+")
 _ASSIGNMENT = re.compile(r"\s*+(?:(?:const|let|var) )?([A-Za-z_$][\w$]*+) *+=(?!=)")

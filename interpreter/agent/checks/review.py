@@ -1,7 +1,9 @@
 """Decides whether a reply is to be run, given as the answer, or sent back."""
 
+from interpreter.core.text import listed, shorten
 import re
-from typing import NamedTuple
+from collections.abc import Sequence
+from functools import cached_property
 
 from interpreter.agent import feedback
 from interpreter.agent.checks.evidence import Doubts, Evidence
@@ -9,7 +11,7 @@ from interpreter.agent.checks.figures import figures_in
 from interpreter.agent.parsing.extractor import Extractor
 from interpreter.agent.parsing.reply import Reply
 from interpreter.core.events import CodeEvent
-from interpreter.core.results import Execution, StopReason
+from interpreter.core.turns import Rejection, Turn
 
 _WANTS_ONLY_CODE = re.compile(
     r"\b(?:(?:do not|don['’]?t|never|no need to) (?:run|execute)"
@@ -26,101 +28,92 @@ _STRING_OR_FILLER = re.compile(r"""'([^'\n]*+)'|"([^"\n]*+)"|(?:#|(?<!\S)// (?=[
 _NAMES_OF_TYPES = {"name", "dtype", "the", "and", "user", "now", "has", "output", "result"}
 
 
-class Objection(NamedTuple):
-    for_model: str
-    for_user: str
-    stop_reason: StopReason | None
-    """What to stop with, if the model goes on like this."""
-    quotes_reply: bool = True
-    """A model tends to repeat what it sees, so a reply of no use is left out of the history."""
+class Review:
+    """Judges the next reply to a question, which is the last of these turns. It changes nothing."""
 
-
-class Reviewer:
-    """It serves one question, whose `steps` it sees as they grow."""
-
-    def __init__(self, prompt: str, steps: list[Execution], evidence: Evidence) -> None:
-        self._prompt, self._steps, self._evidence = prompt, steps, evidence
-        self.wants_only_code = bool(_WANTS_ONLY_CODE.search(prompt))
-        self._said_once: set[str] = set()
-        self._repeated: Execution | None = None
-        self.doubted: Reply | None = None
-        """The answer that was sent back, in case no better one comes."""
+    def __init__(self, turns: Sequence[Turn], instructions: str) -> None:
+        self._turns, self._instructions = turns, instructions
+        self._prompt, self._steps = turns[-1].prompt, turns[-1].finished_steps
+        self._reasons = {part.reason for part in turns[-1].parts if part.type == "rejection"}
+        self._outputs = feedback.outputs_of(self._steps)
+        self.wants_only_code = bool(_WANTS_ONLY_CODE.search(self._prompt))
 
     def new_extractor(self) -> Extractor:
-        self._repeated = None
-        return Extractor(bool(self._outputs()), self._is_only_shown)
+        return Extractor(bool(self._outputs), self._is_only_shown)
 
-    def objection(self, reply: Reply) -> Objection | None:
+    def rejection(self, reply: Reply) -> Rejection | None:
         if reply.flaw:
-            what = "That reply was of no use. Asking again."
-            is_of_use = reply.flaw == "unfenced"
-            return Objection(feedback.FOR_A_FLAW[reply.flaw], what, "incomplete", is_of_use)
+            quoted = reply.text if reply.flaw == "unfenced" else ""
+            return Rejection(
+                reason="useless", reply=quoted, feedback=feedback.FOR_A_FLAW[reply.flaw]
+            )
         if reply.block:
             return self._against_code(reply.block)
-        if self._repeated and not self._states_a_result(reply.prose):
-            return _on_repeat(self._repeated)
+        repeats = not self.wants_only_code and any(map(self._repeats_last_step, reply.only_shown))
+        if repeats and not self._states_a_result(reply.prose):
+            return Rejection(reason="repeated", feedback=feedback.on_repeat(self._steps[-1]))
         return self._against_answer(reply)
 
     def doubts(self, reply: Reply) -> Doubts:
-        if self.wants_only_code:
-            return Doubts([], [], [])
-        return self._evidence.doubts(reply.claims)
+        return Doubts([], [], []) if self.wants_only_code else self._evidence.doubts(reply.claims)
 
-    def _against_code(self, block: CodeEvent) -> Objection | None:
+    @cached_property
+    def _evidence(self) -> Evidence:
+        return Evidence(self._turns, self._instructions)
+
+    def _against_code(self, block: CodeEvent) -> Rejection | None:
         for step in reversed(self._steps):
             if _essence(step.code) == _essence(block.code):
-                return _on_repeat(step)
+                return Rejection(reason="repeated", feedback=feedback.on_repeat(step))
             if step.status == "ok":
                 break  # it may have mended what made the earlier ones fail
-        if self._evidence.would_invent_data(block) and self._is_first("invention"):
-            told = feedback.on_invented_data(self._evidence.attachments)
-            return Objection(told, "That code made its data up. Asking again.", None, False)
+        if "invented_data" not in self._reasons and self._evidence.would_invent_data(block):
+            where = feedback.where_the_data_is(self._evidence.attachments)
+            told = f"That makes data up, so it was not run. {where}"
+            return Rejection(reason="invented_data", feedback=told)
         return None
 
-    def _against_answer(self, reply: Reply) -> Objection | None:
-        unasked = "install" not in self._prompt.lower() and not self._outputs()
-        if unasked and reply.asks_to_install and self._is_first("installation"):
+    def _against_answer(self, reply: Reply) -> Rejection | None:
+        unasked = "install" not in self._prompt.lower() and not self._outputs
+        if unasked and reply.asks_to_install and "installing" not in self._reasons:
             told = f"{feedback.INSTALLED} Send the code."
-            return Objection(told, "Nothing can be installed. Asking again.", None)
-        doubts = self.doubts(reply)
-        if not doubts.warnings or self.doubted:
-            return None
-        self.doubted = reply
-        told = feedback.on_doubts(doubts, self._outputs())
-        return Objection(told, "That answer was not backed by the output. Asking again.", None)
+            return Rejection(reason="installing", reply=reply.text, feedback=told)
+        if "unbacked" not in self._reasons and (doubts := self.doubts(reply)).warnings:
+            told = _on_doubts(doubts, self._outputs)
+            return Rejection(reason="unbacked", reply=reply.text, feedback=told)
+        return None
 
     def _is_only_shown(self, code: str, preface: str) -> bool:
-        if self.wants_only_code:
+        if self.wants_only_code or self._repeats_last_step(code):
             return True
-        if not (self._outputs() and (last := self._steps[-1]).status == "ok"):
-            return False
-        if set(_essence(code)) <= set(_essence(last.code)) and feedback.output_of(last):
-            self._repeated = last
-            return True
-        return bool(
-            _INTRODUCES_AN_EXAMPLE.search(preface[-200:]) and self._states_a_result(preface)
-        )
+        follows_a_result = bool(self._outputs) and self._steps[-1].status == "ok"
+        is_an_example = bool(_INTRODUCES_AN_EXAMPLE.search(preface[-200:]))
+        return follows_a_result and is_an_example and self._states_a_result(preface)
+
+    def _repeats_last_step(self, code: str) -> bool:
+        """Or a part of it, if that step succeeded and showed something."""
+        last = self._steps[-1:]
+        return bool(feedback.outputs_of(last)) and {*_essence(code)} <= {*_essence(last[0].code)}
 
     def _states_a_result(self, prose: str) -> bool:
         """Whether it has a figure or a word from the output that the question did not supply."""
-        output = "\n".join(self._outputs())
+        output = "\n".join(self._outputs)
         shared = (_words(prose) & _words(output)) - _words(self._prompt) - _NAMES_OF_TYPES
         figures = {figure.text for figure in figures_in(prose)}
         figures -= {*self._evidence.doubts(prose).figures, *_words(self._prompt)}
         return bool(shared or figures)
 
-    def _outputs(self) -> list[str]:
-        return feedback.outputs_of(self._steps)
 
-    def _is_first(self, topic: str) -> bool:
-        is_first = topic not in self._said_once
-        self._said_once.add(topic)
-        return is_first
-
-
-def _on_repeat(step: Execution) -> Objection:
-    what = "That code has been run already. Asking again."
-    return Objection(feedback.on_repeat(step), what, "repeated", quotes_reply=False)
+def _on_doubts(doubts: Doubts, outputs: list[str]) -> str:
+    if doubts.unread:
+        return f"No code has read my data. {feedback.where_the_data_is(doubts.unread)} Send the code."
+    if doubts.names:
+        return "The output has no name in it. Send code that prints it, as idxmax or idxmin does."
+    figures = listed(doubts.figures)
+    if outputs:
+        output = shorten(outputs[-1], feedback.LONGEST_ASIDE)
+        return f"{figures} is not in the output. Copy the figures exactly from this:\n{output}"
+    return f"No code has printed {figures}. Send code that works it out."
 
 
 def _essence(code: str) -> list[str]:

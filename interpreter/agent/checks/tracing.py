@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
 
 from interpreter.agent.checks.figures import Figure, figures_in, numbers_in_words, rounds_to
@@ -46,14 +46,13 @@ class Sources:
             each.copy_abs() for figure in figures_in(text) for each in figure.readings
         )
 
-    def add_step(self, step: Execution) -> None:
+    def add_step(self, step: Execution, file_sizes: Iterable[int] = ()) -> None:
         sizes: list[object] = [(table.total_rows, table.total_columns) for table in step.tables]
-        sizes += [
-            (len(file.data), len(file.data) / 1e3, len(file.data) / 1e6) for file in step.files
-        ]
+        sizes += [(size, size / 1e3, size / 1e6) for size in file_sizes]
         cells = [table.rows for table in step.tables]
-        stdout, stderr = (shorten(text, OUTPUT_BYTES) for text in (step.stdout, step.stderr))
-        self.outputs.appendleft(f"{stdout}\n{step.value or ''}\n{sizes} {cells}")
+        texts = step.stdout, step.stderr, step.value or ""
+        stdout, stderr, value = (shorten(text, OUTPUT_BYTES) for text in texts)
+        self.outputs.appendleft(f"{stdout}\n{value}\n{sizes} {cells}")
         if step.status == "ok":
             self.outputs.insert(1, stderr)
         while sum(map(len, self.outputs)) > _MOST_KEPT_CHARACTERS:

@@ -26,6 +26,8 @@ class Reading:
         self._lines: list[str] = []
         self.block: CodeEvent | None = None
         self.flaw: Flaw | None = None
+        self.only_shown: list[str] = []
+        """The programs that were passed over."""
         self.prose: list[str] = []
         """The lines outside every fence."""
         self.quotations: list[str] = []
@@ -132,7 +134,9 @@ class Reading:
 
     def _accept(self, program: programs.Program, before: list[str]) -> None:
         preface = "\n".join(before).strip()
-        if not self._is_only_shown(program.code, preface):
+        if self._is_only_shown(program.code, preface):
+            self.only_shown.append(program.code)
+        else:
             self.block = CodeEvent(code=program.code, language=program.language, preface=preface)
 
     def _show(self, text: str) -> None:

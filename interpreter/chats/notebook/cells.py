@@ -16,7 +16,6 @@ KEY = "local_code_interpreter"
 FORMAT = 1
 NODE_MAGIC = "%%node\n"
 AS_ATTACHED_MAGIC = "%%as_attached\n"
-WAS_READ_FOR_IT = " was read with the options that it needs."
 
 _v4: Any = nbformat.v4  # it has no types
 _PICTURES = ("image/png", "image/jpeg", "image/gif")
@@ -76,7 +75,7 @@ def helper(name: str, *calls: str) -> Cell:
 
 
 def block(done: Execution, may_fail: bool) -> Cell:
-    magic = AS_ATTACHED_MAGIC if WAS_READ_FOR_IT in done.stderr else ""
+    magic = AS_ATTACHED_MAGIC if done.read_as_attached else ""
     magic = NODE_MAGIC if done.language == "javascript" else magic
     cell = _code(magic + done.code, Purpose(role="block"))
     for stream, text in (("stdout", done.stdout), ("stderr", done.stderr + (done.error or ""))):

@@ -9,9 +9,9 @@ from interpreter.chats.notebook.cells import Cell
 from interpreter.chats.notebook.needed_code import helpers_for, needed_code
 from interpreter.core.results import Attachment, Execution
 from interpreter.core.text import listed
-from interpreter.core.transcript import SavedFile, Step, Turn
+from interpreter.core.turns import FileRef, Step, Turn
 
-Reader = Callable[[SavedFile], bytes | None]
+Reader = Callable[[FileRef], bytes | None]
 
 
 def export(title: str, turns: list[Turn], read: Reader) -> str:

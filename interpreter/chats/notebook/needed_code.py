@@ -39,11 +39,10 @@ def helpers_for(blocks: list[Execution], cards: list[Attachment]) -> list[cells.
     helpers = []
     if any(block.language == "javascript" for block in blocks):
         helpers.append(cells.helper("node_magic"))
-    said = "\n".join(block.stderr for block in blocks)
     recipes = {
         card.name: [(table.sheet, table.variable, table.load) for table in card.tables]
         for card in cards
-        if card.name + cells.WAS_READ_FOR_IT in said
+        if any(card.name in block.read_as_attached for block in blocks)
     }
     if recipes:
         helpers.append(cells.helper("as_attached_magic", f"define_as_attached({recipes!r})"))

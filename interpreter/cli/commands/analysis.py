@@ -1,7 +1,7 @@
 """The commands that ask a question, run code or read a file."""
 
 import sys
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -11,12 +11,14 @@ from interpreter.cli.card import print_card
 from interpreter.cli.commands.maintenance import download_model
 from interpreter.cli.destination import Destination
 from interpreter.cli.display import Display
-from interpreter.cli.flags import settings_in, with_flags
+from interpreter.cli.flags import keywords_in, runtime_in, with_flags
 from interpreter.cli.follow import Follower, check_nothing_is_left_out
 from interpreter.cli.text_input import read_program, read_prompt
+from interpreter.library.conversation import conversation_in
+from interpreter.library.runtime import Runtime
 
 
-@with_flags(*flags.MODEL, *flags.SANDBOX, *flags.STATE, "pool_size")
+@with_flags(*flags.MODEL, *flags.SANDBOX, *flags.STATE, "pool_size", "data_dir")
 def run(
     context: typer.Context,
     prompt: Annotated[
@@ -28,12 +30,13 @@ def run(
     as_json: flags.Json = False,
 ) -> None:
     """Answer one question."""
-    settings = _settings(context)
-    destination, has_files_in_json = Destination(out, overwrite, settings), as_json and out is None
+    runtime = _runtime(context)
+    destination = Destination(out, overwrite, runtime.settings.data_dir)
+    has_files_in_json = as_json and out is None
     prompt = read_prompt(prompt)
 
     def ask() -> bool:
-        with interpreter.Conversation(**settings) as conversation:
+        with conversation_in(runtime) as conversation:
             events = conversation.stream(prompt, files)
             done = Follower(Display(as_json)).follow(
                 events, conversation.cancel, destination, has_files_in_json
@@ -41,7 +44,7 @@ def run(
         assert isinstance(done, interpreter.DoneEvent)
         if as_json:
             terminal.print_json(done.result)
-        check_nothing_is_left_out(done.result.steps, "full_output" in settings)
+        check_nothing_is_left_out(done.result.steps, runtime.settings.full_output)
         return done.result.stop_reason == "answered"
 
     try:
@@ -49,13 +52,13 @@ def run(
     except interpreter.MissingModelError as missing:
         if not terminal.confirm(f"{missing}\nDownload {missing.model} now?"):
             raise
-        settings["model"] = missing.model
-        download_model(missing.model, settings)
+        download_model(missing.model, keywords_in(context))
+        runtime = runtime.changed(model=missing.model)
         is_answered = ask()
     raise typer.Exit(not is_answered)
 
 
-@with_flags(*flags.SANDBOX)
+@with_flags(*flags.SANDBOX, "data_dir")
 def execute(
     context: typer.Context,
     file: Annotated[
@@ -71,17 +74,18 @@ def execute(
     as_json: flags.Json = False,
 ) -> None:
     """Run Python or JavaScript in a sandbox, without a model."""
-    settings = _settings(context)
-    destination, has_files_in_json = Destination(out, overwrite, settings), as_json and out is None
+    runtime = _runtime(context)
+    destination = Destination(out, overwrite, runtime.settings.data_dir)
+    has_files_in_json = as_json and out is None
     code, language = read_program(file, language)
     display = Display(as_json, as_a_program=True, verbatim=True)
-    with interpreter.Conversation(**settings) as conversation:
+    with conversation_in(runtime) as conversation:
         events = conversation.stream_execution(code, language, files=files)
         last = Follower(display).follow(events, conversation.cancel, destination, has_files_in_json)
     assert isinstance(last, interpreter.ExecutionEvent)
     if as_json:
         terminal.print_json(last.execution)
-    check_nothing_is_left_out([last.execution], "full_output" in settings)
+    check_nothing_is_left_out([last.execution], runtime.settings.full_output)
     raise typer.Exit(last.execution.status != "ok")
 
 
@@ -93,7 +97,7 @@ def inspect(
 ) -> None:
     """Show how a file is read. That is its tables, what was assumed, and the code to load them."""
     with (
-        interpreter.Conversation(**settings_in(context)) as conversation,
+        conversation_in(runtime_in(context)) as conversation,
         Display() as display,
     ):
         attachment = conversation.attach(file, on_progress=display.show)
@@ -104,7 +108,7 @@ def inspect(
     raise typer.Exit(bool(attachment.warnings and not attachment.tables))
 
 
-@with_flags(*flags.SANDBOX)
+@with_flags(*flags.SANDBOX, "fresh")
 def replay(
     context: typer.Context,
     notebook: Annotated[str, typer.Argument(metavar="NOTEBOOK", help="One exported from a chat.")],
@@ -116,22 +120,24 @@ def replay(
     as_json: flags.Json = False,
 ) -> None:
     """Run an analysis again on new files. It needs no model, and saves what it makes."""
-    from interpreter.replay.replay import Replay
+    from interpreter.replay.replay import Replay  # noqa: PLC0415
 
-    settings = _settings(context)
+    runtime = _runtime(context)
     follower = Follower(Display(as_json, as_a_program=True))
-    again = Replay(notebook, files or [], settings, follower.show)
-    destination = Destination(again.name if out is None else out, overwrite, settings)
+    again = Replay(notebook, files or [], runtime, follower.show)
+    destination = Destination(
+        again.name if out is None else out, overwrite, runtime.settings.data_dir
+    )
     follower.follow(again.run(), again.cancel, destination)
     if as_json:
         terminal.print_json(again.outcome)
     if again.failure:
         terminal.tell(again.failure, "red")
-    check_nothing_is_left_out(again.outcome.steps, "full_output" in settings)
+    check_nothing_is_left_out(again.outcome.steps, runtime.settings.full_output)
     raise typer.Exit(bool(again.failure))
 
 
-def _settings(context: typer.Context) -> dict[str, Any]:
+def _runtime(context: typer.Context) -> Runtime:
     """A terminal is spared a flood. A file or a pipe gets all of it."""
     is_redirected = not (sys.stdout.isatty() and sys.stderr.isatty())
-    return settings_in(context) | ({"full_output": True} if is_redirected else {})
+    return runtime_in(context).changed(full_output=is_redirected or None)

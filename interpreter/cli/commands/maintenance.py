@@ -8,7 +8,7 @@ import interpreter
 from interpreter.cli import flags, terminal
 from interpreter.cli.diagnosis import print_diagnosis
 from interpreter.cli.display import Display
-from interpreter.cli.flags import settings_in, with_flags
+from interpreter.cli.flags import keywords_in, runtime_in, with_flags
 
 Packages = Annotated[
     list[str] | None, typer.Option(metavar="NAME", help="Add this package. Repeatable.")
@@ -19,7 +19,7 @@ Packages = Annotated[
 def doctor(context: typer.Context, as_json: flags.Json = False) -> None:
     """Check the services, and prove the sandbox's isolation. It tries to break the limits too."""
     with Display() as display:
-        diagnosis = interpreter.diagnose(on_progress=display.show, **settings_in(context))
+        diagnosis = interpreter.diagnose(on_progress=display.show, **keywords_in(context))
     if as_json:
         terminal.print_json(diagnosis)
     else:
@@ -37,10 +37,9 @@ def evaluate(
     as_json: flags.Json = False,
 ) -> None:
     """Score a model on the bundled tasks. It shows how often it is right, and at what cost."""
-    from interpreter.cli import scores
-    from interpreter.evaluation.evaluation import Evaluation
+    from interpreter.cli import scores  # noqa: PLC0415
 
-    report = scores.follow(Evaluation(settings_in(context), limit, restart))
+    report = scores.evaluate(runtime_in(context), limit, restart)
     if as_json:
         terminal.print_json(report)
     else:
@@ -69,7 +68,7 @@ def build(
     reset: Annotated[bool, typer.Option("--reset", help="Drop those added before.")] = False,
 ) -> None:
     """Build the sandbox image now, or add packages to it."""
-    settings = settings_in(context)
+    settings = keywords_in(context)
     with Display() as display:
         interpreter.build_image(
             pip=pip or (), npm=npm or (), reset=reset, on_progress=display.show, **settings
@@ -77,7 +76,7 @@ def build(
     terminal.tell("The sandbox image is ready.")
 
 
-@with_flags("ollama_host")
+@with_flags("model", "ollama_host", "allow_cloud")
 def pull(
     context: typer.Context,
     name: Annotated[
@@ -85,7 +84,7 @@ def pull(
     ] = None,
 ) -> None:
     """Download a model into Ollama."""
-    download_model(name, settings_in(context))
+    download_model(name, keywords_in(context))
 
 
 def download_model(name: str | None, settings: dict[str, Any]) -> None:

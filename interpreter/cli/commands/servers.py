@@ -8,7 +8,7 @@ import typer
 import interpreter
 from interpreter.cli import flags
 from interpreter.cli.destination import Destination
-from interpreter.cli.flags import settings_in, with_flags
+from interpreter.cli.flags import runtime_in, with_flags
 
 
 def _print_version(is_wanted: bool) -> None:
@@ -40,15 +40,15 @@ def chat(
 ) -> None:
     """Ask a local model, and run its code in a sandbox. With no command, open the chat."""
     if context.invoked_subcommand:
+        flags.refuse_flags_of_the_chat(context, context.invoked_subcommand)
         return
-    settings = settings_in(context)
-    interpreter.Conversation(**settings).close()  # refuse a bad setting before Gradio loads
-    from interpreter.server.main import serve
+    runtime = runtime_in(context)  # a bad setting is refused before Gradio loads
+    from interpreter.server.main import serve  # noqa: PLC0415
 
-    serve(settings, host, port, allow_host or [], browser)
+    serve(runtime, host, port, allow_host or [], browser)
 
 
-@with_flags(*flags.SANDBOX, *flags.STATE, "pool_size")
+@with_flags(*flags.SANDBOX, *flags.STATE, "pool_size", "data_dir")
 def mcp(
     context: typer.Context,
     folders: Annotated[
@@ -63,8 +63,8 @@ def mcp(
         raise interpreter.InputError(
             'The MCP server needs the extra "mcp". In a clone, run: pip install ".[mcp]"'
         )
-    settings = settings_in(context)
-    destination = Destination(out, overwrite, settings)
-    from interpreter.mcp_server.main import serve
+    runtime = runtime_in(context)
+    destination = Destination(out, overwrite, runtime.settings.data_dir)
+    from interpreter.mcp_server.main import serve  # noqa: PLC0415
 
-    serve(settings, folders or [], destination.save)
+    serve(runtime, folders or [], destination.save)

@@ -72,8 +72,8 @@ def notice(text: str) -> Markup:
     return Markup(_COMMAND.sub(r"<code>\1</code>", str(escape(text))))
 
 
-def clipped(text: str) -> str:
-    return shorten(text, _LONGEST_SHOWN)
+def clipped(text: str, cut_before: int = 0) -> str:
+    return shorten(text, _LONGEST_SHOWN, cut_before)
 
 
 def duration(seconds: float) -> str:

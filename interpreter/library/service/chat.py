@@ -3,27 +3,80 @@
 import time
 from collections.abc import Iterable
 from itertools import takewhile
+from typing import NamedTuple
 
-from interpreter import InputError, InterpreterError
 from interpreter.chats.files import checked_upload_name
-from interpreter.chats.store import ChatStore
-from interpreter.chats.transcript import Transcript
-from interpreter.core.transcript import SavedFile, Turn
-from interpreter.library.service.worker import Worker
+from interpreter.chats.store import ChatStore, Options
+from interpreter.chats.transcript import SavedTranscript
+from interpreter.core.diagnosis import Isolation
+from interpreter.core.errors import InputError, InterpreterError
+from interpreter.core.turns import FileRef, Turn
+from interpreter.library.service.worker import Activity, Worker
+
+
+class ChatView(NamedTuple):
+    """A chat as it stood at one moment."""
+
+    mark: str
+    """To ask next time for only what has changed since."""
+    title: str
+    options: Options
+    order: list[int]
+    changed: list[tuple[Turn, Activity | None]]
+    is_working: bool
+    is_answering: bool
+    problem: str | None
+    context: tuple[int, int] | None
+    proof: Isolation | None
+    """That of the sandbox that ran the last block."""
 
 
 class Chat:
-    def __init__(self, transcript: Transcript, worker: Worker, archive: ChatStore) -> None:
+    def __init__(self, transcript: SavedTranscript, worker: Worker, store: ChatStore) -> None:
         self.id = transcript.chat
         self.transcript = transcript
         self.worker = worker
         self.last_seen = time.monotonic()
-        self._files = archive.files
+        self._store = store
 
     @property
     def is_answering(self) -> bool:
         """Files may wait in line, but questions and blocks come one at a time."""
         return any(turn.kind != "file" for turn in self.worker.queue)
+
+    def view(self, since: str = "") -> ChatView:
+        transcript, heading = self.transcript, self._store.heading(self.id)
+        with transcript.lock:
+            latest_first = transcript.turns[::-1]
+            proofs = (done.isolation for turn in latest_first for done in turn.executions[::-1])
+            return ChatView(
+                mark=transcript.mark,
+                title=heading.title if heading else "",
+                options=transcript.options,
+                order=[turn.id for turn in transcript.turns],
+                changed=[
+                    (t.snapshot(), self.worker.activity(t)) for t in transcript.changed_since(since)
+                ],
+                is_working=bool(self.worker.queue),
+                is_answering=self.is_answering,
+                problem=transcript.problem,
+                context=next((turn.context for turn in latest_first if turn.context), None),
+                proof=next((proof for proof in proofs if proof.checks), None),
+            )
+
+    def open_with(self, prompt: str, files: dict[str, bytes]) -> None:
+        """Nothing happens if the chat has begun, as after a double click."""
+        with self.transcript.lock:
+            if not self.transcript.turns:
+                for name, data in files.items():
+                    self.upload(name, len(data), [data])
+                self.ask(prompt)
+
+    def stop(self) -> None:
+        self.worker.stop()
+
+    def rename(self, title: str) -> None:
+        self._store.rename(self.id, title)
 
     def ask(self, prompt: str) -> None:
         with self.transcript.lock:
@@ -43,11 +96,11 @@ class Chat:
         name = checked_upload_name(name, size)
         with self.transcript.lock:
             self.transcript.choose(self.transcript.options)  # a folder needs its saved chat
-        file = self._files.add(self.id, name, pieces)
+        file = self._store.files.add(self.id, name, pieces)
         try:
             self._begin(Turn(kind="file", upload=file))
         except InterpreterError:
-            self._files.discard(self.id, file)
+            self._store.files.discard(self.id, file)
             raise
 
     def decide(self, turn: int, step: int, approved: bool) -> None:
@@ -72,14 +125,14 @@ class Chat:
             else:
                 self._supersede(turn)
 
-    def file(self, key: str) -> SavedFile | None:
+    def file(self, key: str) -> FileRef | None:
         with self.transcript.lock:
             files = (file for turn in self.transcript.turns for file in turn.files)
             return next((file for file in files if file.key == key), None)
 
     def _begin(self, turn: Turn) -> None:
         with self.transcript.lock:
-            self.transcript.append(turn)
+            self.transcript.add(turn)
             self._queue_unread_files(but=turn)
             self.worker.add(turn)
 
@@ -87,7 +140,7 @@ class Chat:
         """The model forgets the attempt, and what its blocks did is undone."""
         attempt = question.attempt + (question.ending != "failed")
         again = Turn(kind="question", prompt=question.prompt, attempt=attempt)
-        self.transcript.append(again)
+        self.transcript.add(again)
         with self.transcript.changing(question):
             question.superseded = True
         self.worker.start_afresh()
@@ -97,7 +150,7 @@ class Chat:
     def _repeat(self, turn: Turn) -> None:
         if not self.worker.activity(turn):
             with self.transcript.changing(turn):
-                turn.parts, turn.ending = [], None
+                turn.parts, turn.ending, turn.underestimates = [], None, 0
             self.worker.add(turn)
 
     def _queue_unread_files(self, but: Turn | None = None) -> None:

@@ -2,49 +2,50 @@
 
 import threading
 import time
+from dataclasses import replace
 from typing import Any
 
-import interpreter
 from interpreter.chats.database import StorageError
-from interpreter.chats.store import ChatStore, Saved
-from interpreter.chats.transcript import Transcript
-from interpreter.core.transcript import Options
-from interpreter.library.configuration import configuration
+from interpreter.chats.store import ChatStore, Heading, Options, Saved
+from interpreter.chats.transcript import SavedTranscript
+from interpreter.library.runtime import Runtime
 from interpreter.library.service.chat import Chat
-from interpreter.library.service.quota import Quota
-from interpreter.library.service.worker import Worker
-from interpreter.server.health import Services
+from interpreter.library.service.worker import OnRefusal, Worker
+from interpreter.sandbox.limiter import Share
 
+MOST_CHATS_WITH_A_SANDBOX = 4
 _SECONDS_BETWEEN_SAVES = 0.5
 # Longer than the minute for which a browser lets a hidden tab sleep.
 _SECONDS_UNTIL_UNWATCHED = 300
 
 
-class Chats:
-    def __init__(self, settings: dict[str, Any], services: Services) -> None:
-        data_dir, choices = configuration(settings)
-        self.archive = ChatStore(data_dir)
-        self.defaults = Options(**self.archive.preferences() | choices)
-        self._settings, self._services = settings, services
-        self._starts_strict = choices.get("profile") == "strict"
+class ChatService:
+    def __init__(self, runtime: Runtime, on_refusal: OnRefusal = lambda *_: None) -> None:
+        settings = runtime.settings
+        given = settings.model_dump(include=set(Options.model_fields), exclude_unset=True)
+        self.store = ChatStore(settings.data_dir)
+        self.defaults = Options(**self.store.preferences() | given)
+        self._runtime = replace(runtime, share=Share(MOST_CHATS_WITH_A_SANDBOX))
+        self._on_refusal = on_refusal
         self._profile_picked: set[str] = set()
         """The chats in which the user has picked one since the start."""
-        self._quota = Quota()
         self._open: dict[str, Chat] = {}
         self._lock = threading.RLock()
         self._closed = threading.Event()
-        threading.Thread(target=self._keep_house, name="chats", daemon=True).start()
+        threading.Thread(target=self._save_and_close_idle_chats, name="chats", daemon=True).start()
 
-    def of(self, chat_id: str) -> Chat:
+    def open(self, chat_id: str) -> Chat:
         """One that is unknown is new. It is saved once something happens in it."""
         with self._lock:
             if not (chat := self._open.get(chat_id)):
-                transcript = Transcript(chat_id, self.archive, self._load(chat_id))
-                shared = self.archive, self._quota, self._services, self._settings
-                worker = Worker(transcript, *shared)
-                chat = self._open[chat_id] = Chat(transcript, worker, self.archive)
+                transcript = SavedTranscript(chat_id, self.store, self._load(chat_id))
+                worker = Worker(transcript, self._runtime, self._on_refusal)
+                chat = self._open[chat_id] = Chat(transcript, worker, self.store)
             chat.last_seen = time.monotonic()
         return chat
+
+    def search(self, words: str, most: int) -> list[Heading]:
+        return self.store.headings(words, most)
 
     def at_work(self) -> set[str]:
         return {chat.id for chat in self._all() if chat.worker.queue}
@@ -52,18 +53,17 @@ class Chats:
     def choose(self, chat: Chat, changes: dict[str, Any]) -> None:
         """New chats start with the latest choice."""
         options = Options.model_validate(chat.transcript.options.model_dump() | changes)
-        chosen: dict[str, Any] = self._settings | {"model": options.model}
-        interpreter.Conversation(**chosen).close()  # refuses a bad name
+        self._runtime.changed(model=options.model)  # refuses a bad name
         chat.transcript.choose(options)
         if "profile" in changes:
             self._profile_picked.add(chat.id)
-        self.archive.prefer(checked := options.model_dump(include={*changes}))
+        self.store.prefer(checked := options.model_dump(include={*changes}))
         self.defaults = self.defaults.model_copy(update=checked)
 
     def delete(self, chat: Chat) -> None:
         chat.transcript.delete()  # first, so that it takes no new work
         chat.worker.close()
-        self.archive.files.remove(chat.id)  # what its last block made as it was stopped
+        self.store.files.remove(chat.id)  # what its last block made as it was stopped
         with self._lock:
             self._open.pop(chat.id, None)
 
@@ -78,7 +78,7 @@ class Chats:
         finally:  # after a second Ctrl-C too
             for chat in self._all():
                 chat.transcript.flush()
-            self.archive.close()
+            self.store.close()
             if unsaved := [chat.transcript for chat in self._all() if chat.transcript.unsaved]:
                 texts = [turn.as_text for transcript in unsaved for turn in transcript.unsaved]
                 opening = f"{unsaved[0].problem}\nThe server has stopped, so copy it from here:"
@@ -86,9 +86,9 @@ class Chats:
 
     def _load(self, chat_id: str) -> Saved:
         """A setting can make a saved chat strict. Only a pick in that chat makes it standard."""
-        options, turns = self.archive.load(chat_id) or Saved(self.defaults, [])
+        options, turns = self.store.load(chat_id) or Saved(self.defaults, [])
         changes = {"model": options.model or self.defaults.model}
-        if self._starts_strict and chat_id not in self._profile_picked:
+        if self._runtime.settings.profile == "strict" and chat_id not in self._profile_picked:
             changes["profile"] = "strict"
         return Saved(options.model_copy(update=changes), turns)
 
@@ -96,7 +96,7 @@ class Chats:
         with self._lock:
             return list(self._open.values())
 
-    def _keep_house(self) -> None:
+    def _save_and_close_idle_chats(self) -> None:
         while not self._closed.wait(_SECONDS_BETWEEN_SAVES):
             for chat in self._all():
                 chat.transcript.flush()

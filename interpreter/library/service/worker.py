@@ -4,19 +4,27 @@ import contextlib
 import logging
 import threading
 from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Future, wait
 from queue import SimpleQueue
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import interpreter
-from interpreter.chats.store import ChatStore
-from interpreter.chats.transcript import Transcript
-from interpreter.core.transcript import Note, Turn
-from interpreter.library.service.performer import Performer
-from interpreter.library.service.quota import MOST_CHATS_AT_WORK, Quota
-from interpreter.server.health import Services
+from interpreter.chats.transcript import SavedTranscript
+from interpreter.core.errors import InputError, InterpreterError, IsolationError, SandboxError
+from interpreter.core.events import CodeEvent, Event, Events
+from interpreter.core.inputs import checked_upload
+from interpreter.core.threads import in_the_background
+from interpreter.core.turns import Note, Turn
+from interpreter.library.runtime import Runtime
+from interpreter.library.session import Session
+from interpreter.models.base import Driver
+
+OnRefusal = Callable[[str, IsolationError], object]
+"""Told the profile under which a sandbox failed its proof."""
 
 _log = logging.getLogger("interpreter")
 _SECONDS_TO_WIND_DOWN = 15
+_WAITS = {"execution": "The model is reading the output", "notice": "The model is reading"}
 
 
 class Activity(NamedTuple):
@@ -29,23 +37,18 @@ class Activity(NamedTuple):
 
 class Worker:
     def __init__(
-        self,
-        transcript: Transcript,
-        archive: ChatStore,
-        quota: Quota,
-        services: Services,
-        settings: dict[str, Any],
+        self, transcript: SavedTranscript, runtime: Runtime, on_refusal: OnRefusal
     ) -> None:
         self.queue: deque[Turn] = deque()
         """The first is under way."""
         self._transcript, self._lock = transcript, transcript.lock
-        self._quota, self._services, self._settings = quota, services, settings
-        self._stop = threading.Event()
-        self._performer = Performer(transcript, archive, self._stop, self._report)
+        self._runtime, self._on_refusal = runtime, on_refusal
+        self._session: Session | None = None
+        self._is_stale = False
+        self._cancel = threading.Event()
         self._activity = Activity()
         self._verdicts: SimpleQueue[bool] = SimpleQueue()
-        self._thread: threading.Thread | None = None
-        self._generation = 0
+        self._working: Future[None] | None = None
 
     def activity(self, turn: Turn) -> Activity | None:
         if not any(turn is waiting for waiting in self.queue):
@@ -55,16 +58,15 @@ class Worker:
     def add(self, turn: Turn) -> None:
         with self._lock:
             self.queue.append(turn)
-            self._transcript.redraw(turn)
+            self._transcript.mark_changed(turn)
             if len(self.queue) == 1:
                 self._activity = Activity("Getting ready")
-                self._thread = threading.Thread(target=self._work, name="chat", daemon=True)
-                self._thread.start()
+                self._working = in_the_background(self._work, "chat")
 
     def decide(self, approved: bool) -> None:
         with self._lock:
             if self._activity.needs_approval:
-                self._report("", None)
+                self._report(Activity())
                 self._verdicts.put(approved)
 
     def stop(self) -> None:
@@ -72,30 +74,21 @@ class Worker:
             while len(self.queue) > 1:
                 self._end(self.queue.pop(), None)
             if self.queue:
-                self._stop.set()
-                self._performer.cancel()
+                self._cancel.set()
                 self.decide(approved=False)
 
     def start_afresh(self) -> None:
-        """The conversation no longer matches the transcript, so the next turn rebuilds it."""
-        self._generation += 1
-
-    def give_way(self) -> bool:
-        with self._lock:
-            if self.queue:
-                return False
-            # A container that could not be removed is left to the sweep.
-            with contextlib.suppress(interpreter.SandboxError):
-                self._performer.close()
-            return True
+        """The sandbox no longer matches the transcript, so the next turn rebuilds it."""
+        self._is_stale = True
 
     def close(self) -> None:
         self.stop()
-        if self._thread:
-            self._thread.join(_SECONDS_TO_WIND_DOWN)
-        with contextlib.suppress(interpreter.SandboxError):
-            self._performer.close()
-        self._quota.leave(self)
+        if self._working:
+            wait([self._working], _SECONDS_TO_WIND_DOWN)
+        with contextlib.suppress(
+            SandboxError
+        ):  # one that could not be removed is left to the sweep
+            self._close_session()
 
     def _work(self) -> None:
         while True:
@@ -103,7 +96,7 @@ class Worker:
             error = self._attempt(turn)
             with self._lock:
                 self._end(self.queue.popleft(), error)
-                self._stop.clear()
+                self._cancel = threading.Event()
                 if turn.upload and turn.ending == "failed":  # the rest may depend on the file
                     held_up = RuntimeError(f"This could not start without {turn.upload.name}.")
                     while self.queue:
@@ -113,46 +106,86 @@ class Worker:
 
     def _attempt(self, turn: Turn) -> Exception | None:
         try:
-            while not self._quota.take(self):
-                self._report(f"Waiting for a sandbox: {MOST_CHATS_AT_WORK} chats are at work", None)
-                if self._stop.wait(0.2):
-                    return None
-            options = self._transcript.options
-            chosen = {"model": options.model, "profile": options.profile, "approve": self._approve}
-            model = options.model or self._services.best_model()
-            identity = model, options.profile, self._generation
-            self._performer.perform(turn, self._settings | chosen, identity)
-        except interpreter.IsolationError as error:
-            self._services.note_refusal(self._transcript.options.profile, error)
+            self._carry_out(turn)
+        except IsolationError as error:
+            self._on_refusal(self._transcript.options.profile, error)
             return error
-        except interpreter.InterpreterError as error:
-            return None if self._stop.is_set() else error
+        except InterpreterError as error:
+            return None if self._cancel.is_set() else error
         except Exception as error:  # noqa: BLE001  (or the chat would be at work for ever)
             _log.exception("A turn failed")
             return RuntimeError(f"This is a fault of ours: {error!r}. The terminal has more.")
         return None
 
+    def _carry_out(self, turn: Turn) -> None:
+        transcript, options = self._transcript, self._transcript.options
+        runtime = self._runtime.changed(
+            model=options.model, profile=options.profile, approve=self._approve
+        )
+        session = self._session_for(runtime)
+        if turn.upload:
+            upload = checked_upload(transcript.path(turn.upload), turn.upload.name)
+            session.workspace.check([upload])
+            self._follow(
+                turn, transcript.recording(turn, session.attach(turn, upload, self._cancel))
+            )
+        elif turn.kind == "code":
+            self._follow(turn, transcript.recording(turn, session.execute(turn, self._cancel)))
+        else:
+            self._report(Activity("The model is reading your question"))
+            model = runtime.model()
+            self._follow(turn, session.ask(turn, model, self._cancel), model)
+            context = session.context(turn, model)
+            with transcript.changing(turn):
+                turn.context = context
+
+    def _session_for(self, runtime: Runtime) -> Session:
+        if self._is_stale or (
+            self._session and self._session.settings.profile != runtime.settings.profile
+        ):
+            self._close_session()
+        self._session = self._session or Session(runtime, self._transcript)
+        return self._session
+
+    def _close_session(self) -> None:
+        session, self._session, self._is_stale = self._session, None, False
+        if session:
+            session.workspace.close()
+
+    def _follow(self, turn: Turn, events: Events, model: Driver | None = None) -> None:
+        with contextlib.closing(events):
+            for event in events:
+                if model and event.type in ("text", "thinking"):
+                    self._transcript.keep_model(model.name)
+                self._report(_activity_after(event, turn))
+
     def _end(self, turn: Turn, error: Exception | None) -> None:
         with self._transcript.changing(turn):
             if error:
-                turn.ending = "refused" if isinstance(error, interpreter.InputError) else "failed"
+                turn.ending = "refused" if isinstance(error, InputError) else "failed"
                 turn.parts.append(Note(kind="problem", text=str(error)))
             elif not turn.ending:
                 turn.ending = "cancelled"
                 effect = ", so it is not attached" if turn.upload else ""
                 turn.parts.append(Note(kind="outcome", text=f"Stopped on request{effect}."))
 
-    def _approve(self, _block: interpreter.CodeEvent) -> bool:
+    def _approve(self, _block: CodeEvent) -> bool:
         with self._lock:
             if not self._transcript.options.asks_first:
                 return True
-            if self._stop.is_set():
+            if self._cancel.is_set():
                 return False
-            self._activity = Activity(needs_approval=True)
-            self._transcript.redraw(self.queue[0])
+            self._report(Activity(needs_approval=True))
         return self._verdicts.get()
 
-    def _report(self, text: str, fraction: float | None) -> None:
+    def _report(self, activity: Activity) -> None:
         with self._lock:
-            self._activity = Activity(text, fraction)
-            self._transcript.redraw(self.queue[0])
+            self._activity = activity
+            self._transcript.mark_changed(self.queue[0])
+
+
+def _activity_after(event: Event, turn: Turn) -> Activity:
+    if event.type == "notice" and event.kind == "progress":
+        return Activity("Working" if event.fraction == 1 else event.text, event.fraction)
+    is_the_models_turn = turn.kind == "question" and len(turn.executions) == len(turn.steps)
+    return Activity(_WAITS.get(event.type, "") if is_the_models_turn else "")

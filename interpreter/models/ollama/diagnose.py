@@ -11,6 +11,8 @@ from interpreter.core import diagnosis
 from interpreter.core.diagnosis import Finding
 from interpreter.core.errors import ModelError
 from interpreter.core.settings import Settings
+from interpreter.models.ollama.catalog import choose
+from interpreter.models.ollama.connection import connected
 
 _SERVER: Final = "services", "Ollama", "running"
 _MODEL: Final = "services", "model", "ready to chat"
@@ -34,8 +36,6 @@ def examine(settings: Settings) -> Iterator[Finding]:
 
 
 def _describe_server(host: str) -> str:
-    from interpreter.models.ollama.connection import connected  # loading it can fail
-
     with connected(host, 10) as http:
         content = http.get("/api/version").raise_for_status().content
         version = _Version.model_validate_json(content).version
@@ -44,8 +44,6 @@ def _describe_server(host: str) -> str:
 
 
 def _describe_model(settings: Settings) -> str:
-    from interpreter.models.ollama.catalog import choose
-
     choice = choose(settings)
     return f"{choice.name}, {'in a cloud: prompts leave' if choice.in_cloud else 'runs locally'}"
 

@@ -11,8 +11,9 @@ from tenacity import AsyncRetrying
 
 from interpreter.core import cpu_usage
 from interpreter.core.events import NoticeEvent
+from interpreter.core.messages import Message
 from interpreter.core.settings import Settings
-from interpreter.models.base import Chunk, Message, ToolCall, TooLongError, room_for_a_prompt
+from interpreter.models.base import Chunk, NativeCall, TooLongError, room_for_a_prompt
 from interpreter.models.ollama import catalog
 from interpreter.models.ollama.background import stream_from
 from interpreter.models.ollama.connection import (
@@ -33,7 +34,7 @@ _BAD_TOOL_CALL = re.compile(r"pars\w+ tool call|tool call pars|XML syntax error"
 _TOO_LONG = re.compile(r"exceeds? .{0,30}context|longer than .{0,20}context", re.IGNORECASE)
 
 
-class OllamaModel:
+class OllamaDriver:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._choice: catalog.Choice | None = None
@@ -68,6 +69,7 @@ class OllamaModel:
 
     def load(self) -> None:
         """A request with no prompt. With another window, the first question would load it again."""
+        list(self.prepare())
         if self.choice.in_cloud:
             return
         request = {"model": self.choice.name, "stream": False, "keep_alive": _KEEP_ALIVE}
@@ -92,7 +94,7 @@ class OllamaModel:
     def _request(self, messages: Sequence[Message], retry: int) -> dict[str, Any]:
         return {
             "model": self.choice.name,
-            "messages": [message._asdict() for message in messages],
+            "messages": [message.as_dict() for message in messages],
             "stream": True,
             "think": "low" if self.choice.family == "gptoss" else False,  # it has no "off"
             "keep_alive": _KEEP_ALIVE,
@@ -152,7 +154,7 @@ def _error_in(body: str) -> str:
 
 def _fail(error: str, status: int, relay: Relay) -> None:
     if _BAD_TOOL_CALL.search(error):  # the model's fault, so the same request would fail again
-        return relay.add_call(ToolCall("", None))
+        return relay.emit(NativeCall("", None))
     if _TOO_LONG.search(error):
         raise TooLongError(
             "The prompt does not fit the model's context window. Shorten it, start a new "

@@ -1,6 +1,6 @@
 """Downloads a model into Ollama."""
 
-from collections.abc import Iterator
+from collections.abc import Generator
 
 from interpreter.core.errors import ModelError
 from interpreter.core.events import NoticeEvent
@@ -9,7 +9,7 @@ from interpreter.models.ollama.catalog import DEFAULT_MODEL, refuse_cloud_name
 from interpreter.models.ollama.connection import PATIENCE_SECONDS, client_options, explained, ollama
 
 
-def pull(settings: Settings) -> Iterator[NoticeEvent]:
+def pull(settings: Settings) -> Generator[NoticeEvent, None, None]:
     name, host = settings.model or DEFAULT_MODEL, settings.ollama_host
     refuse_cloud_name(name, settings)
     layers: dict[str | None, tuple[int, int]] = {}

@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from interpreter.core.events import NoticeEvent, TextEvent, ThinkingEvent
-from interpreter.models.base import Chunk, End, ToolCall
+from interpreter.models.base import Chunk, End, NativeCall
 
 
 class _Function(BaseModel):
@@ -61,7 +61,7 @@ class _Track:
 
 class Relay:
     def __init__(self, emit: Callable[[Chunk], None]) -> None:
-        self._emit = emit
+        self.emit = emit
         self._thinking, self._text = _Track(), _Track()
 
     def rewind(self) -> None:
@@ -72,17 +72,14 @@ class Relay:
         thinking = self._thinking.add(part.message.thinking or "", part.done)
         text = self._text.add(part.message.content or "", part.done)
         if self._thinking.has_strayed or self._text.has_strayed:
-            self._emit(NoticeEvent(kind="discard", text="Ollama failed, so the reply starts over."))
+            self.emit(NoticeEvent(kind="discard", text="Ollama failed, so the reply starts over."))
             thinking, text = self._thinking.restart(), self._text.restart()
         if thinking:
-            self._emit(ThinkingEvent(text=thinking))
+            self.emit(ThinkingEvent(text=thinking))
         if text:
-            self._emit(TextEvent(text=text))
+            self.emit(TextEvent(text=text))
         for call in part.message.tool_calls or ():
-            self.add_call(ToolCall(call.function.name, call.function.arguments))
+            self.emit(NativeCall(call.function.name, call.function.arguments))
         if part.done:
             tokens = part.prompt_eval_count or 0, part.eval_count or 0
-            self._emit(End(part.done_reason != "length", tokens))
-
-    def add_call(self, call: ToolCall) -> None:
-        self._emit(call)
+            self.emit(End(part.done_reason != "length", tokens))

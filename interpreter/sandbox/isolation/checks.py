@@ -1,4 +1,4 @@
-"""Compares what Linux reports inside a container with the policy. Configuration is no evidence."""
+"""Compares what Linux reports inside a sandbox with the policy. Configuration is no evidence."""
 
 import errno
 from collections.abc import Callable, Iterable
@@ -29,12 +29,6 @@ def judge(report: Report, policy: Policy, marker: str) -> list[Check]:
         check("cpus", _number(policy.cpus), lambda: _number(facts.cpus())),
         check("processes", _number(policy.pids), lambda: _number(facts.pids())),
     ]
-
-
-def heed(engine_warnings: list[str]) -> Check:
-    # What the engine says of swap is left to that check, which sees if the machine has any.
-    heeded = (warning for warning in engine_warnings if "swap" not in warning)
-    return check("engine warnings", "none", lambda: _list(heeded))
 
 
 def check(name: str, expected: object, observe: Callable[[], object]) -> Check:

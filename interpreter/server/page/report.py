@@ -9,18 +9,18 @@ from markupsafe import Markup
 
 from interpreter.core.html import chart_frame, csp
 from interpreter.core.media import PLOTLY
-from interpreter.core.transcript import SavedFile, Turn
+from interpreter.core.turns import FileRef, Turn
 from interpreter.server.page import views
 
 _LARGEST_EMBEDDED = 20_000_000
 
 
-def report(title: str, turns: list[Turn], read: Callable[[SavedFile], bytes | None]) -> str:
+def report(title: str, turns: list[Turn], read: Callable[[FileRef], bytes | None]) -> str:
     """Attachments are only named."""
     made = [file for turn in turns for step in turn.steps for file in step.files]
     attached = [turn.upload for turn in turns if turn.upload]
 
-    def link(file: SavedFile) -> views.Link:
+    def link(file: FileRef) -> views.Link:
         if file.size > _LARGEST_EMBEDDED:
             return views.Link(None, "too large to include")
         if (data := read(file)) is None:

@@ -12,8 +12,8 @@ from interpreter import InputError
 from interpreter.chats.files import checked_upload_name
 from interpreter.core.html import chart_frame
 from interpreter.library.service.chat import Chat
-from interpreter.library.service.service import Chats
-from interpreter.server.health import Services
+from interpreter.library.service.service import ChatService
+from interpreter.server.health import Health
 from interpreter.server.model_download import Download
 from interpreter.server.page import exports, views
 from interpreter.server.page.examples import EXAMPLES, SAMPLE
@@ -35,14 +35,14 @@ def _shared(name: str) -> Any:
     return Depends(look_up)
 
 
-AllChats = Annotated[Chats, _shared("chats")]
-TheServices = Annotated[Services, _shared("services")]
+AllChats = Annotated[ChatService, _shared("chats")]
+TheHealth = Annotated[Health, _shared("health")]
 TheDownload = Annotated[Download, _shared("download")]
 TheCredentials = Annotated[Credentials, _shared("credentials")]
 
 
 def _chat(chat_id: Annotated[str, Path(pattern="^[0-9a-f]{32}$")], chats: AllChats) -> Chat:
-    return chats.of(chat_id)
+    return chats.open(chat_id)
 
 
 ThisChat = Annotated[Chat, Depends(_chat)]
@@ -54,7 +54,7 @@ router = APIRouter(prefix="/api", dependencies=[Depends(_never_cached)])
 
 @router.get("/chats", response_class=HTMLResponse)
 def list_chats(chats: AllChats, search: str = "", current: str = "") -> str:
-    headings = chats.archive.headings(search, _MOST_LISTED)
+    headings = chats.search(search, _MOST_LISTED)
     return views.draw_chat_list(
         headings,
         current=current,
@@ -67,13 +67,12 @@ def list_chats(chats: AllChats, search: str = "", current: str = "") -> str:
 @router.get("/chats/{chat_id}")
 def look(
     chat: ThisChat,
-    chats: AllChats,
-    services: TheServices,
+    health: TheHealth,
     download: TheDownload,
     credentials: TheCredentials,
     since: str = "",
 ) -> dict[str, Any]:
-    return snapshot(chat, since, chats, services, download, credentials)
+    return snapshot(chat, since, health, download, credentials)
 
 
 @router.post("/chats/{chat_id}/ask")
@@ -85,12 +84,8 @@ def ask(chat: ThisChat, prompt: Text) -> None:
 def try_example(
     chat: ThisChat, number: Annotated[int, Body(embed=True, ge=0, lt=len(EXAMPLES))]
 ) -> None:
-    with chat.transcript.lock:
-        if chat.transcript.turns:  # a double click
-            return
-        if (example := EXAMPLES[number]).uses_sample:
-            chat.upload(SAMPLE.name, SAMPLE.stat().st_size, [SAMPLE.read_bytes()])
-        chat.ask(example.question)
+    question, uses_sample = EXAMPLES[number]
+    chat.open_with(question, {SAMPLE.name: SAMPLE.read_bytes()} if uses_sample else {})
 
 
 @router.post("/chats/{chat_id}/run")
@@ -105,7 +100,7 @@ def decide(chat: ThisChat, turn: Number, step: Number, approved: Annotated[bool,
 
 @router.post("/chats/{chat_id}/stop")
 def stop(chat: ThisChat) -> None:
-    chat.worker.stop()
+    chat.stop()
 
 
 @router.post("/chats/{chat_id}/retry")
@@ -119,8 +114,8 @@ def choose(chat: ThisChat, chats: AllChats, changes: dict[str, Any]) -> None:
 
 
 @router.post("/chats/{chat_id}/rename")
-def rename(chat: ThisChat, chats: AllChats, title: Text) -> None:
-    chats.archive.rename(chat.id, title)
+def rename(chat: ThisChat, title: Text) -> None:
+    chat.rename(title)
 
 
 @router.post("/chats/{chat_id}/delete")
@@ -142,12 +137,12 @@ def upload(
 
 
 @router.get("/chats/{chat_id}/files/{key}")
-def download_file(chat: ThisChat, chats: AllChats, key: str) -> Response:
+def download_file(chat: ThisChat, key: str) -> Response:
     """Always as an attachment."""
     if not (file := chat.file(key)):
         return Response("This chat has no such file.", 404)
     return FileResponse(
-        chats.archive.files.path(chat.id, file),
+        chat.transcript.path(file),
         headers=_UNCACHED,
         media_type=views.served_type(file),
         filename=file.name.rpartition("/")[2],
@@ -155,26 +150,26 @@ def download_file(chat: ThisChat, chats: AllChats, key: str) -> Response:
 
 
 @router.get("/chats/{chat_id}/export/{form}")
-def export(chat: ThisChat, chats: AllChats, form: Literal["ipynb", "html"]) -> Response:
-    return exports.as_download(chat, chats.archive, form, _UNCACHED)
+def export(chat: ThisChat, form: Literal["ipynb", "html"]) -> Response:
+    return exports.as_download(chat, form, _UNCACHED)
 
 
 @router.get("/chats/{chat_id}/isolation", response_class=HTMLResponse)
-def isolation(chat: ThisChat, services: TheServices) -> str:
-    proof, is_own = proof_for(chat, services)
+def isolation(chat: ThisChat, health: TheHealth) -> str:
+    proof, is_own = proof_for(chat.view(), health)
     return views.render("isolation.html", proof=proof, is_own=is_own)
 
 
 @router.post("/chats/{chat_id}/pull")
 def pull(
-    chat: ThisChat, chats: AllChats, services: TheServices, download: TheDownload, model: Text
+    chat: ThisChat, chats: AllChats, health: TheHealth, download: TheDownload, model: Text
 ) -> None:
     def use_it(name: str) -> None:
-        services.look_at_ollama()
-        if installed := services.installed_as(name):
+        health.look_at_ollama()
+        if installed := health.installed_as(name):
             chats.choose(chat, {"model": installed})
 
-    if not (model := model.strip()) and services.models:
+    if not (model := model.strip()) and health.models:
         raise InputError("Name the model to download, as Ollama's library does: NAME:TAG.")
     download.start(model or None, partial(use_it, model))
 

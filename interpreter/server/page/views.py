@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from interpreter.chats.store import Heading
 from interpreter.core.html.templating import Templates
 from interpreter.core.media import PICTURES
-from interpreter.core.transcript import SavedFile, Step, Turn
+from interpreter.core.turns import FileRef, Step, Turn
 from interpreter.library.service.worker import Activity
 
 
@@ -22,14 +22,14 @@ MISSING = Link(None, "missing from the disk")
 render = Templates("interpreter.server.page").render
 
 
-def served_type(file: SavedFile) -> str:
+def served_type(file: FileRef) -> str:
     """Only a picture has its type told, so that a browser opens nothing else."""
     return file.mime if file.mime in PICTURES else "application/octet-stream"
 
 
 def draw_turn(
     turn: Turn,
-    link: Callable[[SavedFile], Link],
+    link: Callable[[FileRef], Link],
     activity: Activity | None,
     is_report: bool = False,
 ) -> str:

@@ -28,7 +28,8 @@ _HEADERS = {
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, credentials: Credentials, names: Iterable[str]) -> None:
+    def __init__(self, app: ASGIApp, credentials: Credentials, names: Iterable[str], refusal_page: str) -> None:
+        self._refusal_page = refusal_page
         self._app = app
         self._credentials = credentials
         self._names = {"localhost", *(name.lower() for name in names)}
@@ -53,7 +54,7 @@ class Guard:
         if request.headers.get("origin") not in (None, f"http://{host}", f"https://{host}"):
             return PlainTextResponse("The chat does not answer to other sites.", 403)
         if not self._credentials.admit(request):
-            return HTMLResponse(views.render("visitor.html"), 403)
+            return HTMLResponse(self._refusal_page, 403)
         if not _ROUTES.fullmatch(request.scope["path"]):
             return PlainTextResponse("Not found.", 404)
         return None

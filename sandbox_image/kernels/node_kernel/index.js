@@ -8,7 +8,8 @@ const { inspect, types } = require("node:util");
 const { asScript, provideImport } = require("./modules");
 
 const REQUESTS = 3;
-const REPLIES = 4;
+const MESSAGES = 4;
+const CHUNK_BYTES = 45_000; // encoded, it fits a pipe
 const LONGEST_TEXT = 10_000;
 const REDECLARED = "Names last from block to block. Use another, or the same keyword as before.";
 
@@ -122,13 +123,9 @@ function finishWhenIdle() {
   finish({ status: "ok", value: silent ? null : asValue(block.value) });
 }
 
-/** One that is too long for a reply is cut, or printed if nothing may be left out. */
 function asValue(value) {
   if (!block.fullOutput) return shorten(inspect(value));
-  const text = inspect(value, { maxArrayLength: null, maxStringLength: null });
-  if (text.length <= LONGEST_TEXT) return text;
-  process.stdout.write(`${text}\n`);
-  return null;
+  return inspect(value, { maxArrayLength: null, maxStringLength: null });
 }
 
 function fail(error, name, line) {
@@ -144,7 +141,7 @@ function fail(error, name, line) {
   finish({ status: "error", error: shorten([...place, ...stack, ...hint].join("\n")) });
 }
 
-function finish(reply) {
+function finish({ value, ...ending }) {
   if (block === null) return;
   const { number, open } = block;
   block = null;
@@ -154,9 +151,18 @@ function finish(reply) {
   setImmediate(() => {
     // A server or a child that a failed block left would keep every later block from ending.
     const restart = countOpen() > open;
-    fs.writeFileSync(REPLIES, `${JSON.stringify({ block: number, restart, ...reply })}\n`);
+    const data = Buffer.from(value ?? "");
+    for (let start = 0; start < data.length; start += CHUNK_BYTES) {
+      const base64 = data.toString("base64", start, start + CHUNK_BYTES);
+      send({ type: "chunk", block: number, stream: "value", base64 });
+    }
+    send({ type: "done", block: number, restart, ...ending });
     awaitNextBlock();
   });
+}
+
+function send(message) {
+  fs.writeFileSync(MESSAGES, `${JSON.stringify(message)}\n`);
 }
 
 /** How many things keep the event loop alive, apart from requests that end by themselves. */

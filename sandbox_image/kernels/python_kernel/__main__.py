@@ -1,5 +1,6 @@
-"""Takes blocks from the runner, one at a time, and says how each ended."""
+"""Takes jobs from the runner, one at a time, and says how each ended."""
 
+import binascii
 import builtins
 import contextlib
 import importlib
@@ -9,13 +10,15 @@ import signal
 import sys
 import types
 import warnings
-from typing import Any
+from typing import Any, TextIO
 
 from . import evaluation, hints, libraries, open_files, warm_up, workers
 from .display import Display
 from .formulas import formulas
+from .observed import read_as_attached
 
-_REQUESTS, _REPLIES = 3, 4
+_REQUESTS, _MESSAGES = 3, 4
+_CHUNK_BYTES = 45_000  # encoded, it fits a pipe
 _KERNEL_PID = os.getpid()
 
 Reply = dict[str, Any]
@@ -26,10 +29,10 @@ def main() -> None:
     with open("/proc/self/oom_score_adj", "w") as score:
         score.write("1000")
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    for descriptor in (_REQUESTS, _REPLIES):
+    for descriptor in (_REQUESTS, _MESSAGES):
         os.set_inheritable(descriptor, False)
     sys.path.append("")  # last, so that an attached csv.py cannot stand in for the real one
-    expects_card, sys.argv = "--expect-card" in sys.argv, [""]
+    expects_load, sys.argv = "--expect-load" in sys.argv, [""]
     # The blocks get a real __main__, so that pickle and multiprocessing find what they define.
     sys.modules["_kernel"] = sys.modules["__main__"]
     module = sys.modules["__main__"] = types.ModuleType("__main__")
@@ -38,48 +41,65 @@ def main() -> None:
     vars(warnings)["formatwarning"] = evaluation.word_warning
     # The threads would be those of libraries that we loaded ahead, which the code cannot help.
     warnings.filterwarnings("ignore", "This process .* is multi-threaded", DeprecationWarning)
-    libraries.adapt_when_imported(display)
-    if expects_card:
+    if expects_load:
+        libraries.adapt_when_imported(display)
         importlib.import_module(".attachments", __package__)
     originals = [os.dup(descriptor) for descriptor in range(3)]
-    with open(_REQUESTS) as requests, open(_REPLIES, "w") as replies:
+    with open(_REQUESTS) as requests, open(_MESSAGES, "w") as messages:
         for line in requests:
             request = json.loads(line)
             workers.collect_killed_children()
             _restore_streams(originals)
+            read_as_attached.clear()
+            # wrapt takes longer to load than the kernel, so code that imports nothing is spared it.
+            if request["type"] != "execute" or "import" in request["code"]:
+                libraries.adapt_when_imported(display)
             reply = _run(request, vars(module), display)
             if os.getpid() != _KERNEL_PID:  # a fork of ours reached the end of the block
                 os._exit(0 if reply["status"] == "ok" else 1)
+            for stream, text in reply.pop("streams").items():
+                _send_in_chunks(request["block"], stream, text, messages)
             ending = {
+                "type": "done",
                 "block": request["block"],
+                "read_as_attached": sorted(read_as_attached),
                 # Threads that a failed block left would run on into the next.
                 "restart": reply["status"] != "ok" and not workers.abandon_all(),
                 "helpers": workers.helpers(),
             }
-            print(json.dumps(reply | ending), file=replies, flush=True)
+            print(json.dumps(reply | ending), file=messages, flush=True)
+
+
+def _send_in_chunks(block: int, stream: str, text: str | None, messages: TextIO) -> None:
+    data = (text or "").encode(errors="replace")
+    for start in range(0, len(data), _CHUNK_BYTES):
+        encoded = binascii.b2a_base64(data[start : start + _CHUNK_BYTES], newline=False).decode()
+        chunk = {"type": "chunk", "block": block, "stream": stream, "base64": encoded}
+        print(json.dumps(chunk), file=messages)
 
 
 def _run(request: dict[str, Any], namespace: dict[str, Any], display: Display) -> Reply:
-    display.begin(wanted=request["purpose"] == "show")
+    display.begin(wanted=request.get("draw", False))
     try:
         try:
             signal.signal(signal.SIGINT, signal.default_int_handler)
-            if request["purpose"] == "card":
+            if request["type"] == "load":
                 from . import attachments  # slow, since it needs pandas
 
-                card = attachments.load(namespace=namespace, **json.loads(request["code"]))
-                return {"status": "ok", "data": card}
-            if request["purpose"] == "warm_up":
-                warm_up.carry_out(request["code"], display)
-                return {"status": "ok"}
+                name, variables, taken = request["name"], request["variables"], request["taken"]
+                card = attachments.load(name, variables, taken, namespace)
+                return {"status": "ok", "streams": {"card": json.dumps(card)}}
+            if request["type"] == "warm_up":
+                warm_up.carry_out(request["step"], display)
+                return {"status": "ok", "streams": {}}
             value = _run_block(request, namespace, display)
-            return {"status": "ok", "value": value, "data": display.tables.shown}
+            return {"status": "ok", "streams": {"value": value, "tables": display.tables.as_json()}}
         finally:
             signal.signal(signal.SIGINT, signal.SIG_IGN)
     except BaseException as error:  # noqa: BLE001  (whatever the block raises is its result)
         status = "out_of_memory" if isinstance(error, MemoryError) else "error"
         words = "\n".join([evaluation.explain(error), *hints.for_error(error, namespace)])
-        return {"status": status, "error": words, "data": display.tables.shown}
+        return {"status": status, "error": words, "streams": {"tables": display.tables.as_json()}}
     finally:
         for stream in (sys.stdout, sys.stderr):
             with contextlib.suppress(Exception):
@@ -94,7 +114,7 @@ def _run_block(request: dict[str, Any], namespace: dict[str, Any], display: Disp
         if os.getpid() == _KERNEL_PID:
             workers.wait_for_all()
         text = display.present(value)
-        return None if text is None else evaluation.as_value(text, request["full_output"])
+        return text if text is None or request["full_output"] else evaluation.shorten(text)
     except KeyboardInterrupt:
         interrupted = True  # there is no time to draw: the runner is about to kill us
         raise

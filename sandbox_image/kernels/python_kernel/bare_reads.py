@@ -14,14 +14,13 @@ import data_cards
 import pandas as pd
 
 from .gallery import WORK_FOLDER
+from .observed import read_as_attached
 
 _READERS = ("read_csv", "read_table", "read_excel")
 _SELECTORS = ("usecols", "nrows", "index_col", "parse_dates", "sheet_name")
 # These cannot make a table right or wrong, unless the card has settled them otherwise.
 _INCIDENTAL = ("low_memory", "on_bad_lines", "encoding_errors")
 _DEFAULTS = {"sep": ",", "encoding": "utf-8", "header": 0, "decimal": "."}
-# The host looks for these very words when it writes a notebook.
-_WAS_READ_FOR_IT = " was read with the options that it needs."
 
 
 class _Guarded(NamedTuple):
@@ -78,13 +77,13 @@ def _as_the_card_says(file: _Guarded, given: dict[str, Any]) -> Any:
     if not recipes:
         return None
     if sheet is None and len(given) == 1:
-        _tell(file.name + _WAS_READ_FOR_IT)
+        _tell_of_reading(file.name)
         return {recipe.sheet: _run(recipe) for recipe in file.recipes}
     recipe = recipes[0]
     if not isinstance(sheet, list | None) and _agrees(given, recipe):
         with contextlib.suppress(LookupError, TypeError, ValueError):
             table = _select(_run(recipe), given)
-            _tell(file.name + _WAS_READ_FOR_IT)
+            _tell_of_reading(file.name)
             return table
     _tell(f"Warning: {file.name} may be misread so. It needs:\n{recipe.source('df')}")
     return None
@@ -124,6 +123,11 @@ def _select(table: Any, given: dict[str, Any]) -> Any:
     if given.get("index_col") is not None and given["index_col"] is not False:
         table = table.set_index(named(given["index_col"]))
     return table.iloc[: given.get("nrows")]
+
+
+def _tell_of_reading(name: str) -> None:
+    read_as_attached.add(name)
+    _tell(f"{name} was read with the options that it needs.")
 
 
 def _tell(text: str) -> None:

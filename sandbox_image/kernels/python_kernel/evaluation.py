@@ -52,14 +52,6 @@ def word_warning(message: object, category: type, filename: str, *rest: Any, **m
     return str(_word_warning(message, category, filename, *rest, **more))
 
 
-def as_value(text: str, full_output: bool) -> str | None:
-    """One that is too long for a reply is cut, or printed if nothing may be left out."""
-    if full_output and len(text) > _LONGEST_TEXT:
-        print(text)
-        return None
-    return shorten(text)
-
-
 def shorten(text: str) -> str:
     if len(text) <= _LONGEST_TEXT:
         return text

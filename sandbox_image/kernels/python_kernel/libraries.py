@@ -1,9 +1,7 @@
 """Adapts libraries to the sandbox, each at the moment when a block imports it."""
 
-import importlib.machinery
-import sys
-from collections.abc import Callable, Sequence
-from types import ModuleType
+from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 from . import fonts, temp_files
@@ -13,7 +11,10 @@ from .formulas import formulas
 Adapter = Callable[[Any], None]
 
 
+@cache
 def adapt_when_imported(display: Display) -> None:
+    import wrapt
+
     adapters: dict[str, Adapter] = {
         "pandas": display.tables.watch,
         "pandas.io.formats.excel": formulas.watch_pandas,
@@ -31,29 +32,5 @@ def adapt_when_imported(display: Display) -> None:
         "plotly.io._renderers": display.plots.watch_show,
         "PIL.Image": display.watch_pictures,
     }
-    sys.meta_path.insert(0, _Finder(adapters))
-
-
-class _Finder:
-    def __init__(self, adapters: dict[str, Adapter]) -> None:
-        self._adapters = adapters
-
-    def find_spec(
-        self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
-    ) -> importlib.machinery.ModuleSpec | None:
-        if name not in self._adapters:
-            return None
-        spec = importlib.machinery.PathFinder.find_spec(name, path, target)
-        if spec and spec.origin:
-            spec.loader = _Loader(name, spec.origin, self._adapters[name])
-        return spec
-
-
-class _Loader(importlib.machinery.SourceFileLoader):
-    def __init__(self, name: str, path: str, adapt: Adapter) -> None:
-        super().__init__(name, path)
-        self._adapt = adapt
-
-    def exec_module(self, module: ModuleType) -> None:
-        super().exec_module(module)
-        self._adapt(module)
+    for name, adapt in adapters.items():
+        wrapt.register_post_import_hook(adapt, name)

@@ -12,7 +12,7 @@ _MOST_TABLES = 10
 _MOST_ROWS = 100
 _MOST_COLUMNS = 100
 _LONGEST_CELL = 500
-_LARGEST_TABLE = 90_000  # bytes of JSON, so that all of them fit a frame
+_LARGEST_TABLE = 90_000  # bytes of JSON, since a result or a saved chat holds them all
 
 Table = dict[str, Any]
 
@@ -24,6 +24,9 @@ class Tables:
 
     def begin(self, wanted: bool) -> None:
         self.shown, self._tries_left = [], _MOST_TABLES if wanted else 0
+
+    def as_json(self) -> str | None:
+        return json.dumps(self.shown) if self.shown else None
 
     def watch(self, pandas: Any) -> None:
         def printed(value: object) -> str:

@@ -5,16 +5,17 @@ Each clue is a fact. Whether the user wants those rows, or all the others, is fo
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from interpreter.agent.cards import MOST_COLUMNS
-from interpreter.core.results import TableCard
+from interpreter.core.results import Attachment, TableCard, tables_of
 
 _MOST_CLUES, _MOST_COLUMNS_MEANT = 4, 8
 _TOO_COMMON = {"yes", "no", "not", "all", "and", "the", "total", "other", "none", "true", "false"}
 
 
-def with_clues(prompt: str, tables: list[TableCard]) -> str:
-    words = _words(prompt)
+def with_clues(prompt: str, attachments: list[Attachment]) -> str:
+    words, tables = _words(prompt), tables_of(attachments)
     named = [table for table in tables if table.sheet and set(_words(table.sheet)) <= set(words)]
     clues: dict[str, str] = {}
     for table in named or tables:
@@ -52,6 +53,7 @@ def _columns(words: list[str], table: TableCard) -> Iterator[tuple[str, str]]:
         yield table.variable, f"(Among the columns of `{table.variable}`: {names})"
 
 
+@lru_cache(maxsize=8192)  # every request goes through the tables again, for each question
 def _words(text: str) -> list[str]:
     words = re.findall(r"[A-Z]?[^\W\dA-Z_]+|[A-Z]+|\d+", text)
     return [word.casefold().removesuffix("s").lstrip("0") or word for word in words]

@@ -1,7 +1,8 @@
 """How every conversation opens. It never changes, so Ollama reads it only once."""
 
 from interpreter.agent import feedback
-from interpreter.models.base import Message
+from interpreter.agent.context import Cut, Entry
+from interpreter.core.messages import Message
 
 _SYSTEM = """\
 You work out answers by running code, never in your head. Write one fenced code block that prints \
@@ -37,23 +38,22 @@ _EXAMPLES = (
 )
 
 
-def system(instructions: str, fresh: bool) -> Message:
-    text = f"{_SYSTEM} {_VARIABLES[fresh]} {_EXAMPLES_FOLLOW}\n{instructions}"
-    return Message("system", text.strip())
+def opening(instructions: str, fresh: bool) -> list[Entry]:
+    system = f"{_SYSTEM} {_VARIABLES[fresh]} {_EXAMPLES_FOLLOW}\n{instructions}".strip()
+    examples = [Entry(_example(*example), {Cut.EXAMPLE: []}) for example in _EXAMPLES]
+    return [Entry([Message.of("system", system)]), *examples]
 
 
-def for_a_word_problem(prompt: str, instructions: str) -> list[Message]:
+def for_a_word_problem(prompt: str, instructions: str) -> list[Entry]:
     """Without the examples, whose style and even whose numbers a small model would take over."""
-    return [Message("system", f"{_REASONING}\n{instructions}".strip()), Message("user", prompt)]
+    system = f"{_REASONING}\n{instructions}".strip()
+    return [Entry([Message.of("system", system)]), Entry([Message.of("user", prompt)])]
 
 
-def examples() -> list[list[Message]]:
+def _example(question: str, block: str, output: str, answer: str) -> list[Message]:
     return [
-        [
-            Message("user", question),
-            Message("assistant", block),
-            Message("user", feedback.OUTPUT.format(output)),
-            Message("assistant", answer),
-        ]
-        for question, block, output, answer in _EXAMPLES
+        Message.of("user", question),
+        Message.of("assistant", block),
+        Message.of("user", feedback.OUTPUT.format(output)),
+        Message.of("assistant", answer),
     ]

@@ -7,16 +7,16 @@ from interpreter.sandbox.backends.docker.engine import Traits
 from interpreter.sandbox.owner import LABEL, OWNER_LABEL, this_process
 from interpreter.sandbox.policy import HOSTNAME, USER_ID, WORK_FOLDER, Policy
 
-Blueprint = dict[str, Any]
+Config = dict[str, Any]
 
 _INERT = "noexec,nosuid,nodev"
 _MOST_FILES = 20_000
 
 
-def draw_up(policy: Policy, image: str, engine: Traits) -> Blueprint:
+def container_config(policy: Policy, image: str, engine: Traits) -> Config:
     sizes = policy.scratch_sizes
     scratch = {top: f"{_INERT},mode=1777,size={sizes[top]}" for top in (WORK_FOLDER, "/tmp")}
-    blueprint: Blueprint = {
+    config: Config = {
         "Image": image,
         "Entrypoint": ["/usr/bin/python3", "-I", "-m", "sandbox_runner"],
         "User": f"{USER_ID}:{USER_ID}",
@@ -49,22 +49,22 @@ def draw_up(policy: Policy, image: str, engine: Traits) -> Blueprint:
         },
     }
     if engine.is_podman:
-        _adapt_to_podman(blueprint, policy)
+        _adapt_to_podman(config, policy)
     else:
-        _adapt_to_docker(blueprint)
-    return blueprint
+        _adapt_to_docker(config)
+    return config
 
 
-def _adapt_to_docker(blueprint: Blueprint) -> None:
-    host = blueprint["HostConfig"]
+def _adapt_to_docker(config: Config) -> None:
+    host = config["HostConfig"]
     host["SecurityOpt"].append(f"seccomp={asset('seccomp/profile.json').read_text('utf-8')}")
     for folder in host["Tmpfs"]:
         host["Tmpfs"][folder] += f",nr_inodes={_MOST_FILES}"
 
 
-def _adapt_to_podman(blueprint: Blueprint, policy: Policy) -> None:
+def _adapt_to_podman(config: Config, policy: Policy) -> None:
     """It wants the profile as a path, and has defaults that would fail the checks."""
-    host = blueprint["HostConfig"]
+    host = config["HostConfig"]
     host["SecurityOpt"].append(f"seccomp={asset('seccomp/profile.json').resolve()}")
     host["SecurityOpt"].append("mask=/etc/hosts:/etc/resolv.conf")  # it copies the host's in
     # It would mount these anyway, uncapped and writable.
@@ -72,4 +72,4 @@ def _adapt_to_podman(blueprint: Blueprint, policy: Policy) -> None:
     # Its own choices are more than some hosts can grant. `nproc` spans all sandboxes.
     limits = {"nofile": 1024, "nproc": max(4096, policy.pids)}
     host["Ulimits"] = [{"Name": name, "Soft": n, "Hard": n} for name, n in limits.items()]
-    blueprint["UnsetEnv"] = ["TERM", "container"]
+    config["UnsetEnv"] = ["TERM", "container"]

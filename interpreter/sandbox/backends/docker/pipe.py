@@ -38,12 +38,10 @@ class Pipe:
         _open_pipes.add(self)
 
     def write(self, data: bytes) -> None:
-        """Write to stdin. A broken pipe is left for `read` to report, as the end of output."""
         with self._writing, contextlib.suppress(OSError, ValueError):
             self._stream.sendall(data)
 
     def read(self) -> Iterator[bytes]:
-        """Yield stdout until the container ends. The end of stderr is kept in `last_words`."""
         buffer = bytearray()
         while data := self._receive():
             buffer += data

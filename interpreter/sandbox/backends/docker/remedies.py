@@ -1,13 +1,13 @@
-"""Logs a container's isolation checks, and refuses it if any failed."""
+"""What to do about a container that does not start, or fails its proof."""
 
-import logging
+from interpreter.core.diagnosis import Check
 
-from interpreter.core.diagnosis import Check, Isolation
-from interpreter.core.errors import IsolationError
-from interpreter.sandbox import image
-
-_log = logging.getLogger("interpreter.isolation")  # a name that users configure
-
+IMAGE = "Unset `image`, or build it on the image that this release builds."
+RUNTIME = "Unset `runtime`, or name one that works among those that `docker info` lists."
+PODMAN = (
+    "Check `podman info`. Podman reads the seccomp profile from this installation, "
+    "so it must run on this machine or share its files."
+)
 _ENGINE = "Remove the engine's defaults, plugins or policies that alter containers."
 _VARIABLES = (
     "Remove the variables that the image or the engine adds; "
@@ -35,35 +35,16 @@ _REMEDIES = {
     ),
     "swap": "Turn on the kernel's swap accounting (swapaccount=1), or turn swap off.",
     "engine warnings": "Mend what the engine warns of; `docker info` may say more.",
-    **dict.fromkeys(("image", "interpreters"), image.REMEDY),
+    **dict.fromkeys(("image", "interpreters"), IMAGE),
     **dict.fromkeys(("environment", "PATH", "HOME"), _VARIABLES),
     **dict.fromkeys(("mounts", "host devices", "host files", "leftover files"), _MOUNTS),
     **dict.fromkeys(("memory", "cpus", "processes"), _LIMITS),
 }
 
 
-def require(checks: list[Check], container: str, runtime: str) -> Isolation:
-    failed = [check for check in checks if not check.ok]
-    isolation = Isolation(ok=not failed, checks=checks)
-    _log.info(
-        "The sandbox %s passed %d of %d isolation checks.",
-        *(container, len(checks) - len(failed), len(checks)),
-        extra={"container": container, "isolation": isolation.model_dump()},
-    )
-    if failed:
-        findings = "; ".join(f"{c.name}: expected {c.expected}, saw {c.observed}" for c in failed)
-        remedies = dict.fromkeys(remedy(check, checks, runtime) for check in failed)
-        raise IsolationError(
-            f"The sandbox failed its isolation checks, so nothing was run ({findings}). "
-            + " ".join(remedies),
-            isolation,
-        )
-    return isolation
-
-
-def remedy(check: Check, among: list[Check], runtime: str) -> str:
+def for_check(check: Check, among: list[Check], runtime: str) -> str:
     if any(other.name == "image" and not other.ok for other in among):
-        return image.REMEDY  # the wrong image can fail any check
+        return IMAGE  # the wrong image can fail any check
     if "runsc" in runtime or "gvisor" in runtime:
         return _GVISOR
     return _REMEDIES.get(check.name, _ENGINE)

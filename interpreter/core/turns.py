@@ -1,0 +1,173 @@
+"""What a transcript consists of. Chats store these as JSON, so a change is one of their format."""
+
+from collections.abc import Callable
+from itertools import pairwise
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from interpreter.core.inputs import checked_block, checked_prompt
+from interpreter.core.languages import Language
+from interpreter.core.results import Attachment, Execution, File, Status, StopReason, error_line
+
+_NOT_THE_GIST = ("import ", "from ", "#", "//")
+
+
+class _Model(BaseModel):
+    model_config = ConfigDict(defer_build=True)
+
+
+class FileRef(_Model):
+    name: str
+    mime: str = "application/octet-stream"
+    size: int
+    key: str = ""
+    """Its name on disk if it is saved. Neither the user nor the code has a say in it."""
+
+
+class Prose(_Model):
+    type: Literal["prose"] = "prose"
+    text: str
+
+
+class Thinking(_Model):
+    type: Literal["thinking"] = "thinking"
+    text: str
+
+
+class Note(_Model):
+    type: Literal["note"] = "note"
+    kind: Literal["info", "warning", "outcome", "problem"]
+    text: str
+
+
+class Rejection(_Model):
+    """A reply that was sent back to the model. The user sees only a note about it."""
+
+    type: Literal["rejection"] = "rejection"
+    reason: Literal["useless", "repeated", "invented_data", "installing", "unbacked"]
+    reply: str = ""
+    """A model tends to repeat what it sees, so a reply of no use is left out."""
+    feedback: str
+
+
+class Step(_Model):
+    type: Literal["step"] = "step"
+    code: str
+    language: Language
+    status: Status | Literal["pending", "declined"] = "pending"
+    output: str = ""
+    """What it has printed so far, until there is an execution."""
+    execution: Execution | None = None
+    """Without its files' contents."""
+    files: list[FileRef] = []
+    removed: list[str] = []
+    """Names that are not in the work folder afterwards. A file made in /tmp is among them."""
+    notes: list[str] = []
+    """What the model is told besides the output, such as that variables were lost."""
+
+    @property
+    def result(self) -> Execution:
+        assert self.execution, "the step has not finished"
+        return self.execution
+
+    def whole(self, read: Callable[[FileRef], bytes | None]) -> Execution | None:
+        """The execution as it was, with those of its files that are not missing."""
+        found = ((file, read(file)) for file in self.files)
+        files = [File(name=f.name, mime=f.mime, data=data) for f, data in found if data is not None]
+        return self.execution and self.execution.model_copy(update={"files": files})
+
+    @property
+    def gist(self) -> str:
+        """The line that says most: the last of its error, or the first that does some work."""
+        if self.execution and self.status != "ok":
+            return error_line(self.execution)
+        lines = filter(None, map(str.strip, self.code.splitlines()))
+        return next((line[:200] for line in lines if not line.startswith(_NOT_THE_GIST)), "")
+
+
+Part = Annotated[Prose | Thinking | Note | Rejection | Step, Field(discriminator="type")]
+
+
+class Turn(_Model):
+    """Something that the user did, and all that came of it."""
+
+    id: int = Field(0, exclude=True)
+    kind: Literal["question", "file", "code"]
+    prompt: str = ""
+    upload: FileRef | None = None
+    card: Attachment | None = None
+    parts: list[Part] = []
+    answer: str = ""
+    """What the model is to remember as its answer."""
+    ending: StopReason | Literal["done", "refused", "failed"] | None = None
+    """A turn is `refused` for its own fault, and has `failed` if a service did."""
+    attempt: int = 0
+    superseded: bool = False
+    context: tuple[int, int] | None = None
+    """The tokens in the model's window afterwards, and how many it has room for."""
+    underestimates: int = 0
+    """How often the model refused a prompt that we thought would fit."""
+
+    @classmethod
+    def question(cls, prompt: str) -> Self:
+        return cls(kind="question", prompt=checked_prompt(prompt))
+
+    @classmethod
+    def own_block(cls, code: str, language: str) -> Self:
+        block = checked_block(code, language)
+        return cls(kind="code", parts=[Step(code=block.code, language=block.language)])
+
+    @property
+    def steps(self) -> list[Step]:
+        return [part for part in self.parts if isinstance(part, Step)]
+
+    @property
+    def finished_steps(self) -> list[Step]:
+        return [step for step in self.steps if step.execution]
+
+    @property
+    def executions(self) -> list[Execution]:
+        return [step.result for step in self.finished_steps]
+
+    @property
+    def warnings(self) -> list[str]:
+        return [part.text for part in self.parts if part.type == "note" and part.kind == "warning"]
+
+    def snapshot(self) -> Self:
+        """A copy that stays as it is while the turn goes on."""
+        return self.model_copy(update={"parts": [part.model_copy() for part in self.parts]})
+
+    def preface_of(self, step: Step) -> str:
+        """What the model wrote before that block."""
+        before = next((one for one, other in pairwise(self.parts) if other is step), None)
+        return before.text.strip() if isinstance(before, Prose) else ""
+
+    @property
+    def files(self) -> list[FileRef]:
+        made = [file for step in self.steps for file in step.files]
+        return [self.upload, *made] if self.upload else made
+
+    @property
+    def title(self) -> str:
+        return " ".join((self.upload.name if self.upload else self.prompt).split())[:80]
+
+    @property
+    def as_text(self) -> str:
+        """The question, the code with its output, and the answer."""
+        texts = [self.upload.name if self.upload else self.prompt]
+        for part in self.parts:
+            if part.type == "step" and (done := part.execution):
+                texts += [done.code, done.stdout, done.value or "", done.error or ""]
+            elif part.type == "step":
+                texts += [part.code, part.output]
+            elif part.type != "rejection":
+                texts.append(part.text)
+        return "\n".join(text.strip() for text in texts if text.strip())
+
+    @property
+    def words(self) -> str:
+        """What a search looks through."""
+        said = [part.text for part in self.parts if isinstance(part, Prose)]
+        code, names = [step.code for step in self.steps], [file.name for file in self.files]
+        return "\n".join([self.prompt, *said, *code, *names]).casefold()

@@ -1,0 +1,63 @@
+"""The settings, and the services that they name. Each front end builds on one of these."""
+
+import atexit
+import threading
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Self
+
+from interpreter.core.events import NoticeEvent
+from interpreter.core.settings import Settings, load_settings
+from interpreter.core.threads import after_fork
+from interpreter.models.base import Driver
+from interpreter.models.custom import CustomDriver, Model, checked_model
+from interpreter.sandbox.limiter import Share
+from interpreter.sandbox.manager import Manager
+from interpreter.sandbox.packages import Packages
+from interpreter.sandbox.provider import Provider
+
+default_manager = Manager()
+atexit.register(default_manager.shut_down)
+after_fork(default_manager.reset)
+
+
+@dataclass(frozen=True)
+class Runtime:
+    settings: Settings
+    custom_model: Model | None = None
+    manager: Manager = default_manager
+    """It has the pools and the limiter."""
+    share: Share | None = None
+    """A cap on this runtime's conversations that hold a sandbox."""
+
+    @classmethod
+    def from_keywords(cls, keywords: Mapping[str, object]) -> Self:
+        """To the settings, a model is only ever a name."""
+        custom = checked_model(keywords.get("model"))
+        return cls(
+            load_settings(keywords if custom is None else {**keywords, "model": None}), custom
+        )
+
+    def changed(self, **changes: object) -> Self:
+        return replace(self, settings=self.settings.changed(**changes))
+
+    def model(self) -> Driver:
+        if self.custom_model is not None:
+            return CustomDriver(self.custom_model, self.settings.context_tokens)
+        from interpreter.models.ollama.driver import OllamaDriver  # noqa: PLC0415
+
+        return OllamaDriver(self.settings)
+
+    def provider(self) -> Provider:
+        return Provider(self.settings, self.manager)
+
+    def build_image(
+        self, more: Packages | None = None, reset: bool = False
+    ) -> Iterator[NoticeEvent]:
+        """If it is missing, or its packages are to change."""
+        provider = self.provider()
+        if more and (reset or any(more)):
+            self.manager.empty_pools()  # or their spares would keep the old image in use
+            yield from provider.backend.add_packages(more, reset)
+            self.manager.empty_pools()
+        yield from provider.prepare(threading.Event())

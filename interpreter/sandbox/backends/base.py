@@ -1,0 +1,73 @@
+"""What a back end must offer. The pool, the deadlines, the files and the proof are built on it."""
+
+import threading
+from collections.abc import Collection, Hashable, Iterator
+from typing import Protocol
+
+from interpreter.core.diagnosis import Check, Cleanup
+from interpreter.core.events import NoticeEvent
+from interpreter.sandbox.packages import Packages
+from interpreter.sandbox.policy import Policy
+
+
+class Pipe(Protocol):
+    """A private, unlogged channel to a process. One thread may read while others write."""
+
+    last_words: bytes
+    """The end of what the process wrote to stderr."""
+
+    def write(self, data: bytes) -> None:
+        """A broken pipe is left for `read` to report, as the end of output."""
+
+    def read(self) -> Iterator[bytes]:
+        """Yield the process's output until it ends."""
+
+    def stop_reading(self) -> bool:
+        """End `read` without waiting for anything. False if this pipe cannot."""
+
+
+class Process(Protocol):
+    """The runner of one sandbox. It must end when its host does."""
+
+    name: str
+
+    @property
+    def pipe(self) -> Pipe: ...
+
+    def checks(self) -> list[Check]:
+        """What only the back end can add to the proof."""
+
+    def kill(self) -> None:
+        """Return once it is gone, or raise SandboxError. Any thread may call this, many times."""
+
+
+class Backend(Protocol):
+    """It keeps no connection open, so any thread or forked child may use it."""
+
+    image: str
+    key: Hashable
+    """Equal for back ends whose sandboxes can stand in for each other."""
+
+    @property
+    def cpus(self) -> int: ...
+
+    def describe(self) -> str:
+        """Its kind, version and address."""
+
+    def image_id(self) -> str | None:
+        """It changes when the image is built again, and is None if there is no image."""
+
+    def build_image(self, cancel: threading.Event) -> Iterator[NoticeEvent]: ...
+
+    def add_packages(self, more: Packages, reset: bool) -> Iterator[NoticeEvent]: ...
+
+    def start(self, policy: Policy) -> Process:
+        """If this raises, even for Ctrl-C, nothing is left running."""
+
+    def remedy(self, failed: Check, among: list[Check]) -> str: ...
+
+    def sandboxes(self) -> Collection[str]:
+        """The names of all that exist, whichever program started them."""
+
+    def sweep(self) -> Cleanup:
+        """Remove what this user's ended processes left behind."""

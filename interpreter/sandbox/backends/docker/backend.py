@@ -1,0 +1,68 @@
+"""The back end for Docker and Podman."""
+
+import os
+import threading
+from collections.abc import Collection, Hashable, Iterator
+from contextlib import closing
+from functools import cached_property
+
+from interpreter.core.diagnosis import Check, Cleanup
+from interpreter.core.events import NoticeEvent
+from interpreter.core.settings import Settings
+from interpreter.sandbox import image
+from interpreter.sandbox.backends.docker import build, images, remedies, sweep
+from interpreter.sandbox.backends.docker.container import Container
+from interpreter.sandbox.backends.docker.engine import Engine, Traits, find_address
+from interpreter.sandbox.packages import Packages
+from interpreter.sandbox.policy import Policy
+
+
+class DockerBackend:
+    def __init__(self, settings: Settings) -> None:
+        self._environment, self._runtime = dict(os.environ), settings.runtime
+        self.image = settings.image or image.default_name()
+        self.key: Hashable = find_address(self._environment), self.image
+
+    @property
+    def cpus(self) -> int:
+        return self._traits.cpus
+
+    def describe(self) -> str:
+        traits, address = self._traits, find_address(self._environment)
+        name = f"{'Podman' if traits.is_podman else 'Docker'} {traits.version}"
+        return f"{name} at {address}; {traits.platform}, {traits.runtime_for(self._runtime)}"
+
+    def image_id(self) -> str | None:
+        with closing(self._connect()) as engine:
+            return images.identity(engine, self.image)
+
+    def build_image(self, cancel: threading.Event) -> Iterator[NoticeEvent]:
+        return build.build(self._connect, self.image, cancel)
+
+    def add_packages(self, more: Packages, reset: bool) -> Iterator[NoticeEvent]:
+        with closing(self._connect()) as engine:
+            present = images.added_to(engine, self.image)
+            earlier = images.inherited(engine, self.image) if present is None else present
+        if (wanted := more if reset else earlier.plus(more)) != present:
+            yield from build.build(self._connect, self.image, threading.Event(), wanted)
+
+    def start(self, policy: Policy) -> Container:
+        return Container(self._connect(), self.image, policy)
+
+    def remedy(self, failed: Check, among: list[Check]) -> str:
+        return remedies.for_check(failed, among, self._traits.runtime_for(self._runtime))
+
+    def sandboxes(self) -> Collection[str]:
+        with closing(self._connect()) as engine:
+            return sweep.list_sandboxes(engine)
+
+    def sweep(self) -> Cleanup:
+        return sweep.sweep(self._connect)
+
+    @cached_property
+    def _traits(self) -> Traits:
+        with closing(self._connect()) as engine:
+            return engine.traits
+
+    def _connect(self) -> Engine:
+        return Engine(self._environment)

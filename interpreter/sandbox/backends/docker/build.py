@@ -1,0 +1,137 @@
+"""Builds the sandbox image."""
+
+import io
+import os
+import re
+import ssl
+import tarfile
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+import docker.errors
+
+from interpreter.core.errors import SandboxError
+from interpreter.core.events import NoticeEvent
+from interpreter.core.threads import Feed
+from interpreter.sandbox import image
+from interpreter.sandbox.backends.docker import images
+from interpreter.sandbox.backends.docker.engine import Engine
+from interpreter.sandbox.packages import Packages
+
+# Where no container registry answers, Debian is bootstrapped under this name and used instead.
+BOOTSTRAPPED_BASE = "local-code-interpreter-base:trixie"
+
+# Behind a firewall, these name the mirrors.
+_PASSED_TO_THE_BUILD = ("PIP_INDEX_URL", "NPM_CONFIG_REGISTRY")
+
+_one_build_at_a_time = threading.Lock()
+
+
+def build(
+    connect: Callable[[], Engine], name: str, cancel: threading.Event, added: Packages | None = None
+) -> Iterator[NoticeEvent]:
+    """Yield the build's progress. Cancelling ends only the wait, so the next try gains by it.
+
+    With `added`, an image that exists is built again.
+    """
+    feed = Feed[NoticeEvent]("sandbox-image")
+
+    def work() -> None:
+        feed.emit(_progress("this takes a few minutes, once", 0.0))
+        with _one_build_at_a_time, closing(connect()) as engine:
+            if added is not None or not images.identity(engine, name):
+                wanted = images.inherited(engine, name) if added is None else added
+                with _replacing(engine, name):
+                    for notice in _build(engine, name, wanted):
+                        feed.emit(notice)
+
+    return feed.filled_by(work, cancel)
+
+
+@contextmanager
+def _replacing(engine: Engine, name: str) -> Iterator[None]:
+    """Remove the image that had this name, unless it is in use or has another. It takes a GB."""
+    with engine.explained(f"look up the image {name}"):
+        before = engine.api.images(name, quiet=True) if ":" in name else []
+    yield
+    with suppress(docker.errors.DockerException, OSError):
+        for old in {*before} & {*engine.api.images(quiet=True, filters={"dangling": True})}:
+            engine.api.remove_image(old)
+
+
+def _build(engine: Engine, name: str, added: Packages) -> Iterator[NoticeEvent]:
+    arguments = {"MARKER": image.marker()}
+    arguments |= {"ADDED_PIP": "\n".join(added.pip), "ADDED_NPM": "\n".join(added.npm)}
+    arguments |= {key: os.environ[key] for key in _PASSED_TO_THE_BUILD if os.environ.get(key)}
+    if images.identity(engine, BOOTSTRAPPED_BASE):
+        arguments["BASE_IMAGE"] = BOOTSTRAPPED_BASE
+    log: deque[str] = deque(maxlen=6)
+    fraction = 0.0
+    with engine.explained("build the sandbox image"):
+        has_bridge = any(network["Name"] == "bridge" for network in engine.api.networks())
+        for entry in engine.api.build(
+            fileobj=_build_context(),
+            custom_context=True,
+            tag=name,
+            buildargs=arguments,
+            labels=images.labels(name, added),
+            network_mode=None if has_bridge else "host",
+            rm=True,  # Podman does not take this to follow from the next
+            forcerm=True,
+            decode=True,
+        ):
+            if "error" in entry:
+                raise SandboxError(_explain_failure(entry["error"], "\n".join(log), added))
+            line = re.sub(r"\x1b\[\d*m", "", entry.get("stream", "")).strip()
+            log.extend(line.splitlines())
+            if step := re.match(r"Step (\d+)/(\d+)", line, re.IGNORECASE):
+                fraction = (int(step[1]) - 1) / int(step[2])
+                yield _progress(f"step {step[1]} of {step[2]}", fraction)
+            elif package := re.match(r"(?:Unpacking|Collecting) ([\w.+-]+)", line):
+                yield _progress(f"installing {package[1]}", fraction)
+    yield _progress("done", 1.0)
+
+
+def _build_context() -> io.BytesIO:
+    context = io.BytesIO()
+    with tarfile.open(fileobj=context, mode="w") as archive:
+        for name, data in sorted({**image.sources(), "certificates.pem": _certificates()}.items()):
+            member = tarfile.TarInfo(name)
+            member.size = len(data)
+            archive.addfile(member, io.BytesIO(data))
+    context.seek(0)
+    return context
+
+
+def _certificates() -> bytes:
+    """Those that this machine trusts, without which no download passes a company's proxy."""
+    bundle = ssl.get_default_verify_paths().cafile  # SSL_CERT_FILE, or else the system's
+    return Path(bundle).read_bytes() if bundle else b""
+
+
+def _progress(detail: str, fraction: float) -> NoticeEvent:
+    text = f"Building the sandbox image: {detail}"
+    return NoticeEvent(kind="progress", text=text, fraction=fraction)
+
+
+def _explain_failure(error: str, log: str, added: Packages) -> str:
+    if re.match(r"(?i)step \S+ ?: FROM|trying to pull", log.rpartition("\n")[2]):
+        return (
+            f"The sandbox's base image could not be downloaded: {error}. Check Docker's network. "
+            "Where no registry answers, run scripts/start, or: "
+            f"mmdebstrap --variant=minbase trixie - | docker import - {BOOTSTRAPPED_BASE}"
+        )
+    if "install.sh added" in error:
+        return (
+            f"These packages could not all be added: {', '.join(added.pip + added.npm)}. Check "
+            "their names and versions; `code-interpreter build --reset` drops the earlier ones. "
+            f"The log ends:\n{log}"
+        )
+    return (
+        f"The sandbox image could not be built: {error}. Check that Docker has disk space and can "
+        "reach the packages of Debian, Python and Node, then run `code-interpreter build`. "
+        f"The log ends:\n{log}"
+    )

@@ -1,0 +1,31 @@
+"""Fills the journal from a saved transcript, so that the next sandbox gets that chat's state."""
+
+from interpreter.core.failed_blocks import part_that_ran
+from interpreter.core.transcript import Transcript
+from interpreter.core.turns import FileRef, Step
+from interpreter.workspace.attachments import Attachments
+from interpreter.workspace.journal import Contents, Journal, Version
+
+
+def recall(transcript: Transcript, journal: Journal, attachments: Attachments) -> None:
+    def copy(file: FileRef) -> Version:
+        """One that is missing has no copy, and the next sandbox says so."""
+        pieces = transcript.pieces(file)
+        return Version(file.size, None if pieces is None else journal.store.put(pieces))
+
+    for turn in (turn for turn in transcript.turns if not turn.superseded):
+        if turn.upload and turn.card:
+            version = copy(turn.upload)
+            attachments.record(turn.card, version, was_read=bool(version.key and turn.card.tables))
+        for step in turn.finished_steps:
+            changes: Contents = dict.fromkeys(step.removed)
+            changes |= {file.name: copy(file) for file in step.files if file.name not in changes}
+            _add_block(step, changes, journal)
+
+
+def _add_block(step: Step, changes: Contents, journal: Journal) -> None:
+    """Of one that failed, only the code that ran is repeated."""
+    ran = part_that_ran(step.result)
+    again = f"{ran}\npass" if ran and step.status != "ok" else ran  # with no value, as it had none
+    journal.add_block(step.result, again, changes, has_unlisted_changes=True)
+    journal.failed_blocks += ran is None
