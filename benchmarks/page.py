@@ -24,7 +24,6 @@ from playwright.sync_api import Page, sync_playwright
 import interpreter
 from interpreter.chats.store import ChatStore, Options, Saved
 from interpreter.chats.transcript import SavedTranscript
-from interpreter.core.recorder import Recorder
 from interpreter.core.turns import Turn
 
 _QUESTIONS = 100
@@ -52,11 +51,11 @@ def _fill(data_dir: Path, chat: str) -> None:
         transcript = SavedTranscript(chat, archive, Saved(Options(), []))
         for number in range(_QUESTIONS):
             turn = Turn.question(f"Show table {number}")
-            recorder = Recorder(turn, transcript.keep)
+            transcript.add(turn)
             code = _TABLE.format(number) + _CHART * (number % 5 == 0)
             for event in conversation.stream_execution(code):
-                recorder.add(event)
-            recorder.add(interpreter.TextEvent(text="Here it is."))
+                transcript.record(turn, event)
+            transcript.record(turn, interpreter.TextEvent(text="Here it is."))
             turn.ending, turn.answer = "answered", "Here it is."
             archive.save(chat, Options(), [turn])
 

@@ -3,7 +3,7 @@
     .venv/bin/python benchmarks/system_calls.py [CALL ...]
 
 Each allowed call (or each CALL) is denied in turn, as if Linux lacked it, and the programs in
-tests/sandbox/workloads run until one breaks. A call that breaks none must be in a group whose
+tests/backends/workloads run until one breaks. A call that breaks none must be in a group whose
 comment begins with "Kept" and says why.
 """
 
@@ -45,7 +45,7 @@ def first_to_break(seconds: float) -> str | None:
             if chat.execute("kept").value != "1":
                 return "the runner"
             for name in _WORKLOADS:
-                workload = _ROOT / "tests/sandbox/workloads" / name
+                workload = _ROOT / "tests/backends/workloads" / name
                 done = chat.execute(workload.read_text(), workload.suffix[1:])
                 if done.status != "ok" or done.stderr:
                     said = (done.error or done.stderr).strip().splitlines()[-1]

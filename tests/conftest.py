@@ -8,11 +8,11 @@ import psutil
 import pytest
 
 import interpreter
-from interpreter.sandbox import pool
-from interpreter.sandbox.backends.docker import config
+from interpreter.library.runtime import default_manager
+from interpreter.sandbox.backends.docker import config as docker_config
 from interpreter.sandbox.backends.docker.engine import Engine
 from interpreter.sandbox.owner import OWNER_LABEL, Owner
-from tests.engines.private import Podman, RemoteDocker
+from tests.backends.engines.private import Podman, RemoteDocker
 from tests.scripted_ollama import ScriptedOllama
 from tests.support import existing_containers, free_port, missing
 
@@ -20,19 +20,27 @@ hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, 
 hypothesis.settings.load_profile("seeded")
 
 
-def _would_repeat_the_local_run(item):
-    """The remote Docker differs only in the connection, which plays no part inside a container."""
-    is_inside = item.path.name == "test_seccomp.py" or "test_the_runners_deadline" in item.name
-    return is_inside and "[remote_docker" in item.name
+def pytest_addoption(parser):
+    parser.addoption("--full", action="store_true", help="repeat all sandbox tests on each engine")
+
+
+def _engine_of(item):
+    return item.callspec.params.get("engine") if hasattr(item, "callspec") else None
+
+
+def _is_a_mere_repeat(item):
+    """Unless it is marked otherwise, a test would find the same on any engine."""
+    mark = item.get_closest_marker("also_on")
+    return _engine_of(item) not in (None, "local", *(mark.args if mark else ()))
 
 
 @pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
+def pytest_collection_modifyitems(config, items):
     """Two workers may run at once, as long as they share no engine."""
-    items[:] = [item for item in items if not _would_repeat_the_local_run(item)]
+    if not config.getoption("--full"):
+        items[:] = [item for item in items if not _is_a_mere_repeat(item)]
     for item in items:
-        engine = getattr(item, "callspec", None) and item.callspec.params.get("engine")
-        is_private = {engine, *item.fixturenames} & {"remote_docker", "podman"}
+        is_private = {_engine_of(item), *item.fixturenames} & {"remote_docker", "podman"}
         is_moved = item.path.parent.name in ("browser", "code", "data") and sys.platform == "linux"
         if not item.get_closest_marker("xdist_group"):
             item.add_marker(pytest.mark.xdist_group("apart" if is_private or is_moved else "here"))
@@ -96,7 +104,7 @@ def podman(local_engine):
 @pytest.fixture
 def weaken(monkeypatch):
     """Takes a function that changes the request for each new container."""
-    hardened = config.draw_up
+    hardened = docker_config.container_config
 
     def install(change):
         def weakened(*arguments):
@@ -104,7 +112,7 @@ def weaken(monkeypatch):
             change(plan)
             return plan
 
-        monkeypatch.setattr(config, "draw_up", weakened)
+        monkeypatch.setattr(docker_config, "container_config", weakened)
 
     return install
 
@@ -147,4 +155,4 @@ def pooled(containers, monkeypatch):
     monkeypatch.delenv("INTERPRETER_POOL_SIZE")
     monkeypatch.setenv("INTERPRETER_PROFILE", "strict")
     yield
-    pool.close_all(seconds=120)
+    default_manager.empty_pools(seconds=120)

@@ -76,7 +76,7 @@ class _Handler(BaseHTTPRequestHandler):
         )
 
     def do_POST(self):
-        getattr(self, "_" + self.path.removeprefix("/api/"))(self._record())
+        getattr(self, "_" + self.path.rpartition("/")[2])(self._record())
 
     def _record(self):
         body = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "{}")
@@ -137,6 +137,12 @@ class _Handler(BaseHTTPRequestHandler):
             end = {"done": True, "done_reason": reply.ending, **counts}
             self._line({"message": {"role": "assistant", "content": ""}, **end})
         return None
+
+    def _completions(self, _body):
+        """OpenAI's chat API, which Ollama serves too."""
+        self._answer(200)
+        event = {"choices": [{"delta": {"content": self.server.replies.popleft().text}}]}
+        self.wfile.write(f"data: {json.dumps(event)}\n\ndata: [DONE]\n\n".encode())
 
     def _speak(self, text):
         for start in range(0, len(text), 3):

@@ -14,10 +14,8 @@ import pytest
 from tenacity import retry, retry_if_exception_message, stop_after_attempt
 
 import interpreter
-from interpreter.core.settings import load_settings
-from interpreter.sandbox.protocol import Job
-from interpreter.sandbox.provider import DockerProvider
-from interpreter.sandbox.sandbox import complete
+from interpreter.library.runtime import Runtime
+from interpreter.sandbox.protocol import Execute
 
 ROOT = Path(__file__).parent.parent
 COMMAND = [sys.executable, str(ROOT / "app.py")]
@@ -30,21 +28,24 @@ commands = [open(path).read() for path in glob.glob("/proc/[0-9]*/cmdline")]  # 
 
 def in_the_same_sandbox(chat, code):
     """The value of some Python. `chat.execute` would replace a sandbox that has lost a kernel."""
-    sandbox = chat._analyst.workspace._lease.sandbox
-    return complete(Job(code, "python"), sandbox, threading.Event()).execution.value
+    return sandbox_of(chat).run(Execute(code=code), threading.Event()).execution.value
 
 
 def ready_spares(**settings):
     """The names of the containers in the pool for these settings, once it is full and warm."""
-    provider = DockerProvider(load_settings(settings))
-    if not provider._pool:
+    provider = Runtime.from_keywords(settings).provider()
+    if not provider.pool:
         interpreter.execute("0", **settings)
-    wait_until(lambda: provider._pool.is_ready and all(s.alive for s in provider._pool.spares))
-    return {spare.name for spare in provider._pool.spares}
+    wait_until(lambda: provider.pool.is_ready and all(s.alive for s in provider.pool.spares))
+    return {spare.name for spare in provider.pool.spares}
+
+
+def sandbox_of(chat):
+    return chat._session.workspace._lease.sandbox
 
 
 def container_of(chat):
-    return chat._analyst.workspace._lease.sandbox.name
+    return sandbox_of(chat).name
 
 
 def fenced(code, tag="python"):

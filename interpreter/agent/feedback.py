@@ -3,7 +3,6 @@
 import re
 from difflib import get_close_matches
 
-from interpreter.agent.checks.evidence import Doubts
 from interpreter.agent.parsing.markdown import Flaw
 from interpreter.core.media import is_a_chart
 from interpreter.core.results import Attachment, Execution, tables_of

@@ -4,11 +4,12 @@ import inspect
 import threading
 import time
 from collections.abc import Generator
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
+from typing import Protocol
 
 from interpreter.agent import feedback
 from interpreter.agent.checks.review import Review
-from interpreter.agent.executor import Executor
 from interpreter.agent.parsing.reply import Reply, Replying
 from interpreter.agent.prompter import Prompter
 from interpreter.agent.result import result_of
@@ -17,7 +18,7 @@ from interpreter.core.events import CodeEvent, DoneEvent, Event, Events, NoticeE
 from interpreter.core.results import Execution, StopReason, Usage
 from interpreter.core.settings import Settings
 from interpreter.core.transcript import Transcript
-from interpreter.core.turns import Rejection, Turn
+from interpreter.core.turns import Rejection, Step, Turn
 from interpreter.models.base import Driver
 
 # How many useless replies in a row the model may follow with another try.
@@ -27,6 +28,17 @@ _FAILURES_FOR_A_RETRY = 2
 # The chance to correct an answer is a block and its repair, not all the remaining steps.
 _FAILURES_IN_A_CORRECTION = 2
 _STOPS: dict[str, StopReason] = {"useless": "incomplete", "repeated": "repeated"}
+
+
+class Executor(Protocol):
+    def expecting_a_block(self) -> AbstractContextManager[None]:
+        """The model is writing meanwhile, which is time to get ready."""
+
+    def execute(self, step: Step, cancel: threading.Event) -> Generator[Event, None, Execution]:
+        """The last event is an `ExecutionEvent`."""
+
+    def take_losses(self) -> list[str]:
+        """What could not be restored since the last call, even for a block of the user's own."""
 
 
 @dataclass

@@ -1,6 +1,5 @@
 """Runs an evaluation in view of the user, and prints its report."""
 
-from interpreter.library.runtime import Runtime
 import logging
 from itertools import groupby
 
@@ -11,6 +10,7 @@ from interpreter.cli import terminal
 from interpreter.cli.display import Display
 from interpreter.evaluation.evaluation import Evaluation, Report
 from interpreter.evaluation.scoring import Score
+from interpreter.library.runtime import Runtime
 
 
 def evaluate(runtime: Runtime, limit: int | None, restart: bool) -> Report:

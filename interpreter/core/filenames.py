@@ -1,7 +1,6 @@
 """Which names may pass between the work folder and this machine."""
 
 import itertools
-import os
 import re
 import unicodedata
 from collections.abc import Callable

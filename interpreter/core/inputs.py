@@ -7,16 +7,10 @@ from io import IOBase
 from pathlib import Path
 from typing import NamedTuple
 
-from interpreter.core import filenames
+from interpreter.core import filenames, limits
 from interpreter.core.errors import InputError
 from interpreter.core.events import CodeEvent
 from interpreter.core.languages import language_named
-from interpreter.core.limits import (
-    LARGEST_ATTACHMENT_BYTES,
-    LARGEST_TEXT_BYTES,
-    LONGEST_TIMEOUT_SECONDS,
-    MOST_ATTACHMENTS,
-)
 from interpreter.core.results import File
 from interpreter.core.text import readable_size
 
@@ -53,10 +47,10 @@ def checked_block(code: object, language: object) -> CodeEvent:
 def checked_timeout(timeout: object) -> float | None:
     if timeout is None:
         return None
-    if not isinstance(timeout, int | float) or not 0 < timeout <= LONGEST_TIMEOUT_SECONDS:
+    if not isinstance(timeout, int | float) or not 0 < timeout <= limits.LONGEST_TIMEOUT_SECONDS:
         raise InputError(
             f"Bad timeout {timeout!r}. "
-            f"Give a number of seconds above 0, up to {LONGEST_TIMEOUT_SECONDS}."
+            f"Give a number of seconds above 0, up to {limits.LONGEST_TIMEOUT_SECONDS}."
         )
     return float(timeout)
 
@@ -65,7 +59,7 @@ def checked_uploads(files: object) -> list[Upload]:
     """Each file once. Two different ones with the same name are told apart."""
     uploads: dict[str, Upload] = {}
     for upload in map(checked_upload, _one_by_one(files)):
-        if len(uploads) > MOST_ATTACHMENTS:
+        if len(uploads) > limits.MOST_ATTACHMENTS:
             break  # enough to be refused
         if not any(_is_the_same(upload, other) for other in uploads.values()):
             name = filenames.first_free(upload.name, lambda name: name in uploads)
@@ -105,10 +99,10 @@ def checked_name(name: object) -> str:
 
 
 def check_size(name: str, size: int) -> None:
-    if size > LARGEST_ATTACHMENT_BYTES:
+    if size > limits.LARGEST_ATTACHMENT_BYTES:
         raise InputError(
             f"{name} has {readable_size(size)}, and the limit for a file is "
-            f"{readable_size(LARGEST_ATTACHMENT_BYTES)}. Split it, or save it as Parquet."
+            f"{readable_size(limits.LARGEST_ATTACHMENT_BYTES)}. Split it, or save it as Parquet."
         )
 
 
@@ -169,6 +163,6 @@ def _checked_text(text: object, what: str) -> str:
         raise InputError(
             f"The {what} has a broken character at position {error.start}. Pass it as UTF-8."
         ) from None
-    if size > LARGEST_TEXT_BYTES:
+    if size > limits.LARGEST_TEXT_BYTES:
         raise InputError(f"The {what} is larger than the limit of 1 MB. Shorten it.")
     return text

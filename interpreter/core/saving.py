@@ -1,11 +1,12 @@
 """Writes a file that code has made into a folder on this machine, and nowhere else."""
 
-from pathvalidate import sanitize_filename
 import contextlib
 import os
 import stat
 from functools import partial
 from pathlib import Path
+
+from pathvalidate import sanitize_filename
 
 from interpreter.core import filenames
 from interpreter.core.errors import InputError

@@ -5,14 +5,16 @@ from contextlib import AbstractContextManager, closing, nullcontext
 from itertools import takewhile
 from typing import TypeVar, cast
 
+from interpreter.core.errors import InterpreterError
 from interpreter.core.events import Event
-from interpreter.core.recorder import Recorder
-from interpreter.core.results import File
-from interpreter.core.turns import FileRef, Turn
+from interpreter.core.results import Execution, File, Result
+from interpreter.core.text import shorten
+from interpreter.core.turns import FileRef, Note, Prose, Step, Thinking, Turn
 
 _T = TypeVar("_T")
 
 _PIECES = ("text", "thinking", "output")
+_LONGEST_LIVE_OUTPUT = 20_000
 
 
 class Transcript:
@@ -52,7 +54,7 @@ class Transcript:
         is_progress = event.type == "notice" and event.kind == "progress"
         if not is_progress and event.type != "file":  # the execution has all the files
             with self.changing(turn, save=event.type not in _PIECES):
-                Recorder(turn, self.keep).add(event)
+                self._write(turn, event)
         return event
 
     def recording(
@@ -65,3 +67,61 @@ class Transcript:
                 except StopIteration as end:
                     return cast(_T, end.value)
                 yield self.record(turn, event)
+
+    def _write(self, turn: Turn, event: Event) -> None:
+        if event.type == "text" or event.type == "thinking":
+            _extend(turn, Prose if event.type == "text" else Thinking, event.text)
+        elif event.type == "code" and turn.kind == "question":
+            _withdraw(turn, Prose)
+            turn.parts += [Prose(text=event.preface)] if event.preface.strip() else []
+            turn.parts.append(Step(code=event.code, language=event.language))
+        elif event.type == "output":
+            step = turn.steps[-1]
+            step.output = _latest(step.output + event.text)
+        elif event.type == "execution":
+            self._end_step(turn, event.execution)
+        elif event.type == "notice":
+            if event.kind == "discard":
+                _withdraw(turn, Prose, Thinking)
+            turn.parts.append(
+                Note(kind="warning" if event.kind == "warning" else "info", text=event.text)
+            )
+        elif event.type == "done":
+            _conclude(turn, event.result)
+
+    def _end_step(self, turn: Turn, execution: Execution) -> None:
+        step = turn.steps[-1]
+        step.execution = execution.model_copy(update={"files": []})
+        step.status, step.output = execution.status, ""
+        for file in execution.files:
+            try:
+                step.files.append(self.keep(file))
+            except InterpreterError as error:
+                text = f"{file.name} was not saved, so its block must be run again. {error}"
+                turn.parts.append(Note(kind="problem", text=text))
+        if turn.kind == "code":
+            turn.ending = "done"
+
+
+def _extend(turn: Turn, kind: type[Prose | Thinking], text: str) -> None:
+    if turn.parts and isinstance(last := turn.parts[-1], kind):
+        last.text += text
+    else:
+        turn.parts.append(kind(text=text))
+
+
+def _withdraw(turn: Turn, *kinds: type) -> None:
+    while turn.parts and isinstance(turn.parts[-1], kinds):
+        turn.parts.pop()
+
+
+def _conclude(turn: Turn, result: Result) -> None:
+    turn.ending, turn.answer = result.stop_reason, result.answer
+    if result.stop_reason == "declined":
+        turn.steps[-1].status = "declined"
+    if result.stop_reason != "answered":
+        turn.parts.append(Note(kind="outcome", text=shorten(result.answer, 3000)))
+
+
+def _latest(output: str) -> str:
+    return output if len(output) <= _LONGEST_LIVE_OUTPUT else f"…{output[-_LONGEST_LIVE_OUTPUT:]}"

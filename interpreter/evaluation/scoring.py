@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable
-from pathlib import Path
 from typing import Literal
 
 from interpreter.core.record import Record
@@ -12,7 +11,6 @@ from interpreter.evaluation.files import content_of
 from interpreter.evaluation.tasks import Task
 from interpreter.library.conversation import Conversation, conversation_in
 from interpreter.library.runtime import Runtime
-from interpreter.sandbox.temp_folders import private_folder
 
 Method = Callable[[Conversation, list[Attachment], list[str]], list[Result]]
 """A way to answer a task's prompts, once its files are attached."""
@@ -46,12 +44,11 @@ def through_the_loop(
 
 
 def attempt(task: Task, runtime: Runtime, method: Method = through_the_loop) -> Score:
-    with private_folder() as folder, conversation_in(runtime) as conversation:
-        for name in task.files:
-            Path(folder, name).write_bytes(content_of(name, runtime))
+    files = [(name, content_of(name, runtime)) for name in task.files]
+    with conversation_in(runtime) as conversation:
         task.expected.prepare(conversation)
         started = time.monotonic()
-        attachments = [conversation.attach(Path(folder, name)) for name in task.files]
+        attachments = [conversation.attach(file) for file in files]
         results = method(conversation, attachments, task.prompts)
         seconds, last = time.monotonic() - started, results[-1]
         response = Response(task.prompts[-1], last.answer, last.steps, conversation)

@@ -85,10 +85,7 @@ def diagnose(*, on_progress: OnProgress = None, **settings: Unpack[SettingsDict]
 
 def clean() -> Cleanup:
     """Remove the containers and temp folders that this user's ended processes left behind."""
-    from interpreter.core.settings import Settings
-    from interpreter.sandbox.backends.select import select_backend
-
-    return select_backend(Settings()).sweep()
+    return _runtime({}).provider().backend.sweep()
 
 
 def _runtime(keywords: Mapping[str, object]) -> "Runtime":

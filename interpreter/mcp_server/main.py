@@ -41,4 +41,9 @@ def serve(runtime: Runtime, folders: Sequence[str], save: Save) -> None:
     in_the_background(lambda: list(runtime.build_image()))
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with contextlib.closing(tools):
-        in_the_background(server.run).result()  # the SDK would ignore Ctrl-C until it read a line
+        try:
+            in_the_background(
+                server.run
+            ).result()  # the SDK would ignore Ctrl-C until it read a line
+        except* BrokenPipeError:
+            pass  # a client that was killed has hung up too

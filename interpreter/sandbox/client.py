@@ -9,25 +9,14 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import Future
 from queue import Empty, SimpleQueue
 
-from interpreter.core import timers
 from interpreter.core.errors import SandboxError
 from interpreter.core.results import Status
+from interpreter.core.timers import Timer
+from interpreter.sandbox import protocol
 from interpreter.sandbox.backends.base import Process
 from interpreter.sandbox.block import Block
 from interpreter.sandbox.limiter import Slot
-from interpreter.sandbox.protocol import (
-    Answer,
-    Decoder,
-    FileRequest,
-    Probe,
-    ProtocolError,
-    Reply,
-    Report,
-    Request,
-    Run,
-    Signal,
-    encode,
-)
+from interpreter.sandbox.protocol import Answer, FileRequest, ProtocolError, Report
 
 _log = logging.getLogger(__name__)
 
@@ -63,12 +52,12 @@ class Client:
     def alive(self) -> bool:
         return not self._killed and self._host == os.getpid()
 
-    def send(self, request: Request, payload: bytes = b"") -> None:
-        self._pipe.write(encode(request, payload))
+    def send(self, request: protocol.Request, payload: bytes = b"") -> None:
+        self._pipe.write(protocol.encode(request, payload))
 
     def probe(self, sentinel: str) -> Report | str:
         """The runner's report, or what it did instead."""
-        self.send(Probe(sentinel=sentinel))
+        self.send(protocol.Probe(sentinel=sentinel))
         try:
             return self._report.result(_SECONDS_TO_REPORT)
         except TimeoutError:
@@ -76,7 +65,7 @@ class Client:
 
     def ping(self) -> bool:
         self._answers_due.release()
-        self.send(Signal(type="ping"))
+        self.send(protocol.Signal(type="ping"))
         with contextlib.suppress(Empty):
             return not isinstance(self._answers.get(timeout=_SECONDS_TO_ANSWER_A_PING), str)
         return False
@@ -88,7 +77,9 @@ class Client:
             block.abort("crashed", "The sandbox was lost before the code could run.")
 
     def run(self, block: Block, timeout: float) -> None:
-        self.send(Run(block=block.number, job=block.job, timeout=timeout, limits=block.limits))
+        self.send(
+            protocol.Run(block=block.number, job=block.job, timeout=timeout, limits=block.limits)
+        )
 
     def ask(self, requests: Iterable[tuple[FileRequest, bytes]]) -> list[bytes]:
         """Have things done in the work folder, and return the answers' payloads."""
@@ -150,14 +141,14 @@ class Client:
     def _answer_deadline(self) -> Iterator[None]:
         """A runner that has hung neither answers nor reads. Killing it ends both waits."""
         reason = "The sandbox stopped answering."
-        timer = timers.after(_SECONDS_TO_ANSWER, lambda: self.kill_quietly("crashed", reason))
+        timer = Timer(_SECONDS_TO_ANSWER, lambda: self.kill_quietly("crashed", reason))
         try:
             yield
         finally:
             timer.cancel()
 
     def _listen(self) -> None:
-        decoder = Decoder()
+        decoder = protocol.Decoder()
         cause = "it ended unexpectedly"
         try:
             for data in self._pipe.read():
@@ -178,7 +169,7 @@ class Client:
                 if self._hung_up:  # or else the owner's `close` tries again, and tells
                     _log.warning("%s", error)
 
-    def _dispatch(self, reply: Reply, payload: bytes) -> None:
+    def _dispatch(self, reply: protocol.Reply, payload: bytes) -> None:
         if isinstance(reply, Answer) and self._answers_due.acquire(blocking=False):
             self._answers.put((reply, payload))
         elif self._block:

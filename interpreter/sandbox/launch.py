@@ -5,11 +5,12 @@ from contextlib import ExitStack
 
 from interpreter.core.diagnosis import Check, Isolation
 from interpreter.core.errors import IsolationError
-from interpreter.sandbox import image, temp_folders
+from interpreter.sandbox import image
 from interpreter.sandbox.backends.base import Backend, Process
 from interpreter.sandbox.client import Client
 from interpreter.sandbox.isolation import checks
 from interpreter.sandbox.limiter import Slot
+from interpreter.sandbox.owner import private_folder
 from interpreter.sandbox.policy import Policy
 from interpreter.sandbox.sandbox import Sandbox
 
@@ -28,7 +29,7 @@ def launch(backend: Backend, policy: Policy, slot: Slot) -> Sandbox:
 
 
 def _examine(process: Process, client: Client, policy: Policy) -> list[Check]:
-    with temp_folders.private_folder() as sentinel:
+    with private_folder() as sentinel:
         report = client.probe(sentinel)
     if isinstance(report, str):
         return [checks.check("report", "one from the runner", lambda: f"that {report}")]

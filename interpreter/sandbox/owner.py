@@ -3,15 +3,20 @@
 Any doubt counts as alive: an orphan can wait for the next sweep, but a removal cannot be undone.
 """
 
-import psutil
 import contextlib
 import hashlib
 import os
 import re
+import shutil
 import socket
+import stat
+import tempfile
 from pathlib import Path
 from typing import NamedTuple, Self
 
+import psutil
+
+from interpreter.core.errors import SandboxError
 from interpreter.core.version import APP_NAME
 
 LABEL = APP_NAME
@@ -62,6 +67,33 @@ def this_process() -> Owner:
     place = _hash(*machine, user, _namespace("pid"), _namespace("time"))
     boot = _hash(_read("/proc/sys/kernel/random/boot_id"))
     return Owner(place, boot, os.getpid(), _start_of(os.getpid()))
+
+
+def private_folder() -> tempfile.TemporaryDirectory[str]:
+    try:
+        return tempfile.TemporaryDirectory(prefix=f"{PREFIX}{this_process()}-")
+    except OSError as error:
+        raise SandboxError(
+            f"A temp folder could not be made: {error}. "
+            "Free some disk space, or point TMPDIR at a folder that you can write to."
+        ) from error
+
+
+def remove_orphaned_folders() -> list[str]:
+    removed = []
+    for folder in Path(tempfile.gettempdir()).glob(f"{PREFIX}*"):
+        owner = Owner.parse(folder.name.removeprefix(PREFIX).rpartition("-")[0])
+        with contextlib.suppress(OSError):  # another sweep was quicker, or it is for a later one
+            if owner and _is_the_users_own(folder) and owner.has_ended():
+                shutil.rmtree(folder)
+                removed.append(str(folder))
+    return sorted(removed)
+
+
+def _is_the_users_own(folder: Path) -> bool:
+    """Anybody can put a name in a shared temp folder, or a link."""
+    found = folder.lstat()
+    return stat.S_ISDIR(found.st_mode) and (os.name == "nt" or found.st_uid == os.getuid())
 
 
 def _start_of(pid: int) -> int:

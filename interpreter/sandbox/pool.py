@@ -7,7 +7,7 @@ import threading
 import time
 from contextlib import closing
 
-from interpreter.core import cpu_usage, timers
+from interpreter.core import cpu_usage
 from interpreter.core.errors import SandboxError
 from interpreter.core.settings import Settings
 from interpreter.sandbox.backends.base import Backend
@@ -31,10 +31,10 @@ class Pool:
     ) -> None:
         self.spares: list[Sandbox] = []
         self.closed = threading.Event()
-        self._backend, self._policy = backend, policy
+        self._backend, self.policy = backend, policy
         self._limiter, self._settings = limiter, settings
         self._holder = Holder(lambda: self._discard(self.spares[-1:]), evictable_from=-math.inf)
-        self._expiry = timers.after(settings.idle_timeout, self.close)
+        self.expires_at = time.monotonic() + settings.idle_timeout
         self._image_id: str | None = None
         self._next_look_at_the_image = 0.0
         self._has_begun = False
@@ -46,14 +46,10 @@ class Pool:
     def is_ready(self) -> bool:
         return sum(not spare.steps_left for spare in self.spares.copy()) >= self._settings.pool_size
 
-    @property
-    def expires_at(self) -> float:
-        return self._expiry.due
-
     def renew(self, settings: Settings) -> None:
         """The latest caller's settings count."""
         self._settings, self._has_begun = settings, True
-        self._expiry.due = time.monotonic() + settings.idle_timeout
+        self.expires_at = time.monotonic() + settings.idle_timeout
 
     def take(self) -> Sandbox | None:
         """The warmest spare that still answers."""
@@ -64,7 +60,6 @@ class Pool:
 
     def close(self) -> None:
         self.closed.set()
-        self._expiry.cancel()
         self._discard(self.spares.copy())
         if in_hand := self._in_hand:
             in_hand.hang_up()
@@ -72,7 +67,9 @@ class Pool:
     def _keep_full(self) -> None:
         """If it gives up, the next caller opens a sandbox itself, meets the fault and is told."""
         with closing(self):
-            while not self.closed.wait(_SECONDS_BETWEEN_ROUNDS):
+            while (
+                not self.closed.wait(_SECONDS_BETWEEN_ROUNDS) and time.monotonic() < self.expires_at
+            ):
                 try:
                     self._refill()
                 except (SandboxError, RuntimeError) as error:  # the latter, if Python is exiting
@@ -101,7 +98,7 @@ class Pool:
         most = self._settings.max_sandboxes
         if len(self.spares) < self._settings.pool_size and not self._limiter.is_full(most):
             slot = self._limiter.acquire(self._holder, most, lambda: True, lambda: None)
-            self.spares.append(launch(self._backend, self._policy, slot))
+            self.spares.append(launch(self._backend, self.policy, slot))
             return True
         for spare in self.spares.copy():
             if spare.steps_left and self._withdraw(spare):

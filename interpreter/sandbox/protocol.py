@@ -12,7 +12,6 @@ from interpreter.core.limits import PIECE
 from interpreter.core.results import Status
 
 LARGEST_HEADER = 4 << 20
-LARGEST_PAYLOAD = PIECE
 _LENGTHS = struct.Struct(">II")
 
 Stream = Literal["stdout", "stderr", "value", "tables", "card"]
@@ -168,7 +167,7 @@ class Decoder:
         self._buffer += data
         while len(self._buffer) >= _LENGTHS.size:
             header_size, payload_size = _LENGTHS.unpack_from(self._buffer)
-            if header_size > LARGEST_HEADER or payload_size > LARGEST_PAYLOAD:
+            if header_size > LARGEST_HEADER or payload_size > PIECE:
                 raise ProtocolError("an oversized frame")
             payload_start = _LENGTHS.size + header_size
             end = payload_start + payload_size

@@ -8,7 +8,6 @@ from functools import cached_property, partial
 from interpreter.core.events import NoticeEvent
 from interpreter.core.settings import Settings
 from interpreter.sandbox.backends.base import Backend
-from interpreter.sandbox.backends.select import select_backend
 from interpreter.sandbox.launch import launch
 from interpreter.sandbox.limiter import Holder, Slot
 from interpreter.sandbox.manager import Manager
@@ -26,7 +25,9 @@ class Provider:
 
     @cached_property
     def backend(self) -> Backend:
-        return select_backend(self._settings)
+        from interpreter.sandbox.backends.docker.backend import DockerBackend  # noqa: PLC0415
+
+        return DockerBackend(self._settings)
 
     @property
     def pool(self) -> Pool | None:
@@ -48,9 +49,19 @@ class Provider:
 
     def open(self, holder: Holder, gives_up: Callable[[], bool] = lambda: False) -> Sandbox:
         """A sandbox that nobody has used, once it has proven its isolation."""
-        limit, take_spare = self._settings.max_sandboxes, partial(self._take_spare, holder)
-        found = self._manager.limiter.acquire(holder, limit, gives_up, take_spare)
-        return self._hand_over(self._launch(found), holder) if isinstance(found, Slot) else found
+        settings, limiter = self._settings, self._manager.limiter
+        if pool := self.pool:
+            pool.renew(settings)
+        policy = pool.policy if pool else choose_policy(settings, self.backend.cpus)
+        if settings.pool_size and not pool:
+            self._manager.start_pool(
+                self._key, partial(Pool, self.backend, policy, limiter, settings)
+            )
+        take_spare = partial(self._take_spare, holder)
+        found = limiter.acquire(holder, settings.max_sandboxes, gives_up, take_spare)
+        if isinstance(found, Slot):
+            return self._hand_over(launch(self.backend, policy, found), holder)
+        return found
 
     @cached_property
     def _key(self) -> Hashable:
@@ -62,24 +73,10 @@ class Provider:
         return bool((pool := self.pool) and pool.spares)
 
     def _take_spare(self, holder: Holder) -> Sandbox | None:
-        if not (pool := self.pool):
-            return None
-        pool.renew(self._settings)
-        spare = pool.take()
+        spare = pool.take() if (pool := self.pool) else None
         return spare and self._hand_over(spare, holder)
 
     def _hand_over(self, sandbox: Sandbox, holder: Holder) -> Sandbox:
         is_pooling = bool(self._settings.pool_size) and not self._manager.is_exiting
         sandbox.hand_to(holder, self._policy.timeout, removed_in_background=is_pooling)
         return sandbox
-
-    def _launch(self, slot: Slot) -> Sandbox:
-        try:
-            policy = choose_policy(self._settings, self.backend.cpus)
-            if self._settings.pool_size:
-                new_pool = partial(Pool, self.backend, policy, slot.limiter, self._settings)
-                self._manager.start_pool(self._key, new_pool)
-            return launch(self.backend, policy, slot)
-        except BaseException:
-            slot.free()
-            raise

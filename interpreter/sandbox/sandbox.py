@@ -6,26 +6,19 @@ from collections.abc import Generator, Iterable
 from functools import partial
 from typing import NamedTuple
 
-from interpreter.core import timers
 from interpreter.core.diagnosis import Isolation
 from interpreter.core.errors import SandboxError
 from interpreter.core.events import OutputEvent
-from interpreter.core.languages import Language
+from interpreter.core.limits import PIECE
 from interpreter.core.results import Execution
 from interpreter.core.threads import POLL_SECONDS, in_the_background
+from interpreter.core.timers import Timer
 from interpreter.sandbox import warm_up
 from interpreter.sandbox.block import Block
 from interpreter.sandbox.client import Client, RefusedError
 from interpreter.sandbox.limiter import Holder
-from interpreter.sandbox.policy import TEMP_FOLDER, Policy
-from interpreter.sandbox.protocol import (
-    LARGEST_PAYLOAD,
-    Change,
-    FileRequest,
-    Interrupt,
-    Job,
-    Signal,
-)
+from interpreter.sandbox.policy import Policy
+from interpreter.sandbox.protocol import FileRequest, Finished, Interrupt, Job, Signal
 
 # How long the runner gets to stop a block itself before the host kills the sandbox.
 _DEADLINE_GRACE = 3.0
@@ -38,11 +31,7 @@ class Outcome(NamedTuple):
     execution: Execution
     json: bytes
     """Untrusted: the block's tables, or the file's card."""
-    changes: list[Change]
-    temp_changes: list[Change]
-    """Those in the temp folder, which a new sandbox is not given."""
-    unlisted: int
-    lost: list[Language]
+    ending: Finished
 
 
 class Sandbox:
@@ -78,7 +67,7 @@ class Sandbox:
             pass
         outcome = self.outcome()
         # An error is one that the code would meet as well. Anything else leaves work half done.
-        if outcome.execution.status not in ("ok", "error") or outcome.lost:
+        if outcome.execution.status not in ("ok", "error") or outcome.ending.lost:
             self.hang_up()
             raise SandboxError(f"A sandbox could not be warmed up: {outcome.execution.error}")
 
@@ -103,12 +92,8 @@ class Sandbox:
         block = self._last
         assert block
         assert block.ending
-        ending = block.ending
-        in_work = [change for change in ending.changes if not change.name.startswith(TEMP_FOLDER)]
-        in_temp = [change for change in ending.changes if change.name.startswith(TEMP_FOLDER)]
         json = bytes(block.data("card" if block.job.type == "load" else "tables"))
-        execution = block.execution(self.proof)
-        return Outcome(execution, json, in_work, in_temp, ending.unlisted, ending.lost)
+        return Outcome(block.execution(self.proof), json, block.ending)
 
     def expect_load(self) -> None:
         """Have it import pandas while a file is on its way, if no code has run yet."""
@@ -121,7 +106,7 @@ class Sandbox:
 
     def read(self, name: str, size: int) -> list[bytes]:
         """The file, in pieces."""
-        offsets = range(0, size, LARGEST_PAYLOAD)
+        offsets = range(0, size, PIECE)
         requests = (FileRequest(type="read", name=name, offset=offset) for offset in offsets)
         pieces = self._client.ask((request, b"") for request in requests)
         if sum(map(len, pieces)) != size:
@@ -154,7 +139,7 @@ class Sandbox:
         stop_wanted = threading.Event()
         watch = partial(self._watch, block, timeout, cancel, stop_wanted)
         # On its own thread, so that the deadline and `cancel` hold while the caller is elsewhere.
-        timer = timers.after(POLL_SECONDS, watch)
+        timer = Timer(POLL_SECONDS, watch)
         try:
             self._client.run(block, timeout)
             while not block.ending:

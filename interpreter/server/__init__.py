@@ -2,8 +2,7 @@
 
 import os
 
-from interpreter.core.proxies import without_proxies
-from interpreter.server.cache import cache_folder
+from interpreter.server.gradio_setup import cache_folder, without_proxies
 
 # Gradio reads these as it loads, and in more places than its arguments reach.
 os.environ["GRADIO_ANALYTICS_ENABLED"] = "False"

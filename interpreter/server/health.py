@@ -10,9 +10,8 @@ from interpreter.core.errors import InterpreterError, IsolationError
 from interpreter.core.events import NoticeEvent
 from interpreter.library.conversation import conversation_in
 from interpreter.library.runtime import Runtime
-from interpreter.models.ollama.catalog import chat_models
+from interpreter.models.ollama.catalog import chat_models, stands_for
 from interpreter.models.ollama.driver import OllamaDriver
-from interpreter.models.ollama.names import stands_for
 
 _SECONDS_BETWEEN_LOOKS = 3
 _SECONDS_AFTER_A_COSTLY_FAILURE = 30

@@ -1,6 +1,5 @@
 """Starts the web server, and keeps it up until it is told to stop."""
 
-from interpreter.server.page import views
 import contextlib
 import ipaddress
 import signal
@@ -10,13 +9,13 @@ import sys
 import uvicorn
 
 import interpreter
-from interpreter.core.proxies import without_proxies
 from interpreter.library.runtime import Runtime
 from interpreter.library.service.service import ChatService
 from interpreter.server.app import build_app
 from interpreter.server.browser import opened_in_a_browser
-from interpreter.server.cache import make_cache_folder
+from interpreter.server.gradio_setup import make_cache_folder, without_proxies
 from interpreter.server.health import Health
+from interpreter.server.page import views
 from interpreter.server.security.credentials import Credentials
 from interpreter.server.security.middleware import Guard
 

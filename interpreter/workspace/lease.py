@@ -7,8 +7,8 @@ import time
 from collections.abc import Callable, Iterator
 from enum import Enum, auto
 
-from interpreter.core import timers
 from interpreter.core.errors import InputError, SandboxError
+from interpreter.core.timers import Timer
 from interpreter.sandbox.limiter import Holder, Share
 from interpreter.sandbox.provider import Provider
 from interpreter.sandbox.sandbox import Sandbox
@@ -50,7 +50,7 @@ class Lease:
         self._idle_since, self._idle_seconds = math.inf, idle_seconds
         self._before_release = before_release
         self._prefetch: Prefetch | None = None
-        self._timer: timers.Timer | None = None
+        self._timer: Timer | None = None
         self._lock = threading.RLock()
 
     @property
@@ -103,7 +103,7 @@ class Lease:
                 self._idle_since = time.monotonic()
                 self._holder.evictable_from = self._idle_since + _SECONDS_BEFORE_EVICTION
                 with contextlib.suppress(RuntimeError):  # Python is exiting
-                    self._timer = timers.after(self._idle_seconds, self._time_out)
+                    self._timer = Timer(self._idle_seconds, self._time_out)
 
     @contextlib.contextmanager
     def awaiting_a_reply(self) -> Iterator[None]:

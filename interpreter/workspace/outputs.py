@@ -14,8 +14,8 @@ from interpreter.core.media import PLOTLY, is_a_chart
 from interpreter.core.results import File, Table
 from interpreter.core.text import quoted
 from interpreter.sandbox.policy import TEMP_FOLDER
-from interpreter.sandbox.protocol import Change
-from interpreter.sandbox.sandbox import Outcome, Sandbox
+from interpreter.sandbox.protocol import Change, Finished
+from interpreter.sandbox.sandbox import Sandbox
 from interpreter.workspace.blobs import in_pieces
 from interpreter.workspace.journal import FOLDER, Contents, Journal, Version
 
@@ -38,24 +38,26 @@ _UNREADABLE = "it could not be read"
 
 
 class Outputs:
-    def __init__(self, sandbox: Sandbox, outcome: Outcome, journal: Journal) -> None:
+    def __init__(self, sandbox: Sandbox, ending: Finished, journal: Journal) -> None:
+        in_temp = [change for change in ending.changes if change.name.startswith(TEMP_FOLDER)]
+        in_work = [change for change in ending.changes if not change.name.startswith(TEMP_FOLDER)]
         self.files: dict[str, File] = {}
         self.changes: Contents = {}
         self._sandbox = sandbox
         self._journal = journal
-        self._unlisted = outcome.unlisted
+        self._unlisted = ending.unlisted
         self._left_out: dict[str, list[str]] = defaultdict(list)
         # The folders count as memory, so only sparse or linked files can add up to this many bytes.
         self._files_left, self._bytes_left = MOST_FILES_OUT, 2 * journal.capacity
-        self._room = journal.room(without={change.name for change in outcome.changes})
+        self._room = journal.room(without={change.name for change in in_work})
         # What the user is to get comes first, in case there is not room for all.
-        for change in outcome.changes:
+        for change in in_work:
             if not filenames.is_hidden(change.name):
                 self._take(change)
         self._charts = {file.data for file in self.files.values() if is_a_chart(file.mime)}
-        for change in [*self._displaced(outcome.temp_changes), *outcome.temp_changes]:
+        for change in [*self._displaced(in_temp), *in_temp]:
             self._take_from_temp(change)
-        for change in outcome.changes:
+        for change in in_work:
             if filenames.is_hidden(change.name):
                 self._take(change)
 

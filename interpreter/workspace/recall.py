@@ -1,6 +1,6 @@
 """Fills the journal from a saved transcript, so that the next sandbox gets that chat's state."""
 
-from interpreter.core.failed_blocks import part_that_ran
+from interpreter.core.source_code import part_that_ran
 from interpreter.core.transcript import Transcript
 from interpreter.core.turns import FileRef, Step
 from interpreter.workspace.attachments import Attachments

@@ -12,6 +12,7 @@ from collections.abc import Iterable, Iterator
 from interpreter.core.results import error_line
 from interpreter.core.text import quoted
 from interpreter.sandbox.client import RefusedError
+from interpreter.sandbox.policy import TEMP_FOLDER
 from interpreter.sandbox.protocol import Change
 from interpreter.sandbox.sandbox import Outcome, Sandbox
 from interpreter.workspace.journal import FOLDER, Entry, Journal, Version, apply, fingerprint
@@ -55,10 +56,10 @@ class Restoration:
         done = outcome.execution
         if self._cancel.is_set():
             return
-        if done.status != "ok" or outcome.lost:
+        if done.status != "ok" or outcome.ending.lost:
             why = error_line(done) or "it ended its process"
             self._tell(f"{entry.label!r} could not be run again, so its variables are gone: {why}")
-        if outcome.lost or not sandbox.alive:
+        if outcome.ending.lost or not sandbox.alive:
             entry.job = None
             raise RuinedError
         if job.type == "execute":
@@ -76,10 +77,11 @@ class Restoration:
 
     def _undo_differences(self, entry: Entry, outcome: Outcome, sandbox: Sandbox) -> bool:
         """Say whether a file came out with other contents."""
-        touched = {change.name for change in outcome.changes if change.kind != "other"}
+        changes = [c for c in outcome.ending.changes if not c.name.startswith(TEMP_FOLDER)]
+        touched = {change.name for change in changes if change.kind != "other"}
         if entry.has_unlisted_changes:
             touched &= self._contents.keys()
-        remade = [c for c in outcome.changes if c.kind == "file" and c.name in self._contents]
+        remade = [c for c in changes if c.kind == "file" and c.name in self._contents]
         different = {change.name for change in remade if self._differs(change, sandbox)}
         right = {change.name for change in remade} - different
         self._missing -= right

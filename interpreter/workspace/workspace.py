@@ -203,10 +203,12 @@ class Workspace:
     def _record(self, sandbox: Sandbox) -> tuple[Execution, list[str]]:
         """Fetch and note what the block did. Return that, and what the user must know of it."""
         outcome = sandbox.outcome()
-        outputs, done = Outputs(sandbox, outcome, self._journal), outcome.execution
-        again = done.code if done.status == "ok" and done.language not in outcome.lost else None
+        outputs, done = Outputs(sandbox, outcome.ending, self._journal), outcome.execution
+        again = (
+            done.code if done.status == "ok" and done.language not in outcome.ending.lost else None
+        )
         self._journal.add_block(
-            done, again, outputs.changes, bool(outcome.unlisted), self._last_timeout
+            done, again, outputs.changes, bool(outcome.ending.unlisted), self._last_timeout
         )
         self._is_unrecorded, self._lease.state = False, _state_after(outcome)
         warnings = outputs.complaints()
@@ -233,13 +235,13 @@ def _unless(cancel: threading.Event) -> Iterator[None]:
 def _loss_of(outcome: Outcome, sandbox: Sandbox) -> str | None:
     if not sandbox.alive:
         return "What this block did to variables and files is gone with its sandbox."
-    if (language := outcome.execution.language) in outcome.lost:
+    if (language := outcome.execution.language) in outcome.ending.lost:
         return f"{TITLES[language]} ended, so this block's own variables are gone."
     return None
 
 
 def _state_after(outcome: Outcome) -> State:
-    match outcome.lost:
+    match outcome.ending.lost:
         case []:
             return State.SOUND
         case [language]:

@@ -10,9 +10,9 @@ import httpx
 import interpreter
 from interpreter.cli.display import Display
 from interpreter.core.settings import load_settings
+from interpreter.library.runtime import Runtime
 from interpreter.models.ollama.catalog import choose, refuse_cloud_name
 from interpreter.models.ollama.connection import client_options
-from interpreter.sandbox.backends.select import select_backend
 
 
 def answer(question: str, flags: dict[str, Any]) -> bool:
@@ -26,7 +26,7 @@ def answer(question: str, flags: dict[str, Any]) -> bool:
             with socket.create_server(("127.0.0.1", 0)) as listener:
                 print(listener.getsockname()[1])
         case "image":
-            return select_backend(settings).image_id() is not None
+            return Runtime(settings).provider().backend.image_id() is not None
         case "server":
             return is_up(settings.ollama_host)
         case "model":

@@ -8,11 +8,14 @@ import tempfile
 
 import httpx
 
+from tests.browser.forked import Forked
 from tests.support import COMMAND, free_port, wait_until
 
 
 class App:
-    def __init__(self, data_dir, *flags, browser=False, **variables):
+    def __init__(self, data_dir, *flags, browser=False, cold=False, **variables):
+        """A `cold` one is a new Python, for variables that are read as Gradio loads."""
+        self._is_cold = cold
         self.data_dir, self.port = data_dir, free_port()
         self.address = f"http://127.0.0.1:{self.port}"
         self._flags = ["--port", str(self.port), "--data-dir", data_dir, *flags]
@@ -29,13 +32,12 @@ class App:
 
     def start(self):
         self._errors = tempfile.TemporaryFile("w+")  # noqa: SIM115
-        self.process = subprocess.Popen(
-            [*COMMAND, *self._flags],
-            env=self._variables,
-            stdout=subprocess.PIPE,
-            stderr=self._errors,
-            text=True,
-        )
+        ends = {"env": self._variables, "stderr": self._errors}
+        if self._is_cold:
+            command = [*COMMAND, *self._flags]
+            self.process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True, **ends)
+        else:
+            self.process = Forked(self._flags, **ends)
         line = self.process.stdout.readline()
         self.link, self.token = re.search(r"(http\S+/\?token=(\S+))", line).groups()
         headers = {"Authorization": f"Bearer {self.token}"}

@@ -3,8 +3,9 @@ import shutil
 import pytest
 from playwright.sync_api import Error, expect, sync_playwright
 
+from tests.backends.engines.private import engine_apart
 from tests.browser.app import App
-from tests.engines.private import engine_apart
+from tests.browser.forked import start_the_parent
 from tests.scripted_ollama import ScriptedOllama
 from tests.support import free_port, missing, wait_until
 
@@ -15,6 +16,11 @@ expect.set_options(timeout=_PATIENCE_MS)
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 
 engine = pytest.fixture(scope="package", name="engine")(engine_apart)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _parent_of_the_servers(_none_of_the_users_settings):
+    start_the_parent()
 
 
 @pytest.fixture(scope="package")
@@ -48,7 +54,7 @@ def shared_app(engine, ollama_port, tmp_path_factory):
     nowhere = f"127.0.0.1:{free_port()}"
     proxies = {"HTTP_PROXY": f"http://{nowhere}", "ALL_PROXY": f"socks5://{nowhere}"}
     data_dir = tmp_path_factory.mktemp("chats")
-    with App(data_dir, OLLAMA_HOST=f"127.0.0.1:{ollama_port}", **proxies) as running:
+    with App(data_dir, cold=True, OLLAMA_HOST=f"127.0.0.1:{ollama_port}", **proxies) as running:
         wait_until(lambda: "Isolation proven" in running.chat().state()["panels"]["badge"])
         yield running
 

@@ -1,5 +1,6 @@
 """The folder of chats, through restarts, upgrades and accidents."""
 
+import os
 import resource
 import shutil
 import subprocess
@@ -10,6 +11,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.app import App, Chat
+from tests.browser.forked import Forked
 from tests.scripted_ollama import Installed, Reply
 from tests.support import COMMAND, ROOT, fenced, wait_until
 
@@ -87,12 +89,16 @@ def test_a_missing_attachment_is_named_and_can_be_attached_again(ollama, saved):
 
 def test_a_second_copy_says_where_the_first_is_and_a_kill_frees_the_folder(tmp_path):
     with App(tmp_path) as app:
-        for flags in ([], ["--port", str(app.port)]):
-            arguments = [*COMMAND, "--no-browser", "--data-dir", tmp_path, *flags]
-            second = subprocess.run(arguments, capture_output=True, text=True, timeout=120)
-            assert (second.returncode, second.stdout) == (3, "")
-            assert f"at {app.address}, process {app.process.pid}" in second.stderr
-            assert app.token not in second.stderr
+        for flags in ([], ["--port", app.port]):
+            with (tmp_path / "errors").open("w") as errors:
+                second = Forked(
+                    ["--no-browser", "--data-dir", tmp_path, *flags], os.environ, errors
+                )
+            with second.stdout:
+                assert (second.wait(120), second.stdout.read()) == (3, "")
+            said = (tmp_path / "errors").read_text()
+            assert f"at {app.address}, process {app.process.pid}" in said
+            assert app.token not in said
         wait_until(lambda: "Isolation proven" in app.chat().state()["panels"]["badge"])
         app.kill()
         app.start()

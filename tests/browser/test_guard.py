@@ -133,7 +133,9 @@ def test_another_address_still_needs_the_token_and_gradios_variables_open_nothin
         "GRADIO_SERVER_NAME": "127.0.0.3",
         "DOCKER_HOST": "unix:///nonexistent/docker.sock",
     }
-    with App(tmp_path, "--host", "127.0.0.2", "--allow-host", "Laptop.test", **variables) as app:
+    with App(
+        tmp_path, "--host", "127.0.0.2", "--allow-host", "Laptop.test", cold=True, **variables
+    ) as app:
         app.address = f"http://127.0.0.2:{app.port}"
         assert app.link.startswith(app.address)
         name, config = {"Host": "laptop.test"}, f"/config?token={app.token}"

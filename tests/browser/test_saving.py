@@ -6,7 +6,7 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
-from interpreter.server.cache import cache_folder
+from interpreter.server.gradio_setup import cache_folder
 from tests.browser.app import App, Chat
 from tests.scripted_ollama import Reply
 from tests.support import fenced, wait_until
@@ -128,8 +128,8 @@ def test_a_chat_of_200_messages_is_drawn_once_and_then_left_alone(ollama, app, o
     expect(tab.messages.locator(".question, .answer")).to_have_count(200)
     expect(tab.messages.locator(".answer").last).to_be_in_viewport()
     sent = []
-    tab.page.on("response", lambda r: "since=" in r.url and sent.extend(r.json()["turns"]))
+    tab.page.on("response", lambda response: "since=" in response.url and sent.append(response))
     tab.ask("And one more")
     tab.answers("The last.")
-    assert len(set(sent)) == 1
+    assert len({turn for response in sent.copy() for turn in response.json()["turns"]}) == 1
     assert len(Chat(app, tab.chat_id).state()["order"]) == 101

@@ -1,8 +1,8 @@
 """Chats side by side."""
 
-from interpreter.library.service.quota import MOST_CHATS_AT_WORK
 from playwright.sync_api import expect
 
+from interpreter.library.service.service import MOST_CHATS_WITH_A_SANDBOX
 from tests.support import fenced, wait_until
 
 
@@ -21,16 +21,16 @@ def test_two_tabs_work_at_once_and_share_nothing(ollama, app, open_tab, containe
 
 
 def test_sandboxes_are_capped_and_a_chat_that_gave_way_gets_its_state_back(app, containers):
-    oldest, *others = [app.chat() for _ in range(MOST_CHATS_AT_WORK + 1)]
+    oldest, *others = [app.chat() for _ in range(MOST_CHATS_WITH_A_SANDBOX + 1)]
     oldest.run("x = 41\nopen('a', 'w').close()")
     oldest.run("import os\nos.rename('a', 'b')")
     for chat in others:
         chat.post("run", code="import time\nprint(6 * 111)\ntime.sleep(60)", language="python")
     wait_until(lambda: all("666" in chat.html() for chat in others))
-    assert len(containers()) == MOST_CHATS_AT_WORK
+    assert len(containers()) == MOST_CHATS_WITH_A_SANDBOX
 
     oldest.post("run", code="print(x + 1, *os.listdir())", language="python")
     wait_until(lambda: "Waiting for a sandbox" in oldest.html())
     others[0].post("stop")
     assert "\n42 b</pre>" in oldest.settled()
-    assert len(containers()) == MOST_CHATS_AT_WORK
+    assert len(containers()) == MOST_CHATS_WITH_A_SANDBOX

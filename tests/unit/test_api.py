@@ -11,8 +11,8 @@ import interpreter
 def test_importing_loads_nothing_heavy():
     code = "import sys, interpreter; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert "interpreter.api" in loaded
-    assert not {"docker", "gradio", "httpx", "ollama", "pandas"} & set(loaded)
+    assert "interpreter.library.api" in loaded
+    assert not {"docker", "gradio", "httpx", "interpreter.sandbox", "pandas"} & set(loaded)
 
 
 @pytest.mark.parametrize("ask", [interpreter.run, interpreter.stream])

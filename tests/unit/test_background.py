@@ -1,24 +1,23 @@
 import threading
-import time
 
 import pytest
 
 import interpreter
-from interpreter.core import cpu_usage, timers
+from interpreter.core import cpu_usage
+from interpreter.core.timers import Timer
 from tests.support import wait_until
 
 
-def test_an_alarm_goes_off_unless_it_is_cancelled_or_moved():
+def test_a_timer_goes_off_unless_it_is_cancelled_even_behind_a_later_one():
     rung, last = [], threading.Event()
-    distant = timers.after(600, lambda: rung.append("distant"))
-    cancelled = timers.after(600, lambda: rung.append("cancelled"))
+    distant = Timer(600, lambda: rung.append("distant"))
+    cancelled = Timer(600, lambda: rung.append("cancelled"))
     cancelled.cancel()
     cancelled.due = 0
-    timers.after(0, lambda: (rung.append("due"), timers.after(0.05, last.set)))
+    Timer(0, lambda: (rung.append("due"), Timer(0.05, last.set)))
     assert last.wait(120)
+    distant.cancel()
     assert rung == ["due"]
-    distant.due = time.monotonic()
-    wait_until(lambda: rung == ["due", "distant"])
 
 
 def test_background_work_waits_for_a_free_core():

@@ -1,5 +1,6 @@
 import base64
 import json
+from pathlib import PureWindowsPath
 
 import pytest
 from hypothesis import example, given
@@ -47,8 +48,6 @@ def test_a_folder_that_cannot_be_written_is_named(tmp_path):
 @example("::")
 @given(st.text("./\\:aC \n", max_size=8))
 def test_a_name_that_is_let_through_stays_inside_on_windows_too(name):
-    from pathlib import PureWindowsPath
-
     if filenames.is_inside(name):
         path = PureWindowsPath("D:/out") / name
         assert path.is_relative_to("D:/out")

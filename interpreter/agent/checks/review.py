@@ -1,6 +1,5 @@
 """Decides whether a reply is to be run, given as the answer, or sent back."""
 
-from interpreter.core.text import listed, shorten
 import re
 from collections.abc import Sequence
 from functools import cached_property
@@ -11,6 +10,7 @@ from interpreter.agent.checks.figures import figures_in
 from interpreter.agent.parsing.extractor import Extractor
 from interpreter.agent.parsing.reply import Reply
 from interpreter.core.events import CodeEvent
+from interpreter.core.text import listed, shorten
 from interpreter.core.turns import Rejection, Turn
 
 _WANTS_ONLY_CODE = re.compile(
@@ -106,7 +106,9 @@ class Review:
 
 def _on_doubts(doubts: Doubts, outputs: list[str]) -> str:
     if doubts.unread:
-        return f"No code has read my data. {feedback.where_the_data_is(doubts.unread)} Send the code."
+        return (
+            f"No code has read my data. {feedback.where_the_data_is(doubts.unread)} Send the code."
+        )
     if doubts.names:
         return "The output has no name in it. Send code that prints it, as idxmax or idxmin does."
     figures = listed(doubts.figures)

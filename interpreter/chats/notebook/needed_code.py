@@ -3,9 +3,8 @@
 import re
 
 from interpreter.chats.notebook import cells
-from interpreter.core.failed_blocks import part_that_ran
 from interpreter.core.results import Attachment, Execution
-from interpreter.core.source_code import statements
+from interpreter.core.source_code import part_that_ran, statements
 
 _BINDING = re.compile(
     r"(?:(?:def|class|function|const|let|var) +(\w+)"

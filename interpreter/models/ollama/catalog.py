@@ -11,8 +11,7 @@ from tenacity import Retrying
 
 from interpreter.core.errors import MissingModelError, ModelError
 from interpreter.core.settings import Settings
-from interpreter.models.ollama import names
-from interpreter.models.ollama.connection import connected, ollama, retry_options
+from interpreter.models.ollama.connection import ServerError, connected, retry_options
 
 DEFAULT_MODEL = "qwen3.5:4b"
 DEFAULT_MODEL_SIZE = "about 3.4 GB"
@@ -36,7 +35,6 @@ class _Details(BaseModel):
     parameter_size: str = ""
 
 
-# The client's own `list` and `show` drop `remote_host`, which is what gives a cloud model away.
 class _Installed(BaseModel):
     name: str
     digest: str = ""
@@ -45,7 +43,7 @@ class _Installed(BaseModel):
 
     @property
     def is_in_cloud(self) -> bool:
-        return bool(self.remote_host) or names.is_in_a_cloud(self.name)
+        return bool(self.remote_host) or is_in_a_cloud(self.name)
 
     @property
     def billions(self) -> float | None:
@@ -102,8 +100,16 @@ def chat_models(settings: Settings) -> list[str]:
     return local + in_cloud
 
 
+def is_in_a_cloud(name: str) -> bool:
+    return bool(re.search(r":(.*-)?cloud$", name, re.IGNORECASE))
+
+
+def stands_for(given: str, installed: str) -> bool:
+    return installed.lower() in (given.lower(), f"{given.lower()}:latest")
+
+
 def refuse_cloud_name(name: str, settings: Settings) -> None:
-    if names.is_in_a_cloud(name):
+    if is_in_a_cloud(name):
         _refuse_cloud(name, settings)
 
 
@@ -114,11 +120,11 @@ def _installed(http: httpx.Client) -> list[_Installed]:
 def _find(name: str, installed: list[_Installed], settings: Settings) -> _Installed:
     refuse_cloud_name(name, settings)
     for model in installed:
-        if names.stands_for(name, model.name):
+        if stands_for(name, model.name):
             if model.remote_host:
                 _refuse_cloud(name, settings)
             return model
-    if names.is_in_a_cloud(name):
+    if is_in_a_cloud(name):
         return _Installed(name=name)  # these need no download
     nearest = ", ".join(get_close_matches(name, [model.name for model in installed], n=5, cutoff=0))
     raise MissingModelError(
@@ -146,7 +152,7 @@ def _local_chat_models(
             continue
         try:
             description = _describe(http, model)
-        except ollama.ResponseError:
+        except ServerError:
             continue  # one damaged model must not hide the others
         if "completion" in description.capabilities and not description.remote_host:
             yield model, description
@@ -187,5 +193,5 @@ def _fetch(http: httpx.Client, method: str, path: str, model: str | None = None)
 def _request(http: httpx.Client, method: str, path: str, model: str | None) -> bytes:
     response = http.request(method, path, json={"model": model} if model else None)
     if response.is_error and (model or response.is_server_error):
-        raise ollama.ResponseError(response.text, response.status_code)
+        raise ServerError(response.text, response.status_code)
     return response.raise_for_status().content

@@ -1,8 +1,9 @@
 """How Ollama is reached, which of its faults are worth another try, and what the rest mean."""
 
+import json
 import ssl
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from typing import Any
 
@@ -10,32 +11,34 @@ import httpx
 from tenacity import retry_if_exception, stop_after_attempt, wait_exponential
 
 from interpreter.core.errors import ModelError
-from interpreter.core.proxies import without_proxies
-
-try:
-    with without_proxies():
-        import ollama as ollama
-except ValueError as error:  # it reads the variable as it loads, even where a setting overrides it
-    raise ModelError(f"OLLAMA_HOST is not an address ({error}). Correct or unset it.") from error
 
 # On a laptop's CPU, loading a model and reading a long prompt can take many minutes.
 PATIENCE_SECONDS = 30 * 60.0
 
 
+class ServerError(Exception):
+    """Ollama's own complaint. Its status is -1 if it came in mid-stream."""
+
+    def __init__(self, message: str, status: int) -> None:
+        with suppress(ValueError, LookupError, TypeError):  # it is JSON, unless a proxy wrote it
+            message = str(json.loads(message)["error"])
+        super().__init__(message)
+        self.status = status
+
+
 def client_options(patience: float) -> dict[str, Any]:
-    """Prompts go to the chosen address only: through no proxy or redirect, and with no API key."""
+    """Prompts go to the chosen address only: through no proxy or redirect."""
     return {
         "timeout": httpx.Timeout(patience, connect=5),
         "trust_env": False,
         "follow_redirects": False,
-        "auth": _without_credentials,
         "verify": _trusted_certificates(),
     }
 
 
 def retry_options(attempts: int) -> dict[str, Any]:
     return {
-        "retry": retry_if_exception(_is_passing),
+        "retry": retry_if_exception(_is_temporary),
         "stop": stop_after_attempt(attempts),
         "wait": wait_exponential(multiplier=0.25),
         "reraise": True,
@@ -62,8 +65,8 @@ def explained(host: str) -> Iterator[None]:
         raise ModelError(
             f"Ollama at {host} has stopped answering. Restart it, or choose a smaller model."
         ) from error
-    except (httpx.TransportError, ollama.ResponseError) as error:
-        cause = str(getattr(error, "error", error)).strip(" .\n")[:300] or "the connection broke"
+    except (httpx.TransportError, ServerError) as error:
+        cause = str(error).strip(" .\n")[:300] or "the connection broke"
         raise ModelError(
             f"Ollama at {host} failed: {cause}. Check that the model is installed (`ollama list`) "
             "and fits in memory, or restart Ollama."
@@ -74,16 +77,10 @@ def explained(host: str) -> Iterator[None]:
         ) from error
 
 
-def _is_passing(error: BaseException) -> bool:
-    if isinstance(error, ollama.ResponseError):
-        # -1 is an error line in mid-stream.
-        return error.status_code in (-1, 429) or error.status_code >= 500
+def _is_temporary(error: BaseException) -> bool:
+    if isinstance(error, ServerError):
+        return error.status in (-1, 429) or error.status >= 500
     return isinstance(error, httpx.NetworkError | httpx.RemoteProtocolError | ConnectionError)
-
-
-def _without_credentials(request: httpx.Request) -> httpx.Request:
-    request.headers.pop("Authorization", None)
-    return request
 
 
 @cache

@@ -14,17 +14,9 @@ from interpreter.core.events import NoticeEvent
 from interpreter.core.messages import Message
 from interpreter.core.settings import Settings
 from interpreter.models.base import Chunk, NativeCall, TooLongError, room_for_a_prompt
-from interpreter.models.ollama import catalog
-from interpreter.models.ollama.background import stream_from
-from interpreter.models.ollama.connection import (
-    PATIENCE_SECONDS,
-    client_options,
-    connected,
-    explained,
-    ollama,
-    retry_options,
-)
-from interpreter.models.ollama.stream import Part, Relay
+from interpreter.models.ollama import catalog, connection
+from interpreter.models.ollama.connection import ServerError
+from interpreter.models.ollama.stream import Part, Relay, stream_from
 
 # Without a limit, Ollama lets a looping model write ten times its context.
 _LONGEST_REPLY_TOKENS = 2048
@@ -64,7 +56,7 @@ class OllamaDriver:
     def reply(
         self, messages: Sequence[Message], cancel: threading.Event, retry: int = 0
     ) -> Generator[Chunk, None, None]:
-        with explained(self._settings.ollama_host):
+        with connection.explained(self._settings.ollama_host):
             yield from stream_from(partial(self._chat, self._request(messages, retry)), cancel)
 
     def load(self) -> None:
@@ -73,12 +65,12 @@ class OllamaDriver:
         if self.choice.in_cloud:
             return
         request = {"model": self.choice.name, "stream": False, "keep_alive": _KEEP_ALIVE}
-        with connected(self._settings.ollama_host, PATIENCE_SECONDS) as http:
+        with connection.connected(self._settings.ollama_host, connection.PATIENCE_SECONDS) as http:
             response = http.post(
                 "/api/generate", json=request | {"options": {"num_ctx": self._window}}
             )
             if not response.is_success:
-                raise ollama.ResponseError(_error_in(response.text), response.status_code)
+                raise ServerError(response.text, response.status_code)
 
     @property
     def choice(self) -> catalog.Choice:
@@ -98,7 +90,7 @@ class OllamaDriver:
             "stream": True,
             "think": "low" if self.choice.family == "gptoss" else False,  # it has no "off"
             "keep_alive": _KEEP_ALIVE,
-            # Fail rather than drop messages. The client library cannot send these two.
+            # Fail rather than drop messages.
             "truncate": False,
             "shift": False,
             "options": {
@@ -114,8 +106,10 @@ class OllamaDriver:
 
     async def _chat(self, request: dict[str, Any], emit: Callable[[Chunk], None]) -> None:
         relay, host = Relay(emit), self._settings.ollama_host
-        async with httpx.AsyncClient(base_url=host, **client_options(PATIENCE_SECONDS)) as http:
-            async for attempt in AsyncRetrying(**retry_options(attempts=4)):
+        async with httpx.AsyncClient(
+            base_url=host, **connection.client_options(connection.PATIENCE_SECONDS)
+        ) as http:
+            async for attempt in AsyncRetrying(**connection.retry_options(attempts=4)):
                 with attempt, cpu_usage.using(cpu_usage.ALL_CORES):
                     relay.rewind()
                     async with http.stream("POST", "/api/chat", json=request) as response:
@@ -125,11 +119,11 @@ class OllamaDriver:
 async def _pass_on(response: httpx.Response, relay: Relay) -> None:
     if not response.is_success:
         await response.aread()
-        return _fail(_error_in(response.text), response.status_code, relay)
+        return _fail(ServerError(response.text, response.status_code), relay)
     async for line in _lines(response):
         part = Part.model_validate_json(line)
         if part.error:
-            return _fail(part.error, -1, relay)
+            return _fail(ServerError(part.error, -1), relay)
         relay.add(part)
     return None
 
@@ -145,19 +139,12 @@ async def _lines(response: httpx.Response) -> AsyncIterator[bytes]:
         yield rest
 
 
-def _error_in(body: str) -> str:
-    try:
-        return Part.model_validate_json(body).error or body
-    except ValueError:
-        return body
-
-
-def _fail(error: str, status: int, relay: Relay) -> None:
-    if _BAD_TOOL_CALL.search(error):  # the model's fault, so the same request would fail again
+def _fail(error: ServerError, relay: Relay) -> None:
+    if _BAD_TOOL_CALL.search(str(error)):  # the model's fault, so the same request would fail again
         return relay.emit(NativeCall("", None))
-    if _TOO_LONG.search(error):
+    if _TOO_LONG.search(str(error)):
         raise TooLongError(
             "The prompt does not fit the model's context window. Shorten it, start a new "
             "conversation, or raise context_tokens."
         )
-    raise ollama.ResponseError(error, status)
+    raise error

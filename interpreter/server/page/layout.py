@@ -4,12 +4,12 @@ Each control calls the page's script, which calls our routes. So none of Gradio'
 its queue, cache and session state never hold anything of a chat.
 """
 
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import gradio as gr
 
 from interpreter.server.page import views
-from interpreter.server.page.examples import EXAMPLES, SAMPLE
 
 THEME = gr.themes.Default(
     primary_hue="teal",
@@ -31,6 +31,23 @@ _PROFILES = [("Standard sandbox", "standard"), ("Strict sandbox", "strict")]
 _BARE: dict[str, Any] = {"show_label": False, "container": False}
 _UNSTYLED: dict[str, Any] = {"apply_default_css": False, "js_on_load": None}
 _SNUG: dict[str, Any] = {"scale": 0, "min_width": 0}
+
+
+SAMPLE = Path(__file__).with_name("cafe-sales.csv")
+"""Made-up figures."""
+
+
+class Example(NamedTuple):
+    question: str
+    uses_sample: bool = True
+
+
+EXAMPLES = [
+    Example("Which shop has the highest total revenue?"),
+    Example("Draw a bar chart of the total revenue for each drink."),
+    Example("Show the total cups for each drink as a table."),
+    Example("How many primes are there below 5,000?", uses_sample=False),
+]
 
 
 def build() -> gr.Blocks:

@@ -16,7 +16,7 @@ from interpreter.library.service.service import ChatService
 from interpreter.server.health import Health
 from interpreter.server.model_download import Download
 from interpreter.server.page import exports, views
-from interpreter.server.page.examples import EXAMPLES, SAMPLE
+from interpreter.server.page.layout import EXAMPLES, SAMPLE
 from interpreter.server.page.snapshot import proof_for, snapshot
 from interpreter.server.security.credentials import Credentials
 

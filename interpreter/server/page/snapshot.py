@@ -6,7 +6,7 @@ from interpreter.chats.store import Options
 from interpreter.core.diagnosis import Isolation
 from interpreter.core.turns import FileRef
 from interpreter.library.service.chat import Chat, ChatView
-from interpreter.models.ollama.names import is_in_a_cloud
+from interpreter.models.ollama.catalog import is_in_a_cloud
 from interpreter.server.health import Health
 from interpreter.server.model_download import Download
 from interpreter.server.page import views

@@ -10,7 +10,6 @@ from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from interpreter.core.html import chart_frame, csp
-from interpreter.server.page import views
 from interpreter.server.security.credentials import Credentials
 
 _HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([\w.-]+))(?::\d+)?", re.ASCII)
@@ -28,7 +27,9 @@ _HEADERS = {
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, credentials: Credentials, names: Iterable[str], refusal_page: str) -> None:
+    def __init__(
+        self, app: ASGIApp, credentials: Credentials, names: Iterable[str], refusal_page: str
+    ) -> None:
         self._refusal_page = refusal_page
         self._app = app
         self._credentials = credentials

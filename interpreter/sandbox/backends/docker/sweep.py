@@ -8,20 +8,12 @@ from contextlib import closing
 from typing import Any
 
 import docker.errors
-from tenacity import (
-    Retrying,
-    retry_if_exception_message,
-    retry_if_exception_type,
-    stop_after_attempt,
-    stop_after_delay,
-    wait_exponential,
-)
+import tenacity
 
 from interpreter.core.diagnosis import Cleanup
 from interpreter.core.errors import SandboxError
 from interpreter.sandbox.backends.docker.engine import Engine, UnreachableError
-from interpreter.sandbox.owner import LABEL, OWNER_LABEL, PREFIX, Owner
-from interpreter.sandbox.temp_folders import remove_orphaned_folders
+from interpreter.sandbox.owner import LABEL, OWNER_LABEL, PREFIX, Owner, remove_orphaned_folders
 
 _log = logging.getLogger(__name__)
 
@@ -77,9 +69,9 @@ def list_sandboxes(engine: Engine) -> dict[str, dict[str, Any]]:
     """Every program's sandboxes in the engine, by name."""
     with engine.explained("list the sandboxes"):
         # Podman fails to list its containers if one's process ends at that very moment.
-        rows = Retrying(
-            retry=retry_if_exception_message(match=".*no such process"),
-            stop=stop_after_attempt(5),
+        rows = tenacity.Retrying(
+            retry=tenacity.retry_if_exception_message(match=".*no such process"),
+            stop=tenacity.stop_after_attempt(5),
             reraise=True,
         )(engine.api.containers, all=True, filters={"label": f"{LABEL}=sandbox"})
     # A row without a name is of a container that is gone. After a crash, Docker may keep one.
@@ -114,10 +106,10 @@ def _is_orphan(name: str, container: dict[str, Any]) -> bool:
 def _sweep_in_background(engine: Engine, patience: float) -> None:
     def work() -> None:
         try:
-            Retrying(
-                retry=retry_if_exception_type(UnreachableError),
-                stop=stop_after_delay(patience),
-                wait=wait_exponential(multiplier=0.25, max=5),
+            tenacity.Retrying(
+                retry=tenacity.retry_if_exception_type(UnreachableError),
+                stop=tenacity.stop_after_delay(patience),
+                wait=tenacity.wait_exponential(multiplier=0.25, max=5),
                 reraise=True,
             )(sweep, engine.another_connection)
         except (SandboxError, OSError) as error:

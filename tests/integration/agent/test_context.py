@@ -1,0 +1,44 @@
+import pytest
+
+import interpreter
+from interpreter.agent.context import tokens_in
+from interpreter.core.messages import Message
+from tests.scripted_ollama import Installed, Reply
+from tests.support import fenced
+
+
+def size_of(chat):
+    return tokens_in(
+        [Message.of(message["role"], message["content"]) for message in chat["messages"]]
+    )
+
+
+def test_the_user_is_warned_when_more_is_dropped_and_ollama_may_drop_nothing(ollama):
+    with interpreter.Conversation(context_tokens=4096) as chat:
+        ollama.say(
+            *(r for n in "ab" for r in (fenced(f"print('{n}', *range(1000, 1400))"), "Shown."))
+        )
+        ollama.say("Hello.")
+        first, second, third = (chat.run(prompt).warnings for prompt in ("Show", "More", "Hi"))
+    assert (first, "Dropped from its prompt: the output of" in second[0], third) == ([], True, [])
+    assert max(map(size_of, ollama.chats)) <= 3072
+    assert {(each["options"]["num_ctx"], each["truncate"]) for each in ollama.chats} == {
+        (4096, False)
+    }
+
+
+def test_a_prompt_that_cannot_fit_is_refused_and_the_chat_goes_on(ollama, chat, containers):
+    ollama.models = [Installed("small:1", context=2048)]
+    with pytest.raises(interpreter.InputError, match="room for 1,536"):
+        chat.run("word " * 2000)
+    assert (ollama.chats, containers()) == ([], [])
+    ollama.say("Hello.")
+    assert chat.run("Hi").answer == "Hello."
+    assert size_of(ollama.chats[0]) < 1000
+
+
+def test_if_ollama_counts_more_tokens_than_we_did_more_is_dropped(ollama):
+    too_long = Reply("the input length exceeds the context length", status=400)
+    ollama.say(fenced("print(*range(1000, 1250))"), too_long, "Shown.")
+    assert interpreter.run("Go", context_tokens=2048).answer == "Shown."
+    assert size_of(ollama.chats[2]) < size_of(ollama.chats[1])

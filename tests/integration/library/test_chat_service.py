@@ -1,0 +1,147 @@
+"""The chat service, without a server."""
+
+import shutil
+from contextlib import closing
+
+import pytest
+
+from interpreter.chats.store import Options
+from interpreter.library.runtime import Runtime
+from interpreter.library.service.service import ChatService
+from interpreter.server.health import Health
+from interpreter.server.page.snapshot import proof_for
+from tests.scripted_ollama import Installed, Reply
+from tests.support import fenced, host, wait_until
+
+
+def service(folder, **settings):
+    return closing(ChatService(Runtime.from_keywords({"data_dir": folder, **settings})))
+
+
+@pytest.fixture
+def chats(ollama, tmp_path, containers):
+    with service(tmp_path) as opened:
+        yield opened
+
+
+def ask(chat, prompt):
+    chat.ask(prompt)
+    wait_until(lambda: not chat.worker.queue)
+    return chat.transcript.turns[-1]
+
+
+def run(chat, code):
+    chat.run(code, "python")
+    wait_until(lambda: not chat.worker.queue)
+    return chat.transcript.turns[-1]
+
+
+def test_a_sandbox_that_fails_its_proof_turns_the_badge(weaken, tmp_path, containers):
+    health = Health(runtime := Runtime.from_keywords({"data_dir": tmp_path}))
+    with closing(ChatService(runtime, health.note_refusal)) as chats:
+        run(chat := chats.open("a"), "1")
+        assert proof_for(chat.view(), health)[0].ok
+        chat.worker.start_afresh()
+        weaken(host(ReadonlyRootfs=False))
+        assert not run(chat, "2").executions
+        assert not proof_for(chat.view(), health)[0].ok
+
+
+def test_what_a_failed_block_had_done_is_rebuilt_or_else_warned_of(chats):
+    run(chat := chats.open("a"), "x = [1]\nx.append(2)\nx.pop()\nx.append(3)\nprint(nope)")
+    chat.worker.start_afresh()
+    turn = run(chat, "x")
+    assert turn.executions[0].value == "[1, 3]"
+    assert [part.kind for part in turn.parts[1:]] == ["info"]
+    run(chat, "for n in (1, 0):\n    x.append(1 / n)")
+    chat.worker.start_afresh()
+    assert "did not succeed are gone" in run(chat, "x").parts[-1].text
+
+
+def test_a_chat_that_nobody_watches_gives_up_its_block_and_its_sandbox(ollama, chats, containers):
+    run(chat := chats.open("a"), "1")
+    chats.choose(chat, {"asks_first": True})
+    ollama.say(fenced("print(2)"))
+    chat.ask("Go")
+    wait_until(lambda: chat.transcript.turns[-1].steps)
+    chat.last_seen -= 3600
+    wait_until(lambda: not containers())
+    assert chats.open("a").transcript.turns[-1].ending == "declined"
+
+
+def test_choices_outlast_a_restart_unless_a_setting_says_otherwise(chats, tmp_path):
+    chats.choose(chats.open("a"), {"asks_first": True, "profile": "strict", "model": "mine"})
+    chats.close()
+    with service(tmp_path, model="given") as restarted:
+        options = restarted.open("b").transcript.options
+    assert options == Options(model="given", profile="strict", asks_first=True)
+
+
+def test_a_setting_does_not_make_a_strict_chat_standard(chats, tmp_path):
+    chats.choose(chats.open("a"), {"profile": "strict"})
+    chats.close()
+    with service(tmp_path, profile="standard") as restarted:
+        assert restarted.open("a").transcript.options.profile == "strict"
+
+
+def test_a_file_from_tmp_is_kept_for_the_user_and_not_put_into_the_work_folder(chats):
+    (step,) = run(chat := chats.open("a"), "open('/tmp/a.csv', 'w').write('made')").steps
+    assert chat.transcript.read(step.files[0]) == b"made"
+    chat.worker.start_afresh()
+    (done,) = run(chat, "import os; os.listdir(), open('/tmp/a.csv').read()").executions
+    assert (done.value, done.files) == ("([], 'made')", [])
+
+
+def test_a_change_of_model_leaves_the_sandbox_alone(ollama, chats, containers):
+    ollama.models.append(Installed("other:3b", "3B"))
+    run(chat := chats.open("a"), "x = 1")
+    before = containers()
+    chats.choose(chat, {"model": "other:3b"})
+    ollama.say(fenced("print(x)"), "One.")
+    assert (ask(chat, "x?").answer, ollama.chats[-1]["model"]) == ("One.", "other:3b")
+    assert containers() == before
+
+
+TOO_LONG = Reply("the input length exceeds the context length", status=400)
+EVENTFUL = {
+    "A box holds 14 jars of 37 beans. How many is that?": ["14 * 37 = 518 beans"],
+    "Sum the north": [
+        "",
+        fenced("df = pd.DataFrame({'amount': [1]})"),
+        "Let me look.\n" + fenced("pip install polars", "bash") + fenced("df.amont"),
+        fenced("import os; os._exit(1)"),
+        fenced("df.plot.bar()\nprint(df.amount.sum())"),
+        fenced("print(df.amount.sum())"),
+        "It is 333.",
+        "It is 12.",
+    ],
+    "This one fails": [Reply("no", status=400)],
+    "Show a lot": [fenced("print(*range(1000, 1400))"), TOO_LONG, "Shown."],
+    "Fail after a step": [fenced("print(*range(2000, 2400))"), Reply("no", status=400)],
+}
+
+
+@pytest.mark.parametrize("window", [8192, 2048])
+def test_a_resumed_chat_prompts_the_model_exactly_as_a_live_one(
+    ollama, tmp_path, containers, window
+):
+    live, copy = tmp_path / "live", tmp_path / "copy"
+    with service(live, context_tokens=window) as chats:
+        chat = chats.open("a")
+        for number, (prompt, replies) in enumerate(EVENTFUL.items()):
+            ollama.say(*replies)
+            ask(chat, prompt)
+            if not number:
+                chat.upload("sales.csv", 30, [b"region,amount\nnorth,5\nsouth,7\n"])
+                run(chat, "len(df)")
+        assert not ollama.replies
+        shutil.copytree(live, copy)
+        ollama.say("Live.", "Resumed.")
+        ask(chat, "And the south?")
+    with service(copy, context_tokens=window) as chats:
+        ask(chats.open("a"), "And the south?")
+    as_live, as_resumed = (request["messages"] for request in ollama.chats[-2:])
+    assert as_resumed == as_live
+    told = str(as_live)
+    for fact in ("was empty", "makes data up", "can be installed", "are gone", "333 is not in"):
+        assert (fact in told) == (window == 8192), fact

@@ -1,0 +1,87 @@
+"""What the model is shown of a transcript, when its window is too small for all of it."""
+
+from itertools import pairwise
+
+import pytest
+
+from interpreter import InputError
+from interpreter.agent.context import check_room, fit, tokens_in, warning_about
+from interpreter.agent.strategies.guided.strategy import Guided
+from interpreter.core.messages import ToolCall, ToolResult
+from interpreter.core.settings import Settings
+from interpreter.core.turns import Prose
+from tests.unit.turns import attached, question, step
+
+request = Guided(Settings(instructions="Be brief.")).request
+
+
+def tables(count):
+    rows = " ".join(map(str, range(1000, 1300)))
+    shown = (step("print(table)", f"table{number} {rows}") for number in range(count))
+    return [question(f"Show table {n}", each, answer="Shown.") for n, each in enumerate(shown)]
+
+
+def test_a_step_is_a_tool_call_and_its_result_which_a_plain_model_gets_as_markdown():
+    turn = question("Go", Prose(text="Let me see."), step("print(1)", "1"))
+    *_, reply, result = fit(request([turn]), 8000).messages
+    assert (reply.parts[-1], type(result.parts[0])) == (ToolCall("print(1)", "python"), ToolResult)
+    assert reply.as_dict() == {
+        "role": "assistant",
+        "content": "Let me see.\n```python\nprint(1)\n```",
+    }
+
+
+def test_old_output_goes_first_and_the_users_words_and_cards_stay():
+    first = question("Amounts are in cents, by the way.", answer="Noted.")
+    turns = [attached("a.csv", amount=[5]), first, *tables(20), question("total?")]
+    messages, cuts = fit(request(turns), 3072)
+    text = "\n".join(message.text for message in messages)
+    for kept in ("Be brief.", "Amounts are in cents", "'amount'", "Show table 0", "table19 1000"):
+        assert kept in text
+    assert ("table0 1000" in text, tokens_in(messages) <= 3072) == (False, True)
+    assert "Dropped from its prompt: the output of earlier blocks" in warning_about(cuts)
+
+
+def test_one_cut_makes_room_for_several_turns_whose_prompts_only_grow():
+    prompts = [fit(request(tables(count)), 16_000).messages for count in range(1, 31)]
+    rereads = sum(later[: len(earlier)] != earlier for earlier, later in pairwise(prompts))
+    assert 0 < rereads <= 7
+
+
+@pytest.mark.parametrize(
+    "name_of", [lambda n: f"q{n}", lambda n: f"long_{chr(97 + n // 26)}{chr(97 + n % 26)}_heading"]
+)
+def test_a_table_of_500_columns_fits_and_the_column_asked_about_is_named(name_of):
+    columns = {name: [1] for name in [*map(name_of, range(499)), "net_revenue"]}
+    turns = [attached("wide.csv", **columns), question("What is the net revenue?")]
+    messages, cuts = fit(request(turns), 1536)
+    assert ("'net_revenue'" in messages[-1].text, warning_about(cuts)) == (True, None)
+    assert tokens_in(messages) < 1536
+
+
+def test_cards_get_shorter_before_a_question_is_refused():
+    columns = {"first heading": ["some text"], "second heading": [1]}
+    entries = request([*(attached(f"{n}.csv", **columns) for n in range(12)), question("Hi")])
+    check_room(entries, 768)
+    messages, cuts = fit(entries, 768)
+    assert "the sample values of files" in warning_about(cuts)
+    assert all(f"'{number}.csv'" in str(messages) for number in range(12))
+
+
+@pytest.mark.parametrize("prompt", ["word " * 9000, "7" * 9000, "漢" * 6000], ids=len)
+def test_a_prompt_that_cannot_fit_is_refused(prompt):
+    with pytest.raises(InputError, match=r"about 9,00\d tokens.*7,168.*context_tokens"):
+        check_room(request([question(prompt)]), 7168)
+
+
+def test_one_large_output_in_a_small_window_is_cut_to_fit():
+    turn = question("Go", step("print(numbers)", " ".join(map(str, range(1000, 2000)))))
+    messages, cuts = fit(request([turn]), 768)
+    assert ("part of the last block" in warning_about(cuts), tokens_in(messages) <= 768) == (
+        True,
+        True,
+    )
+
+
+def test_the_system_prompt_is_short():
+    assert tokens_in(request([question("Hi")])[0].messages) < 300

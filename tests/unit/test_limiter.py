@@ -1,0 +1,52 @@
+import math
+import time
+
+import pytest
+
+from interpreter import SandboxError
+from interpreter.sandbox.limiter import Holder, Limiter, Share
+
+
+@pytest.fixture
+def limiter():
+    return Limiter()
+
+
+def take(limiter, limit, evictable_from=math.inf, share=None):
+    """A slot, which its holder frees when evicted. It gives up after a few rounds."""
+    rounds = iter([False] * 3)
+    holder = Holder(lambda: slot.free() or True, evictable_from, share)
+    slot = limiter.acquire(holder, limit, lambda: next(rounds, True), lambda: None)
+    return slot
+
+
+def test_the_holder_that_has_been_idle_longest_is_evicted_and_no_other(limiter):
+    now = time.monotonic()
+    recent, _oldest, busy = (take(limiter, 3, since) for since in (now - 1, now - 2, math.inf))
+    newcomer = take(limiter, 3)
+    assert limiter.taken == {recent, busy, newcomer}
+
+
+def test_a_short_pause_costs_no_slot(limiter):
+    paused = take(limiter, 1, time.monotonic() + 600)
+    with pytest.raises(SandboxError, match="given up"):
+        take(limiter, 1)
+    assert (limiter.taken, limiter.line) == ({paused}, [])
+
+
+def test_nobody_is_evicted_while_a_slot_is_about_to_be_free(limiter):
+    closing, idle = take(limiter, 2), take(limiter, 2, -math.inf)
+    closing.is_closing = True
+    with pytest.raises(SandboxError):
+        take(limiter, 2)
+    assert idle in limiter.taken
+
+
+def test_a_share_makes_room_among_its_own_and_holds_nobody_else_back(limiter):
+    share = Share(1)
+    outsider, _first = take(limiter, 9, -math.inf), take(limiter, 9, 0, share)
+    second = take(limiter, 9, share=share)
+    assert limiter.taken == {outsider, second}
+    with pytest.raises(SandboxError):
+        take(limiter, 9, share=share)
+    assert take(limiter, 9) in limiter.taken
