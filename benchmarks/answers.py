@@ -18,8 +18,7 @@ from baselines import Baselines
 
 from interpreter.agent.checks.figures import figures_in
 from interpreter.evaluation.expectations import Expectation, Response
-from interpreter.evaluation.score_log import Log
-from interpreter.evaluation.scoring import Score, attempt, through_the_loop
+from interpreter.evaluation.scoring import Log, Score, attempt, through_the_loop
 from interpreter.evaluation.tasks import Task, all_tasks
 from interpreter.library.runtime import Runtime
 

@@ -18,7 +18,7 @@ from typing import NamedTuple
 from interpreter import Execution, Isolation
 from interpreter.agent.checks.figures import figures_in
 from interpreter.agent.checks.tracing import Sources
-from interpreter.evaluation.score_log import Log
+from interpreter.evaluation.scoring import Log
 
 
 class Case(NamedTuple):

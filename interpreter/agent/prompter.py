@@ -3,13 +3,13 @@
 import threading
 import time
 from collections import Counter
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from contextlib import closing
+from typing import Protocol
 
 from interpreter.agent import context, history
-from interpreter.agent.context import Cut, Prompt, tokens_in
+from interpreter.agent.context import Cut, Entry, Prompt, tokens_in
 from interpreter.agent.parsing.reply import Replying
-from interpreter.agent.strategies.base import Strategy
 from interpreter.core.events import NoticeEvent, TextEvent
 from interpreter.core.messages import Message
 from interpreter.core.results import Usage
@@ -20,6 +20,16 @@ from interpreter.models.base import Chunk, Driver, End, TooLongError
 _MOST_UNDERESTIMATES = 3
 _MARGIN_FOR_AN_UNDERESTIMATE = 1.4
 _LONGEST_TOKEN = 24
+
+
+class Strategy(Protocol):
+    """It has no state: all that it knows is in the turns, whose last is the present question."""
+
+    def request(self, turns: Sequence[Turn]) -> list[Entry]:
+        """All that the model is to be shown, before that is fitted into its window."""
+
+    def read(self, turns: Sequence[Turn], chunks: Generator[Chunk, None, None]) -> Replying:
+        """The model is asked only once `chunks` is read."""
 
 
 class Prompter:

@@ -8,14 +8,15 @@ from pathlib import Path
 
 import interpreter
 from interpreter.cli import terminal
+from interpreter.core.settings import Settings
 
 
 class Destination:
     """Without a folder, it is a new, private one in `data_dir`, made for the first file."""
 
-    def __init__(self, folder: str | None, overwrite: bool, data_dir: Path) -> None:
+    def __init__(self, folder: str | None, overwrite: bool, settings: Settings) -> None:
         self._folder = None if folder is None else _checked(folder)
-        self._overwrite, self._results = overwrite, data_dir / "results"
+        self._overwrite, self._results = overwrite, settings.data_dir / "results"
         self._saved: list[Path] = []
         self._failures: list[interpreter.InputError] = []
 

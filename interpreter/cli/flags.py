@@ -25,7 +25,6 @@ Overwrite = Annotated[
     bool, typer.Option("--overwrite", help="Replace files there, rather than number the new ones.")
 ]
 
-
 MODEL = "model", "ollama_host", "allow_cloud", "context_tokens", "instructions", "max_steps"
 SANDBOX = "profile", "timeout", "memory", "cpus", "pids", "image", "runtime"
 STATE = "fresh", "idle_timeout"
@@ -53,10 +52,9 @@ def with_flags(*names: str) -> Callable[[Command], Command]:
 
 def keywords_in(context: typer.Context) -> dict[str, Any]:
     """The settings that were given as flags, before the command's name or after it."""
-    given = [*(context.parent.params.items() if context.parent else ()), *context.params.items()]
-    return {
-        name: value for name, value in given if name in Settings.model_fields and value is not None
-    }
+    params = [*(context.parent.params.items() if context.parent else ()), *context.params.items()]
+    given = {name: value for name, value in params if value is not None}
+    return {name: given[name] for name in Settings.model_fields if name in given}
 
 
 def runtime_in(context: typer.Context) -> Runtime:
@@ -81,8 +79,5 @@ def _flag(name: str) -> Any:
     field = Settings.model_fields[name]
     spellings = f"--{name.replace('_', '-')}", *_SHORT.get(name, ())
     option = typer.Option(*spellings, metavar=field.title or None, help=field.description)
-    return (
-        Annotated[bool | None, option]
-        if field.annotation is bool
-        else Annotated[str | None, option]
-    )
+    kind: Any = bool if field.annotation is bool else str
+    return Annotated[kind | None, option]

@@ -3,10 +3,10 @@
 from collections.abc import Generator
 from typing import Annotated, Literal
 
-from pydantic import Field, field_serializer
+from pydantic import Field
 
 from interpreter.core.languages import Language
-from interpreter.core.record import Record, as_base64
+from interpreter.core.record import Bytes, Record
 from interpreter.core.results import Execution, File, Result
 
 
@@ -40,12 +40,8 @@ class OutputEvent(Record):
     type: Literal["output"] = "output"
     stream: Literal["stdout", "stderr"]
     text: str
-    raw: bytes | None = Field(default=None, repr=False)
+    raw: Bytes | None = Field(default=None, repr=False)
     """The piece as it was written, if that is not UTF-8."""
-
-    @field_serializer("raw", when_used="json-unless-none")
-    def _as_base64(self, raw: bytes) -> str:
-        return as_base64(raw)
 
 
 class FileEvent(Record):

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import Field, JsonValue, field_serializer
+from pydantic import Field, JsonValue
 
 from interpreter.core.diagnosis import Isolation
 from interpreter.core.languages import Language
-from interpreter.core.record import Record, as_base64
+from interpreter.core.record import Bytes, Record
 from interpreter.core.saving import save
 
 Status = Literal["ok", "error", "timeout", "out_of_memory", "crashed", "cancelled"]
@@ -22,7 +22,7 @@ class File(Record):
     name: str
     """Its path in the work folder or in /tmp, with / between the parts."""
     mime: str
-    data: bytes = Field(repr=False)
+    data: Bytes = Field(repr=False)
 
     def save(self, folder: str | os.PathLike[str] = ".", *, overwrite: bool = False) -> Path:
         """Write it there, and return its path. If that is taken it becomes `name (2).png`."""
@@ -30,10 +30,6 @@ class File(Record):
 
     def _repr_html_(self) -> str:
         return _for_jupyter(files=[self])
-
-    @field_serializer("data", when_used="json")
-    def _as_base64(self, data: bytes) -> str:
-        return as_base64(data)
 
 
 class Table(Record):

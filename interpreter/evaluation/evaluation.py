@@ -5,8 +5,7 @@ import re
 from pathlib import Path
 
 from interpreter.core.record import Record
-from interpreter.evaluation.score_log import Log
-from interpreter.evaluation.scoring import Score, attempt
+from interpreter.evaluation.scoring import Log, Score, attempt
 from interpreter.evaluation.tasks import Task, all_tasks
 from interpreter.library.runtime import Runtime
 from interpreter.models.ollama.catalog import choose

@@ -160,9 +160,7 @@ class Conversation:
         from interpreter.library.session import Session  # noqa: PLC0415
 
         self._session = Session(runtime, Transcript())
-        self._model = cache(
-            runtime.model
-        )  # made on first use, since loading Ollama's client is slow
+        self._model = cache(runtime.model)  # on first use, since `execute` does without
         self._calls = Calls()
         self._is_closed = False
         # It also runs if the conversation is forgotten, and at exit.

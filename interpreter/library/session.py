@@ -22,7 +22,7 @@ class Session:
 
     def __init__(self, runtime: Runtime, transcript: Transcript) -> None:
         self.settings, self.transcript = runtime.settings, transcript
-        self.workspace = Workspace(runtime.provider(), runtime.share, self.settings, transcript)
+        self.workspace = Workspace(runtime.provider(), runtime.share, transcript)
         self._prompter = Prompter(Guided(self.settings), transcript)
 
     def ask(

@@ -4,10 +4,9 @@ import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pydantic import BaseModel, ValidationError
+from pydantic import AliasPath, BaseModel, Field, ValidationError
 
-from interpreter.chats.notebook import cells
-from interpreter.chats.notebook.cells import Purpose
+from interpreter.chats.notebook.cells import AS_ATTACHED_MAGIC, FORMAT, KEY, NODE_MAGIC, Purpose
 from interpreter.core.errors import InputError
 from interpreter.core.inputs import checked_name
 from interpreter.core.languages import Language
@@ -34,17 +33,9 @@ class _Cell(BaseModel):
     metadata: dict[str, Any] = {}
 
 
-class _Ours(BaseModel):
-    format: int = cells.FORMAT
-
-
-class _Metadata(BaseModel):
-    local_code_interpreter: _Ours = _Ours()
-
-
 class _Notebook(BaseModel):
     cells: list[_Cell]
-    metadata: _Metadata = _Metadata()
+    format: int = Field(FORMAT, validation_alias=AliasPath("metadata", KEY, "format"))
 
 
 def read_notebook(path: Path) -> list[Item]:
@@ -53,7 +44,7 @@ def read_notebook(path: Path) -> list[Item]:
         if not path.is_file() or path.stat().st_size > _LARGEST_BYTES:
             raise InputError(f"{path} is not a file of up to 200 MB. Check the path.")
         notebook = _Notebook.model_validate_json(decode_text(path.read_bytes()))
-        if notebook.metadata.local_code_interpreter.format > cells.FORMAT:
+        if notebook.format > FORMAT:
             raise InputError(f"{path} was exported by a newer release. Upgrade to replay it.")
         items = [item for cell in notebook.cells if (item := _item(cell))]
     except OSError as error:
@@ -67,7 +58,7 @@ def read_notebook(path: Path) -> list[Item]:
 
 def _item(cell: _Cell) -> Item | None:
     source = "".join(cell.source).replace("\r\n", "\n")
-    purpose = Purpose.model_validate(cell.metadata.get(cells.KEY) or {"role": "block"})
+    purpose = Purpose.model_validate(cell.metadata.get(KEY) or {"role": "block"})
     if purpose.role == "file":
         return purpose.model_copy(update={"name": checked_name(purpose.name)})
     if purpose.role not in ("block", "question"):
@@ -75,9 +66,9 @@ def _item(cell: _Cell) -> Item | None:
     if cell.cell_type != "code":
         return source
     may_fail = "raises-exception" in str(cell.metadata.get("tags"))
-    if source.startswith(cells.NODE_MAGIC):
-        block = Block(source.removeprefix(cells.NODE_MAGIC), "javascript", may_fail)
+    if source.startswith(NODE_MAGIC):
+        block = Block(source.removeprefix(NODE_MAGIC), "javascript", may_fail)
     else:
-        code = _SETUP.sub("", source.removeprefix(cells.AS_ATTACHED_MAGIC))
+        code = _SETUP.sub("", source.removeprefix(AS_ATTACHED_MAGIC))
         block = Block(code, "python", may_fail)
     return block if block.code.strip() else None

@@ -2,7 +2,6 @@
 
 import struct
 from collections.abc import Iterator
-from functools import cache
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
@@ -27,7 +26,12 @@ class _Message(BaseModel):
     model_config = ConfigDict(frozen=True, strict=True, defer_build=True)
 
 
-class Execute(_Message):
+class _Job(_Message):
+    timeout: float | None = Field(default=None, exclude=True)
+    """None stands for the sandbox's own limit."""
+
+
+class Execute(_Job):
     type: Literal["execute"] = "execute"
     code: str
     language: Language = "python"
@@ -36,7 +40,7 @@ class Execute(_Message):
     full_output: bool = False
 
 
-class Load(_Message):
+class Load(_Job):
     """Load an attached file's tables, and send its card."""
 
     type: Literal["load"] = "load"
@@ -48,7 +52,7 @@ class Load(_Message):
     """Those of the other files."""
 
 
-class WarmUp(_Message):
+class WarmUp(_Job):
     type: Literal["warm_up"] = "warm_up"
     language: Literal["python"] = "python"
     step: str
@@ -145,16 +149,12 @@ class Answer(_Message):
 
 
 Reply = Report | Chunk | Finished | Answer
+_REPLIES = TypeAdapter[Reply](Annotated[Reply, Field(discriminator="type")])
 
 
 def encode(request: Request, payload: bytes = b"") -> bytes:
     header = request.model_dump_json().encode()
     return _LENGTHS.pack(len(header), len(payload)) + header + payload
-
-
-@cache
-def _replies() -> TypeAdapter[Reply]:
-    return TypeAdapter(Annotated[Reply, Field(discriminator="type")])
 
 
 class Decoder:
@@ -174,7 +174,7 @@ class Decoder:
             if len(self._buffer) < end:
                 return
             try:
-                header = _replies().validate_json(self._buffer[_LENGTHS.size : payload_start])
+                header = _REPLIES.validate_json(self._buffer[_LENGTHS.size : payload_start])
             except ValidationError:
                 raise ProtocolError("a garbled frame") from None
             payload = bytes(self._buffer[payload_start:end])

@@ -18,7 +18,7 @@ from interpreter.sandbox.sandbox import Sandbox
 
 class Provider:
     def __init__(self, settings: Settings, manager: Manager) -> None:
-        self._settings, self._manager = settings, manager
+        self.settings, self._manager = settings, manager
         self._policy = wanted_policy(settings)
         self.capacity = self._policy.scratch_sizes[WORK_FOLDER]
         """How many bytes a sandbox's work folder holds."""
@@ -27,29 +27,29 @@ class Provider:
     def backend(self) -> Backend:
         from interpreter.sandbox.backends.docker.backend import DockerBackend  # noqa: PLC0415
 
-        return DockerBackend(self._settings)
+        return DockerBackend(self.settings)
 
     @property
     def pool(self) -> Pool | None:
-        return self._manager.pool(self._key) if self._settings.pool_size else None
+        return self._manager.pool(self._key) if self.settings.pool_size else None
 
     def would_wait(self, holder: Holder) -> bool:
         """Whether `open` needs another sandbox to be closed first."""
         limiter = self._manager.limiter
-        is_full = limiter.is_full(self._settings.max_sandboxes) and not self._has_a_spare
+        is_full = limiter.is_full(self.settings.max_sandboxes) and not self._has_a_spare
         return is_full or limiter.has_used_its_share(holder)
 
     def prepare(self, cancel: threading.Event) -> Iterator[NoticeEvent]:
         """Do the slow, one-time work that `open` depends on."""
         if self._has_a_spare:
             return
-        choose_policy(self._settings, self.backend.cpus)  # refuse it before any long wait
+        choose_policy(self.settings, self.backend.cpus)  # refuse it before any long wait
         if not self.backend.image_id():
             yield from self.backend.build_image(cancel)
 
     def open(self, holder: Holder, gives_up: Callable[[], bool] = lambda: False) -> Sandbox:
         """A sandbox that nobody has used, once it has proven its isolation."""
-        settings, limiter = self._settings, self._manager.limiter
+        settings, limiter = self.settings, self._manager.limiter
         if pool := self.pool:
             pool.renew(settings)
         policy = pool.policy if pool else choose_policy(settings, self.backend.cpus)
@@ -77,6 +77,6 @@ class Provider:
         return spare and self._hand_over(spare, holder)
 
     def _hand_over(self, sandbox: Sandbox, holder: Holder) -> Sandbox:
-        is_pooling = bool(self._settings.pool_size) and not self._manager.is_exiting
+        is_pooling = bool(self.settings.pool_size) and not self._manager.is_exiting
         sandbox.hand_to(holder, self._policy.timeout, removed_in_background=is_pooling)
         return sandbox

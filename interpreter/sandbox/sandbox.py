@@ -62,8 +62,7 @@ class Sandbox:
     def warm_up(self) -> None:
         """Take one short step that the first block is then spared."""
         # Its number is 0. Tracebacks show the others, which must not depend on the warm-up.
-        block = Block(0, self.steps_left.pop(0))
-        for _ in self._run(block, warm_up.SECONDS_A_STEP, threading.Event()):
+        for _ in self._run(Block(0, self.steps_left.pop(0)), threading.Event()):
             pass
         outcome = self.outcome()
         # An error is one that the code would meet as well. Anything else leaves work half done.
@@ -75,15 +74,13 @@ class Sandbox:
         self._client.slot.holder = holder
         self._timeout, self._removed_in_background = timeout, removed_in_background
 
-    def stream(
-        self, job: Job, cancel: threading.Event, timeout: float | None = None
-    ) -> Generator[OutputEvent, None, None]:
+    def stream(self, job: Job, cancel: threading.Event) -> Generator[OutputEvent, None, None]:
         """Yield the job's output as it comes. Closing the generator stops the job."""
         self._blocks_run += 1
-        return self._run(Block(self._blocks_run, job), timeout or self._timeout, cancel)
+        return self._run(Block(self._blocks_run, job), cancel)
 
-    def run(self, job: Job, cancel: threading.Event, timeout: float | None = None) -> Outcome:
-        for _ in self.stream(job, cancel, timeout):
+    def run(self, job: Job, cancel: threading.Event) -> Outcome:
+        for _ in self.stream(job, cancel):
             pass
         return self.outcome()
 
@@ -131,10 +128,8 @@ class Sandbox:
         """Close it, without waiting until it is gone."""
         self._client.hang_up("cancelled", _CLOSED)
 
-    def _run(
-        self, block: Block, timeout: float, cancel: threading.Event
-    ) -> Generator[OutputEvent, None, None]:
-        self._last = block
+    def _run(self, block: Block, cancel: threading.Event) -> Generator[OutputEvent, None, None]:
+        self._last, timeout = block, block.job.timeout or self._timeout
         self._client.expect(block)
         stop_wanted = threading.Event()
         watch = partial(self._watch, block, timeout, cancel, stop_wanted)

@@ -85,7 +85,7 @@ def _multiply(sandbox: Sandbox) -> tuple[Execution, bool, str]:
 
 
 def _execute(sandbox: Sandbox, code: str, timeout: float = _PATIENCE) -> Execution:
-    return sandbox.run(Execute(code=code), threading.Event(), timeout).execution
+    return sandbox.run(Execute(code=code, timeout=timeout), threading.Event()).execution
 
 
 def _last_number(done: Execution) -> int:

@@ -1,7 +1,7 @@
 """Puts the web application together: our routes, our static files, and Gradio's page."""
 
+import mimetypes
 from pathlib import Path
-from typing import Any
 
 import gradio as gr
 from fastapi import FastAPI, Request
@@ -13,34 +13,19 @@ from starlette.staticfiles import StaticFiles
 
 import interpreter
 from interpreter.chats.database import StorageError
-from interpreter.core.settings import Settings
-from interpreter.library.service.service import ChatService
-from interpreter.server.health import Health
-from interpreter.server.model_download import Download
 from interpreter.server.page import layout
 from interpreter.server.page.routes import router
-from interpreter.server.security.credentials import Credentials
+from interpreter.server.page.snapshot import ServerState
 
 _STATIC = Path(__file__).parent / "page" / "static"
 
 
-class _Static(StaticFiles):
-    def file_response(self, full_path: Any, *arguments: Any, **keywords: Any) -> Response:
-        """Windows's registry may call a script plain text, which a browser would not run."""
-        response = super().file_response(full_path, *arguments, **keywords)
-        if str(full_path).endswith(".js"):
-            response.headers["Content-Type"] = "text/javascript; charset=utf-8"
-        return response
-
-
-def build_app(
-    settings: Settings, chats: ChatService, health: Health, credentials: Credentials
-) -> FastAPI:
+def build_app(server: ServerState) -> FastAPI:
     app = FastAPI(openapi_url=None)
-    app.state.chats, app.state.health, app.state.download = chats, health, Download(settings)
-    app.state.credentials = credentials
+    app.state.server = server
     app.include_router(router)
-    app.mount("/app", _Static(directory=_STATIC))
+    mimetypes.add_type("text/javascript", ".js")  # Windows's registry may call it plain text
+    app.mount("/app", StaticFiles(directory=_STATIC))
     app.add_exception_handler(interpreter.InterpreterError, _explain)
     for malformed in (RequestValidationError, ValidationError, ClientDisconnect):
         app.add_exception_handler(malformed, _refuse)

@@ -15,7 +15,9 @@ from interpreter.server.app import build_app
 from interpreter.server.browser import opened_in_a_browser
 from interpreter.server.gradio_setup import make_cache_folder, without_proxies
 from interpreter.server.health import Health
+from interpreter.server.model_download import Download
 from interpreter.server.page import views
+from interpreter.server.page.snapshot import ServerState
 from interpreter.server.security.credentials import Credentials
 from interpreter.server.security.middleware import Guard
 
@@ -38,7 +40,7 @@ def serve(
         chats.store.lock.publish(origin := _origin(address, port))
         credentials = Credentials(port)
         with without_proxies():
-            app = build_app(runtime.settings, chats, health, credentials)
+            app = build_app(ServerState(chats, health, Download(runtime.settings), credentials))
         health.start(chats.defaults.model)
         guarded = Guard(app, credentials, [host, address, *names], views.render("visitor.html"))
         _announce(link := f"{origin}/?token={credentials.token}", address)

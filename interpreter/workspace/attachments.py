@@ -5,7 +5,6 @@ import itertools
 import threading
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 from pydantic import ValidationError
 
@@ -34,11 +33,6 @@ class _Card(Record):
     tables: list[TableCard]
     notes: list[str]
     warnings: list[str]
-
-
-class Attached(NamedTuple):
-    attachment: Attachment
-    outcome: Outcome
 
 
 class Attachments:
@@ -79,7 +73,7 @@ class Attachments:
 
     def add(
         self, upload: Upload, version: Version, sandbox: Sandbox, cancel: threading.Event
-    ) -> Attached | None:
+    ) -> Attachment | None:
         """None if it was cancelled. Unless it returns a file, the sandbox is left untidy."""
         assert version.key
         name, pieces = upload.name, self._journal.store.get(version.key)
@@ -87,22 +81,22 @@ class Attachments:
             sandbox.write(name, _until(cancel, pieces))
         except RefusedError as error:
             raise InputError(f"{name} could not be attached: {error}. {_REMEDY}") from None
-        outcome = sandbox.run(self._job(name), cancel, _SECONDS_TO_LOAD)
+        outcome = sandbox.run(self._job(name), cancel)
         if cancel.is_set():
             return None
         attachment = self._attachment(upload, _card_in(outcome))
         self.record(attachment, version, was_read=outcome.execution.status == "ok")
-        return Attached(attachment, outcome)
+        return attachment
 
     def record(self, attachment: Attachment, version: Version, was_read: bool) -> None:
         name = attachment.name
         self._variables[name] = {table.sheet or "": table.variable for table in attachment.tables}
-        job = self._job(name) if was_read else None
-        self._journal.add(Entry(job, {name: version}, label=name, timeout=_SECONDS_TO_LOAD))
+        self._journal.add(Entry(self._job(name) if was_read else None, {name: version}, label=name))
 
     def _job(self, name: str) -> Load:
         taken = [v for file, own in self._variables.items() if file != name for v in own.values()]
-        return Load(name=name, variables=self._variables.get(name, {}), taken=taken)
+        earlier = self._variables.get(name, {})
+        return Load(name=name, variables=earlier, taken=taken, timeout=_SECONDS_TO_LOAD)
 
     def _attachment(self, upload: Upload, card: _Card) -> Attachment:
         notes = card.notes

@@ -29,7 +29,6 @@ class Entry:
     changes: Contents = field(default_factory=dict)
     label: str = ""
     """What the user would call it."""
-    timeout: float | None = None
     fingerprint: int | None = None
     has_unlisted_changes: bool = False
 
@@ -41,8 +40,8 @@ def fingerprint(execution: Execution) -> int | None:
 
 
 class Journal:
-    def __init__(self, capacity: int, full_output: bool) -> None:
-        self.capacity, self._full_output = capacity, full_output
+    def __init__(self, capacity: int) -> None:
+        self.capacity = capacity
         self.store = BlobStore()
         self.entries: list[Entry] = []
         self.contents: dict[str, Version] = {}
@@ -65,28 +64,12 @@ class Journal:
         self._forget_old_versions()
 
     def add_block(
-        self,
-        done: Execution,
-        again: str | None,
-        changes: Contents,
-        has_unlisted_changes: bool,
-        timeout: float | None = None,
+        self, done: Execution, again: Execute | None, changes: Contents, has_unlisted_changes: bool
     ) -> None:
-        """`again` is the code that would repeat it, unless it cannot be repeated."""
-        job = Execute(
-            code=again or "", language=done.language, draw=False, full_output=self._full_output
-        )
+        """`again` would repeat it, unless it cannot be repeated."""
+        job = again and again.model_copy(update={"draw": False})
         label = done.code.strip().partition("\n")[0][:60]
-        self.add(
-            Entry(
-                job if again else None,
-                changes,
-                label,
-                timeout,
-                fingerprint(done),
-                has_unlisted_changes,
-            )
-        )
+        self.add(Entry(job, changes, label, fingerprint(done), has_unlisted_changes))
 
     def forget_blocks(self) -> None:
         """Keep only the files as they are now, and the loading of the attachments among them."""

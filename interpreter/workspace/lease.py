@@ -5,7 +5,7 @@ import math
 import threading
 import time
 from collections.abc import Callable, Iterator
-from enum import Enum, auto
+from enum import Enum
 
 from interpreter.core.errors import InputError, SandboxError
 from interpreter.core.timers import Timer
@@ -20,34 +20,30 @@ _SECONDS_FOR_A_REPLY = 300
 
 
 class State(Enum):
-    """In any but the first, the next block needs a new sandbox, into which all is restored."""
+    """What has happened to the sandbox. Unless it is sound, the next block needs a new one."""
 
-    SOUND = auto()
-    LOST = auto()
-    LOST_PYTHON = auto()
-    LOST_JAVASCRIPT = auto()
-    LOST_BOTH = auto()
-    IDLE = auto()
-    EVICTED = auto()
-    CLOSED = auto()
-    HALF_ATTACHED = auto()
-    HALF_RESTORED = auto()
+    SOUND = "is sound"
+    LOST = "was lost"
+    LOST_PYTHON = "lost its Python"
+    LOST_JAVASCRIPT = "lost its JavaScript"
+    LOST_BOTH = "lost its Python and JavaScript"
+    IDLE = "was released as idle"
+    EVICTED = "had to make room for another"
+    CLOSED = "was closed"
+    HALF_ATTACHED = "was left with half a file"
+    HALF_RESTORED = "was only half ready"
 
 
 class Lease:
     def __init__(
-        self,
-        provider: Provider,
-        share: Share | None,
-        idle_seconds: float,
-        before_release: Callable[[], object],
+        self, provider: Provider, share: Share | None, before_release: Callable[[], object]
     ) -> None:
         self.sandbox: Sandbox | None = None
         self.state = State.SOUND
         self.closed = False
         self._provider = provider
         self._holder = Holder(lambda: self._release_if_idle(0, State.EVICTED), share=share)
-        self._idle_since, self._idle_seconds = math.inf, idle_seconds
+        self._idle_since, self._idle_seconds = math.inf, provider.settings.idle_timeout
         self._before_release = before_release
         self._prefetch: Prefetch | None = None
         self._timer: Timer | None = None

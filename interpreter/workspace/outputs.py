@@ -30,6 +30,7 @@ _TYPES = {
     ".webp": "image/webp",
     ".xlsx": f"{_OFFICE}.spreadsheetml.sheet",
 }
+_TABLES = TypeAdapter(list[Table], config={"defer_build": True})
 _NOT_PLAIN = "only plain files with plain names are"
 _HIDDEN = "hidden files stay in the sandbox"
 _TOO_MANY = f"a block may hand back {MOST_FILES_OUT:,} files, so zip them"
@@ -151,14 +152,9 @@ def _why_it_stays(name: str) -> str | None:
 
 def tables_in(data: bytes) -> list[Table]:
     try:
-        return _tables().validate_json(data) if data else []
+        return _TABLES.validate_json(data) if data else []
     except ValidationError:
         return []
-
-
-@cache
-def _tables() -> TypeAdapter[list[Table]]:
-    return TypeAdapter(list[Table])
 
 
 @cache

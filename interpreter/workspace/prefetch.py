@@ -5,7 +5,6 @@ import threading
 from concurrent.futures import wait
 
 from interpreter.core import cpu_usage
-from interpreter.core.cpu_usage import CORES_OF_A_SANDBOX
 from interpreter.core.threads import POLL_SECONDS, in_the_background
 from interpreter.sandbox.limiter import Holder
 from interpreter.sandbox.provider import Provider
@@ -41,7 +40,7 @@ class Prefetch:
             self.sandbox.close()
 
     def _get_ready(self, provider: Provider, holder: Holder) -> None:
-        with cpu_usage.using(CORES_OF_A_SANDBOX):
+        with cpu_usage.using(cpu_usage.CORES_OF_A_SANDBOX):
             # No code may come, so it is not worth waiting in line for.
             sandbox = self.sandbox = provider.open(holder, gives_up=lambda: True)
             while sandbox.steps_left and not (self._wanted or self._abandoned):

@@ -3,6 +3,7 @@
 from interpreter.core.source_code import part_that_ran
 from interpreter.core.transcript import Transcript
 from interpreter.core.turns import FileRef, Step
+from interpreter.sandbox.protocol import Execute
 from interpreter.workspace.attachments import Attachments
 from interpreter.workspace.journal import Contents, Journal, Version
 
@@ -26,6 +27,7 @@ def recall(transcript: Transcript, journal: Journal, attachments: Attachments) -
 def _add_block(step: Step, changes: Contents, journal: Journal) -> None:
     """Of one that failed, only the code that ran is repeated."""
     ran = part_that_ran(step.result)
-    again = f"{ran}\npass" if ran and step.status != "ok" else ran  # with no value, as it had none
+    code = step.code if step.status == "ok" else f"{ran}\npass"  # with no value, as it had none
+    again = Execute(code=code, language=step.language) if ran else None
     journal.add_block(step.result, again, changes, has_unlisted_changes=True)
     journal.failed_blocks += ran is None

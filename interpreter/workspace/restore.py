@@ -52,13 +52,15 @@ class Restoration:
             self._put_right(entry.changes, sandbox)
         if not job or self._cancel.is_set():
             return
-        outcome = sandbox.run(job, self._cancel, entry.timeout)
+        outcome = sandbox.run(job, self._cancel)
         done = outcome.execution
         if self._cancel.is_set():
             return
         if done.status != "ok" or outcome.ending.lost:
             why = error_line(done) or "it ended its process"
-            self._tell(f"{entry.label!r} could not be run again, so its variables are gone: {why}")
+            self.losses.append(
+                f"{entry.label!r} could not be run again, so its variables are gone: {why}"
+            )
         if outcome.ending.lost or not sandbox.alive:
             entry.job = None
             raise RuinedError
@@ -67,13 +69,9 @@ class Restoration:
             if done.status == "ok" and (
                 differs or entry.fingerprint not in (None, fingerprint(done))
             ):
-                self._tell(
+                self.losses.append(
                     f"{entry.label!r} gave other output this time, so its variables may differ."
                 )
-
-    def _tell(self, loss: str) -> None:
-        if loss not in self.losses:
-            self.losses.append(loss)
 
     def _undo_differences(self, entry: Entry, outcome: Outcome, sandbox: Sandbox) -> bool:
         """Say whether a file came out with other contents."""

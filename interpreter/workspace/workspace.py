@@ -7,20 +7,18 @@ from collections import deque
 from collections.abc import Generator, Iterable, Iterator
 
 from interpreter.core import cpu_usage
-from interpreter.core.cpu_usage import CORES_OF_A_SANDBOX
 from interpreter.core.diagnosis import Isolation
 from interpreter.core.errors import SandboxError
 from interpreter.core.events import Event, ExecutionEvent, FileEvent, NoticeEvent
 from interpreter.core.inputs import Upload
 from interpreter.core.languages import TITLES, Language
 from interpreter.core.results import Attachment, Execution, File
-from interpreter.core.settings import Settings
 from interpreter.core.transcript import Transcript
 from interpreter.core.turns import Step
 from interpreter.sandbox.limiter import Share
-from interpreter.sandbox.protocol import Execute
+from interpreter.sandbox.protocol import Execute, Finished
 from interpreter.sandbox.provider import Provider
-from interpreter.sandbox.sandbox import Outcome, Sandbox
+from interpreter.sandbox.sandbox import Sandbox
 from interpreter.workspace.attachments import Attachments
 from interpreter.workspace.journal import Journal
 from interpreter.workspace.lease import Lease, State
@@ -28,27 +26,12 @@ from interpreter.workspace.outputs import Outputs, tables_in
 from interpreter.workspace.recall import recall
 from interpreter.workspace.restore import Restoration, RuinedError
 
-_WHAT_HAPPENED = {
-    State.LOST: "was lost",
-    State.LOST_PYTHON: "lost its Python",
-    State.LOST_JAVASCRIPT: "lost its JavaScript",
-    State.LOST_BOTH: "lost its Python and JavaScript",
-    State.IDLE: "was released as idle",
-    State.EVICTED: "had to make room for another",
-    State.CLOSED: "was closed",
-    State.HALF_ATTACHED: "was left with half a file",
-    State.HALF_RESTORED: "was only half ready",
-}
-
 
 class Workspace:
-    def __init__(
-        self, provider: Provider, share: Share | None, settings: Settings, earlier: Transcript
-    ) -> None:
-        self._provider, self._share, self._settings = provider, share, settings
-        self._fresh = settings.fresh
+    def __init__(self, provider: Provider, share: Share | None, earlier: Transcript) -> None:
+        self._provider, self._share, self._fresh = provider, share, provider.settings.fresh
         self._undelivered: dict[str, File]
-        self._last_timeout: float | None = None
+        self._unrecorded: Execute | None
         self._start_empty()
         recall(earlier, self._journal, self._attachments)
         if self._journal.entries or self._journal.failed_blocks:
@@ -83,23 +66,22 @@ class Workspace:
                     return None
                 self._lease.state = State.HALF_ATTACHED  # unless all goes well
                 if attached := self._attachments.add(upload, version, sandbox, cancel):
-                    self._lease.state = _state_after(attached.outcome)
-                    return attached.attachment
+                    self._lease.state = _state_after(sandbox.outcome().ending)
+                    return attached
         return None
 
     def execute(
         self, step: Step, cancel: threading.Event, timeout: float | None = None
     ) -> Generator[Event, None, Execution]:
         """It notes in the step which files are gone, for when a saved chat is recalled."""
-        job = Execute(
-            code=step.code, language=step.language, full_output=self._settings.full_output
-        )
+        full = self._provider.settings.full_output
+        job = Execute(code=step.code, language=step.language, timeout=timeout, full_output=full)
         names = set(self._journal.contents)
         with self._turn():
             if sandbox := (yield from self._ready(step.language, cancel)):
-                self._is_unrecorded, self._last_timeout = True, timeout
-                yield from sandbox.stream(job, cancel, timeout)
-                execution, warnings = self._record(sandbox)
+                self._unrecorded = job
+                yield from sandbox.stream(job, cancel)
+                execution, warnings = self._record(job, sandbox)
             else:
                 execution, warnings = _never_started(step), []
         step.removed = sorted({*names, *self._undelivered} - self._journal.contents.keys())
@@ -125,12 +107,10 @@ class Workspace:
 
     def _start_empty(self) -> None:
         self._process = os.getpid()
-        self._lease = Lease(
-            self._provider, self._share, self._settings.idle_timeout, self._catch_up
-        )
-        self._journal = Journal(self._provider.capacity, self._settings.full_output)
+        self._lease = Lease(self._provider, self._share, self._catch_up)
+        self._journal = Journal(self._provider.capacity)
         self._attachments = Attachments(self._journal)
-        self._is_unrecorded = False
+        self._unrecorded = None
         self._undelivered = {}
         self._losses: deque[str] = deque(maxlen=8)
 
@@ -138,18 +118,18 @@ class Workspace:
     def _turn(self) -> Iterator[None]:
         if self._process != os.getpid():  # a fork must leave its parent's sandbox and store alone
             self._start_empty()
-        with self._lease.in_use(), cpu_usage.using(CORES_OF_A_SANDBOX):
+        with self._lease.in_use(), cpu_usage.using(cpu_usage.CORES_OF_A_SANDBOX):
             self._catch_up()
             try:
                 yield
             finally:
-                if self._fresh and not self._is_unrecorded:
+                if self._fresh and not self._unrecorded:
                     self._lease.release()
 
     def _catch_up(self) -> None:
         """Record a block whose reader walked away."""
-        if self._is_unrecorded and self._lease.sandbox:
-            self._record(self._lease.sandbox)
+        if self._unrecorded and self._lease.sandbox:
+            self._record(self._unrecorded, self._lease.sandbox)
 
     def _ready(
         self, language: Language, cancel: threading.Event
@@ -171,7 +151,7 @@ class Workspace:
                 if not cancel.is_set():
                     lease.state = State.SOUND
         was_replaced = lease.state is State.SOUND and not self._fresh
-        yield from self._tell_of(restoration, _WHAT_HAPPENED.get(cause) if was_replaced else None)
+        yield from self._tell_of(restoration, cause if was_replaced else State.SOUND)
         return None if cancel.is_set() else lease.sandbox
 
     def _restore(
@@ -187,12 +167,12 @@ class Workspace:
                 text = f"Restoring the sandbox: step {step} of {len(entries)}"
                 yield NoticeEvent(kind="progress", text=text)
 
-    def _tell_of(self, restoration: Restoration, why: str | None) -> list[NoticeEvent]:
-        """`why` is what became of the last sandbox, if another has now taken its place."""
-        journal, losses, notices = self._journal, restoration.losses, []
-        if why and (journal.entries or journal.failed_blocks):
-            text = f"The sandbox {why}. A new one has the files, and has run the successful blocks."
-            notices.append(NoticeEvent(text=text))
+    def _tell_of(self, restoration: Restoration, cause: State) -> list[NoticeEvent]:
+        """`cause` is what became of the last sandbox, if another has now taken its place."""
+        journal, losses, notices = self._journal, list(dict.fromkeys(restoration.losses)), []
+        if cause is not State.SOUND and (journal.entries or journal.failed_blocks):
+            now = "A new one has the files, and has run the successful blocks."
+            notices.append(NoticeEvent(text=f"The sandbox {cause.value}. {now}"))
             if failed := journal.failed_blocks:
                 blocks = "a block" if failed == 1 else f"{failed} blocks"
                 losses = [f"Any variables set by {blocks} that did not succeed are gone.", *losses]
@@ -200,25 +180,21 @@ class Workspace:
         self._losses.extend(losses)
         return [*notices, *(NoticeEvent(kind="warning", text=loss) for loss in losses)]
 
-    def _record(self, sandbox: Sandbox) -> tuple[Execution, list[str]]:
+    def _record(self, job: Execute, sandbox: Sandbox) -> tuple[Execution, list[str]]:
         """Fetch and note what the block did. Return that, and what the user must know of it."""
-        outcome = sandbox.outcome()
-        outputs, done = Outputs(sandbox, outcome.ending, self._journal), outcome.execution
-        again = (
-            done.code if done.status == "ok" and done.language not in outcome.ending.lost else None
-        )
-        self._journal.add_block(
-            done, again, outputs.changes, bool(outcome.ending.unlisted), self._last_timeout
-        )
-        self._is_unrecorded, self._lease.state = False, _state_after(outcome)
+        done, tables, ending = sandbox.outcome()
+        outputs = Outputs(sandbox, ending, self._journal)
+        again = job if done.status == "ok" and job.language not in ending.lost else None
+        self._journal.add_block(done, again, outputs.changes, bool(ending.unlisted))
+        self._unrecorded, self._lease.state = None, _state_after(ending)
         warnings = outputs.complaints()
         if not (self._fresh or self._lease.closed):
-            if loss := _loss_of(outcome, sandbox):
+            if loss := _loss_of(job.language, ending, sandbox):
                 warnings.append(loss)
             elif not again:
                 self._journal.failed_blocks += 1
         self._undelivered |= outputs.files
-        results = {"files_left_out": outputs.files_left_out, "tables": tables_in(outcome.json)}
+        results = {"files_left_out": outputs.files_left_out, "tables": tables_in(tables)}
         return done.model_copy(update=results), warnings
 
 
@@ -232,21 +208,18 @@ def _unless(cancel: threading.Event) -> Iterator[None]:
             raise
 
 
-def _loss_of(outcome: Outcome, sandbox: Sandbox) -> str | None:
+def _loss_of(language: Language, ending: Finished, sandbox: Sandbox) -> str | None:
     if not sandbox.alive:
         return "What this block did to variables and files is gone with its sandbox."
-    if (language := outcome.execution.language) in outcome.ending.lost:
+    if language in ending.lost:
         return f"{TITLES[language]} ended, so this block's own variables are gone."
     return None
 
 
-def _state_after(outcome: Outcome) -> State:
-    match outcome.ending.lost:
-        case []:
-            return State.SOUND
-        case [language]:
-            return State.LOST_PYTHON if language == "python" else State.LOST_JAVASCRIPT
-    return State.LOST_BOTH
+def _state_after(ending: Finished) -> State:
+    if "python" in ending.lost:
+        return State.LOST_BOTH if "javascript" in ending.lost else State.LOST_PYTHON
+    return State.LOST_JAVASCRIPT if ending.lost else State.SOUND
 
 
 def _never_started(step: Step) -> Execution:

@@ -31,7 +31,7 @@ def run(
 ) -> None:
     """Answer one question."""
     runtime = _runtime(context)
-    destination = Destination(out, overwrite, runtime.settings.data_dir)
+    destination = Destination(out, overwrite, runtime.settings)
     has_files_in_json = as_json and out is None
     prompt = read_prompt(prompt)
 
@@ -75,7 +75,7 @@ def execute(
 ) -> None:
     """Run Python or JavaScript in a sandbox, without a model."""
     runtime = _runtime(context)
-    destination = Destination(out, overwrite, runtime.settings.data_dir)
+    destination = Destination(out, overwrite, runtime.settings)
     has_files_in_json = as_json and out is None
     code, language = read_program(file, language)
     display = Display(as_json, as_a_program=True, verbatim=True)
@@ -96,10 +96,7 @@ def inspect(
     as_json: flags.Json = False,
 ) -> None:
     """Show how a file is read. That is its tables, what was assumed, and the code to load them."""
-    with (
-        conversation_in(runtime_in(context)) as conversation,
-        Display() as display,
-    ):
+    with conversation_in(runtime_in(context)) as conversation, Display() as display:
         attachment = conversation.attach(file, on_progress=display.show)
     if as_json:
         terminal.print_json(attachment)
@@ -125,9 +122,7 @@ def replay(
     runtime = _runtime(context)
     follower = Follower(Display(as_json, as_a_program=True))
     again = Replay(notebook, files or [], runtime, follower.show)
-    destination = Destination(
-        again.name if out is None else out, overwrite, runtime.settings.data_dir
-    )
+    destination = Destination(again.name if out is None else out, overwrite, runtime.settings)
     follower.follow(again.run(), again.cancel, destination)
     if as_json:
         terminal.print_json(again.outcome)

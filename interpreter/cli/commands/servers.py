@@ -64,7 +64,7 @@ def mcp(
             'The MCP server needs the extra "mcp". In a clone, run: pip install ".[mcp]"'
         )
     runtime = runtime_in(context)
-    destination = Destination(out, overwrite, runtime.settings.data_dir)
+    destination = Destination(out, overwrite, runtime.settings)
     from interpreter.mcp_server.main import serve  # noqa: PLC0415
 
     serve(runtime, folders or [], destination.save)

@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from typing import Any, NamedTuple
 
 import httpx
-from pydantic import BaseModel
+from pydantic import AliasPath, BaseModel, Field
 from tenacity import Retrying
 
 from interpreter.core.errors import MissingModelError, ModelError
@@ -30,16 +30,12 @@ class Choice(NamedTuple):
     digest: str
 
 
-class _Details(BaseModel):
-    family: str = ""
-    parameter_size: str = ""
-
-
 class _Installed(BaseModel):
     name: str
     digest: str = ""
     remote_host: str = ""
-    details: _Details = _Details()
+    family: str = Field("", validation_alias=AliasPath("details", "family"))
+    size: str = Field("", validation_alias=AliasPath("details", "parameter_size"))
 
     @property
     def is_in_cloud(self) -> bool:
@@ -47,7 +43,7 @@ class _Installed(BaseModel):
 
     @property
     def billions(self) -> float | None:
-        size = re.fullmatch(r"(\d+(?:\.\d+)?)([MBT])", self.details.parameter_size)
+        size = re.fullmatch(r"(\d+(?:\.\d+)?)([MBT])", self.size)
         return float(size[1]) * {"M": 1e-3, "B": 1, "T": 1e3}[size[2]] if size else None
 
 
@@ -87,7 +83,7 @@ def choose(settings: Settings) -> Choice:
         else:
             model, description = _best(http, installed)
     in_cloud = model.is_in_cloud or bool(description.remote_host)
-    window, family = description.context_tokens, model.details.family
+    window, family = description.context_tokens, model.family
     return Choice(model.name, model.billions, window, family, in_cloud, model.digest)
 
 
@@ -186,11 +182,8 @@ def _describe(http: httpx.Client, model: _Installed) -> _Description:
     return _described[key]
 
 
+@Retrying(**retry_options(attempts=3)).wraps
 def _fetch(http: httpx.Client, method: str, path: str, model: str | None = None) -> bytes:
-    return Retrying(**retry_options(attempts=3))(_request, http, method, path, model)
-
-
-def _request(http: httpx.Client, method: str, path: str, model: str | None) -> bytes:
     response = http.request(method, path, json={"model": model} if model else None)
     if response.is_error and (model or response.is_server_error):
         raise ServerError(response.text, response.status_code)

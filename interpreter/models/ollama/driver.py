@@ -3,7 +3,7 @@
 import re
 import threading
 from collections.abc import AsyncIterator, Callable, Generator, Iterator, Sequence
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import httpx
@@ -29,14 +29,17 @@ _TOO_LONG = re.compile(r"exceeds? .{0,30}context|longer than .{0,20}context", re
 class OllamaDriver:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._choice: catalog.Choice | None = None
+        self._is_announced = bool(settings.model)
+
+    @cached_property
+    def choice(self) -> catalog.Choice:
+        return catalog.choose(self._settings)
 
     def prepare(self) -> Iterator[NoticeEvent]:
-        if self._choice:
+        choice = self.choice
+        if self._is_announced:
             return
-        choice = self._choice = catalog.choose(self._settings)
-        if self._settings.model:
-            return
+        self._is_announced = True
         text = f"Using {choice.name}."
         if choice.billions and choice.billions < catalog.SMALL_BELOW_BILLIONS:
             text += (
@@ -61,7 +64,6 @@ class OllamaDriver:
 
     def load(self) -> None:
         """A request with no prompt. With another window, the first question would load it again."""
-        list(self.prepare())
         if self.choice.in_cloud:
             return
         request = {"model": self.choice.name, "stream": False, "keep_alive": _KEEP_ALIVE}
@@ -71,11 +73,6 @@ class OllamaDriver:
             )
             if not response.is_success:
                 raise ServerError(response.text, response.status_code)
-
-    @property
-    def choice(self) -> catalog.Choice:
-        assert self._choice, "prepare comes first"
-        return self._choice
 
     @property
     def _window(self) -> int:

@@ -1,26 +1,21 @@
 """Passes Ollama's stream on, less whatever an attempt that failed has shown already."""
 
 import asyncio
-import contextlib
 import io
 import threading
 from collections.abc import Callable, Coroutine, Generator
 from typing import Any
 
-from pydantic import BaseModel
+from pydantic import AliasPath, BaseModel, Field
 
 from interpreter.core.events import NoticeEvent, TextEvent, ThinkingEvent
 from interpreter.core.threads import POLL_SECONDS, Feed
 from interpreter.models.base import Chunk, End, NativeCall
 
 
-class _Function(BaseModel):
-    name: str = ""
-    arguments: Any = None
-
-
 class _Call(BaseModel):
-    function: _Function = _Function()
+    name: str = Field("", validation_alias=AliasPath("function", "name"))
+    arguments: Any = Field(None, validation_alias=AliasPath("function", "arguments"))
 
 
 class _Message(BaseModel):
@@ -83,7 +78,7 @@ class Relay:
         if text:
             self.emit(TextEvent(text=text))
         for call in part.message.tool_calls or ():
-            self.emit(NativeCall(call.function.name, call.function.arguments))
+            self.emit(NativeCall(call.name, call.arguments))
         if part.done:
             tokens = part.prompt_eval_count or 0, part.eval_count or 0
             self.emit(End(part.done_reason != "length", tokens))
@@ -92,25 +87,21 @@ class Relay:
 def stream_from(
     produce: Callable[[Callable[[Chunk], None]], Coroutine[Any, Any, None]], cancel: threading.Event
 ) -> Generator[Chunk, None, None]:
-    """Run `produce` on a thread of its own, and yield what it emits."""
-    feed, loop = Feed[Chunk]("model-stream"), asyncio.new_event_loop()
-    task = loop.create_task(produce(feed.emit))
+    """Run `produce` on a thread of its own, and yield what it emits.
 
-    async def watch() -> None:
-        while not task.done() and not cancel.is_set():
-            await asyncio.wait([task], timeout=POLL_SECONDS)
-        task.cancel()
-        await asyncio.wait([task])
+    A blocking HTTP read cannot be interrupted, and a model may be silent for minutes. A task can be
+    cancelled at any point, and that closes the connection, which is what stops Ollama.
+    """
+    feed, closed = Feed[Chunk]("model-stream"), threading.Event()
 
-    def work() -> None:
-        with contextlib.closing(loop):
-            loop.run_until_complete(watch())
-            loop.run_until_complete(loop.shutdown_asyncgens())
-        if not task.cancelled():
-            task.result()
+    async def until_stopped() -> None:
+        task = asyncio.create_task(produce(feed.emit))  # `asyncio.run` cancels it as this returns
+        while not (cancel.is_set() or closed.is_set()):
+            if (await asyncio.wait([task], timeout=POLL_SECONDS))[0]:
+                return task.result()
+        return None
 
     try:
-        yield from feed.filled_by(work, cancel)
+        yield from feed.filled_by(lambda: asyncio.run(until_stopped()), cancel)
     finally:
-        with contextlib.suppress(RuntimeError):  # the loop has closed already
-            loop.call_soon_threadsafe(task.cancel)
+        closed.set()

@@ -59,11 +59,7 @@ def _identity(facts: Facts, policy: Policy, marker: str) -> list[Check]:
 def _privileges(facts: Facts) -> list[Check]:
     return [
         check("capabilities", "none", lambda: _list(facts.capabilities())),
-        check(
-            "no new privileges",
-            "on",
-            lambda: "on" if facts.status("NoNewPrivs") == ["1"] else "off",
-        ),
+        check("no new privileges", "on", lambda: _on(facts.status("NoNewPrivs") == ["1"])),
         check("seccomp", "our profile", lambda: _seccomp_profile(facts)),
     ]
 
@@ -74,9 +70,7 @@ def _files(facts: Facts, policy: Policy) -> list[Check]:
         check("mounts", "as allowed", lambda: _list(facts.mounts.differences(), "as allowed")),
         check("host devices", "none", lambda: _list(sorted({*report.listings["/dev"]} - _IN_DEV))),
         check("host files", "hidden", lambda: "visible" if report.sentinel_visible else "hidden"),
-        check(
-            "core dumps", "off", lambda: "off" if facts.largest_core_dump() in ("0", "1") else "on"
-        ),
+        check("core dumps", "off", lambda: _on(facts.largest_core_dump() not in ("0", "1"))),
         check("leftover files", 0, lambda: report.scratch_files),
         check("root filesystem", "read-only", lambda: _access(facts.mounts["/"].access)),
         check("writable system folders", "none", lambda: _list(report.writable)),
@@ -119,6 +113,10 @@ def _seccomp_profile(facts: Facts) -> str:
 def _memory(facts: Facts) -> str:
     limit = _size(facts.memory())
     return f"{limit}, with the OOM killer off" if facts.oom_killer_is_off() else limit
+
+
+def _on(is_on: bool) -> str:
+    return "on" if is_on else "off"
 
 
 def _access(flag: str) -> str:

@@ -1,24 +1,66 @@
 """Hands a chat over as a file."""
 
 import re
+from base64 import b64encode
+from collections.abc import Callable
+from datetime import date
+from importlib.resources import files
 from typing import Literal
 from urllib.parse import quote
 
+from markupsafe import Markup
 from starlette.responses import Response
 
 from interpreter import InputError
 from interpreter.chats.notebook.export import export
+from interpreter.core.html import chart_frame, csp
+from interpreter.core.media import PLOTLY
+from interpreter.core.turns import FileRef, Turn
 from interpreter.library.service.chat import Chat
-from interpreter.server.page.report import report
+from interpreter.server.page import views
 
-_WRITERS = {"ipynb": export, "html": report}
+_LARGEST_EMBEDDED = 20_000_000
 
 
 def as_download(chat: Chat, form: Literal["ipynb", "html"], headers: dict[str, str]) -> Response:
     view = chat.view()
     if not (turns := [turn for turn, _ in view.changed if not turn.superseded]):
         raise InputError("This chat is empty. Ask something first.")
-    text = _WRITERS[form](view.title, turns, chat.transcript.read)
+    text = (export if form == "ipynb" else _report)(view.title, turns, chat.transcript.read)
     stem = "-".join(re.findall(r"\w+", view.title.lower()))[:60] or "chat"
     disposition = {"Content-Disposition": f"attachment; filename*=utf-8''{quote(stem)}.{form}"}
     return Response(text, headers=headers | disposition, media_type="application/octet-stream")
+
+
+def _report(title: str, turns: list[Turn], read: Callable[[FileRef], bytes | None]) -> str:
+    """One HTML file, which loads nothing from anywhere. Attachments are only named."""
+    made = [file for turn in turns for step in turn.steps for file in step.files]
+    attached = [turn.upload for turn in turns if turn.upload]
+
+    def link(file: FileRef) -> views.Link:
+        if file.size > _LARGEST_EMBEDDED:
+            return views.Link(None, "too large to include")
+        if (data := read(file)) is None:
+            return views.MISSING
+        if any(each.size == file.size and read(each) == data for each in attached):
+            return views.Link(None, "a copy of an attachment, not included")
+        return views.Link(f"data:{views.served_type(file)};base64,{b64encode(data).decode()}")
+
+    script = digests = ""
+    if any(file.mime == PLOTLY for file in made):
+        script = f"{_static_text('charts.js')}\n{_static_text('report.js')}"
+        digests = f"{csp.digests([script])} {chart_frame.digests()}"
+    return views.render(
+        "report.html",
+        title=title,
+        day=date.today().isoformat(),
+        policy=csp.self_contained(digests),
+        style=_static_text("transcript.css"),
+        turns=[Markup(views.draw_turn(turn, link, None, is_report=True)) for turn in turns],
+        script=script,
+        frame=script and chart_frame.document(),
+    )
+
+
+def _static_text(name: str) -> str:
+    return files("interpreter.server.page").joinpath("static", name).read_text(encoding="utf-8")

@@ -12,13 +12,9 @@ from interpreter import InputError
 from interpreter.chats.files import checked_upload_name
 from interpreter.core.html import chart_frame
 from interpreter.library.service.chat import Chat
-from interpreter.library.service.service import ChatService
-from interpreter.server.health import Health
-from interpreter.server.model_download import Download
 from interpreter.server.page import exports, views
 from interpreter.server.page.layout import EXAMPLES, SAMPLE
-from interpreter.server.page.snapshot import proof_for, snapshot
-from interpreter.server.security.credentials import Credentials
+from interpreter.server.page.snapshot import ServerState, proof_for, snapshot
 
 _MOST_LISTED = 200
 _UNCACHED = {"Cache-Control": "no-store"}  # or a deleted chat would live on in the browser
@@ -28,21 +24,15 @@ def _never_cached(response: Response) -> None:
     response.headers.update(_UNCACHED)
 
 
-def _shared(name: str) -> Any:
-    async def look_up(request: Request) -> Any:
-        return getattr(request.app.state, name)
-
-    return Depends(look_up)
+async def _server(request: Request) -> Any:
+    return request.app.state.server
 
 
-AllChats = Annotated[ChatService, _shared("chats")]
-TheHealth = Annotated[Health, _shared("health")]
-TheDownload = Annotated[Download, _shared("download")]
-TheCredentials = Annotated[Credentials, _shared("credentials")]
+Server = Annotated[ServerState, Depends(_server)]
 
 
-def _chat(chat_id: Annotated[str, Path(pattern="^[0-9a-f]{32}$")], chats: AllChats) -> Chat:
-    return chats.open(chat_id)
+def _chat(chat_id: Annotated[str, Path(pattern="^[0-9a-f]{32}$")], server: Server) -> Chat:
+    return server.chats.open(chat_id)
 
 
 ThisChat = Annotated[Chat, Depends(_chat)]
@@ -53,26 +43,17 @@ router = APIRouter(prefix="/api", dependencies=[Depends(_never_cached)])
 
 
 @router.get("/chats", response_class=HTMLResponse)
-def list_chats(chats: AllChats, search: str = "", current: str = "") -> str:
-    headings = chats.search(search, _MOST_LISTED)
+def list_chats(server: Server, search: str = "", current: str = "") -> str:
+    headings = server.chats.search(search, _MOST_LISTED)
+    at_work, is_cut = server.chats.at_work(), len(headings) == _MOST_LISTED
     return views.draw_chat_list(
-        headings,
-        current=current,
-        search=search,
-        at_work=chats.at_work(),
-        is_cut=len(headings) == _MOST_LISTED,
+        headings, current=current, search=search, at_work=at_work, is_cut=is_cut
     )
 
 
 @router.get("/chats/{chat_id}")
-def look(
-    chat: ThisChat,
-    health: TheHealth,
-    download: TheDownload,
-    credentials: TheCredentials,
-    since: str = "",
-) -> dict[str, Any]:
-    return snapshot(chat, since, health, download, credentials)
+def look(chat: ThisChat, server: Server, since: str = "") -> dict[str, Any]:
+    return snapshot(chat, since, server)
 
 
 @router.post("/chats/{chat_id}/ask")
@@ -109,8 +90,8 @@ def retry(chat: ThisChat, turn: Number) -> None:
 
 
 @router.post("/chats/{chat_id}/options")
-def choose(chat: ThisChat, chats: AllChats, changes: dict[str, Any]) -> None:
-    chats.choose(chat, changes)
+def choose(chat: ThisChat, server: Server, changes: dict[str, Any]) -> None:
+    server.chats.choose(chat, changes)
 
 
 @router.post("/chats/{chat_id}/rename")
@@ -119,8 +100,8 @@ def rename(chat: ThisChat, title: Text) -> None:
 
 
 @router.post("/chats/{chat_id}/delete")
-def delete(chat: ThisChat, chats: AllChats) -> None:
-    chats.delete(chat)
+def delete(chat: ThisChat, server: Server) -> None:
+    server.chats.delete(chat)
 
 
 @router.post("/check-upload")
@@ -155,28 +136,26 @@ def export(chat: ThisChat, form: Literal["ipynb", "html"]) -> Response:
 
 
 @router.get("/chats/{chat_id}/isolation", response_class=HTMLResponse)
-def isolation(chat: ThisChat, health: TheHealth) -> str:
-    proof, is_own = proof_for(chat.view(), health)
+def isolation(chat: ThisChat, server: Server) -> str:
+    proof, is_own = proof_for(chat.view(), server.health)
     return views.render("isolation.html", proof=proof, is_own=is_own)
 
 
 @router.post("/chats/{chat_id}/pull")
-def pull(
-    chat: ThisChat, chats: AllChats, health: TheHealth, download: TheDownload, model: Text
-) -> None:
+def pull(chat: ThisChat, server: Server, model: Text) -> None:
     def use_it(name: str) -> None:
-        health.look_at_ollama()
-        if installed := health.installed_as(name):
-            chats.choose(chat, {"model": installed})
+        server.health.look_at_ollama()
+        if installed := server.health.installed_as(name):
+            server.chats.choose(chat, {"model": installed})
 
-    if not (model := model.strip()) and health.models:
+    if not (model := model.strip()) and server.health.models:
         raise InputError("Name the model to download, as Ollama's library does: NAME:TAG.")
-    download.start(model or None, partial(use_it, model))
+    server.download.start(model or None, partial(use_it, model))
 
 
 @router.post("/dismiss-download")
-def dismiss_download(download: TheDownload) -> None:
-    download.dismiss()
+def dismiss_download(server: Server) -> None:
+    server.download.dismiss()
 
 
 @router.get("/chart-frame", response_class=Response)

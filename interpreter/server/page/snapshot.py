@@ -1,11 +1,12 @@
 """All that a tab needs to bring itself up to date."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from interpreter.chats.store import Options
 from interpreter.core.diagnosis import Isolation
 from interpreter.core.turns import FileRef
 from interpreter.library.service.chat import Chat, ChatView
+from interpreter.library.service.service import ChatService
 from interpreter.models.ollama.catalog import is_in_a_cloud
 from interpreter.server.health import Health
 from interpreter.server.model_download import Download
@@ -13,15 +14,20 @@ from interpreter.server.page import views
 from interpreter.server.security.credentials import Credentials
 
 
-def snapshot(
-    chat: Chat, since: str, health: Health, download: Download, credentials: Credentials
-) -> dict[str, Any]:
+class ServerState(NamedTuple):
+    chats: ChatService
+    health: Health
+    download: Download
+    credentials: Credentials
+
+
+def snapshot(chat: Chat, since: str, server: ServerState) -> dict[str, Any]:
     def link(file: FileRef) -> views.Link:
         if not chat.transcript.has(file):
             return views.MISSING
-        return views.Link(credentials.signed(f"/api/chats/{chat.id}/files/{file.key}"))
+        return views.Link(server.credentials.signed(f"/api/chats/{chat.id}/files/{file.key}"))
 
-    view = chat.view(since)
+    view, health = chat.view(since), server.health
     return {
         "mark": view.mark,
         "title": view.title,
@@ -31,7 +37,7 @@ def snapshot(
         "answering": view.is_answering,
         "controls": _controls(view.options, health),
         "panels": {
-            "alerts": _alerts(view, health, download),
+            "alerts": _alerts(view, health, server.download),
             "badge": views.render("badge.html", proof=proof_for(view, health)[0]),
             "meter": views.render("meter.html", context=view.context),
         },
