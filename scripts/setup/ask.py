@@ -41,8 +41,22 @@ def answer(question: str, flags: dict[str, Any]) -> bool:
         case "build" | "pull":
             fetch: Any = interpreter.build_image if question == "build" else interpreter.pull_model
             with Display() as display:
-                fetch(on_progress=display.show, **flags)
+                fetch(on_progress=with_percentages(display), **flags)
     return True
+
+
+def with_percentages(display: Display) -> Any:
+    """Also print each new percentage on a line of its own, from which the scripts draw a bar."""
+    last = None
+
+    def show(notice: interpreter.NoticeEvent) -> None:
+        nonlocal last
+        display.show(notice)
+        if notice.fraction is not None and (percent := int(notice.fraction * 100)) != last:
+            last = percent
+            print(f"{percent}%", flush=True)
+
+    return show
 
 
 def is_up(host: str) -> bool:

@@ -5,8 +5,13 @@ plan_chromium() {
         need has_chromium "apt_install chromium" "Install Chromium with apt"
     else
         # Ubuntu's is a snap, which Playwright cannot drive.
-        need has_chromium "playwright install --with-deps chromium" "Install Playwright's Chromium"
+        need has_chromium install_playwrights_chromium "Install Playwright's Chromium"
     fi
+}
+
+install_playwrights_chromium() {
+    ! has apt-get || unlock_sudo # Playwright calls sudo itself
+    apart playwright install --with-deps chromium
 }
 
 has_chromium() {

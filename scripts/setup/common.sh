@@ -18,15 +18,15 @@ done
 
 checks=() fixes=() descriptions=() obstacles=()
 
-say() { printf '\n==> %s\n' "$*"; }
 fail() { printf 'Error: %s\n' "$*" >&2 && exit 1; }
 has() { command -v "$1" >/dev/null; }
 passes() { $1 >/dev/null 2>&1; }
-as_root() { if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi; }
+as_root() { if [ "$(id -u)" = 0 ]; then apart "$@"; else unlock_sudo && apart sudo "$@"; fi; }
 # Asks the installed package, which knows the user's settings.
 ask() { .venv/bin/python scripts/setup/ask.py "$1" ${chat_flags[@]+"${chat_flags[@]}"}; }
 
 # need CHECK FIX DESCRIPTION: plan to run FIX, unless CHECK passes.
+# Up to its first comma, DESCRIPTION is also the title of the step while it runs.
 need() { passes "$1" || { checks+=("$1") && fixes+=("$2") && descriptions+=("$3"); }; }
 
 # cannot REMEDY: something is missing that only the user can provide.
@@ -48,14 +48,15 @@ carry_out_plan() {
     for step in "${!fixes[@]}"; do
         # An earlier step may have shown that this one is not needed after all.
         passes "${checks[step]}" && continue
-        say "${descriptions[step]}"
-        ${fixes[step]}
+        after_step=: # a step may name a command that needs the terminal back
+        run_step "${descriptions[step]%%, *}" "${fixes[step]}"
+        $after_step
     done
 }
 
 apt_install() {
-    as_root apt-get update -qq
-    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@"
+    as_root apt-get update -q
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -q --no-install-recommends "$@"
 }
 
 # wait_for CHECK COMPLAINT
@@ -68,6 +69,7 @@ wait_for() {
     fail "$2"
 }
 
+source scripts/setup/steps.sh
 source scripts/setup/python.sh
 source scripts/setup/docker.sh
 source scripts/setup/engines.sh

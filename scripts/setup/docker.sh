@@ -25,7 +25,7 @@ plan_docker_on_macos() {
         need docker_answers open_docker_desktop "Start Docker Desktop"
     elif has colima || has brew; then
         need "has colima" "brew install colima docker" "Install Colima and Docker's client with Homebrew"
-        need docker_answers "colima start --cpu 2 --memory 4" "Start Colima, a Docker engine"
+        need docker_answers "apart colima start --cpu 2 --memory 4" "Start Colima, a Docker engine"
     else
         cannot "Install and start Docker Desktop: https://docs.docker.com/get-started/get-docker/"
     fi
@@ -48,6 +48,7 @@ start_docker() {
         log="the output of journalctl -u docker"
         as_root systemctl start docker
     else
+        make_private "$log"
         # Sandboxes have no network, so this engine can leave the machine's alone.
         as_root setsid -f dockerd --bridge=none --iptables=false --ip-forward=false --ip-masq=false \
             </dev/null >"$log" 2>&1
@@ -63,7 +64,11 @@ open_docker_desktop() {
 join_docker_group() {
     [[ " $(id -Gn) " != *" docker "* ]] || fail "Docker refuses you although you are in its group."
     as_root usermod -aG docker "$(id -un)"
-    # A new group applies only to a new login, which sg stands in for.
+    after_step=start_over_in_docker_group
+}
+
+# A new group applies only to a new login, which sg stands in for.
+start_over_in_docker_group() {
     exec sg docker -c "$(printf '%q ' "$script" --yes ${arguments[@]+"${arguments[@]}"})"
 }
 
@@ -72,7 +77,7 @@ plan_base_image() {
         need has_base_image bootstrap_base_image "Bootstrap a Debian base image with mmdebstrap"
     else
         need has_base_image fetch_base_image \
-            "Download $published_base, or bootstrap it with mmdebstrap if no registry answers"
+            "Get a Debian base image, by downloading $published_base, or with mmdebstrap if no registry answers"
     fi
 }
 
@@ -84,7 +89,7 @@ fetch_base_image() {
     docker pull $published_base && return
     has apt-get || has mmdebstrap ||
         fail "No registry answers. Bring $published_base over with docker save and docker load."
-    say "No container registry answers, so the base image is made from Debian's packages"
+    say "The base image could not be downloaded, so it is made from Debian's packages instead."
     bootstrap_base_image
 }
 

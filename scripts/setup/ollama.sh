@@ -13,7 +13,7 @@ plan_ollama() {
         need "$check" install_ollama_from_conda "Install Ollama from conda-forge into $own_folder"
     elif has apt-get; then
         need "$check" install_ollama \
-            "Install Ollama with its makers' installer, or from conda-forge if that can't be reached"
+            "Install Ollama, with its makers' installer, or from conda-forge if that can't be reached"
     elif ! passes "$check"; then
         cannot "Install Ollama: https://ollama.com/download"
     fi
@@ -29,11 +29,11 @@ install_ollama() {
     has curl || apt_install curl ca-certificates
     if installer=$(curl -fsSL --connect-timeout 10 https://ollama.com/install.sh); then
         has zstd || apt_install zstd
-        sh -c "$installer" && return
+        unlock_sudo && apart sh -c "$installer" && return # it calls sudo itself
     fi
     passes find_conda || fail "Ollama's installer can't be reached and there is no conda client." \
         "Install Ollama by hand (https://ollama.com/download), or micromamba, and run this again."
-    say "Ollama's installer can't be reached, so Ollama comes from conda-forge"
+    say "Ollama's installer could not be reached or did not finish, so Ollama comes from conda-forge instead."
     install_ollama_from_conda
 }
 
@@ -61,20 +61,24 @@ start_ollama() {
         wait_for ollama_answers "Ollama did not start. See the output of journalctl -u ollama."
         return
     fi
+    make_private "$own_folder/ollama.log"
     # Job control gives it a process group of its own, so that Ctrl-C in the chat spares it.
-    (set -m && OLLAMA_HOST=$(ollama_address) nohup ollama serve </dev/null >"$own_folder/ollama.log" 2>&1 &)
+    (
+        set -m
+        OLLAMA_HOST=$(ollama_address) nohup ollama serve </dev/null >"$own_folder/ollama.log" 2>&1 3>&- 4>&- &
+    )
     wait_for ollama_answers "Ollama did not start. See $own_folder/ollama.log."
 }
 
 plan_chat_model() {
     need "ask model" fetch_chat_model \
-        "Unless one is installed, download a model (3.4 GB), or a stand-in if Ollama's library can't be reached"
+        "Download a model (3.4 GB), unless one is installed, or a stand-in if Ollama's library can't be reached"
 }
 
 fetch_chat_model() {
     ask pull && return
     passes "ask any-model-will-do" || exit 1
-    say "Importing $stand_in_source from Hugging Face instead"
+    say "The model could not be downloaded from Ollama's library, so a stand-in comes from Hugging Face instead."
     OLLAMA_HOST=$(ollama_address) import_stand_in
     say "$stand_in is a small stand-in model, and often wrong." \
         "Where Ollama's library can be reached, run: .venv/bin/code-interpreter pull"
@@ -86,7 +90,7 @@ import_stand_in() {
         config.json generation_config.json merges.txt model.safetensors \
         special_tokens_map.json tokenizer.json tokenizer_config.json vocab.json
     cp scripts/setup/Modelfile "$folder"
-    echo "Converting the model, which takes a minute or two."
+    echo "Converting the model."
     ollama create $stand_in --quantize q8_0 --file "$folder/Modelfile" 2>"$own_folder/import.log" ||
         fail "Ollama could not import the model. See $own_folder/import.log."
     rm -r "$folder"
@@ -101,7 +105,8 @@ has_test_model() { ls "${OLLAMA_MODELS:-$HOME/.ollama/models}"/manifests/*/libra
 import_test_model() (
     OLLAMA_HOST="127.0.0.1:$(ask free-port)"
     export OLLAMA_HOST
-    OLLAMA_NOPRUNE=1 ollama serve >"$own_folder/import-server.log" 2>&1 &
+    make_private "$own_folder/import-server.log"
+    OLLAMA_NOPRUNE=1 ollama serve >"$own_folder/import-server.log" 2>&1 3>&- 4>&- &
     trap 'kill $!' EXIT
     wait_for "ollama list" "Ollama did not start. See $own_folder/import-server.log."
     import_stand_in

@@ -13,7 +13,7 @@ plan_python() {
             cannot "Install Python 3.11 or newer, with its venv module: https://www.python.org/downloads/"
         fi
     fi
-    need venv_is_current make_venv "Make .venv, with the packages in $requirements"
+    need venv_is_current make_venv "Make .venv with the packages in $requirements"
 }
 
 is_new_enough() { "$1" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; }
@@ -42,8 +42,8 @@ make_venv() {
         hash -r
         "$(find_python)" -m venv .venv
     fi
-    passes ".venv/bin/python -m pip -V" || .venv/bin/python -m ensurepip >/dev/null
-    .venv/bin/python -m pip install --quiet --requirement "$requirements" --editable .
+    passes ".venv/bin/python -m pip -V" || .venv/bin/python -m ensurepip
+    .venv/bin/python -m pip install --requirement "$requirements" --editable .
     venv_stamp >".venv/$requirements.stamp"
     check_flags_and_settings
 }
