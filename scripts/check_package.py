@@ -1,7 +1,7 @@
 """Installs the project as its users do, outside the checkout, and has it do its main job.
 
-The wheel is built from the source archive, and the git URL is a repository of that archive. Each
-goes into a new environment. This is not a test because it asks the package index.
+The wheel is built from the source archive. With --full, a git repository of that archive is tried
+too. Each goes into a new environment. This is not a test because it asks the package index.
 """
 
 import os
@@ -41,7 +41,9 @@ def main() -> None:
         shutil.unpack_archive(archive, folder / "unpacked")
         (source,) = (folder / "unpacked").iterdir()
         (wheel,) = WheelBuilder(str(source)).build(directory=name, versions=["standard"])
-        targets = {"wheel": f"{wheel}[mcp]", "git URL": _repository_of(source)}
+        targets = {"wheel": f"{wheel}[mcp]"}
+        if "--full" in sys.argv:
+            targets["git URL"] = _repository_of(source)
         for kind, target in targets.items():
             _check(target, Path(tempfile.mkdtemp(dir=folder)))
             print(f"Installed from a {kind}, it builds its image, answers, and serves the chat.")

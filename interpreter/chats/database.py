@@ -101,13 +101,10 @@ class Database:
 
 def _with_read_as_attached(body: str) -> str:
     """Up to format 2, only a sentence in a block's stderr said so."""
-    turn = json.loads(body)
+    turn, sentence = json.loads(body), r"(?m)^(.+) was read with the options that it needs\.$"
     with suppress(AttributeError, LookupError, TypeError):  # a damaged turn is shown as such
         for done in filter(None, (part.get("execution") for part in turn["parts"])):
-            names = re.findall(
-                r"(?m)^(.+) was read with the options that it needs\.$", done["stderr"]
-            )
-            done["read_as_attached"] = sorted(set(names))
+            done["read_as_attached"] = sorted(set(re.findall(sentence, done["stderr"])))
     return json.dumps(turn)
 
 

@@ -130,9 +130,8 @@ class Settings(BaseModel):
 
     def changed(self, **changes: object) -> "Settings":
         """A change to None is no change."""
-        return _merge(
-            {"the settings": self.model_dump(exclude_unset=True), "the arguments": changes}
-        )
+        given = self.model_dump(exclude_unset=True)
+        return _merge({"the settings": given, "the arguments": changes})
 
 
 _NAMES = tuple(Settings.model_fields)

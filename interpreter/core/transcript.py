@@ -83,9 +83,8 @@ class Transcript:
         elif event.type == "notice":
             if event.kind == "discard":
                 _withdraw(turn, Prose, Thinking)
-            turn.parts.append(
-                Note(kind="warning" if event.kind == "warning" else "info", text=event.text)
-            )
+            warns = event.kind == "warning"
+            turn.parts.append(Note(kind="warning" if warns else "info", text=event.text))
         elif event.type == "done":
             _conclude(turn, event.result)
 

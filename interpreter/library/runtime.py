@@ -34,9 +34,8 @@ class Runtime:
     def from_keywords(cls, keywords: Mapping[str, object]) -> Self:
         """To the settings, a model is only ever a name."""
         custom = checked_model(keywords.get("model"))
-        return cls(
-            load_settings(keywords if custom is None else {**keywords, "model": None}), custom
-        )
+        named = keywords if custom is None else {**keywords, "model": None}
+        return cls(load_settings(named), custom)
 
     def changed(self, **changes: object) -> Self:
         return replace(self, settings=self.settings.changed(**changes))

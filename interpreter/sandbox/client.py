@@ -16,7 +16,7 @@ from interpreter.sandbox import protocol
 from interpreter.sandbox.backends.base import Process
 from interpreter.sandbox.block import Block
 from interpreter.sandbox.limiter import Slot
-from interpreter.sandbox.protocol import Answer, FileRequest, ProtocolError, Report
+from interpreter.sandbox.protocol import Answer, FileRequest, ProtocolError, Report, Run
 
 _log = logging.getLogger(__name__)
 
@@ -77,9 +77,7 @@ class Client:
             block.abort("crashed", "The sandbox was lost before the code could run.")
 
     def run(self, block: Block, timeout: float) -> None:
-        self.send(
-            protocol.Run(block=block.number, job=block.job, timeout=timeout, limits=block.limits)
-        )
+        self.send(Run(block=block.number, job=block.job, timeout=timeout, limits=block.limits))
 
     def ask(self, requests: Iterable[tuple[FileRequest, bytes]]) -> list[bytes]:
         """Have things done in the work folder, and return the answers' payloads."""

@@ -54,9 +54,8 @@ class Provider:
             pool.renew(settings)
         policy = pool.policy if pool else choose_policy(settings, self.backend.cpus)
         if settings.pool_size and not pool:
-            self._manager.start_pool(
-                self._key, partial(Pool, self.backend, policy, limiter, settings)
-            )
+            new_pool = partial(Pool, self.backend, policy, limiter, settings)
+            self._manager.start_pool(self._key, new_pool)
         take_spare = partial(self._take_spare, holder)
         found = limiter.acquire(holder, settings.max_sandboxes, gives_up, take_spare)
         if isinstance(found, Slot):

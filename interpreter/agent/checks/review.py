@@ -44,9 +44,8 @@ class Review:
     def rejection(self, reply: Reply) -> Rejection | None:
         if reply.flaw:
             quoted = reply.text if reply.flaw == "unfenced" else ""
-            return Rejection(
-                reason="useless", reply=quoted, feedback=feedback.FOR_A_FLAW[reply.flaw]
-            )
+            told = feedback.FOR_A_FLAW[reply.flaw]
+            return Rejection(reason="useless", reply=quoted, feedback=told)
         if reply.block:
             return self._against_code(reply.block)
         repeats = not self.wants_only_code and any(map(self._repeats_last_step, reply.only_shown))
@@ -106,9 +105,8 @@ class Review:
 
 def _on_doubts(doubts: Doubts, outputs: list[str]) -> str:
     if doubts.unread:
-        return (
-            f"No code has read my data. {feedback.where_the_data_is(doubts.unread)} Send the code."
-        )
+        where = feedback.where_the_data_is(doubts.unread)
+        return f"No code has read my data. {where} Send the code."
     if doubts.names:
         return "The output has no name in it. Send code that prints it, as idxmax or idxmin does."
     figures = listed(doubts.figures)

@@ -118,7 +118,7 @@ class Worker:
         return None
 
     def _carry_out(self, turn: Turn) -> None:
-        transcript, options = self._transcript, self._transcript.options
+        transcript, options, cancel = self._transcript, self._transcript.options, self._cancel
         runtime = self._runtime.changed(
             model=options.model, profile=options.profile, approve=self._approve
         )
@@ -126,15 +126,13 @@ class Worker:
         if turn.upload:
             upload = checked_upload(transcript.path(turn.upload), turn.upload.name)
             session.workspace.check([upload])
-            self._follow(
-                turn, transcript.recording(turn, session.attach(turn, upload, self._cancel))
-            )
+            self._follow(turn, transcript.recording(turn, session.attach(turn, upload, cancel)))
         elif turn.kind == "code":
-            self._follow(turn, transcript.recording(turn, session.execute(turn, self._cancel)))
+            self._follow(turn, transcript.recording(turn, session.execute(turn, cancel)))
         else:
             self._report(Activity("The model is reading your question"))
             model = runtime.model()
-            self._follow(turn, session.ask(turn, model, self._cancel), model)
+            self._follow(turn, session.ask(turn, model, cancel), model)
             context = session.context(turn, model)
             with transcript.changing(turn):
                 turn.context = context
