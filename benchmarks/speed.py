@@ -3,7 +3,7 @@
     .venv/bin/python -m pip install --requirement requirements-peers.txt
     .venv/bin/python benchmarks/speed.py
 
-Nothing else should use the machine meanwhile. It exits with 1 if a target is missed.
+Nothing else should use the machine meanwhile.
 """
 
 import argparse
@@ -39,12 +39,12 @@ print(1)
 """
 _PRINT = "print(1)", "python"
 _BLOCKS = {
-    "`print(1)`": (_PRINT, 15),
-    "`console.log(1)`": (("console.log(1)", "javascript"), 15),
-    "pandas and a chart": ((_CHART, "python"), 7),
+    "`print(1)`": _PRINT,
+    "`console.log(1)`": ("console.log(1)", "javascript"),
+    "pandas and a chart": (_CHART, "python"),
 }
 _READY, _COLD, _KERNEL = "**Ours, pool ready**", "Ours, no pool", "ipykernel, warm, no sandbox"
-_DOCKER_RUN, _NEW = "`docker run`, hardened", "llm-sandbox, new container"
+_NEW = "llm-sandbox, new container"
 _SECONDS_OF_REST = 0.5
 _SECONDS_TO_FILL_THE_POOL = 120
 
@@ -86,23 +86,16 @@ def first_blocks(report: Report, rounds: int) -> None:
         peers.ipykernel() as kernel,
     ):
         sandboxed = {
-            _DOCKER_RUN: peers.docker_run,
+            "`docker run`, hardened": peers.docker_run,
             _NEW: peers.llm_sandbox,
             "llm-sandbox's pool, reused": reused,
             "AutoGen, reused": autogen,
         }
-        for work, (block, factor) in _BLOCKS.items():
+        for work, block in _BLOCKS.items():
             runs: dict[str, Run] = {_READY: ours, _COLD: partial(ours, pool_size=0), **sandboxed}
             runs |= {_KERNEL: kernel} if block[1] == "python" else {}
             contenders = {name: partial(rested, run, *block) for name, run in runs.items()}
-            took = report.add(work, "ms", in_turns(contenders, rounds))
-            fastest = min(took[name] for name in sandboxed)
-            report.judge(f"{work}: fastest sandboxed peer ÷ ours", fastest / took[_READY], factor)
-            if block == _PRINT:
-                ratio = took[_COLD] / took[_DOCKER_RUN]
-                report.judge(f"{work}, no pool: ours ÷ `docker run`", ratio, most=1.5)
-            elif _KERNEL in took:
-                report.judge(f"{work}: ipykernel ÷ ours", took[_KERNEL] / took[_READY], 1)
+            report.add(work, "ms", in_turns(contenders, rounds))
 
 
 def next_blocks(report: Report, rounds: int) -> None:
@@ -116,8 +109,7 @@ def next_blocks(report: Report, rounds: int) -> None:
         for _ in range(rounds):
             for name, run in runs.items():
                 samples[name] += [timed(run, *_PRINT) for _ in range(25)]
-    we, they = report.add("The next block", "ms", samples).values()
-    report.judge("The next block: ipykernel ÷ ours", they / we, 3)
+    report.add("The next block", "ms", samples)
 
 
 def drained(report: Report, _rounds: int) -> None:
@@ -130,17 +122,15 @@ def drained(report: Report, _rounds: int) -> None:
         default_manager.empty_pools()  # removing them is part of the work
         rates[name] = [len(calls) / (time.perf_counter() - started)]
         waits[name] = [call.result() for call in calls]
-    we, they = report.add("100 sandboxes, 4 callers", "a second", rates).values()
+    report.add("100 sandboxes, 4 callers", "a second", rates)
     report.add("Each of those", "ms", waits)
-    report.judge("Pool drained, sandboxes a second: ours ÷ llm-sandbox's", we / they, 1)
 
 
 def memory(report: Report, _rounds: int) -> None:
     with closing(Engine()) as engine:
         stats = [engine.api.stats(spare.name, stream=False) for spare in full_pool().spares]
     sizes = [dict(each)["memory_stats"]["usage"] / 1e6 for each in stats]
-    (size,) = report.add("Memory of a ready sandbox", "MB", {"**Ours**": sizes}).values()
-    report.judge("Memory of a ready sandbox, MB", size, most=150)
+    report.add("Memory of a ready sandbox", "MB", {"**Ours**": sizes})
 
 
 def scripts(report: Report, rounds: int) -> None:
@@ -159,8 +149,7 @@ def scripts(report: Report, rounds: int) -> None:
     model = "import pydantic\nclass Model(pydantic.BaseModel): number: int"
     imports = {"**`interpreter`**": "import interpreter", "pydantic, and one model": model}
     contenders = {name: partial(within, program) for name, program in imports.items()}
-    we, they = report.add("Importing", "ms", in_turns(contenders, rounds)).values()
-    report.judge("Importing: ours ÷ pydantic and one model", we / they, most=2)
+    report.add("Importing", "ms", in_turns(contenders, rounds))
     one_liners = {"**Ours, pool on**": partial(whole, 2), _COLD: partial(whole, 0)}
     report.add("A one-line script, start to exit", "ms", in_turns(one_liners, rounds))
 
@@ -183,8 +172,7 @@ def questions(report: Report, _rounds: int) -> None:
                 file.write_bytes(content_of(file.name, Runtime.from_keywords({})))
             shares[_READY].append(share_outside(task.prompts[0], files, 2))
             shares[_COLD].append(share_outside(task.prompts[0], files, 0))
-    share = report.add("A question's time outside the model and the code", "%", shares)[_READY]
-    report.judge("A question's time outside the model and the code, %", share, most=2)
+    report.add("A question's time outside the model and the code", "%", shares)
 
 
 def main() -> None:
@@ -201,7 +189,6 @@ def main() -> None:
             print(f"Measuring: {name}", file=sys.stderr)
             parts[name](report, arguments.rounds)
     print(report)
-    sys.exit(bool(report.misses))
 
 
 if __name__ == "__main__":

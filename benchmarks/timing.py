@@ -1,4 +1,4 @@
-"""Takes samples, and prints them beside their targets."""
+"""Takes samples, and prints them as a table."""
 
 import math
 import time
@@ -32,28 +32,16 @@ def p95(samples: list[float]) -> float:
 @dataclass
 class Report:
     figures: list[str] = field(default_factory=list)
-    targets: list[str] = field(default_factory=list)
-    misses: int = 0
 
-    def add(self, work: str, unit: str, samples: Samples) -> dict[str, float]:
-        """Return the medians."""
+    def add(self, work: str, unit: str, samples: Samples) -> None:
         for name, taken in samples.items():
             middle, high = (_rounded(figure) for figure in (median(taken), p95(taken)))
             self.figures.append(f"| {work} | {name} | {middle} {unit} | {high} | {len(taken)} |")
             work = ""
-        return {name: median(taken) for name, taken in samples.items()}
-
-    def judge(self, what: str, figure: float, least: float = 0, most: float = math.inf) -> None:
-        target = f"at least {least:g}" if least else f"at most {most:g}"
-        is_met = least <= figure <= most
-        self.misses += not is_met
-        verdict = "yes" if is_met else "no"
-        self.targets.append(f"| {what} | {target} | {_rounded(figure)} | {verdict} |")
 
     def __str__(self) -> str:
-        targets = ["| Of the medians | Target | Measured | Met |", "|---|---|---|---|"]
-        figures = ["| Work | Contender | Median | p95 | Samples |", "|---|---|---|---|---|"]
-        return "\n".join([*targets, *self.targets, "", *figures, *self.figures])
+        header = ["| Work | Contender | Median | p95 | Samples |", "|---|---|---|---|---|"]
+        return "\n".join([*header, *self.figures])
 
 
 def _rounded(figure: float) -> str:

@@ -38,6 +38,7 @@ class Forked:
 def _run(arguments, variables, output, errors):
     os.dup2(output.fileno(), 1)
     os.dup2(errors.fileno(), 2)
+    sys.stdout, sys.stderr = os.fdopen(1, "w"), os.fdopen(2, "w", buffering=1)
     os.environ.clear()
     os.environ.update(variables)
     sys.argv[1:], tempfile.tempdir = arguments, None

@@ -16,11 +16,12 @@ def size_of(chat):
 def test_the_user_is_warned_when_more_is_dropped_and_ollama_may_drop_nothing(ollama):
     with interpreter.Conversation(context_tokens=4096) as chat:
         ollama.say(
-            *(r for n in "ab" for r in (fenced(f"print('{n}', *range(1000, 1400))"), "Shown."))
+            *(r for n in "abc" for r in (fenced(f"print('{n}', *range(1000, 1400))"), "Shown."))
         )
         ollama.say("Hello.")
-        first, second, third = (chat.run(prompt).warnings for prompt in ("Show", "More", "Hi"))
-    assert (first, "Dropped from its prompt: the output of" in second[0], third) == ([], True, [])
+        warnings = [chat.run(prompt).warnings for prompt in ("Show", "More", "Again", "Hi")]
+    full = "The model's context window is full. Dropped from its prompt"
+    assert warnings == [[], [], [f"{full}: the output of earlier blocks."], []]
     assert max(map(size_of, ollama.chats)) <= 3072
     assert {(each["options"]["num_ctx"], each["truncate"]) for each in ollama.chats} == {
         (4096, False)

@@ -63,14 +63,14 @@ def test_both_languages_share_the_work_folder(shared):
         ("require('net').createServer().listen('/tmp/s'); missing", "error", "ReferenceError"),
         ("require('timers/promises').setTimeout(10).then(() => late); early", "error", "early"),
         ("process.exitCode = 1", "error", "exit code 1"),
-        ("process.exit(0)", "ok", ""),
+        ("process.exit(0)", "ok", None),
         ("process.exit(3)", "crashed", "code 3"),
     ],
 )
 def test_every_ending_has_a_status_and_the_next_block_runs(shared, code, status, said):
     done = run(shared, code)
     assert done.status == status
-    assert said in (done.error or "")
+    assert done.error is None if said is None else said in done.error
     assert "kernel" not in (done.error or "")
     assert run(shared, "setTimeout(() => console.log('next'), 20)").stdout == "next\n"
 

@@ -28,29 +28,29 @@ def test_a_traceback_shows_the_blocks_lines_and_none_of_ours(shared):
         ("input()", "error", "EOFError"),
         ("raise ValueError('\\ud800')", "error", "ValueError"),
         ("def f(): f()\nf()", "error", "RecursionError"),
-        ("import sys; sys.exit(0)", "ok", ""),
+        ("import sys; sys.exit(0)", "ok", None),
         ("exit(3)", "error", "SystemExit: 3"),
         ("import os; os._exit(1)", "crashed", "code 1"),
         ("import ctypes; ctypes.string_at(0)", "crashed", "Segmentation fault"),
-        ("import sys; sys.stdout.close()", "ok", ""),
-        ("import io, sys; sys.stdout = io.StringIO()", "ok", ""),
-        ("import io, sys; sys.stdout = io.TextIOWrapper(sys.stdout.buffer)", "ok", ""),
-        ("import sys; sys.stdout.detach() and None", "ok", ""),
-        ("import threading; threading.Timer(0.01, print, 'a').start()", "ok", ""),
+        ("import sys; sys.stdout.close()", "ok", None),
+        ("import io, sys; sys.stdout = io.StringIO()", "ok", None),
+        ("import io, sys; sys.stdout = io.TextIOWrapper(sys.stdout.buffer)", "ok", None),
+        ("import sys; sys.stdout.detach() and None", "ok", None),
+        ("import threading; threading.Timer(0.01, print, 'a').start()", "ok", None),
         ("import threading; threading.Timer(600, print).start(); 1 / 0", "error", "division"),
         (
             "from concurrent import futures as f; p = f.ThreadPoolExecutor(); p.submit(id, 1)",
             "ok",
-            "",
+            None,
         ),
-        ("import os; os.close(1)", "ok", ""),
-        ("import os; os.fork()", "ok", ""),
+        ("import os; os.close(1)", "ok", None),
+        ("import os; os.fork()", "ok", None),
     ],
 )
 def test_every_ending_has_a_status_and_the_next_block_runs(shared, code, status, said):
     done = shared.execute(code)
     assert done.status == status
-    assert said in (done.error or "")
+    assert done.error is None if said is None else said in done.error
     assert shared.execute("print('next')").stdout == "next\n"
 
 

@@ -18,7 +18,7 @@ def read(desk, content):
 @pytest.mark.parametrize(
     ("line", "last_row", "said"),
     [
-        ("10001,2026-02-01,FR,1.5", [10001, "2026-02-01", "FR", 1.5], ""),
+        ("10001,2026-02-01,FR,1.5", [10001, "2026-02-01", "FR", 1.5], None),
         ("01067,2026-02-01,FR,1.5", ["01067", "2026-02-01", "FR", 1.5], "kept as text"),
         (
             "+4915112345678,2026-02-01,FR,1.5",
@@ -27,8 +27,8 @@ def read(desk, content):
         ),
         (f"{10**17},2026-02-01,FR,1.5", [f"{10**17}", "2026-02-01", "FR", 1.5], "as text"),
         ("10001,2026-02-01,NA,1.5", [10001, "2026-02-01", "NA", 1.5], "NA in 'land'"),
-        ("10001,2026-02-01, FR ,n/a", [10001, "2026-02-01", "FR", None], ""),
-        ('10001,2026-02-01,FR,"1,000.5"', [10001, "2026-02-01", "FR", 1000.5], ""),
+        ("10001,2026-02-01, FR ,n/a", [10001, "2026-02-01", "FR", None], None),
+        ('10001,2026-02-01,FR,"1,000.5"', [10001, "2026-02-01", "FR", 1000.5], None),
         ("10001,2026-02-01,FR,free", [10001, "2026-02-01", "FR", "free"], "also holds 'free'"),
         ("10001,soon,FR,1.5", [10001, "soon", "FR", 1.5], "also holds 'soon'"),
         ("10001,2026-02-01", [10001, "2026-02-01", None, None], "too few fields"),
@@ -38,7 +38,8 @@ def test_a_late_row_is_read_as_an_early_one_would_be(desk, line, last_row, said)
     card = read(desk, f"{START}{line}\n")
     assert card.tables[0].rows == ROWS + 1
     assert desk.dump("df.tail(1)")[1] == last_row
-    assert said in " ".join(card.notes)
+    notes = " ".join(note for note in card.notes if "replaces the earlier file" not in note)
+    assert notes == "" if said is None else said in notes
 
 
 @pytest.mark.parametrize("label", ["Total", ""])

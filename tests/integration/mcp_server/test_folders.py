@@ -50,8 +50,8 @@ def test_all_else_is_refused_in_the_same_words(shared, given):
 def test_a_listing_has_only_what_can_be_attached(shared, tmp_path):
     top = tmp_path.resolve()
     assert shared.listing("").splitlines() == [
-        *(f"{top}/data:", "2026/", "a.csv (1 bytes)", "latest.csv (1 bytes)", ""),
-        *(f"{top}/.more:", "d.csv (1 bytes)"),
+        *(f"{top}/data:", "2026/", "a.csv (1 byte)", "latest.csv (1 byte)", ""),
+        *(f"{top}/.more:", "d.csv (1 byte)"),
     ]
 
 

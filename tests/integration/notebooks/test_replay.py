@@ -6,13 +6,14 @@ import nbformat
 import pytest
 
 from interpreter import InputError
+from interpreter.library.runtime import Runtime
 from interpreter.replay.replay import Replay
 from tests.integration.cli.test_commands import command
 from tests.support import COMMAND, heed_ctrl_c
 
 
 def replayed(notebook, *files):
-    replay = Replay(notebook, files, {}, None)
+    replay = Replay(notebook, files, Runtime.from_keywords({}), None)
     return replay, [event for event in replay.run() if event.type != "file"]
 
 
