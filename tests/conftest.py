@@ -19,6 +19,9 @@ from tests.support import existing_containers, free_port, missing
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
 
+# About half of the work. The conftest.py of each gives it a private engine.
+_FOLDERS_OF_THE_SECOND_WORKER = "agent", "browser", "code", "data"
+
 
 def pytest_addoption(parser):
     parser.addoption("--full", action="store_true", help="repeat all sandbox tests on each engine")
@@ -41,7 +44,9 @@ def pytest_collection_modifyitems(config, items):
         items[:] = [item for item in items if not _is_a_mere_repeat(item)]
     for item in items:
         is_private = {_engine_of(item), *item.fixturenames} & {"remote_docker", "podman"}
-        is_moved = item.path.parent.name in ("browser", "code", "data") and sys.platform == "linux"
+        is_moved = (
+            item.path.parent.name in _FOLDERS_OF_THE_SECOND_WORKER and sys.platform == "linux"
+        )
         if not item.get_closest_marker("xdist_group"):
             item.add_marker(pytest.mark.xdist_group("apart" if is_private or is_moved else "here"))
     # Last, since a real model is many times slower on cores that it has to share.

@@ -36,6 +36,8 @@ def serve(
         contextlib.closing(ChatService(runtime, health.note_refusal)) as chats,
         _listen(host, port) as listener,
     ):
+        # Or the body of each reply waits 40 ms for its headers to be acknowledged.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
         address, port = listener.getsockname()[:2]
         chats.store.lock.publish(origin := _origin(address, port))
         credentials = Credentials(port)

@@ -2,6 +2,9 @@ import pytest
 
 import interpreter
 from interpreter.testing import ScriptedModel
+from tests.backends.engines.private import engine_apart
+
+engine = pytest.fixture(scope="package", name="engine")(engine_apart)
 
 
 @pytest.fixture(autouse=True)
