@@ -20,28 +20,29 @@ hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, 
 hypothesis.settings.load_profile("seeded")
 
 # About half of the work. The conftest.py of each gives it a private engine.
-_FOLDERS_OF_THE_SECOND_WORKER = "agent", "browser", "code", "data"
+_FOLDERS_OF_THE_SECOND_WORKER = "agent", "browser", "code", "data", "notebooks"
 
 
 def pytest_addoption(parser):
-    parser.addoption("--full", action="store_true", help="repeat all sandbox tests on each engine")
+    parser.addoption("--full", action="store_true", help="add the slow tests, and every engine")
 
 
 def _engine_of(item):
     return item.callspec.params.get("engine") if hasattr(item, "callspec") else None
 
 
-def _is_a_mere_repeat(item):
+def _needs_full(item):
     """Unless it is marked otherwise, a test would find the same on any engine."""
     mark = item.get_closest_marker("also_on")
-    return _engine_of(item) not in (None, "local", *(mark.args if mark else ()))
+    is_a_repeat = _engine_of(item) not in (None, "local", *(mark.args if mark else ()))
+    return is_a_repeat or item.get_closest_marker("slow")
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
     """Two workers may run at once, as long as they share no engine."""
     if not config.getoption("--full"):
-        items[:] = [item for item in items if not _is_a_mere_repeat(item)]
+        items[:] = [item for item in items if not _needs_full(item)]
     for item in items:
         is_private = {_engine_of(item), *item.fixturenames} & {"remote_docker", "podman"}
         is_moved = (

@@ -14,6 +14,8 @@ _PATIENCE_MS = 120_000
 expect.set_options(timeout=_PATIENCE_MS)
 
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+# Without a graphics card, Chromium would keep a core busy imitating one.
+_NO_GPU = ["--disable-gpu", "--disable-software-rasterizer"]
 
 engine = pytest.fixture(scope="package", name="engine")(engine_apart)
 
@@ -30,7 +32,9 @@ def browser():
         system_chromium = None
     with sync_playwright() as playwright:
         try:
-            chromium = playwright.chromium.launch(executable_path=system_chromium, args=_QUIET)
+            chromium = playwright.chromium.launch(
+                executable_path=system_chromium, args=_QUIET + _NO_GPU
+            )
         except Error:
             missing("Chromium")
         yield chromium

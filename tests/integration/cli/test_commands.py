@@ -224,6 +224,7 @@ def test_bytes_that_are_not_text_pass_through_exec():
     assert done.stdout == bytes(range(256)) * 5000
 
 
+@pytest.mark.slow
 def test_output_past_the_limit_fails_the_command_and_not_a_small_sandbox():
     code = b"for _ in range(520): print('x' * 10**6)"
     arguments = [*COMMAND, "exec", "--memory", "128m", "--timeout", "600"]

@@ -8,8 +8,11 @@ import pytest
 from interpreter.chats.notebook.export import export
 from interpreter.library.runtime import Runtime
 from interpreter.library.service.service import ChatService
+from tests.backends.engines.private import engine_apart
 from tests.scripted_ollama import ScriptedOllama
 from tests.support import fenced, wait_until
+
+engine = pytest.fixture(scope="package", name="engine")(engine_apart)
 
 SALES = "Sales report;;\n;;\nregion;amount;note\nnorth;10,5;a\nsouth;20,25;b\nnorth;1,5;c\n"
 STAFF = "region,people\nnorth,2\nsouth,5\n"

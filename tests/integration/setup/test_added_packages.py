@@ -42,6 +42,7 @@ def packages(tmp_path, containers, engine, monkeypatch):
     engine.remove_image(NAME)
 
 
+@pytest.mark.slow
 def test_added_packages_last_until_they_are_reset(packages):
     wheel, archive = f"{packages}/tiny-1-py3-none-any.whl", f"{packages}/tiny.tgz"
     interpreter.build_image(pip=[wheel], npm=[archive], image=NAME)
