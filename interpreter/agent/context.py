@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
+from itertools import zip_longest
 from typing import NamedTuple
 
 from interpreter.core.errors import InputError
@@ -66,18 +67,19 @@ def tokens_in(messages: Sequence[Message]) -> int:
 
 
 def fit(entries: Sequence[Entry], limit: int) -> Prompt:
-    """Cuts are made as each entry is added, so a later prompt starts as the one before it did.
+    """Cuts are made wherever the model was asked, so a prompt starts as the one before it did.
 
     That way the model's server need only read what is new.
     """
     kept: list[Entry] = []
     size, cuts = 0, Counter[Cut]()
-    for entry in entries:
+    for entry, following in zip_longest(entries, entries[1:]):
         for replaced in (each for each in kept if each.file == entry.file) if entry.file else ():
             replaced.shorter = {Cut.OUTPUT: []}
         kept.append(replace(entry, shorter=dict(entry.shorter)))
         size += tokens_in(entry.messages)
-        for cut, target in _possible_cuts(kept) if size > limit else ():
+        was_asked = not following or following.messages[0].role == "assistant"
+        for cut, target in _possible_cuts(kept) if was_asked and size > limit else ():
             if size <= limit * (_SHARE_AFTER_A_CUT if cut <= Cut.STEP else 1):
                 break
             shorter = target.shorter.pop(cut)

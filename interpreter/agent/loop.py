@@ -32,7 +32,7 @@ _STOPS: dict[str, StopReason] = {"useless": "incomplete", "repeated": "repeated"
 
 class Executor(Protocol):
     def expecting_a_block(self) -> AbstractContextManager[None]:
-        """The model is writing meanwhile, which is time to get ready."""
+        """The model is writing or the user deciding meanwhile, which is time to get ready."""
 
     def execute(self, step: Step, cancel: threading.Event) -> Generator[Event, None, Execution]:
         """The last event is an `ExecutionEvent`."""
@@ -115,7 +115,8 @@ class Question:
         self._doubted = reply if rejection.reason == "unbacked" else self._doubted
 
     def _is_approved(self, block: CodeEvent) -> bool:
-        verdict: object = self.settings.approve(block) if self.settings.approve else True
+        with self.executor.expecting_a_block():
+            verdict: object = self.settings.approve(block) if self.settings.approve else True
         if inspect.isawaitable(verdict):  # which would count as a yes
             raise InputError(
                 "`approve` returned something to await, so the code was not run. Pass a plain "

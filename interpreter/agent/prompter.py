@@ -53,20 +53,24 @@ class Prompter:
             yield NoticeEvent(kind="warning", text=warning)
         meter = _Meter(messages)
         chunks = meter.counting(model.reply(messages, cancel, retry + question.attempt))
+        turns = self._transcript.up_to(question)
         try:
-            reply = yield from self._strategy.read(self._transcript.up_to(question), chunks)
+            reply = yield from self._strategy.read(turns, chunks)
         except TooLongError:
-            if question.underestimates >= _MOST_UNDERESTIMATES:
+            if _underestimates(turns, model) >= _MOST_UNDERESTIMATES:
                 raise
             with self._transcript.changing(question):
-                question.underestimates += 1
+                question.too_long_for.append(model.name)
             return (yield from self.ask(question, model, retry, cancel))
         return reply._replace(usage=meter.usage)
 
 
+def _underestimates(turns: list[Turn], model: Driver) -> int:
+    return sum(turn.too_long_for.count(model.name) for turn in history.remembered(turns))
+
+
 def _limit(turns: list[Turn], model: Driver) -> int:
-    underestimates = sum(turn.underestimates for turn in history.remembered(turns))
-    return int(model.longest_prompt / _MARGIN_FOR_AN_UNDERESTIMATE**underestimates)
+    return int(model.longest_prompt / _MARGIN_FOR_AN_UNDERESTIMATE ** _underestimates(turns, model))
 
 
 class _Meter:

@@ -2,7 +2,6 @@
 
 import errno
 import json
-import re
 import sqlite3
 import threading
 from collections.abc import Iterator
@@ -40,7 +39,12 @@ MIGRATIONS: list[tuple[str, ...]] = [
             ) WHERE note GLOB 'Using ?*.' ORDER BY id DESC LIMIT 1
         )) WHERE iif(json_valid(options), json_extract(options, '$.model') IS NULL, 0)""",
     ),
-    ("UPDATE turns SET body = with_read_as_attached(body) WHERE json_valid(body)",),
+    (
+        """UPDATE turns SET body = coalesce(with_read_as_attached(CAST(body AS BLOB), (
+            SELECT CAST(json_group_array(json_extract(other.body, '$.card.name')) AS BLOB)
+            FROM turns AS other WHERE other.chat = turns.chat AND json_valid(other.body)
+        )), body) WHERE instr(body, 'was read with the options')""",
+    ),
 ]
 
 
@@ -58,7 +62,7 @@ class Database:
             # No write-ahead log: it would keep deleted text, and need free space to be read.
             self._connection.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")
             self._connection.create_function("casefold", 1, str.casefold)
-            self._connection.create_function("with_read_as_attached", 1, _with_read_as_attached)
+            self._connection.create_function("with_read_as_attached", 2, _with_read_as_attached)
         try:
             self._migrate()
         except BaseException:
@@ -99,13 +103,15 @@ class Database:
                     connection.execute(statement)
 
 
-def _with_read_as_attached(body: str) -> str:
-    """Up to format 2, only a sentence in a block's stderr said so."""
-    turn, sentence = json.loads(body), r"(?m)^(.+) was read with the options that it needs\.$"
-    with suppress(AttributeError, LookupError, TypeError):  # a damaged turn is shown as such
+def _with_read_as_attached(body: bytes, attachments: bytes) -> str | None:
+    """Up to format 2, only a sentence in a block's stderr said so. None for a damaged turn."""
+    with suppress(AttributeError, LookupError, TypeError, ValueError):
+        turn, sentence = json.loads(body), "{} was read with the options that it needs."
+        names = sorted(filter(None, set(json.loads(attachments))))
         for done in filter(None, (part.get("execution") for part in turn["parts"])):
-            done["read_as_attached"] = sorted(set(re.findall(sentence, done["stderr"])))
-    return json.dumps(turn)
+            done["read_as_attached"] = [n for n in names if sentence.format(n) in done["stderr"]]
+        return json.dumps(turn)
+    return None
 
 
 @contextmanager

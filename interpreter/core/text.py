@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from rich import filesize
 
 _MOST_LISTED = 6
+_GAP = "\n[... {:,} characters left out ...]\n"  # as the runner words it
 
 
 def decode_text(data: bytes) -> str:
@@ -31,8 +32,8 @@ def shorten(text: str, longest: int, cut_before: int = 0) -> str:
     if len(text) <= longest:
         return text
     kept = longest // 2
-    left_out = len(text) - 2 * kept + cut_before
-    return f"{text[:kept]}\n[... {left_out:,} characters left out ...]\n{text[-kept:]}"
+    whole = len(text) + (cut_before and cut_before - len(_GAP.format(cut_before)))
+    return text[:kept] + _GAP.format(whole - 2 * kept) + text[-kept:]
 
 
 def listed(items: Sequence[str]) -> str:

@@ -106,8 +106,8 @@ class Turn(_Model):
     superseded: bool = False
     context: tuple[int, int] | None = None
     """The tokens in the model's window afterwards, and how many it has room for."""
-    underestimates: int = 0
-    """How often the model refused a prompt that we thought would fit."""
+    too_long_for: list[str | None] = []
+    """The model's name, each time that it refused a prompt that we thought would fit."""
 
     @classmethod
     def question(cls, prompt: str) -> Self:

@@ -32,7 +32,8 @@ class Session:
         yield from (transcript.record(turn, notice) for notice in model.prepare())
         self._prompter.check_room(turn, model)
         yield from transcript.recording(turn, self._get_ready(uploads, cancel))
-        self._prompter.check_room(turn, model)
+        if uploads:
+            self._prompter.check_room(turn, model)
         transcript.add(turn)
         question = Question(
             turn, transcript, self._prompter, model, self.workspace, self.settings, cancel

@@ -7,8 +7,9 @@ needed: only the first in line takes a slot.
 import contextlib
 import math
 import time
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import partial
 from queue import Empty, SimpleQueue
 from typing import TypeVar
 
@@ -16,6 +17,8 @@ from interpreter.core.errors import SandboxError
 from interpreter.core.threads import POLL_SECONDS
 
 _T = TypeVar("_T")
+Line = list[SimpleQueue[None]]
+"""For each caller that is waiting, a queue that wakes it."""
 
 
 @dataclass(eq=False)
@@ -23,6 +26,8 @@ class Share:
     """A lower cap for a group of holders."""
 
     size: int
+    line: Line = field(default_factory=list)
+    """They wait here first, so that they hold nobody else back."""
 
 
 @dataclass(eq=False)
@@ -46,20 +51,19 @@ class Slot:
 
     def free(self) -> None:
         self.limiter.taken.discard(self)
-        self.limiter.wake_the_first()
+        _wake_the_first(self.limiter.line)
 
 
 class Limiter:
     def __init__(self) -> None:
         self.taken: set[Slot] = set()
-        self.line: list[SimpleQueue[None]] = []
-        """For each caller that is waiting, a queue that wakes it."""
+        self.line: Line = []
 
     def is_full(self, limit: int) -> bool:
         return len(self.taken) >= limit
 
-    def has_used_its_share(self, holder: Holder) -> bool:
-        return holder.share is not None and len(self._held_by(holder.share)) >= holder.share.size
+    def has_room_in(self, share: Share | None) -> bool:
+        return not share or len(self._held_by(share)) < share.size
 
     def acquire(
         self,
@@ -69,56 +73,71 @@ class Limiter:
         take_spare: Callable[[], _T | None],
     ) -> _T | Slot:
         """When it is the holder's turn: a spare, which has a slot already, or else a new slot."""
-        self.line.append(wake_up := SimpleQueue[None]())
-        has_waited = False
-        try:
-            while True:
-                if self.line[0] is wake_up:
-                    if found := self._try(holder, limit, take_spare):
-                        return found
-                    if has_waited:
-                        self._make_room(holder, limit)
-                with contextlib.suppress(Empty):
-                    wake_up.get(timeout=POLL_SECONDS)
-                    continue
-                if gives_up():
-                    raise SandboxError(
-                        f"The wait for one of {limit} sandboxes was given up. "
-                        "Close a conversation, or raise max_sandboxes."
-                    )
-                has_waited = True
-        finally:
-            self.line.remove(wake_up)
-            self.wake_the_first()
-
-    def wake_the_first(self) -> None:
-        for wake_up in self.line[:1]:
-            wake_up.put(None)
+        with contextlib.ExitStack() as places:
+            if share := holder.share:
+                held = partial(self._held_by, share)
+                has_room = partial(self.has_room_in, share)
+                places.enter_context(_first_in(share.line, has_room, held, share.size, gives_up))
+            take = partial(self._take, holder, limit, take_spare)
+            return places.enter_context(
+                _first_in(self.line, take, self.taken.copy, limit, gives_up)
+            )
 
     def wait_for_removals(self, deadline: float) -> None:
         while any(slot.is_closing for slot in self.taken.copy()) and time.monotonic() < deadline:
             time.sleep(0.002)
 
-    def _try(
+    def _take(
         self, holder: Holder, limit: int, take_spare: Callable[[], _T | None]
     ) -> _T | Slot | None:
-        if self.has_used_its_share(holder):
-            return None
         if (spare := take_spare()) or self.is_full(limit):
             return spare
         self.taken.add(slot := Slot(self, holder))
         return slot
 
-    def _make_room(self, caller: Holder, limit: int) -> None:
-        """Or conversations that were left open could keep everybody else waiting."""
-        slots = self.taken.copy()
-        if caller.share and self.has_used_its_share(caller):
-            slots, limit = self._held_by(caller.share), caller.share.size
-        holders = [slot.holder for slot in slots if not slot.is_closing]
-        if len(holders) >= limit:
-            for holder in sorted(holders, key=lambda each: each.evictable_from):
-                if holder.evictable_from <= time.monotonic() and holder.evict():
-                    return
-
     def _held_by(self, share: Share) -> set[Slot]:
         return {slot for slot in self.taken.copy() if slot.holder.share is share}
+
+
+@contextlib.contextmanager
+def _first_in(
+    line: Line,
+    attempt: Callable[[], _T | None],
+    taken: Callable[[], set[Slot]],
+    limit: int,
+    gives_up: Callable[[], bool],
+) -> Iterator[_T]:
+    """Wait to be first in line and for the attempt to succeed, and stay first meanwhile."""
+    line.append(wake_up := SimpleQueue[None]())
+    has_waited = False
+    try:
+        while not (found := attempt() if (is_first := line[0] is wake_up) else None):
+            if is_first and has_waited:
+                _make_room(taken(), limit)
+            with contextlib.suppress(Empty):
+                wake_up.get(timeout=POLL_SECONDS)
+                continue
+            if gives_up():
+                raise SandboxError(
+                    f"The wait for one of {limit} sandboxes was given up. "
+                    "Close a conversation, or raise max_sandboxes."
+                )
+            has_waited = True
+        yield found
+    finally:
+        line.remove(wake_up)
+        _wake_the_first(line)
+
+
+def _wake_the_first(line: Line) -> None:
+    for wake_up in line[:1]:
+        wake_up.put(None)
+
+
+def _make_room(slots: set[Slot], limit: int) -> None:
+    """Or conversations that were left open could keep everybody else waiting."""
+    holders = [slot.holder for slot in slots if not slot.is_closing]
+    if len(holders) >= limit:
+        for holder in sorted(holders, key=lambda each: each.evictable_from):
+            if holder.evictable_from <= time.monotonic() and holder.evict():
+                return

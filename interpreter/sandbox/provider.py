@@ -37,7 +37,7 @@ class Provider:
         """Whether `open` needs another sandbox to be closed first."""
         limiter = self._manager.limiter
         is_full = limiter.is_full(self.settings.max_sandboxes) and not self._has_a_spare
-        return is_full or limiter.has_used_its_share(holder)
+        return is_full or not limiter.has_room_in(holder.share)
 
     def prepare(self, cancel: threading.Event) -> Iterator[NoticeEvent]:
         """Do the slow, one-time work that `open` depends on."""

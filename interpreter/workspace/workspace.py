@@ -37,6 +37,10 @@ class Workspace:
         if self._journal.entries or self._journal.failed_blocks:
             self._lease.state = State.CLOSED
 
+    @property
+    def was_evicted(self) -> bool:
+        return self._lease.state is State.EVICTED
+
     def prepare(self, cancel: threading.Event) -> Iterator[NoticeEvent]:
         if not self._lease.usable():
             yield from self._provider.prepare(cancel)

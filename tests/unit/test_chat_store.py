@@ -200,3 +200,16 @@ def test_an_old_block_that_was_read_as_attached_still_exports_with_that(tmp_path
         _, turns = store.load("a" * 32)
     assert turns[-1].executions[0].read_as_attached == ["sales.csv"]
     assert "%%as_attached" in export("Sales", turns, lambda file: None)
+
+
+def test_neither_a_damaged_turn_nor_other_text_on_the_line_upsets_the_migration(tmp_path):
+    shutil.copytree(ROOT / "tests/released/format_1_bare_read", tmp_path, dirs_exist_ok=True)
+    (path,) = tmp_path.rglob("chats.sqlite")
+    damaged = b'{"prompt": "\xff was read with the options"}'
+    with closing(sqlite3.connect(path)) as old, old:
+        old.execute("UPDATE turns SET body = replace(body, 'sales.csv was', '50% sales.csv was')")
+        old.execute("INSERT INTO chats VALUES ('b', '', '{}', 0, 0)")
+        old.execute("INSERT INTO turns VALUES (NULL, 'b', '', CAST(? AS TEXT))", [damaged])
+    with closing(ChatStore(tmp_path)) as store:
+        done = store.load("a" * 32)[1][-1].executions[0]
+    assert (done.stderr[:4], done.read_as_attached) == ("50% ", ["sales.csv"])

@@ -5,7 +5,7 @@ from itertools import pairwise
 import pytest
 
 from interpreter import InputError
-from interpreter.agent.context import check_room, fit, tokens_in, warning_about
+from interpreter.agent.context import Cut, check_room, fit, tokens_in, warning_about
 from interpreter.agent.strategies.guided.strategy import Guided
 from interpreter.core.messages import ToolCall, ToolResult
 from interpreter.core.settings import Settings
@@ -85,3 +85,13 @@ def test_one_large_output_in_a_small_window_is_cut_to_fit():
 
 def test_the_system_prompt_is_short():
     assert tokens_in(request([question("Hi")])[0].messages) < 300
+
+
+def test_a_large_file_loses_its_sample_values_before_an_earlier_one_loses_its_columns():
+    wordy = {
+        f"column_{c}": [f"Customer group {c} number {n}" for n in range(10)] for c in "abcdefg"
+    }
+    turns = [attached("a.csv", net_amount=[5]), attached("b.csv", **wordy), question("total?")]
+    messages, cuts = fit(request(turns), tokens_in(fit(request(turns), 8000).messages) - 300)
+    assert "net_amount" in "".join(message.text for message in messages)
+    assert Cut.CARD_COLUMNS not in cuts

@@ -1,10 +1,12 @@
 import math
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from interpreter import SandboxError
 from interpreter.sandbox.limiter import Holder, Limiter, Share
+from tests.support import wait_until
 
 
 @pytest.fixture
@@ -50,3 +52,16 @@ def test_a_share_makes_room_among_its_own_and_holds_nobody_else_back(limiter):
     with pytest.raises(SandboxError):
         take(limiter, 9, share=share)
     assert take(limiter, 9) in limiter.taken
+
+
+def test_one_who_waits_for_its_share_holds_nobody_else_back(limiter):
+    share = Share(1)
+    first = take(limiter, 9, share=share)
+    with ThreadPoolExecutor() as threads:
+        second = threads.submit(limiter.acquire, Holder(share=share), 9, bool, lambda: None)
+        try:
+            wait_until(lambda: share.line)
+            outsider = take(limiter, 9)
+        finally:
+            first.free()
+    assert limiter.taken == {outsider, second.result()}

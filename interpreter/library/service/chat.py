@@ -150,7 +150,7 @@ class Chat:
     def _repeat(self, turn: Turn) -> None:
         if not self.worker.activity(turn):
             with self.transcript.changing(turn):
-                turn.parts, turn.ending, turn.underestimates = [], None, 0
+                turn.parts, turn.ending, turn.too_long_for = [], None, []
             self.worker.add(turn)
 
     def _queue_unread_files(self, but: Turn | None = None) -> None:

@@ -85,9 +85,7 @@ class Worker:
         self.stop()
         if self._working:
             wait([self._working], _SECONDS_TO_WIND_DOWN)
-        with contextlib.suppress(
-            SandboxError
-        ):  # one that could not be removed is left to the sweep
+        with contextlib.suppress(SandboxError):  # the sweep gets one that cannot be removed
             self._close_session()
 
     def _work(self) -> None:
@@ -138,9 +136,10 @@ class Worker:
                 turn.context = context
 
     def _session_for(self, runtime: Runtime) -> Session:
-        if self._is_stale or (
-            self._session and self._session.settings.profile != runtime.settings.profile
-        ):
+        old = self._session
+        # The transcript also has what failed blocks had done, which a workspace does not repeat.
+        is_outdated = self._is_stale or (old and old.workspace.was_evicted)
+        if is_outdated or (old and old.settings.profile != runtime.settings.profile):
             self._close_session()
         self._session = self._session or Session(runtime, self._transcript)
         return self._session

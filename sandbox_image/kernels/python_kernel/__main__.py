@@ -41,8 +41,8 @@ def main() -> None:
     vars(warnings)["formatwarning"] = evaluation.word_warning
     # The threads would be those of libraries that we loaded ahead, which the code cannot help.
     warnings.filterwarnings("ignore", "This process .* is multi-threaded", DeprecationWarning)
+    libraries.adapt_when_imported(display)
     if expects_load:
-        libraries.adapt_when_imported(display)
         importlib.import_module(".attachments", __package__)
     originals = [os.dup(descriptor) for descriptor in range(3)]
     with open(_REQUESTS) as requests, open(_MESSAGES, "w") as messages:
@@ -51,9 +51,6 @@ def main() -> None:
             workers.collect_killed_children()
             _restore_streams(originals)
             read_as_attached.clear()
-            # wrapt takes longer to load than the kernel, so code that imports nothing is spared it.
-            if request["type"] != "execute" or "import" in request["code"]:
-                libraries.adapt_when_imported(display)
             reply = _run(request, vars(module), display)
             if os.getpid() != _KERNEL_PID:  # a fork of ours reached the end of the block
                 os._exit(0 if reply["status"] == "ok" else 1)

@@ -1,8 +1,9 @@
 """Adapts libraries to the sandbox, each at the moment when a block imports it."""
 
 from collections.abc import Callable
-from functools import cache
 from typing import Any
+
+import wrapt
 
 from . import fonts, temp_files
 from .display import Display
@@ -11,10 +12,7 @@ from .formulas import formulas
 Adapter = Callable[[Any], None]
 
 
-@cache
 def adapt_when_imported(display: Display) -> None:
-    import wrapt
-
     adapters: dict[str, Adapter] = {
         "pandas": display.tables.watch,
         "pandas.io.formats.excel": formulas.watch_pandas,

@@ -43,3 +43,9 @@ def test_if_ollama_counts_more_tokens_than_we_did_more_is_dropped(ollama):
     ollama.say(fenced("print(*range(1000, 1250))"), too_long, "Shown.")
     assert interpreter.run("Go", context_tokens=2048).answer == "Shown."
     assert size_of(ollama.chats[2]) < size_of(ollama.chats[1])
+
+
+def test_the_model_is_told_exactly_how_much_of_a_flood_is_left_out(model, scripted_chat):
+    model.add(fenced("print('x' * 3_000_000, end='')"), "Done.")
+    scripted_chat.run("Print it")
+    assert "[... 2,998,500 characters left out ...]" in model.requests[1].messages[-1]["content"]

@@ -198,3 +198,9 @@ def test_labels_are_readable_in_any_script_whatever_font_is_asked_for(shared, ch
     # matplotlib does complain, once for each, of a hieroglyph that no font has.
     complaint = shared.execute(draw.format([chr(0x13000 + len(choice))])).stderr
     assert ("missing from font" in complaint, "kernel" in complaint) == (True, False)
+
+
+def test_a_chart_comes_back_from_an_attached_script_in_a_cold_sandbox(engine):
+    script = "plot.py", b"import matplotlib.pyplot as plt; plt.bar(0, 1)"
+    with interpreter.Conversation(fresh=True) as chat:
+        assert len(pictures(chat.execute("exec(open('plot.py').read())", files=script))) == 1

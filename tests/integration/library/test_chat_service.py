@@ -145,3 +145,32 @@ def test_a_resumed_chat_prompts_the_model_exactly_as_a_live_one(
     told = str(as_live)
     for fact in ("was empty", "makes data up", "can be installed", "are gone", "333 is not in"):
         assert (fact in told) == (window == 8192), fact
+
+
+def test_what_one_model_found_too_long_does_not_count_for_another(ollama, chats):
+    ollama.models.append(Installed("other:3b", "3B"))
+    ollama.say(TOO_LONG, TOO_LONG, TOO_LONG, "Hello.", "It is long.")
+    chat = chats.open("a")
+    assert ask(chat, "Hi").answer == "Hello."
+    chats.choose(chat, {"model": "other:3b"})
+    assert ask(chat, "word " * 4000).answer == "It is long."
+
+
+def test_a_chat_keeps_its_sandbox_for_an_approval_and_one_that_gave_way_is_rebuilt(
+    ollama, tmp_path, containers, monkeypatch
+):
+    monkeypatch.setattr("interpreter.library.service.service.MOST_CHATS_WITH_A_SANDBOX", 2)
+    monkeypatch.setattr("interpreter.workspace.lease._SECONDS_BEFORE_EVICTION", 0)
+    with service(tmp_path) as chats:
+        waiting, idle, third = map(chats.open, "abc")
+        drawn = run(waiting, "import os; x = os.urandom(9).hex(); print(x)").executions[0].stdout
+        chats.choose(waiting, {"asks_first": True})
+        ollama.say(fenced("print(x)"), "Shown.")
+        waiting.ask("Show x")
+        wait_until(lambda: waiting.worker.activity(waiting.transcript.turns[-1]).needs_approval)
+        run(idle, "y = 7\n1 / 0")
+        run(third, "1")
+        assert run(idle, "y").executions[0].value == "7"
+        waiting.worker.decide(approved=True)
+        wait_until(lambda: not waiting.worker.queue)
+        assert waiting.transcript.turns[-1].executions[0].stdout == drawn
