@@ -2,7 +2,8 @@
 
 import sys
 from collections.abc import Iterable
-from typing import Self, TextIO
+from contextlib import AbstractContextManager
+from typing import TextIO
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
@@ -13,7 +14,7 @@ from interpreter.cli.highlighting import Highlighter
 from interpreter.cli.terminal import harmless, standard_error, tell, write_as_the_sandbox_does
 
 
-class Display:
+class Display(AbstractContextManager["Display"]):
     def __init__(
         self, quiet: bool = False, as_a_program: bool = False, verbatim: bool = False
     ) -> None:
@@ -27,9 +28,6 @@ class Display:
         self._tenths_told: int | None = None
         self._in_mid_line: set[TextIO] = set()
         self._highlighter = Highlighter()
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *exception: object) -> None:
         self._end_line()

@@ -1,7 +1,7 @@
 """Decodes, splits, shortens and words text."""
 
-import codecs
 import io
+import json
 import re
 from collections.abc import Sequence
 
@@ -12,9 +12,8 @@ _GAP = "\n[... {:,} characters left out ...]\n"  # as the runner words it
 
 
 def decode_text(data: bytes) -> str:
-    """UTF-8, or UTF-16 where a byte-order mark says so, as Windows PowerShell writes it."""
-    is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return data.decode("utf-16" if is_utf16 else "utf-8-sig")
+    """UTF-8, or UTF-16 as Windows PowerShell writes it."""
+    return data.decode(json.detect_encoding(data))
 
 
 def encodable(text: str) -> str:

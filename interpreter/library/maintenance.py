@@ -36,28 +36,25 @@ def build_image(
 
 def list_models(**settings: Unpack[SettingsDict]) -> list[str]:
     """The names of the installed models that can chat. The first is used if `model` is not set."""
-    loaded = _runtime(settings).settings
     from interpreter.models.ollama.catalog import chat_models
 
-    return chat_models(loaded)
+    return chat_models(_runtime(settings).settings)
 
 
 def pull_model(
     name: str | None = None, *, on_progress: OnProgress = None, **settings: Unpack[SettingsDict]
 ) -> None:
     """Download a model into Ollama: this one, else the one in the settings, else the default."""
-    loaded = _runtime(settings).settings.changed(model=name or None)
     from interpreter.models.ollama.pull import pull
 
-    drain(pull(loaded), on_progress)
+    drain(pull(_runtime(settings).settings.changed(model=name or None)), on_progress)
 
 
 def load_model(name: str | None = None, **settings: Unpack[SettingsDict]) -> None:
     """Have Ollama load a model now, so that the first question need not wait for that."""
-    loaded = _runtime(settings).settings.changed(model=name or None)
     from interpreter.models.ollama.driver import OllamaDriver
 
-    OllamaDriver(loaded).load()
+    OllamaDriver(_runtime(settings).settings.changed(model=name or None)).load()
 
 
 def diagnose(*, on_progress: OnProgress = None, **settings: Unpack[SettingsDict]) -> Diagnosis:

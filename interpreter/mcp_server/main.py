@@ -28,10 +28,7 @@ def serve(runtime: Runtime, folders: Sequence[str], save: Save) -> None:
     """Until the client hangs up."""
     tools = Tools(runtime, SharedFolders(folders), save)
     server = MCPServer(
-        APP_NAME,
-        instructions=_INSTRUCTIONS,
-        version=interpreter.__version__,
-        log_level=None,
+        APP_NAME, instructions=_INSTRUCTIONS, version=interpreter.__version__, log_level=None
     )
     server.add_tool(tools.run_code, annotations=_ACTS)
     server.add_tool(tools.list_files, annotations=_READS, structured_output=False)
@@ -41,9 +38,7 @@ def serve(runtime: Runtime, folders: Sequence[str], save: Save) -> None:
     in_the_background(lambda: list(runtime.build_image()))
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with contextlib.closing(tools):
-        try:
-            in_the_background(
-                server.run
-            ).result()  # the SDK would ignore Ctrl-C until it read a line
+        try:  # in this thread, the SDK would ignore Ctrl-C until it read a line
+            in_the_background(server.run).result()
         except* BrokenPipeError:
             pass  # a client that was killed has hung up too

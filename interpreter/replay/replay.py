@@ -14,7 +14,7 @@ from interpreter.core.inputs import checked_path, checked_upload
 from interpreter.core.record import Record
 from interpreter.core.results import Attachment, Execution, File
 from interpreter.library.blocking import OnProgress
-from interpreter.library.conversation import Conversation, conversation_in
+from interpreter.library.conversation import conversation_in
 from interpreter.library.runtime import Runtime
 from interpreter.replay import matching
 from interpreter.replay.notebook import Block, read_notebook
@@ -59,21 +59,19 @@ class Replay:
         Unless it is cancelled, its last file is the new notebook.
         """
         sources = self._sources()
-        with self._conversation as conversation:
+        with self._conversation:
             for path in self._given:
                 if path not in sources.values():  # a notebook from elsewhere opens its own files
-                    yield from self._attach(
-                        conversation, path, Purpose(role="file", name=path.name)
-                    )
+                    yield from self._attach(path, Purpose(role="file", name=path.name))
             for item in self._items:
                 if self.failure or self._is_cancelled:
                     break
                 if isinstance(item, str):
                     self._cells.append(cells.words(item, "question"))
                 elif isinstance(item, Purpose):
-                    yield from self._attach(conversation, sources[item.name], item)
+                    yield from self._attach(sources[item.name], item)
                 else:
-                    yield from self._execute(conversation, item)
+                    yield from self._execute(item)
         if not self._is_cancelled:
             yield FileEvent(file=self._notebook())
 
@@ -103,11 +101,11 @@ class Replay:
         with conversation_in(self._runtime) as conversation:
             return conversation.attach(path, on_progress=self._on_progress)
 
-    def _attach(self, conversation: Conversation, path: Path, old: Purpose) -> Events:
+    def _attach(self, path: Path, old: Purpose) -> Events:
         # Under the old name, which the code may open, unless that would hide the file's format.
         is_alike = path.suffix.lower() == Path(old.name).suffix.lower()
         name = old.name if is_alike else None
-        card = conversation.attach(path, name=name, on_progress=self._on_progress)
+        card = self._conversation.attach(path, name=name, on_progress=self._on_progress)
         self._cards.append(card)
         self._cells.append(cells.loading(card))
         if path.name != old.name:
@@ -126,10 +124,10 @@ class Replay:
         if is_opened and not is_alike and card.tables:
             bridges += matching.code_to_rewrite(old)
         if bridges:
-            yield from self._execute(conversation, Block("\n".join(bridges), "python", False))
+            yield from self._execute(Block("\n".join(bridges), "python", False))
 
-    def _execute(self, conversation: Conversation, block: Block) -> Events:
-        events = conversation.stream_execution(block.code, block.language)
+    def _execute(self, block: Block) -> Events:
+        events = self._conversation.stream_execution(block.code, block.language)
         if self._is_cancelled:  # before there was a call to cancel
             return
         for event in events:

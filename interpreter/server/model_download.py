@@ -23,10 +23,8 @@ class Download:
             if self._current:
                 raise InputError("A model is being downloaded. Wait, or cancel that.")
             self._current = this = object()
-            self.progress, self.problem = (
-                NoticeEvent(text=f"Downloading {model or 'the model'}"),
-                None,
-            )
+            self.progress = NoticeEvent(text=f"Downloading {model or 'the model'}")
+            self.problem = None
         threading.Thread(target=self._pull, args=[this, model, then], daemon=True).start()
 
     def dismiss(self) -> None:

@@ -30,12 +30,19 @@ from interpreter.workspace.restore import Restoration, RuinedError
 class Workspace:
     def __init__(self, provider: Provider, share: Share | None, earlier: Transcript) -> None:
         self._provider, self._share, self._fresh = provider, share, provider.settings.fresh
-        self._undelivered: dict[str, File]
-        self._unrecorded: Execute | None
         self._start_empty()
         recall(earlier, self._journal, self._attachments)
         if self._journal.entries or self._journal.failed_blocks:
             self._lease.state = State.CLOSED
+
+    def _start_empty(self) -> None:
+        self._process = os.getpid()
+        self._lease = Lease(self._provider, self._share, self._catch_up)
+        self._journal = Journal(self._provider.capacity)
+        self._attachments = Attachments(self._journal)
+        self._unrecorded: Execute | None = None
+        self._undelivered: dict[str, File] = {}
+        self._losses: deque[str] = deque(maxlen=8)
 
     @property
     def was_evicted(self) -> bool:
@@ -108,15 +115,6 @@ class Workspace:
     def close(self) -> None:
         with contextlib.closing(self._journal.store):
             self._lease.close()
-
-    def _start_empty(self) -> None:
-        self._process = os.getpid()
-        self._lease = Lease(self._provider, self._share, self._catch_up)
-        self._journal = Journal(self._provider.capacity)
-        self._attachments = Attachments(self._journal)
-        self._unrecorded = None
-        self._undelivered = {}
-        self._losses: deque[str] = deque(maxlen=8)
 
     @contextlib.contextmanager
     def _turn(self) -> Iterator[None]:

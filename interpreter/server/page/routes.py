@@ -165,9 +165,5 @@ def empty_chart_frame() -> str:
 
 def _pieces_of(request: Request) -> Iterator[bytes]:
     stream = request.stream()
-
-    async def next_piece() -> bytes:
-        return await anext(stream, b"")
-
-    while piece := from_thread.run(next_piece):
+    while piece := from_thread.run(lambda: anext(stream, b"")):
         yield piece

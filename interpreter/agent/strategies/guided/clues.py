@@ -34,10 +34,8 @@ def _values(words: list[str], table: TableCard) -> Iterator[tuple[str, str]]:
             is_telling = len(first) > 1 and not first.isdigit() and first.lower() not in _TOO_COMMON
             if is_telling and phrase and f" {phrase} " in text:
                 place = f"{table.variable}[{column[:100]!r}]"
-                yield (
-                    phrase,
-                    f"({place} has the value {' and '.join(map(repr, [first, *others]))}.)",
-                )
+                spelled = " and ".join(map(repr, [first, *others]))
+                yield phrase, f"({place} has the value {spelled}.)"
 
 
 def _columns(words: list[str], table: TableCard) -> Iterator[tuple[str, str]]:
