@@ -60,10 +60,10 @@ class Step(_Model):
     """What it has printed so far, until there is an execution."""
     execution: Execution | None = None
     """Without its files' contents."""
-    files: list[FileRef] = []
-    removed: list[str] = []
+    files: list[FileRef] = Field(default_factory=list)
+    removed: list[str] = Field(default_factory=list)
     """Names that are not in the work folder afterwards. A file made in /tmp is among them."""
-    notes: list[str] = []
+    notes: list[str] = Field(default_factory=list)
     """What the model is told besides the output, such as that variables were lost."""
 
     @property
@@ -97,7 +97,7 @@ class Turn(_Model):
     prompt: str = ""
     upload: FileRef | None = None
     card: Attachment | None = None
-    parts: list[Part] = []
+    parts: list[Part] = Field(default_factory=list)
     answer: str = ""
     """What the model is to remember as its answer."""
     ending: StopReason | Literal["done", "refused", "failed"] | None = None
@@ -106,7 +106,7 @@ class Turn(_Model):
     superseded: bool = False
     context: tuple[int, int] | None = None
     """The tokens in the model's window afterwards, and how many it has room for."""
-    too_long_for: list[str | None] = []
+    too_long_for: list[str | None] = Field(default_factory=list)
     """The model's name, each time that it refused a prompt that we thought would fit."""
 
     @classmethod

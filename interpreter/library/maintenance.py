@@ -29,9 +29,18 @@ def build_image(
 
     `reset` drops those that were added before.
     """
+    from interpreter.sandbox.package_merging import merged
     from interpreter.sandbox.packages import Packages
 
-    drain(_runtime(settings).build_image(Packages.checked(pip, npm), reset), on_progress)
+    runtime, more = _runtime(settings), Packages.checked(pip, npm)
+    if reset or any(more):
+        runtime.manager.empty_pools()  # or their spares would keep the old image in use
+        backend = runtime.provider().backend
+        drain(
+            backend.change_packages(lambda old: more if reset else merged(old, more)), on_progress
+        )
+        runtime.manager.empty_pools()
+    drain(runtime.build_image(), on_progress)
 
 
 def list_models(**settings: Unpack[SettingsDict]) -> list[str]:

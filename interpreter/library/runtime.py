@@ -13,7 +13,6 @@ from interpreter.models.base import Driver
 from interpreter.models.custom import CustomDriver, Model, checked_model
 from interpreter.sandbox.limiter import Share
 from interpreter.sandbox.manager import Manager
-from interpreter.sandbox.packages import Packages
 from interpreter.sandbox.provider import Provider
 
 default_manager = Manager()
@@ -50,13 +49,6 @@ class Runtime:
     def provider(self) -> Provider:
         return Provider(self.settings, self.manager)
 
-    def build_image(
-        self, more: Packages | None = None, reset: bool = False
-    ) -> Iterator[NoticeEvent]:
-        """If it is missing, or its packages are to change."""
-        provider = self.provider()
-        if more and (reset or any(more)):
-            self.manager.empty_pools()  # or their spares would keep the old image in use
-            yield from provider.backend.add_packages(more, reset)
-            self.manager.empty_pools()
-        yield from provider.prepare(threading.Event())
+    def build_image(self) -> Iterator[NoticeEvent]:
+        """If it is missing."""
+        return self.provider().prepare(threading.Event())

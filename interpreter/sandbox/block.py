@@ -4,10 +4,10 @@ The reading thread fills it and never waits for the caller, so a slow caller can
 runner nor make a block that finished in time look late.
 """
 
-import codecs
 import threading
 import time
 from collections.abc import Iterator
+from encodings import utf_8
 from typing import Final
 
 from interpreter.core.diagnosis import Isolation
@@ -25,7 +25,7 @@ class _Capture:
     def __init__(self) -> None:
         self.data = bytearray()
         self._shown = 0
-        self._decoder = codecs.getincrementaldecoder("utf-8")(errors="surrogateescape")
+        self._decoder = utf_8.IncrementalDecoder(errors="surrogateescape")
 
     def unseen(self, final: bool) -> Iterator[bytes]:
         """In pieces that end between characters."""

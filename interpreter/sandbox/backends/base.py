@@ -1,7 +1,7 @@
 """What a back end must offer. The pool, the deadlines, the files and the proof are built on it."""
 
 import threading
-from collections.abc import Collection, Hashable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterator
 from typing import Protocol
 
 from interpreter.core.diagnosis import Check, Cleanup
@@ -59,7 +59,7 @@ class Backend(Protocol):
 
     def build_image(self, cancel: threading.Event) -> Iterator[NoticeEvent]: ...
 
-    def add_packages(self, more: Packages, reset: bool) -> Iterator[NoticeEvent]: ...
+    def change_packages(self, change: Callable[[Packages], Packages]) -> Iterator[NoticeEvent]: ...
 
     def start(self, policy: Policy) -> Process:
         """If this raises, even for Ctrl-C, nothing is left running."""

@@ -29,6 +29,8 @@ def flush_all() -> None:
 def _path_being_written(descriptor: int | str) -> str | None:
     link = f"/proc/self/fd/{descriptor}"
     with contextlib.suppress(OSError):
+        if not stat.S_ISREG(os.fstat(int(descriptor)).st_mode):  # far quicker than asking /proc
+            return None
         # The link's own mode says how the file was opened.
         if os.lstat(link).st_mode & stat.S_IWUSR and os.path.isfile(path := os.readlink(link)):
             return None if "/." in path else path  # hidden files are not handed back

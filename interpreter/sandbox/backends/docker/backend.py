@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Collection, Hashable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterator
 from contextlib import closing
 from functools import cached_property
 
@@ -39,11 +39,11 @@ class DockerBackend:
     def build_image(self, cancel: threading.Event) -> Iterator[NoticeEvent]:
         return build.build(self._connect, self.image, cancel)
 
-    def add_packages(self, more: Packages, reset: bool) -> Iterator[NoticeEvent]:
+    def change_packages(self, change: Callable[[Packages], Packages]) -> Iterator[NoticeEvent]:
         with closing(self._connect()) as engine:
             present = images.added_to(engine, self.image)
             earlier = images.inherited(engine, self.image) if present is None else present
-        if (wanted := more if reset else earlier.plus(more)) != present:
+        if (wanted := change(earlier)) != present:
             yield from build.build(self._connect, self.image, threading.Event(), wanted)
 
     def start(self, policy: Policy) -> Container:
