@@ -22,8 +22,8 @@ PRINTED: Final = "stdout", "stderr"
 class _Capture:
     """One stream's bytes, decoded so that a character split across two frames stays whole."""
 
-    def __init__(self) -> None:
-        self.data = bytearray()
+    def __init__(self, data: bytearray) -> None:
+        self.data = data
         self._shown = 0
         self._decoder = utf_8.IncrementalDecoder(errors="surrogateescape")
 
@@ -46,7 +46,8 @@ class Block:
         self.limits |= {"tables": LARGEST_JSON_BYTES, "card": LARGEST_JSON_BYTES}
         self.ended = threading.Event()
         self._started = time.monotonic()
-        self._captures = {stream: _Capture() for stream in self.limits}
+        self.data = {stream: bytearray() for stream in self.limits}
+        self._captures = {stream: _Capture(self.data[stream]) for stream in PRINTED}
         self._news = threading.Event()
         # The first wins. A lock could deadlock: garbage collection may close us from any thread.
         self._endings: list[Finished] = []
@@ -61,7 +62,7 @@ class Block:
         if isinstance(reply, Finished):
             self._end(reply)
             return
-        data = self.data(reply.stream)
+        data = self.data[reply.stream]
         if len(data) + len(payload) > self.limits[reply.stream]:
             raise ProtocolError("more output than its limit")
         data += payload
@@ -88,13 +89,10 @@ class Block:
                 raw = None if text.encode() == piece else piece
                 yield OutputEvent(stream=stream, text=text, raw=raw)
 
-    def data(self, stream: Stream) -> bytearray:
-        return self._captures[stream].data
-
     def execution(self, isolation: Isolation) -> Execution:
         """Without its tables and files. The block must have ended."""
         ending = self._endings[0]
-        stdout, stderr, value = (self.data(s).decode(errors="replace") for s in (*PRINTED, "value"))
+        stdout, stderr, value = (self.data[s].decode(errors="replace") for s in (*PRINTED, "value"))
         return Execution(
             code=self.job.code if isinstance(self.job, Execute) else "",
             language=self.job.language,
@@ -104,7 +102,10 @@ class Block:
             truncated=bool(ending.left_out),
             characters_left_out={s: ending.left_out[s] for s in PRINTED if s in ending.left_out},
             isolation=isolation,
-            **ending.model_dump(include={"status", "error", "seconds", "read_as_attached"}),
+            status=ending.status,
+            error=ending.error,
+            seconds=ending.seconds,
+            read_as_attached=ending.read_as_attached,
         )
 
     def _end(self, ending: Finished) -> None:

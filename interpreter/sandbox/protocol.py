@@ -29,6 +29,8 @@ class _Message(BaseModel):
 class _Job(_Message):
     timeout: float | None = Field(default=None, exclude=True)
     """None stands for the sandbox's own limit."""
+    draw: bool = False
+    """Whether its charts and tables are wanted."""
 
 
 class Execute(_Job):
@@ -36,7 +38,6 @@ class Execute(_Job):
     code: str
     language: Language = "python"
     draw: bool = True
-    """Whether its charts and tables are wanted."""
     full_output: bool = False
 
 

@@ -67,9 +67,8 @@ class Journal:
         self, done: Execution, again: Execute | None, changes: Contents, has_unlisted_changes: bool
     ) -> None:
         """`again` would repeat it, unless it cannot be repeated."""
-        job = again and again.model_copy(update={"draw": False})
         label = done.code.strip().partition("\n")[0][:60]
-        self.add(Entry(job, changes, label, fingerprint(done), has_unlisted_changes))
+        self.add(Entry(again, changes, label, fingerprint(done), has_unlisted_changes))
 
     def forget_blocks(self) -> None:
         """Keep only the files as they are now, and the loading of the attachments among them."""

@@ -52,7 +52,7 @@ class Restoration:
             self._put_right(entry.changes, sandbox)
         if not job or self._cancel.is_set():
             return
-        outcome = sandbox.run(job, self._cancel)
+        outcome = sandbox.run(job.model_copy(update={"draw": False}), self._cancel)
         done = outcome.execution
         if self._cancel.is_set():
             return

@@ -94,14 +94,12 @@ class Workspace:
                 yield from sandbox.stream(job, cancel)
                 execution, warnings = self._record(job, sandbox)
             else:
-                execution, warnings = _never_started(step), []
+                execution, warnings = _never_started(step, self._undelivered.values()), []
         step.removed = sorted({*names, *self._undelivered} - self._journal.contents.keys())
-        files = list(self._undelivered.values())
-        for file in files:
+        for file in execution.files:
             yield FileEvent(file=file)
             self._undelivered.pop(file.name, None)
         yield from (NoticeEvent(kind="warning", text=text) for text in warnings)
-        execution = execution.model_copy(update={"files": files})
         yield ExecutionEvent(execution=execution)
         return execution
 
@@ -196,8 +194,8 @@ class Workspace:
             elif not again:
                 self._journal.failed_blocks += 1
         self._undelivered |= outputs.files
-        results = {"files_left_out": outputs.files_left_out, "tables": tables_in(tables)}
-        return done.model_copy(update=results), warnings
+        made = {"files": list(self._undelivered.values()), "files_left_out": outputs.files_left_out}
+        return done.model_copy(update=made | {"tables": tables_in(tables)}), warnings
 
 
 @contextlib.contextmanager
@@ -224,12 +222,13 @@ def _state_after(ending: Finished) -> State:
     return State.LOST_JAVASCRIPT if ending.lost else State.SOUND
 
 
-def _never_started(step: Step) -> Execution:
+def _never_started(step: Step, files: Iterable[File]) -> Execution:
     return Execution(
         code=step.code,
         language=step.language,
         status="cancelled",
         error="The code was cancelled before it started.",
         seconds=0,
+        files=list(files),
         isolation=Isolation(ok=False, checks=[]),
     )

@@ -76,7 +76,7 @@ def _send_in_chunks(block: int, stream: str, text: str | None, messages: TextIO)
 
 
 def _run(request: dict[str, Any], namespace: dict[str, Any], display: Display) -> Reply:
-    display.begin(wanted=request.get("draw", False))
+    display.begin(wanted=request["draw"])
     try:
         try:
             signal.signal(signal.SIGINT, signal.default_int_handler)

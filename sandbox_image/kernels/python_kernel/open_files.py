@@ -12,7 +12,8 @@ _BUFFERED = (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom)
 
 def flush_all() -> None:
     """They stay open for later blocks, so an archive or a workbook still lacks its ending."""
-    if not any(map(_path_being_written, os.listdir("/proc/self/fd"))):
+    plain_files = filter(os.path.isfile, map(int, os.listdir("/proc/self/fd")))
+    if not any(map(_path_being_written, plain_files)):
         return  # looking through every object takes milliseconds
     text, binary = set[str](), set[str]()
     for thing in gc.get_objects():
@@ -26,11 +27,9 @@ def flush_all() -> None:
         print(f"{path} is still open, so it may be incomplete. Close it.", file=sys.stderr)
 
 
-def _path_being_written(descriptor: int | str) -> str | None:
+def _path_being_written(descriptor: int) -> str | None:
     link = f"/proc/self/fd/{descriptor}"
     with contextlib.suppress(OSError):
-        if not stat.S_ISREG(os.fstat(int(descriptor)).st_mode):  # far quicker than asking /proc
-            return None
         # The link's own mode says how the file was opened.
         if os.lstat(link).st_mode & stat.S_IWUSR and os.path.isfile(path := os.readlink(link)):
             return None if "/." in path else path  # hidden files are not handed back
