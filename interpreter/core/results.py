@@ -10,7 +10,6 @@ from pydantic import Field, JsonValue
 from interpreter.core.diagnosis import Isolation
 from interpreter.core.languages import Language
 from interpreter.core.record import Bytes, Record
-from interpreter.core.saving import save
 
 Status = Literal["ok", "error", "timeout", "out_of_memory", "crashed", "cancelled"]
 StopReason = Literal["answered", "max_steps", "repeated", "incomplete", "declined", "cancelled"]
@@ -26,6 +25,8 @@ class File(Record):
 
     def save(self, folder: str | os.PathLike[str] = ".", *, overwrite: bool = False) -> Path:
         """Write it there, and return its path. If that is taken it becomes `name (2).png`."""
+        from interpreter.core.saving import save  # noqa: PLC0415
+
         return save(self.name, self.data, folder, overwrite)
 
     def _repr_html_(self) -> str:

@@ -45,11 +45,11 @@ def main() -> None:
     if expects_load:
         importlib.import_module(".attachments", __package__)
     originals = [os.dup(descriptor) for descriptor in range(3)]
+    _restore_streams(originals)
     with open(_REQUESTS) as requests, open(_MESSAGES, "w") as messages:
         for line in requests:
             request = json.loads(line)
             workers.collect_killed_children()
-            _restore_streams(originals)
             read_as_attached.clear()
             reply = _run(request, vars(module), display)
             if os.getpid() != _KERNEL_PID:  # a fork of ours reached the end of the block
@@ -65,6 +65,7 @@ def main() -> None:
                 "helpers": workers.helpers(),
             }
             print(json.dumps(reply | ending), file=messages, flush=True)
+            _restore_streams(originals)  # now, while nobody is waiting
 
 
 def _send_in_chunks(block: int, stream: str, text: str | None, messages: TextIO) -> None:

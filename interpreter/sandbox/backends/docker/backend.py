@@ -16,10 +16,13 @@ from interpreter.sandbox.backends.docker.engine import Engine, Traits, find_addr
 from interpreter.sandbox.packages import Packages
 from interpreter.sandbox.policy import Policy
 
+_VARIABLES = "DOCKER_HOST", "DOCKER_CONTEXT", "DOCKER_TLS_VERIFY", "DOCKER_CERT_PATH"
+
 
 class DockerBackend:
     def __init__(self, settings: Settings) -> None:
-        self._environment, self._runtime = dict(os.environ), settings.runtime
+        self._environment = {name: os.environ.get(name, "") for name in _VARIABLES}
+        self._runtime = settings.runtime
         self.image = settings.image or image.default_name()
         self.key: Hashable = find_address(self._environment), self.image
 

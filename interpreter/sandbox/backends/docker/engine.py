@@ -141,7 +141,7 @@ def find_address(environment: Mapping[str, str]) -> str:
     """Where the Docker CLI would look. The SDK passes over an unknown context in silence."""
     if address := environment.get("DOCKER_HOST"):
         return address
-    context = ContextAPI.get_context(environment.get("DOCKER_CONTEXT"))
+    context = ContextAPI.get_context(environment.get("DOCKER_CONTEXT") or None)
     if context is None:
         raise SandboxError(
             "The chosen Docker context does not exist. Pick one from `docker context ls` "
