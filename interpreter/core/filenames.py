@@ -35,9 +35,8 @@ def first_free(name: str, is_taken: Callable[[str], bool]) -> str:
 
 def _numbered(path: str, number: int) -> str:
     folder, slash, name = path.rpartition("/")
-    stem, dot, ending = (
-        name.partition(".") if name.endswith(".plotly.json") else name.rpartition(".")
-    )
+    split = name.partition if name.endswith(".plotly.json") else name.rpartition
+    stem, dot, ending = split(".")
     tail = f" ({number}){dot}{ending}"
     if not stem or len(tail.encode()) >= LONGEST_BYTES:
         stem, tail = name, f" ({number})"

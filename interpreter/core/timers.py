@@ -11,7 +11,7 @@ from collections.abc import Callable
 
 from interpreter.core.threads import after_fork, in_the_background
 
-_SHORTEST_SLEEP_SECONDS, _LONGEST_SLEEP_SECONDS = 0.005, 1
+_SHORTEST_SLEEP_SECONDS, _LONGEST_SLEEP_SECONDS = 0.005, 3600
 
 
 class Timer:
@@ -26,38 +26,37 @@ class Timer:
 
 
 class _Clock:
-    """Its thread ends soon after the last timer is gone."""
-
     def __init__(self) -> None:
         self.reset()
 
     def reset(self) -> None:
         self.timers: set[Timer] = set()
-        self._wakes_at: float | None = None  # None while there is no thread
+        self._thread: object = None
+        self._wakes_at = math.inf
         self._changed = threading.Condition()
 
     def add(self, timer: Timer) -> None:
         with self._changed:
-            if self._wakes_at is None:
-                in_the_background(self._run, "timers")
-                self._wakes_at = -math.inf
-            elif timer.due < self._wakes_at:
-                self._changed.notify()
+            self._thread = self._thread or in_the_background(self._run, "clock")
             self.timers.add(timer)
+            if timer.due < self._wakes_at:
+                self._changed.notify()
 
     def _run(self) -> None:
         with self._changed:
-            while timers := self.timers.copy():
-                now = time.monotonic()
-                self._wakes_at = min(now + _LONGEST_SLEEP_SECONDS, *(each.due for each in timers))
-                self._changed.wait(max(self._wakes_at - now, _SHORTEST_SLEEP_SECONDS))
-                for timer in self.timers.copy():
-                    # If no thread can be had just now, it is tried again: a deadline depends on it.
-                    with contextlib.suppress(RuntimeError):
-                        if timer.due <= time.monotonic():
-                            in_the_background(timer.action, "timers")
-                            timer.cancel()
-            self._wakes_at = None
+            while True:
+                self._start_those_due()
+                self._wakes_at = min((each.due for each in self.timers.copy()), default=math.inf)
+                seconds = max(self._wakes_at - time.monotonic(), _SHORTEST_SLEEP_SECONDS)
+                self._changed.wait(min(seconds, _LONGEST_SLEEP_SECONDS))
+
+    def _start_those_due(self) -> None:
+        for timer in self.timers.copy():
+            # If no thread can be had just now, it is tried again: a deadline depends on it.
+            with contextlib.suppress(RuntimeError):
+                if timer.due <= time.monotonic():
+                    in_the_background(timer.action, "timers")
+                    timer.cancel()
 
 
 _clock = _Clock()

@@ -53,9 +53,6 @@ class Health:
         self._proofs, self._profile = {profile: error.isolation}, profile
         self.docker_problem = str(error)
 
-    def best_model(self) -> str | None:
-        return next(iter(self.models or []), None)
-
     def installed_as(self, model: str) -> str | None:
         return next((name for name in self.models or [] if stands_for(model, name)), None)
 

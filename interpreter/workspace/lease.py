@@ -43,7 +43,7 @@ class Lease:
         self.closed = False
         self._provider = provider
         self._holder = Holder(lambda: self._release_if_idle(0, State.EVICTED), share=share)
-        self._idle_since, self._idle_seconds = math.inf, provider.settings.idle_timeout
+        self._idle_since = math.inf
         self._before_release = before_release
         self._prefetch: Prefetch | None = None
         self._timer: Timer | None = None
@@ -98,8 +98,9 @@ class Lease:
             if (self.sandbox or self._prefetch) and not self.closed:
                 self._idle_since = time.monotonic()
                 self._holder.evictable_from = self._idle_since + _SECONDS_BEFORE_EVICTION
+                seconds = self._provider.settings.idle_timeout
                 with contextlib.suppress(RuntimeError):  # Python is exiting
-                    self._timer = Timer(self._idle_seconds, self._time_out)
+                    self._timer = Timer(seconds, lambda: self._release_if_idle(seconds, State.IDLE))
 
     @contextlib.contextmanager
     def awaiting_a_reply(self) -> Iterator[None]:
@@ -113,9 +114,6 @@ class Lease:
         self.closed = True
         with self._lock:
             self._release_all()
-
-    def _time_out(self) -> None:
-        self._release_if_idle(self._idle_seconds, State.IDLE)
 
     def _release_if_idle(self, seconds: float, state: State) -> bool:
         # Whoever keeps the lock is using the sandbox, and may be in line behind our caller.

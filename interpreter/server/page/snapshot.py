@@ -55,7 +55,7 @@ def proof_for(view: ChatView, health: Health) -> tuple[Isolation | None, bool]:
 def _controls(options: Options, health: Health) -> dict[str, Any]:
     model = options.model and (health.installed_as(options.model) or options.model)
     models = list(dict.fromkeys(filter(None, [*(health.models or []), model])))
-    return options.model_dump() | {"model": model or health.best_model(), "models": models}
+    return options.model_dump() | {"model": model or next(iter(models), None), "models": models}
 
 
 def _alerts(view: ChatView, health: Health, download: Download) -> str:

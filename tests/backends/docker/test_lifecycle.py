@@ -123,7 +123,8 @@ def test_a_container_that_cannot_start_is_removed(containers, derived_image):
 @pytest.mark.also_on("remote_docker")
 def test_parallel_calls_are_kept_apart_and_leak_nothing(containers):
     def resources():
-        return len(os.listdir("/proc/self/fd")), threading.active_count()
+        others = [each for each in threading.enumerate() if each.name != "clock"]  # one, for good
+        return len(os.listdir("/proc/self/fd")), len(others)
 
     containers()
     descriptors, threads = resources()
