@@ -33,7 +33,7 @@ class _Capture:
             fresh = self.data[start : start + PIECE]
             self._shown += len(fresh)
             yield self._decoder.decode(fresh).encode(errors="surrogateescape")
-        if final:
+        if final and self.data:
             yield self._decoder.decode(b"", final).encode(errors="surrogateescape")
 
 
