@@ -26,13 +26,13 @@ def chats(ollama, tmp_path, containers):
 
 def ask(chat, prompt):
     chat.ask(prompt)
-    wait_until(lambda: not chat.worker.queue)
+    wait_until(lambda: not chat.view().is_working)
     return chat.transcript.turns[-1]
 
 
 def run(chat, code):
     chat.run(code, "python")
-    wait_until(lambda: not chat.worker.queue)
+    wait_until(lambda: not chat.view().is_working)
     return chat.transcript.turns[-1]
 
 
@@ -172,5 +172,5 @@ def test_a_chat_keeps_its_sandbox_for_an_approval_and_one_that_gave_way_is_rebui
         run(third, "1")
         assert run(idle, "y").executions[0].value == "7"
         waiting.worker.decide(approved=True)
-        wait_until(lambda: not waiting.worker.queue)
+        wait_until(lambda: not waiting.view().is_working)
         assert waiting.transcript.turns[-1].executions[0].stdout == drawn

@@ -39,7 +39,7 @@ def exported(engine, tmp_path_factory):
             ollama.say(*REPLIES)
             for question in ("Total by region", "And for each person?"):
                 chat.ask(question)
-                wait_until(lambda: not chat.worker.queue)
+                wait_until(lambda: not chat.view().is_working)
             assert not ollama.replies
             return export("Totals", chat.transcript.turns, chat.transcript.read)
 
