@@ -1,10 +1,10 @@
 """Writes out the files that a block has left open, as the end of a script would."""
 
 import contextlib
+import fcntl
 import gc
 import io
 import os
-import stat
 import sys
 
 _BUFFERED = (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom)
@@ -12,8 +12,7 @@ _BUFFERED = (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom)
 
 def flush_all() -> None:
     """They stay open for later blocks, so an archive or a workbook still lacks its ending."""
-    plain_files = filter(os.path.isfile, map(int, os.listdir("/proc/self/fd")))
-    if not any(map(_path_being_written, plain_files)):
+    if not any(_path_being_written(int(name)) for name in os.listdir("/proc/self/fd")):
         return  # looking through every object takes milliseconds
     text, binary = set[str](), set[str]()
     for thing in gc.get_objects():
@@ -28,9 +27,12 @@ def flush_all() -> None:
 
 
 def _path_being_written(descriptor: int) -> str | None:
-    link = f"/proc/self/fd/{descriptor}"
-    with contextlib.suppress(OSError):
-        # The link's own mode says how the file was opened.
-        if os.lstat(link).st_mode & stat.S_IWUSR and os.path.isfile(path := os.readlink(link)):
-            return None if "/." in path else path  # hidden files are not handed back
-    return None
+    """It runs after every block, so the quickest questions come first."""
+    try:
+        is_writable = fcntl.fcntl(descriptor, fcntl.F_GETFL) & os.O_ACCMODE != os.O_RDONLY
+    except OSError:  # it is closed
+        return None
+    if not (is_writable and os.path.isfile(descriptor)):
+        return None
+    path = os.readlink(f"/proc/self/fd/{descriptor}")
+    return path if os.path.isfile(path) and "/." not in path else None  # hidden: not handed back
