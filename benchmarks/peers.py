@@ -19,9 +19,9 @@ from jupyter_client.manager import start_new_kernel
 from llm_sandbox import SandboxSession
 from llm_sandbox.pool import PoolConfig, create_pool_manager
 
+from interpreter.core.assets import asset
 from interpreter.sandbox import image
 from interpreter.sandbox.backends.docker.engine import Engine
-from interpreter.sandbox.image import asset
 from interpreter.sandbox.policy import PROFILES, USER_ID
 
 Run = Callable[[str, str], str]

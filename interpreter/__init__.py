@@ -8,6 +8,7 @@ The names in `__all__` are the public API. Every submodule but `testing` is priv
 import logging as _logging
 
 from interpreter import testing
+from interpreter.core.cards import Attachment, Choice, Doubt, SetAside, TableCard
 from interpreter.core.diagnosis import Check, Cleanup, Diagnosis, Finding, Isolation
 from interpreter.core.errors import (
     InputError,
@@ -30,17 +31,7 @@ from interpreter.core.events import (
 )
 from interpreter.core.inputs import Attachables
 from interpreter.core.languages import Language
-from interpreter.core.results import (
-    Attachment,
-    Execution,
-    File,
-    Result,
-    Status,
-    StopReason,
-    Table,
-    TableCard,
-    Usage,
-)
+from interpreter.core.results import Execution, File, Result, Status, StopReason, Table, Usage
 from interpreter.core.version import __version__
 from interpreter.library.api import aexecute, arun, astream, execute, run, stream
 from interpreter.library.conversation import Conversation
@@ -59,11 +50,13 @@ __all__ = [
     "Attachables",
     "Attachment",
     "Check",
+    "Choice",
     "Cleanup",
     "CodeEvent",
     "Conversation",
     "Diagnosis",
     "DoneEvent",
+    "Doubt",
     "Event",
     "Execution",
     "ExecutionEvent",
@@ -83,6 +76,7 @@ __all__ = [
     "OutputEvent",
     "Result",
     "SandboxError",
+    "SetAside",
     "SettingsDict",
     "Status",
     "StopReason",

@@ -45,13 +45,14 @@ COPY --from=installer /usr/local/lib /usr/local/lib
 COPY --from=installer /packages/node_modules /node_modules
 
 COPY runner /usr/lib/python3/dist-packages/sandbox_runner
-COPY data_cards /usr/lib/python3/dist-packages/data_cards
+COPY readers /usr/lib/python3/dist-packages/readers
 COPY kernels/python_kernel /usr/lib/python3/dist-packages/python_kernel
 COPY kernels/node_kernel /opt/kernels/node_kernel
 
 # The marker is the hash of this folder: the host refuses an image whose runner is not its own.
 ARG MARKER
 RUN python3 -m compileall -q /usr/lib/python3/dist-packages \
+ && python3 -c 'from readers.tables import vocabulary; vocabulary.save()' \
  && MPLCONFIGDIR=/opt/matplotlib python3 -c 'import matplotlib.font_manager' \
  && printf %s "${MARKER}" > /etc/local-code-interpreter
 

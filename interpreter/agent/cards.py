@@ -1,13 +1,14 @@
 """Puts an attachment into words, for the user and for the model."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 from itertools import groupby
 from typing import Literal
 
+from interpreter.core.cards import Attachment, TableCard
 from interpreter.core.events import NoticeEvent
-from interpreter.core.results import Attachment, TableCard
 from interpreter.core.text import listed, readable_size
 
 MOST_COLUMNS = 60
@@ -17,6 +18,7 @@ _MOST_VALUES = 10
 _LONGEST_CELL = 40
 _MOST_TABLES = 12
 _MOST_NOTES = 8
+_LONGEST_RAW = 800
 _TEXT = ("str", "string", "object", "category")
 
 Detail = Literal["values", "columns", "names"]
@@ -39,16 +41,29 @@ def for_model(attachment: Attachment, detail: Detail = "values") -> str:
     # The warnings come first, in case there are too many notes.
     notes = sorted(attachment.notes, key=lambda note: note not in attachment.warnings)
     lines = [f"I attached the file {attachment.name!r}.", *(n[:300] for n in notes[:_MOST_NOTES])]
-    lines += [_table_for_model(table, detail) for table in attachment.tables[:_MOST_TABLES]]
+    shown, counts = attachment.tables[:_MOST_TABLES], Counter(t.sheet for t in attachment.tables)
+    lines += [_table_for_model(table, detail, counts[table.sheet] == 1) for table in shown]
     if rest := variables[_MOST_TABLES:]:
         lines.append(f"Its other tables: {', '.join(rest)}.")
-    if variables:  # last, where a small model heeds it most
-        usable = ", ".join(variables[:_MOST_TABLES])
-        lines.append(f"Your code can use {usable} as it is. Do not read the file again.")
+    if doubted := [table for table in shown if table.is_in_doubt]:
+        lines += [
+            _raw_for_model(table) for table in doubted[:2] if table.raw and detail == "values"
+        ]
+        names = ", ".join(f"`{table.variable}`" for table in doubted)
+        lines.append(f"The reading of {names} is in doubt. If you use it, say what was assumed.")
+    if usable := ", ".join(f"`{table.variable}`" for table in shown if not table.is_in_doubt):
+        # Last, where a small model heeds it most.
+        again = "" if doubted else " Do not read the file again."
+        lines.append(f"Your code can use {usable} as it is.{again}")
     return "\n".join(lines)
 
 
-def _table_for_model(table: TableCard, detail: Detail) -> str:
+def _raw_for_model(table: TableCard) -> str:
+    rows = (" | ".join(" ".join(cell.split()) for cell in row) for row in table.raw if any(row))
+    return "\n".join([f"In the file, `{table.variable}` begins so:", *rows])[:_LONGEST_RAW]
+
+
+def _table_for_model(table: TableCard, detail: Detail, is_alone_in_its_sheet: bool) -> str:
     runs = [list(run) for _, run in groupby(enumerate(table.columns), partial(_pattern, table))]
     items: list[tuple[str, int]] = []
     for run in runs:
@@ -61,7 +76,8 @@ def _table_for_model(table: TableCard, detail: Detail) -> str:
     columns = ", ".join(text for text, _ in shown)
     if rest := len(table.columns) - sum(count for _, count in shown):
         columns += f" and {rest} more"
-    what = "It" if table.sheet is None else f"Its table {table.sheet!r}"
+    title = table.sheet if is_alone_in_its_sheet else table.title or table.cells
+    what = "It" if title is None else f"Its table {title[:100]!r}"
     text = f"{what} is loaded as the pandas DataFrame `{table.variable}`, with {table.rows:,} rows."
     return f"{text} Columns: {columns}."
 

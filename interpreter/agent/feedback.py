@@ -4,8 +4,9 @@ import re
 from difflib import get_close_matches
 
 from interpreter.agent.parsing.markdown import Flaw
+from interpreter.core.cards import Attachment, tables_of
 from interpreter.core.media import is_a_chart
-from interpreter.core.results import Attachment, Execution, tables_of
+from interpreter.core.results import Execution
 from interpreter.core.text import fenced, listed, quoted, readable_size, shorten
 from interpreter.core.turns import FileRef, Rejection, Step
 

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 
 from interpreter.agent import cards, feedback
 from interpreter.agent.context import Cut, Entry
+from interpreter.core.cards import Attachment
 from interpreter.core.messages import Message, Text, ToolCall, ToolResult
-from interpreter.core.results import Attachment
 from interpreter.core.text import shorten
 from interpreter.core.turns import Turn
 

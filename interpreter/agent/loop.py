@@ -13,6 +13,7 @@ from interpreter.agent.checks.review import Review
 from interpreter.agent.parsing.reply import Reply, Replying
 from interpreter.agent.prompter import Prompter
 from interpreter.agent.result import result_of
+from interpreter.core.cards import StandInUse
 from interpreter.core.errors import InputError, ModelError
 from interpreter.core.events import CodeEvent, DoneEvent, Event, Events, NoticeEvent, TextEvent
 from interpreter.core.results import Execution, StopReason, Usage
@@ -34,7 +35,9 @@ class Executor(Protocol):
     def expecting_a_block(self) -> AbstractContextManager[None]:
         """The model is writing or the user deciding meanwhile, which is time to get ready."""
 
-    def execute(self, step: Step, cancel: threading.Event) -> Generator[Event, None, Execution]:
+    def execute(
+        self, step: Step, cancel: threading.Event, *, stand_in: StandInUse
+    ) -> Generator[Event, None, Execution]:
         """The last event is an `ExecutionEvent`."""
 
     def take_losses(self) -> list[str]:
@@ -126,7 +129,7 @@ class Question:
 
     def _run(self, reply: Reply) -> Events:
         step, started, earlier = self.turn.steps[-1], time.monotonic(), len(self.turn.warnings)
-        running = self.executor.execute(step, self.cancel)
+        running = self.executor.execute(step, self.cancel, stand_in=self.prompter.strategy.stand_in)
         done = yield from self.transcript.recording(self.turn, running)
         notes = [*self.executor.take_losses(), *self.turn.warnings[earlier:]]
         notes += [feedback.INSTALLED] if reply.asks_to_install else []

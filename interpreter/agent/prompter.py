@@ -10,6 +10,7 @@ from typing import Protocol
 from interpreter.agent import context, history
 from interpreter.agent.context import Cut, Entry, Prompt, tokens_in
 from interpreter.agent.parsing.reply import Replying
+from interpreter.core.cards import StandInUse
 from interpreter.core.events import NoticeEvent, TextEvent
 from interpreter.core.messages import Message
 from interpreter.core.results import Usage
@@ -25,6 +26,8 @@ _LONGEST_TOKEN = 24
 class Strategy(Protocol):
     """It has no state: all that it knows is in the turns, whose last is the present question."""
 
+    stand_in: StandInUse
+
     def request(self, turns: Sequence[Turn]) -> list[Entry]:
         """All that the model is to be shown, before that is fitted into its window."""
 
@@ -34,17 +37,17 @@ class Strategy(Protocol):
 
 class Prompter:
     def __init__(self, strategy: Strategy, transcript: Transcript) -> None:
-        self._strategy, self._transcript = strategy, transcript
+        self.strategy, self._transcript = strategy, transcript
         self._cuts_warned_of = Counter[Cut]()
 
     def check_room(self, question: Turn, model: Driver) -> None:
         turns = self._transcript.up_to(question)
-        context.check_room(self._strategy.request(turns), _limit(turns, model))
+        context.check_room(self.strategy.request(turns), _limit(turns, model))
 
     def prompt(self, question: Turn, model: Driver) -> Prompt:
         """It depends on the transcript alone, so a resumed chat gets the same as a live one."""
         turns = self._transcript.up_to(question)
-        return context.fit(self._strategy.request(turns), _limit(turns, model))
+        return context.fit(self.strategy.request(turns), _limit(turns, model))
 
     def ask(self, question: Turn, model: Driver, retry: int, cancel: threading.Event) -> Replying:
         messages, cuts = self.prompt(question, model)
@@ -55,7 +58,7 @@ class Prompter:
         chunks = meter.counting(model.reply(messages, cancel, retry + question.attempt))
         turns = self._transcript.up_to(question)
         try:
-            reply = yield from self._strategy.read(turns, chunks)
+            reply = yield from self.strategy.read(turns, chunks)
         except TooLongError:
             if _underestimates(turns, model) >= _MOST_UNDERESTIMATES:
                 raise

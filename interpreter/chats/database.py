@@ -45,6 +45,11 @@ MIGRATIONS: list[tuple[str, ...]] = [
             FROM turns AS other WHERE other.chat = turns.chat AND json_valid(other.body)
         )), body) WHERE instr(body, 'was read with the options')""",
     ),
+    (
+        # A file is loaded by the code on its card. That of an earlier reader may be wrong.
+        """UPDATE turns SET body = json_set(body, '$.has_an_old_reading', json('true'))
+        WHERE iif(json_valid(body), json_type(body, '$.card') = 'object', 0)""",
+    ),
 ]
 
 

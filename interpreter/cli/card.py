@@ -4,9 +4,10 @@ from rich.table import Table
 from rich.text import Text
 
 import interpreter
+from interpreter.cli.read_as import as_a_flag
 from interpreter.cli.terminal import harmless, plain_table, standard_output
 
-_LONGEST_VALUE = 30
+_LONGEST_VALUE, _MOST_CHOICES, _MOST_SET_ASIDE = 30, 5, 20
 
 
 def print_card(attachment: interpreter.Attachment) -> None:
@@ -15,16 +16,24 @@ def print_card(attachment: interpreter.Attachment) -> None:
     def say(text: str, style: str = "") -> None:
         console.print(Text(harmless(text), style), soft_wrap=True)
 
-    say(f"{attachment.name}, {attachment.size:,} bytes", "bold")
+    encoding = f", {attachment.encoding}" if attachment.encoding else ""
+    say(f"{attachment.name}, {attachment.size:,} bytes{encoding}", "bold")
+    choices = {doubt.text: doubt.choices for doubt in attachment.doubts}
     for note in attachment.notes:
         if note in attachment.warnings:
             say(f"! {note}", "yellow")
         else:
             say(f"- {note}")
+        for choice in choices.get(note, [])[:_MOST_CHOICES]:
+            flag = f" ({as_a_flag(choice.read_as)})" if choice.read_as else ""
+            say(f"    {choice.label}: {choice.example}{flag}")
     for table in attachment.tables:
-        sheet = "" if table.sheet is None else f" from {table.sheet!r}"
+        place = " ".join(filter(None, [table.sheet and repr(table.sheet), table.cells]))
+        sheet = f" from {place}" if place else ""
         say(f"\n{table.variable}{sheet}: {table.rows:,} row{'s' * (table.rows != 1)}", "bold")
         console.print(_columns(table))
+        for each in table.set_aside[:_MOST_SET_ASIDE]:
+            say(f"Set aside: {each.cells} ({each.reason}) {_short(each.text)}")
         say(f"\n{table.load}", "cyan")
 
 

@@ -17,6 +17,12 @@ Json = Annotated[bool, typer.Option("--json", help="Print only the result, as JS
 Files = Annotated[
     list[str] | None, typer.Option("--file", "-f", metavar="FILE", help="Attach it. Repeatable.")
 ]
+ReadAs = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="KEY=VALUE", help="Correct how files are read, as in dates=dmy. Repeatable."
+    ),
+]
 Out = Annotated[
     str | None,
     typer.Option(metavar="FOLDER", help="Save made files here. Default: a new folder in data_dir."),

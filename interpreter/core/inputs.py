@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from interpreter.core import filenames, limits
+from interpreter.core.cards import Attachment, ReadAs
 from interpreter.core.errors import InputError
 from interpreter.core.events import CodeEvent
 from interpreter.core.languages import language_named
@@ -25,6 +26,9 @@ class Upload(NamedTuple):
     name: str
     source: Path | bytes
     size: int
+    read_as: ReadAs = ReadAs.model_construct()
+    pinned: Attachment | None = None
+    """A card by which to load it, in place of reading it."""
 
 
 def checked_prompt(prompt: object) -> str:
@@ -67,7 +71,11 @@ def checked_uploads(files: object) -> list[Upload]:
     return list(uploads.values())
 
 
-def checked_upload(file: object, name: object = None) -> Upload:
+def checked_upload(file: object, name: object = None, read_as: object = None) -> Upload:
+    if isinstance(file, Upload):
+        return file
+    if read_as is not None:
+        return checked_upload(file, name)._replace(read_as=ReadAs.checked(read_as))
     if isinstance(file, File):
         file = file.name.rpartition("/")[2], file.data
     if isinstance(file, tuple) and len(file) == 2:

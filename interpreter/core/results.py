@@ -45,38 +45,6 @@ class Table(Record):
         return _for_jupyter(tables=[self])
 
 
-class TableCard(Record):
-    """A table in an attached file, which is already loaded into `variable`."""
-
-    variable: str
-    sheet: str | None
-    """The sheet of a workbook, or the key in a JSON file."""
-    rows: int
-    columns: list[str]
-    types: list[str]
-    """The columns' pandas types."""
-    sample: list[list[JsonValue]]
-    """The first rows."""
-    categories: dict[str, list[str]] = {}
-    """The values of text columns that have at most 50 in the first 10,000 rows."""
-    periods: dict[str, tuple[str, str]] = {}
-    """The first and the last day in each column of dates."""
-    load: str
-    """The plain pandas source that loaded it. It fits this file only, down to the row numbers."""
-
-
-class Attachment(Record):
-    """A file that is in the work folder, and what was found in it."""
-
-    name: str
-    """As the code sees it."""
-    size: int
-    notes: list[str] = []
-    warnings: list[str] = []
-    """Those of the notes that say what was assumed, or why it could not be read."""
-    tables: list[TableCard] = []
-
-
 class Execution(Record):
     """One block of code, and what came of running it."""
 
@@ -139,10 +107,6 @@ def error_line(execution: Execution) -> str:
 
 def last_versions(steps: Iterable[Execution]) -> list[File]:
     return list({file.name: file for step in steps for file in step.files}.values())
-
-
-def tables_of(attachments: Iterable[Attachment]) -> list[TableCard]:
-    return [table for attachment in attachments for table in attachment.tables]
 
 
 def _for_jupyter(**shown: Any) -> str:

@@ -4,11 +4,12 @@ from collections.abc import Callable
 from itertools import pairwise
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
+from interpreter.core.cards import Attachment
 from interpreter.core.inputs import checked_block, checked_prompt
 from interpreter.core.languages import Language
-from interpreter.core.results import Attachment, Execution, File, Status, StopReason, error_line
+from interpreter.core.results import Execution, File, Status, StopReason, error_line
 
 _NOT_THE_GIST = ("import ", "from ", "#", "//")
 
@@ -96,7 +97,11 @@ class Turn(_Model):
     kind: Literal["question", "file", "code"]
     prompt: str = ""
     upload: FileRef | None = None
+    read_as: dict[str, JsonValue] = Field(default_factory=dict)
+    """What the user has chosen for the upload."""
     card: Attachment | None = None
+    has_an_old_reading: bool = False
+    """Whether the card is from an earlier reader, and is yet to be compared with today's."""
     parts: list[Part] = Field(default_factory=list)
     answer: str = ""
     """What the model is to remember as its answer."""

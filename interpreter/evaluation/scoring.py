@@ -8,10 +8,11 @@ from typing import Literal
 
 from pydantic import ValidationError
 
+from interpreter.core.cards import Attachment
 from interpreter.core.errors import InputError
 from interpreter.core.filenames import first_free
 from interpreter.core.record import Record
-from interpreter.core.results import Attachment, Result, StopReason
+from interpreter.core.results import Result, StopReason
 from interpreter.evaluation.expectations import Response
 from interpreter.evaluation.files import content_of
 from interpreter.evaluation.tasks import Task

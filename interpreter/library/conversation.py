@@ -2,16 +2,17 @@
 
 import threading
 import weakref
-from collections.abc import AsyncGenerator, Iterator
+from collections.abc import AsyncGenerator, Iterator, Mapping
 from contextlib import closing, contextmanager
 from functools import cache, partial
 from typing import TYPE_CHECKING, Self, Unpack
 
 from interpreter.core import inputs
+from interpreter.core.cards import Attachment
 from interpreter.core.errors import InputError
 from interpreter.core.events import Event, Events
 from interpreter.core.inputs import Attachable, Attachables, Upload
-from interpreter.core.results import Attachment, Execution, File, Result
+from interpreter.core.results import Execution, File, Result
 from interpreter.core.transcript import Transcript
 from interpreter.core.turns import Turn
 from interpreter.library.asyncio_bridge import in_a_thread, relayed
@@ -76,14 +77,20 @@ class Conversation:
         return self._executing(code, language, files, timeout, self._calls.ticket())
 
     def attach(
-        self, file: Attachable | bytes, *, name: str | None = None, on_progress: OnProgress = None
+        self,
+        file: Attachable | bytes,
+        *,
+        name: str | None = None,
+        read_as: Mapping[str, object] | None = None,
+        on_progress: OnProgress = None,
     ) -> Attachment:
         """Put a file into the work folder, load its tables, and tell the model about it.
 
         `name` is what the code sees, in place of the file's own name. Bare bytes need one.
+        `read_as` corrects how it is read, as in `{"dates": "dmy"}`.
         If it is cancelled, it raises `InputError`.
         """
-        return self._attach(file, name, on_progress, self._calls.ticket())
+        return self._attach(file, name, read_as, on_progress, self._calls.ticket())
 
     def cancel(self) -> None:
         """Stop the model and the code, from any thread. The conversation can go on."""
@@ -134,11 +141,18 @@ class Conversation:
         return relayed(partial(self._executing, code, language, files, timeout, cancel), cancel)
 
     async def aattach(
-        self, file: Attachable | bytes, *, name: str | None = None, on_progress: OnProgress = None
+        self,
+        file: Attachable | bytes,
+        *,
+        name: str | None = None,
+        read_as: Mapping[str, object] | None = None,
+        on_progress: OnProgress = None,
     ) -> Attachment:
         """The asyncio form of `attach`. `on_progress` is called in a worker thread."""
         cancel = self._calls.ticket()
-        return await in_a_thread(partial(self._attach, file, name, on_progress, cancel), cancel)
+        return await in_a_thread(
+            partial(self._attach, file, name, read_as, on_progress, cancel), cancel
+        )
 
     async def aclose(self) -> None:
         """The asyncio form of `close`."""
@@ -183,9 +197,17 @@ class Conversation:
         return self._in_turn(self._session.execute(turn, cancel, uploads, seconds), cancel)
 
     def _attach(
-        self, file: object, name: str | None, on_progress: OnProgress, cancel: threading.Event
+        self,
+        file: object,
+        name: str | None,
+        read_as: object,
+        on_progress: OnProgress,
+        cancel: threading.Event,
     ) -> Attachment:
-        turn, (upload,) = Turn(kind="file"), self._admit([inputs.checked_upload(file, name)])
+        turn, (upload,) = (
+            Turn(kind="file"),
+            self._admit([inputs.checked_upload(file, name, read_as)]),
+        )
         with closing(self._in_turn(self._session.attach(turn, upload, cancel), cancel)) as events:
             drain(events, on_progress)
         if not turn.card:

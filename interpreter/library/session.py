@@ -8,7 +8,8 @@ from interpreter.agent.context import tokens_in
 from interpreter.agent.loop import Question
 from interpreter.agent.prompter import Prompter
 from interpreter.agent.strategies.guided.strategy import Guided
-from interpreter.core.events import CodeEvent, Events
+from interpreter.core.cards import StandInUse
+from interpreter.core.events import CodeEvent, Events, NoticeEvent
 from interpreter.core.inputs import Upload
 from interpreter.core.transcript import Transcript
 from interpreter.core.turns import Turn
@@ -46,13 +47,14 @@ class Session:
         cancel: threading.Event,
         uploads: Sequence[Upload] = (),
         timeout: float | None = None,
+        stand_in: StandInUse = "never",
     ) -> Events:
         """Only its code is recorded. The model is told of it if the caller records the rest."""
         (step,) = turn.steps
         yield from self._get_ready(uploads, cancel)
         yield CodeEvent(code=step.code, language=step.language)
         self.transcript.add(turn)
-        yield from self.workspace.execute(step, cancel, timeout)
+        yield from self.workspace.execute(step, cancel, timeout, stand_in)
 
     def attach(self, turn: Turn, upload: Upload, cancel: threading.Event) -> Events:
         """The turn gets the file's card, unless it is cancelled."""
@@ -69,6 +71,23 @@ class Session:
     def _get_ready(self, uploads: Sequence[Upload], cancel: threading.Event) -> Events:
         if not uploads:
             yield from self.workspace.prepare(cancel)
+            yield from self.check_old_readings(cancel)
         for upload in uploads:
             yield from self.attach(turn := Turn(kind="file"), upload, cancel)
             yield from cards.notices(turn.card) if turn.card else ()
+
+    def check_old_readings(self, cancel: threading.Event) -> Events:
+        """Once for each. The chat keeps its figures, and the card offers today's reading."""
+        for turn in [turn for turn in self.transcript.turns if turn.has_an_old_reading]:
+            assert turn.card
+            doubt = yield from self.workspace.compare(card := turn.card, cancel)
+            if cancel.is_set():
+                return
+            with self.transcript.changing(turn):
+                turn.has_an_old_reading, turn.card = (
+                    False,
+                    card.with_doubt(doubt) if doubt else card,
+                )
+            if doubt:
+                text = f"{card.name}: {doubt.text} You can choose on the file's card."
+                yield NoticeEvent(kind="warning", text=text)

@@ -53,7 +53,13 @@ def of_execution(done: interpreter.Execution, notices: list[str], save: Save) ->
 def of_attachment(attachment: interpreter.Attachment) -> str:
     opening = f"{attachment.name!r} is in the work folder ({readable_size(attachment.size)})."
     tables = [line for table in attachment.tables for line in _of_table(table)]
-    return shorten("\n".join([opening, *attachment.notes, *tables]), _LONGEST_PART)
+    choices = [
+        f"{choice.label}: {choice.example} (read_as {json.dumps(choice.read_as)})"
+        for doubt in attachment.doubts
+        if doubt.text in attachment.warnings
+        for choice in doubt.choices
+    ]
+    return shorten("\n".join([opening, *attachment.notes, *choices, *tables]), _LONGEST_PART)
 
 
 def _of_table(card: interpreter.TableCard) -> Iterator[str]:

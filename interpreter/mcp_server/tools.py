@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import closing, contextmanager
+from typing import Any
 
 import anyio
 from mcp.server.mcpserver import Context
@@ -60,19 +61,24 @@ class Tools:
         with _told_to_the_agent():
             return self._folders.listing(folder)
 
-    async def attach_file(self, path: str, name: str = "") -> str:
+    async def attach_file(
+        self, path: str, name: str = "", read_as: dict[str, Any] | None = None
+    ) -> str:
         """Copy a file from a shared folder into the sandbox, where code opens it by its name.
 
         Its tables (CSV, Excel, JSON, Parquet and others) are loaded into pandas, and described.
         The path is absolute, or relative to a shared folder. A file replaces any earlier one of
         the same name, unless you give it another `name`, with the same ending.
+        Where a reading is in doubt, attach it again with the `read_as` of the right choice.
         """
         notices: list[interpreter.NoticeEvent] = []
         async with self._in_order:
             with _told_to_the_agent():
                 real = self._folders.find(path)
                 name = name or os.path.basename(os.path.normpath(path))  # not a link's target's
-                card = await self._conversation.aattach(real, name=name, on_progress=notices.append)
+                card = await self._conversation.aattach(
+                    real, name=name, read_as=read_as, on_progress=notices.append
+                )
         notes = [notice.text for notice in notices if notice.kind != "progress"]
         return "\n".join([*notes, content.of_attachment(card)])
 

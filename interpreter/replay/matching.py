@@ -1,12 +1,12 @@
 """Sets new files and tables beside the ones that an analysis was written for."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from difflib import get_close_matches
 from pathlib import Path
 
 from interpreter.chats.notebook.cells import Purpose, TableShape
+from interpreter.core.cards import Attachment, TableCard
 from interpreter.core.errors import InputError
-from interpreter.core.results import Attachment, TableCard
 from interpreter.core.text import listed
 
 _WRITERS = {
@@ -18,7 +18,7 @@ _WRITERS = {
 
 
 def assign(
-    needed: list[Purpose], given: list[Path], inspect: Callable[[Path], Attachment]
+    needed: Sequence[Purpose], given: list[Path], inspect: Callable[[Path], Attachment]
 ) -> dict[str, Path]:
     """Which file stands in for which: by name, else as the only one left, else by its columns."""
     open_ = {file.name: file for file in needed}
@@ -31,10 +31,16 @@ def assign(
 
 
 def pair_tables(old: Purpose, new: Attachment) -> Iterator[tuple[TableShape, TableCard | None]]:
-    """By sheet name. Of the rest, the one with the most of its columns."""
-    rest = [table for table in new.tables if all(table.sheet != o.sheet for o in old.tables)]
-    for shape in old.tables:
-        table = next((table for table in new.tables if table.sheet == shape.sheet), None)
+    """By sheet and title, if those tell it apart. Of the rest, the one with most of its columns."""
+    named: dict[int, TableCard] = {}
+    for at, shape in enumerate(old.tables):
+        own = [table for table in new.tables if table.sheet == shape.sheet]
+        own = [table for table in own if len(own) == 1 or table.title == shape.title != ""]
+        if len(own) == 1 and own[0] not in named.values():
+            named[at] = own[0]
+    rest = [table for table in new.tables if table not in named.values()]
+    for at, shape in enumerate(old.tables):
+        table = named.get(at)
         if not table and rest:
             shared = [len({*shape.columns} & {*other.columns}) for other in rest]
             if max(shared) or len(old.tables) == 1:

@@ -20,17 +20,41 @@ _SETUP = re.compile(r"^(?:%(?:matplotlib|config|load_ext|autoreload)|[%!]pip)\b.
 class Block(NamedTuple):
     code: str
     language: Language
-    may_fail: bool
+    may_fail: bool = False
+    as_attached: bool = False
+    """Whether its reads of attachments gave the tables on their cards."""
+    output: str = ""
+    """What it printed, and then its value."""
 
 
-Item = Purpose | Block | str
+class NeededFile(Purpose):
+    loads: list[str] = []
+    """The code that loaded each of its tables."""
+
+
+Item = NeededFile | Block | str
 """A file to attach, a block to run, or Markdown to keep."""
+
+
+class _Output(BaseModel):
+    name: str = ""
+    text: str | list[str] = ""
+    value: str | list[str] = Field("", validation_alias=AliasPath("data", "text/plain"))
 
 
 class _Cell(BaseModel):
     cell_type: str
     source: str | list[str]
     metadata: dict[str, Any] = {}
+    outputs: list[_Output] = []
+
+    @property
+    def output(self) -> str:
+        printed = ("".join(each.text) for each in self.outputs if each.name == "stdout")
+        shown = ("".join(each.value) for each in self.outputs)
+        return "".join(
+            [*printed, *(text for text in shown if not text.startswith("Made "))]
+        ).strip()
 
 
 class _Notebook(BaseModel):
@@ -60,15 +84,16 @@ def _item(cell: _Cell) -> Item | None:
     source = "".join(cell.source).replace("\r\n", "\n")
     purpose = Purpose.model_validate(cell.metadata.get(KEY) or {"role": "block"})
     if purpose.role == "file":
-        return purpose.model_copy(update={"name": checked_name(purpose.name)})
+        loads = re.split("(?m)^(?=import pandas as pd$)", source)[1:]
+        return NeededFile(**dict(purpose) | {"name": checked_name(purpose.name), "loads": loads})
     if purpose.role not in ("block", "question"):
         return None  # the answers were about the old data
     if cell.cell_type != "code":
         return source
     may_fail = "raises-exception" in str(cell.metadata.get("tags"))
     if source.startswith(NODE_MAGIC):
-        block = Block(source.removeprefix(NODE_MAGIC), "javascript", may_fail)
+        block = Block(source.removeprefix(NODE_MAGIC), "javascript", may_fail, output=cell.output)
     else:
         code = _SETUP.sub("", source.removeprefix(AS_ATTACHED_MAGIC))
-        block = Block(code, "python", may_fail)
+        block = Block(code, "python", may_fail, source.startswith(AS_ATTACHED_MAGIC), cell.output)
     return block if block.code.strip() else None

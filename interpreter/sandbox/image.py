@@ -2,22 +2,9 @@
 
 import hashlib
 from functools import cache
-from pathlib import Path
 
-from interpreter.core.errors import SandboxError
+from interpreter.core.assets import asset
 from interpreter.sandbox.owner import LABEL
-
-
-def asset(name: str) -> Path:
-    """A wheel holds them in this package; a checkout has them at its top."""
-    package = Path(__file__).parent
-    for folder in (package, package.parent.parent):
-        if (folder / name).exists():
-            return folder / name
-    raise SandboxError(
-        f"{name} is missing from this installation, and no code runs without it. "
-        "Install local-code-interpreter again."
-    )
 
 
 @cache

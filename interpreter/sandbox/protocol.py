@@ -4,7 +4,7 @@ import struct
 from collections.abc import Iterator
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, JsonValue, TypeAdapter, ValidationError
 
 from interpreter.core.languages import Language
 from interpreter.core.limits import PIECE
@@ -33,24 +33,70 @@ class _Job(_Message):
     """Whether its charts and tables are wanted."""
 
 
+class StandIn(_Message):
+    """What a read of an attachment that leaves out its options is to give."""
+
+    tables: list[tuple[str | None, str, str]]
+    """Each with its sheet, its variable, and the code that loads it."""
+    is_sure: bool
+    """If not, pandas reads the file, and the code is only told where the table is."""
+
+
 class Execute(_Job):
     type: Literal["execute"] = "execute"
     code: str
     language: Language = "python"
     draw: bool = True
     full_output: bool = False
+    stand_ins: dict[str, StandIn] = {}
 
 
-class Load(_Job):
-    """Load an attached file's tables, and send its card."""
+class Pin(_Message):
+    """A table as its card has it."""
+
+    sheet: str | None
+    title: str
+    variable: str
+    totals: str | None
+    load: str
+
+
+class _FileJob(_Job):
+    language: Literal["python"] = "python"
+    # Whatever the limit for a block is: the strict profile's would hardly see pandas imported.
+    timeout: float | None = Field(default=180, exclude=True)
+
+
+class Load(_FileJob):
+    """Read an attached file, load its tables, and send its card."""
 
     type: Literal["load"] = "load"
-    language: Literal["python"] = "python"
     name: str
-    variables: dict[str, str]
-    """This file's from before, by sheet."""
+    read_as: dict[str, JsonValue]
+    room: int
+    """The memory that its tables may take."""
+    earlier: list[Pin]
+    """The tables of the file that it replaces."""
     taken: list[str]
-    """Those of the other files."""
+    """The variables of the other files."""
+
+
+class Reload(_FileJob):
+    """Load a file's tables as they were loaded before."""
+
+    type: Literal["reload"] = "reload"
+    tables: list[Pin]
+    earlier: list[Pin]
+
+
+class Compare(_FileJob):
+    """Say whether a file's tables would be other ones if it were read again."""
+
+    type: Literal["compare"] = "compare"
+    name: str
+    read_as: dict[str, JsonValue]
+    room: int
+    tables: list[Pin]
 
 
 class WarmUp(_Job):
@@ -59,7 +105,7 @@ class WarmUp(_Job):
     step: str
 
 
-Job = Execute | Load | WarmUp
+Job = Execute | Load | Reload | Compare | WarmUp
 
 
 class Run(_Message):

@@ -89,7 +89,7 @@ class Sandbox:
         block = self._last
         assert block
         assert block.ending
-        json = bytes(block.data["card" if block.job.type == "load" else "tables"])
+        json = bytes(block.data["tables" if block.job.type == "execute" else "card"])
         return Outcome(block.execution(self.proof), json, block.ending)
 
     def expect_load(self) -> None:

@@ -2,26 +2,29 @@
 
 import contextlib
 import itertools
+import logging
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from pydantic import ValidationError
 
+from interpreter.core import filenames
+from interpreter.core.cards import Attachment, Choice, Doubt, TableCard
 from interpreter.core.errors import InputError
 from interpreter.core.inputs import Upload
 from interpreter.core.limits import MOST_ATTACHMENTS, PIECE
 from interpreter.core.record import Record
-from interpreter.core.results import Attachment, TableCard, error_line
+from interpreter.core.results import error_line
 from interpreter.core.text import readable_size
 from interpreter.sandbox.client import RefusedError
-from interpreter.sandbox.protocol import Load
+from interpreter.sandbox.protocol import Compare, Load, Pin, Reload, StandIn
 from interpreter.sandbox.sandbox import Outcome, Sandbox
 from interpreter.workspace.blobs import in_pieces
 from interpreter.workspace.journal import FOLDER, Entry, Journal, Version
 
-# Whatever the limit for a block is: the strict profile's would hardly see pandas imported.
-_SECONDS_TO_LOAD = 180
+_log = logging.getLogger("interpreter")
 _TOO_LARGE = (
     "It is too large to load as a whole. Code can query it with duckdb or read it in chunks, "
     "but no separators, dates or totals were checked. Or raise `memory`."
@@ -30,19 +33,31 @@ _REMEDY = "Attach less, or raise `memory`: the work folder holds half of it."
 
 
 class _Card(Record):
-    tables: list[TableCard]
+    tables: list[TableCard] = []
     notes: list[str]
     warnings: list[str]
+    doubts: list[Doubt] = []
+    encoding: str | None = None
+    is_readable: bool = False
+
+
+class _Comparison(Record):
+    difference: tuple[str, str] | None
+
+
+class _Attached(NamedTuple):
+    card: Attachment
+    version: Version
 
 
 class Attachments:
     def __init__(self, journal: Journal) -> None:
         self._journal = journal
-        self._variables: dict[str, dict[str, str]] = {}  # by file, then by sheet
+        self._files: dict[str, _Attached] = {}
 
     def check(self, uploads: list[Upload]) -> None:
         """Refuse them all, before any is read."""
-        if len({*self._variables, *(upload.name for upload in uploads)}) > MOST_ATTACHMENTS:
+        if len({*self._files, *(upload.name for upload in uploads)}) > MOST_ATTACHMENTS:
             raise InputError(
                 f"A conversation may have {MOST_ATTACHMENTS} attachments. "
                 "Put the files into a zip archive, or start a new conversation."
@@ -60,7 +75,7 @@ class Attachments:
 
     @contextlib.contextmanager
     def copy(self, upload: Upload, cancel: threading.Event) -> Iterator[Version]:
-        """The host's copy, which is dropped unless `add` has made it the file's present one."""
+        """The host's copy, which is dropped unless `add` has put it into the work folder."""
         source = upload.source
         pieces = in_pieces(source) if isinstance(source, bytes) else _read(source, upload.size)
         key = self._journal.store.put(_until(cancel, pieces))
@@ -68,48 +83,135 @@ class Attachments:
         try:
             yield version
         finally:
-            if self._journal.contents.get(upload.name) is not version:
+            if version not in self._journal.contents.values():
                 self._journal.store.delete(key)
 
     def add(
         self, upload: Upload, version: Version, sandbox: Sandbox, cancel: threading.Event
     ) -> Attachment | None:
         """None if it was cancelled. Unless it returns a file, the sandbox is left untidy."""
-        assert version.key
-        name, pieces = upload.name, self._journal.store.get(version.key)
-        try:
-            sandbox.write(name, _until(cancel, pieces))
-        except RefusedError as error:
-            raise InputError(f"{name} could not be attached: {error}. {_REMEDY}") from None
-        outcome = sandbox.run(self._job(name), cancel)
+        name = upload.name
+        self._write(name, version, sandbox, cancel)
+        outcome = sandbox.run(self._job(upload), cancel)
         if cancel.is_set():
             return None
-        attachment = self._attachment(upload, _card_in(outcome))
-        self.record(attachment, version, was_read=outcome.execution.status == "ok")
-        return attachment
-
-    def record(self, attachment: Attachment, version: Version, was_read: bool) -> None:
-        name = attachment.name
-        self._variables[name] = {table.sheet or "": table.variable for table in attachment.tables}
-        self._journal.add(Entry(self._job(name) if was_read else None, {name: version}, label=name))
-
-    def _job(self, name: str) -> Load:
-        taken = [v for file, own in self._variables.items() if file != name for v in own.values()]
-        earlier = self._variables.get(name, {})
-        return Load(name=name, variables=earlier, taken=taken, timeout=_SECONDS_TO_LOAD)
-
-    def _attachment(self, upload: Upload, card: _Card) -> Attachment:
-        notes = card.notes
-        if upload.name in self._journal.contents:
+        card = upload.pinned or self._card(upload, outcome)
+        if not card.is_readable and (good := self._good_version(name)):
+            card = self._under_another_name(card)
+            self._write(name, good, sandbox, cancel)
+            self._write(card.name, version, sandbox, cancel)
+        elif name in self._journal.contents:
             stale = " What was worked out from that one is not updated." if card.tables else ""
-            notes = [f"It replaces the earlier file of this name.{stale}", *notes]
-        return Attachment(
-            name=upload.name,
-            size=upload.size,
-            notes=notes,
-            warnings=card.warnings,
-            tables=card.tables,
+            notes = [f"It replaces the earlier file of this name.{stale}", *card.notes]
+            card = card.model_copy(update={"notes": notes})
+        if cancel.is_set():
+            return None
+        self.record(card, version)
+        return card
+
+    def record(self, card: Attachment, version: Version) -> None:
+        """From now on its tables come from the code on its card, whatever the reader would do."""
+        job = Reload(tables=_pins(card) if version.key else [], earlier=self._earlier(card.name))
+        is_needed = job.tables or job.earlier
+        self._files[card.name] = _Attached(card, version)
+        self._journal.add(Entry(job if is_needed else None, {card.name: version}, label=card.name))
+
+    def stand_ins(self, is_sure: Callable[[Attachment], bool | None]) -> dict[str, StandIn]:
+        """For the files that are unchanged. `is_sure` is None for one that is to be left alone."""
+        return {
+            name: StandIn(tables=[(t.sheet, t.variable, t.load) for t in card.tables], is_sure=sure)
+            for name, (card, _) in self._files.items()
+            if self.is_current(card) and card.tables and (sure := is_sure(card)) is not None
+        }
+
+    def is_current(self, card: Attachment) -> bool:
+        own = self._files.get(card.name)
+        return bool(
+            own and own.card is card and self._journal.contents.get(card.name) is own.version
         )
+
+    def compare(self, card: Attachment, sandbox: Sandbox, cancel: threading.Event) -> Doubt | None:
+        """If the file would not be read today as its card says."""
+        room = self._journal.capacity
+        job = Compare(name=card.name, read_as=card.read_as, room=room, tables=_pins(card))
+        try:
+            difference = _Comparison.model_validate_json(sandbox.run(job, cancel).json).difference
+        except ValidationError:
+            return None
+        if not difference:
+            return None
+        then, now = difference
+        return Doubt(
+            text=f"It keeps its first reading, which may be wrong. Then: {then}. Today: {now}.",
+            choices=[
+                Choice(label="As it was read then", example=then, read_as={}),
+                Choice(label="As it is read today", example=now, read_as={}),
+            ],
+        )
+
+    def _job(self, upload: Upload) -> Load | Reload:
+        name, earlier = upload.name, self._earlier(upload.name)
+        if upload.pinned:
+            return Reload(tables=_pins(upload.pinned), earlier=earlier)
+        others = (card for other, (card, _) in self._files.items() if other != name)
+        taken = [each for card in others for table in card.tables for each in table.variables]
+        room = self._journal.capacity
+        return Load(
+            name=name, read_as=upload.read_as.given, room=room, earlier=earlier, taken=taken
+        )
+
+    def _earlier(self, name: str) -> list[Pin]:
+        own = self._files.get(name)
+        return [pin.model_copy(update={"load": ""}) for pin in _pins(own.card)] if own else []
+
+    def _write(
+        self, name: str, version: Version, sandbox: Sandbox, cancel: threading.Event
+    ) -> None:
+        assert version.key
+        try:
+            sandbox.write(name, _until(cancel, self._journal.store.get(version.key)))
+        except RefusedError as error:
+            raise InputError(f"{name} could not be attached: {error}. {_REMEDY}") from None
+
+    def _good_version(self, name: str) -> Version | None:
+        present, own = self._journal.contents.get(name), self._files.get(name)
+        is_bad = own and own.version is present and not own.card.is_readable
+        return present if present and present.key and not is_bad else None
+
+    def _under_another_name(self, card: Attachment) -> Attachment:
+        free = filenames.first_free(card.name, self._journal.contents.__contains__)
+        said = f"The earlier {card.name} stays as it was, so this file is named {free}."
+        more = {"notes": [*card.notes, said], "warnings": [*card.warnings, said]}
+        return card.model_copy(update={"name": free, **more})
+
+    def _card(self, upload: Upload, outcome: Outcome) -> Attachment:
+        try:
+            card = _Card.model_validate_json(outcome.json)
+        except ValidationError:
+            why = _why_there_is_no_card(upload.name, outcome)
+            card = _Card(notes=[why], warnings=[why])
+        return Attachment(
+            name=upload.name, size=upload.size, read_as=upload.read_as.given, **dict(card)
+        )
+
+
+def _pins(card: Attachment) -> list[Pin]:
+    return [Pin(**table.model_dump(include=set(Pin.model_fields))) for table in card.tables]
+
+
+def _why_there_is_no_card(name: str, outcome: Outcome) -> str:
+    done = outcome.execution
+    if done.status == "out_of_memory":
+        return _TOO_LARGE
+    if done.status != "error":
+        return f"It could not be examined. {error_line(done) or 'Its card is too large.'}"
+    _log.error(
+        "Reading %r failed:\n%s", name, "\n".join(map(ascii, (done.error or "").splitlines()))
+    )
+    return (
+        f"It could not be read, through a fault of ours and not of the file ({error_line(done)}). "
+        "The log has the traceback. Code can still open the file."
+    )
 
 
 def _until(cancel: threading.Event, pieces: Iterator[bytes]) -> Iterator[bytes]:
@@ -129,13 +231,3 @@ def _read(path: Path, size: int) -> Iterator[bytes]:
         ) from None
     if left:
         raise InputError(f"{path} is still being written. Attach it when that is done.")
-
-
-def _card_in(outcome: Outcome) -> _Card:
-    done = outcome.execution
-    try:
-        return _Card.model_validate_json(outcome.json)
-    except ValidationError:
-        cause = error_line(done) or "Its card is too large."
-    why = _TOO_LARGE if done.status == "out_of_memory" else f"It could not be examined. {cause}"
-    return _Card(tables=[], notes=[why], warnings=[why])

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 
 from interpreter.core.results import Execution
-from interpreter.sandbox.protocol import Change, Execute, Job, Load
+from interpreter.sandbox.protocol import Change, Execute, Job, Reload
 from interpreter.workspace.blobs import BlobStore
 
 
@@ -72,7 +72,7 @@ class Journal:
 
     def forget_blocks(self) -> None:
         """Keep only the files as they are now, and the loading of the attachments among them."""
-        cards = {e.label: replace(e, changes={}) for e in self.entries if isinstance(e.job, Load)}
+        cards = {e.label: replace(e, changes={}) for e in self.entries if isinstance(e.job, Reload)}
         present = [entry for name, entry in cards.items() if name in self.contents]
         self.entries, self.failed_blocks = [Entry(None, dict(self.contents)), *present], 0
         self._drop(self._superseded)

@@ -16,18 +16,20 @@ def recall(transcript: Transcript, journal: Journal, attachments: Attachments) -
 
     for turn in (turn for turn in transcript.turns if not turn.superseded):
         if turn.upload and turn.card:
-            version = copy(turn.upload)
-            attachments.record(turn.card, version, was_read=bool(version.key and turn.card.tables))
+            attachments.record(turn.card, copy(turn.upload))
         for step in turn.finished_steps:
             changes: Contents = dict.fromkeys(step.removed)
             changes |= {file.name: copy(file) for file in step.files if file.name not in changes}
-            _add_block(step, changes, journal)
+            _add_block(step, changes, journal, attachments)
 
 
-def _add_block(step: Step, changes: Contents, journal: Journal) -> None:
+def _add_block(step: Step, changes: Contents, journal: Journal, attachments: Attachments) -> None:
     """Of one that failed, only the code that ran is repeated."""
     ran = part_that_ran(step.result)
     code = step.code if step.status == "ok" else f"{ran}\npass"  # with no value, as it had none
-    again = Execute(code=code, language=step.language) if ran else None
+    stand_ins = attachments.stand_ins(
+        lambda card: card.name in step.result.read_as_attached or None
+    )
+    again = Execute(code=code, language=step.language, stand_ins=stand_ins) if ran else None
     journal.add_block(step.result, again, changes, has_unlisted_changes=True)
     journal.failed_blocks += ran is None

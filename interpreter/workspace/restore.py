@@ -48,7 +48,7 @@ class Restoration:
     def _repeat(self, entry: Entry, sandbox: Sandbox) -> None:
         apply(entry.changes, self._contents)
         job = entry.job
-        if not job or job.type == "load":
+        if not job or job.type == "reload":
             self._put_right(entry.changes, sandbox)
         if not job or self._cancel.is_set():
             return

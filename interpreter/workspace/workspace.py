@@ -5,14 +5,16 @@ import os
 import threading
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator
+from functools import partial
 
 from interpreter.core import cpu_usage
+from interpreter.core.cards import Attachment, Doubt, StandInUse
 from interpreter.core.diagnosis import Isolation
 from interpreter.core.errors import SandboxError
 from interpreter.core.events import Event, ExecutionEvent, FileEvent, NoticeEvent
 from interpreter.core.inputs import Upload
 from interpreter.core.languages import TITLES, Language
-from interpreter.core.results import Attachment, Execution, File
+from interpreter.core.results import Execution, File
 from interpreter.core.transcript import Transcript
 from interpreter.core.turns import Step
 from interpreter.sandbox.limiter import Share
@@ -81,14 +83,34 @@ class Workspace:
                     return attached
         return None
 
+    def compare(
+        self, card: Attachment, cancel: threading.Event
+    ) -> Generator[NoticeEvent, None, Doubt | None]:
+        """A doubt, if the file would not be read today as its card says."""
+        with self._turn(), _unless(cancel):
+            is_due = self._attachments.is_current(card)
+            if is_due and (sandbox := (yield from self._ready("python", cancel))):
+                yield NoticeEvent(kind="progress", text=f"Checking how {card.name} was read")
+                doubt = self._attachments.compare(card, sandbox, cancel)
+                self._lease.state = _state_after(sandbox.outcome().ending)
+                return doubt
+        return None
+
     def execute(
-        self, step: Step, cancel: threading.Event, timeout: float | None = None
+        self,
+        step: Step,
+        cancel: threading.Event,
+        timeout: float | None = None,
+        stand_in: StandInUse = "never",
     ) -> Generator[Event, None, Execution]:
         """It notes in the step which files are gone, for when a saved chat is recalled."""
         full = self._provider.settings.full_output
         job = Execute(code=step.code, language=step.language, timeout=timeout, full_output=full)
         names = set(self._journal.contents)
         with self._turn():
+            if stand_in != "never" and step.language == "python":
+                stand_ins = self._attachments.stand_ins(partial(_is_sure, stand_in))
+                job = job.model_copy(update={"stand_ins": stand_ins})
             if sandbox := (yield from self._ready(step.language, cancel)):
                 self._unrecorded = job
                 yield from sandbox.stream(job, cancel)
@@ -206,6 +228,12 @@ def _unless(cancel: threading.Event) -> Iterator[None]:
     except SandboxError:
         if not cancel.is_set():
             raise
+
+
+def _is_sure(use: StandInUse, card: Attachment) -> bool | None:
+    if not any(table.needs_options for table in card.tables):
+        return None
+    return use == "always" or not any(table.is_in_doubt for table in card.tables)
 
 
 def _loss_of(language: Language, ending: Finished, sandbox: Sandbox) -> str | None:

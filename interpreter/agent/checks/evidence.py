@@ -9,7 +9,7 @@ from interpreter.agent.checks.figures import figures_in
 from interpreter.agent.checks.lineage import Block, Lineage
 from interpreter.agent.checks.names import guessed_names, picked_values
 from interpreter.agent.checks.tracing import Sources
-from interpreter.core.results import Attachment, tables_of
+from interpreter.core.cards import Attachment, tables_of
 from interpreter.core.source_code import without_comments
 from interpreter.core.text import listed
 from interpreter.core.turns import Step, Turn

@@ -6,8 +6,8 @@ It catches a model that invents data by mistake. Code that meant to deceive it c
 import re
 from collections.abc import Iterable
 
+from interpreter.core.cards import Attachment, tables_of
 from interpreter.core.events import CodeEvent
-from interpreter.core.results import Attachment, tables_of
 from interpreter.core.source_code import statements_with_strings
 from interpreter.core.turns import Step
 
@@ -31,7 +31,7 @@ class Lineage:
 
     def add_attachment(self, attachment: Attachment) -> None:
         self.attachments[attachment.name] = attachment
-        self._holders.update(table.variable for table in attachment.tables)
+        self._holders.update(name for table in attachment.tables for name in table.variables)
 
     def add_block(self, block: Block) -> bool:
         """Return whether it used the attached data."""

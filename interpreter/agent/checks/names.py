@@ -3,7 +3,7 @@
 import calendar
 import re
 
-from interpreter.core.results import TableCard
+from interpreter.core.cards import TableCard
 
 _ASKS_FOR_A_NAME = re.compile(r"\b(?:which|who|whom|whose)\b", re.IGNORECASE)
 _WORD = re.compile(r"(?<![\d.])\b(?!np\b|dtype\b|u?int\d|float\d)[^\W\d]")

@@ -2,13 +2,13 @@
 
 import re
 from base64 import b64encode
-from importlib.resources import files
 from typing import Any, Literal
 
 import nbformat
 from pydantic import BaseModel
 
-from interpreter.core.results import Attachment, Execution, File
+from interpreter.core.cards import Attachment
+from interpreter.core.results import Execution, File
 
 Cell = nbformat.NotebookNode
 
@@ -27,6 +27,8 @@ _CODE_OR_DOLLAR = re.compile(r"(`[^`]++`)|\$")
 class TableShape(BaseModel):
     variable: str
     sheet: str | None
+    title: str = ""
+    totals: str | None = None
     columns: list[str]
     types: list[str]
 
@@ -34,11 +36,15 @@ class TableShape(BaseModel):
 class Purpose(BaseModel):
     role: Literal["file", "question", "block", "reply", "helper", "preface"]
     name: str = ""
+    size: int | None = None
+    read_as: dict[str, Any] = {}
     tables: list[TableShape] = []
 
     @classmethod
     def of_file(cls, card: Attachment) -> "Purpose":
-        return cls.model_validate({"role": "file", **card.model_dump(include={"name", "tables"})})
+        return cls.model_validate(
+            {"role": "file", **card.model_dump(include={"name", "size", "read_as", "tables"})}
+        )
 
     @property
     def metadata(self) -> dict[str, Any]:
@@ -69,9 +75,8 @@ def loading(card: Attachment) -> Cell:
     return _code(source, Purpose.of_file(card))
 
 
-def helper(name: str, *calls: str) -> Cell:
-    source = files(__package__).joinpath("helpers", f"{name}.py").read_text(encoding="utf-8")
-    return _code("\n\n".join([source, *calls]).strip(), Purpose(role="helper"))
+def helper(*sources: str) -> Cell:
+    return _code("\n\n".join(sources).strip(), Purpose(role="helper"))
 
 
 def block(done: Execution, may_fail: bool) -> Cell:

@@ -6,8 +6,9 @@ from itertools import compress
 
 from interpreter.chats.notebook import cells
 from interpreter.chats.notebook.cells import Cell
-from interpreter.chats.notebook.needed_code import helpers_for, needed_code
-from interpreter.core.results import Attachment, Execution
+from interpreter.chats.notebook.needed_code import needed_code, with_helpers
+from interpreter.core.cards import Attachment
+from interpreter.core.results import Execution
 from interpreter.core.text import listed
 from interpreter.core.turns import FileRef, Step, Turn
 
@@ -22,8 +23,8 @@ def export(title: str, turns: list[Turn], read: Reader) -> str:
     in_order = iter(needed)
     body = [cell for turn in turns for cell in _cells_of(turn, in_order, read)]
     cards = [turn.card for turn in turns if turn.card]
-    helpers = helpers_for(list(compress(blocks, needed)), cards)
-    return cells.notebook([preface(title, cards), *helpers, *body], title)
+    whole = with_helpers(body, list(compress(blocks, needed)))
+    return cells.notebook([preface(title, cards), *whole], title)
 
 
 def preface(title: str, cards: list[Attachment]) -> Cell:
@@ -33,6 +34,8 @@ def preface(title: str, cards: list[Attachment]) -> Cell:
         text += f" It needs {names} in the notebook's folder."
     if any("'calamine'" in table.load for card in cards for table in card.tables):
         text += " To read workbooks, pandas needs `pip install python-calamine`."
+    if any("[pyarrow]" in table.load for card in cards for table in card.tables):
+        text += " For large tables, pandas needs `pip install pyarrow`."
     return cells.words(text, "preface")
 
 
@@ -41,13 +44,16 @@ def _without_unused_sheets(turn: Turn, code: str) -> Turn:
     card = turn.card
     if not card or len(card.tables) < 2 or card.name in code:
         return turn
-    used = [table for table in card.tables if re.search(rf"\b{re.escape(table.variable)}\b", code)]
+    words = set(re.findall(r"\w+", code))
+    used = [table for table in card.tables if not words.isdisjoint(table.variables)]
     return turn.model_copy(update={"card": card.model_copy(update={"tables": used})})
 
 
-def _cells_of(turn: Turn, needed: Iterator[str | None], read: Reader) -> Iterator[Cell]:
+def _cells_of(
+    turn: Turn, needed: Iterator[str | None], read: Reader
+) -> Iterator[Cell | Attachment]:
     if turn.card:
-        yield cells.loading(turn.card)
+        yield turn.card
     if turn.kind == "question":
         yield cells.words(f"**Question:** {turn.prompt}", "question")
     for part in turn.parts:

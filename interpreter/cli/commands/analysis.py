@@ -13,6 +13,7 @@ from interpreter.cli.destination import Destination
 from interpreter.cli.display import Display
 from interpreter.cli.flags import keywords_in, runtime_in, with_flags
 from interpreter.cli.follow import Follower, check_nothing_is_left_out
+from interpreter.cli.read_as import attachables, parse
 from interpreter.cli.text_input import read_program, read_prompt
 from interpreter.library.conversation import conversation_in
 from interpreter.library.runtime import Runtime
@@ -25,6 +26,7 @@ def run(
         str | None, typer.Argument(metavar="PROMPT", help="The question. Default: standard input.")
     ] = None,
     files: flags.Files = None,
+    read_as: flags.ReadAs = None,
     out: flags.Out = None,
     overwrite: flags.Overwrite = False,
     as_json: flags.Json = False,
@@ -37,7 +39,7 @@ def run(
 
     def ask() -> bool:
         with conversation_in(runtime) as conversation:
-            events = conversation.stream(prompt, files)
+            events = conversation.stream(prompt, attachables(files, read_as))
             done = Follower(Display(as_json)).follow(
                 events, conversation.cancel, destination, has_files_in_json
             )
@@ -69,6 +71,7 @@ def execute(
         typer.Option("--language", "-l", metavar="NAME", help="Default: by the file's ending."),
     ] = None,
     files: flags.Files = None,
+    read_as: flags.ReadAs = None,
     out: flags.Out = None,
     overwrite: flags.Overwrite = False,
     as_json: flags.Json = False,
@@ -80,7 +83,7 @@ def execute(
     code, language = read_program(file, language)
     display = Display(as_json, as_a_program=True, verbatim=True)
     with conversation_in(runtime) as conversation:
-        events = conversation.stream_execution(code, language, files=files)
+        events = conversation.stream_execution(code, language, files=attachables(files, read_as))
         last = Follower(display).follow(events, conversation.cancel, destination, has_files_in_json)
     assert isinstance(last, interpreter.ExecutionEvent)
     if as_json:
@@ -93,11 +96,12 @@ def execute(
 def inspect(
     context: typer.Context,
     file: Annotated[str, typer.Argument(metavar="FILE", help="A table, or any other file.")],
+    read_as: flags.ReadAs = None,
     as_json: flags.Json = False,
 ) -> None:
     """Show how a file is read. That is its tables, what was assumed, and the code to load them."""
     with conversation_in(runtime_in(context)) as conversation, Display() as display:
-        attachment = conversation.attach(file, on_progress=display.show)
+        attachment = conversation.attach(file, read_as=parse(read_as), on_progress=display.show)
     if as_json:
         terminal.print_json(attachment)
     else:
@@ -113,6 +117,9 @@ def replay(
     out: Annotated[
         str | None, typer.Option(metavar="FOLDER", help="Default: named for the notebook and file.")
     ] = None,
+    read_again: Annotated[
+        bool, typer.Option("--read-again", help="Read an unchanged file as today, not as at first.")
+    ] = False,
     overwrite: flags.Overwrite = False,
     as_json: flags.Json = False,
 ) -> None:
@@ -121,7 +128,7 @@ def replay(
 
     runtime = _runtime(context)
     follower = Follower(Display(as_json, as_a_program=True))
-    again = Replay(notebook, files or [], runtime, follower.show)
+    again = Replay(notebook, files or [], runtime, follower.show, read_again)
     destination = Destination(again.name if out is None else out, overwrite, runtime.settings)
     follower.follow(again.run(), again.cancel, destination)
     if as_json:

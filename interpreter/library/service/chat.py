@@ -8,6 +8,7 @@ from typing import NamedTuple
 from interpreter.chats.files import checked_upload_name
 from interpreter.chats.store import ChatStore, Options
 from interpreter.chats.transcript import SavedTranscript
+from interpreter.core.cards import ReadAs
 from interpreter.core.diagnosis import Isolation
 from interpreter.core.errors import InputError, InterpreterError
 from interpreter.core.turns import FileRef, Turn
@@ -103,6 +104,27 @@ class Chat:
             self._store.files.discard(self.id, file)
             raise
 
+    def settle(self, turn_id: int, doubt: int, choice: int) -> None:
+        """The file is read again in a turn of its own, so that earlier answers keep their card."""
+        with self.transcript.lock:
+            self._refuse_if_answering()
+            turn = next((each for each in self.transcript.turns if each.id == turn_id), None)
+            if not (turn and turn.upload and turn.card):
+                raise InputError("This chat has no such file.")
+            later = (
+                each.upload
+                for each in self.transcript.turns
+                if each.id > turn_id and _is_usable(each)
+            )
+            if any(each and each.name == turn.upload.name for each in later):
+                raise InputError("This file has a newer card further down. Choose on that one.")
+            try:
+                chosen = ReadAs.checked(turn.card.doubts[doubt].choices[choice].read_as)
+            except IndexError:
+                raise InputError("That choice is no longer offered. Reload the page.") from None
+            read_as = ReadAs.checked(turn.read_as).with_(chosen).given
+            self._begin(Turn(kind="file", upload=turn.upload, read_as=read_as))
+
     def decide(self, turn: int, step: int, approved: bool) -> None:
         """The block is named, so that a late click cannot approve the next one unseen."""
         with self.transcript.lock:
@@ -174,3 +196,8 @@ class Chat:
     def _refuse_if_answering(self) -> None:
         if self.is_answering:
             raise InputError("This chat is still at work. Wait for it, or press Stop.")
+
+
+def _is_usable(upload: Turn) -> bool:
+    """Whether it is read, or may yet be."""
+    return upload.card.is_readable if upload.card else not upload.ending

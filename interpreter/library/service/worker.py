@@ -122,7 +122,7 @@ class Worker:
         )
         session = self._session_for(runtime)
         if turn.upload:
-            upload = checked_upload(transcript.path(turn.upload), turn.upload.name)
+            upload = checked_upload(transcript.path(turn.upload), turn.upload.name, turn.read_as)
             session.workspace.check([upload])
             self._follow(turn, transcript.recording(turn, session.attach(turn, upload, cancel)))
         elif turn.kind == "code":

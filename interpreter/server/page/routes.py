@@ -79,6 +79,11 @@ def decide(chat: ThisChat, turn: Number, step: Number, approved: Annotated[bool,
     chat.decide(turn, step, approved)
 
 
+@router.post("/chats/{chat_id}/settle")
+def settle(chat: ThisChat, turn: Number, doubt: Number, choice: Number) -> None:
+    chat.settle(turn, doubt, choice)
+
+
 @router.post("/chats/{chat_id}/stop")
 def stop(chat: ThisChat) -> None:
     chat.stop()

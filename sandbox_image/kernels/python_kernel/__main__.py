@@ -8,14 +8,16 @@ import json
 import os
 import signal
 import sys
+import traceback
 import types
 import warnings
+from contextlib import AbstractContextManager
 from typing import Any, TextIO
 
 from . import evaluation, hints, libraries, open_files, warm_up, workers
 from .display import Display
 from .formulas import formulas
-from .observed import read_as_attached
+from .gallery import WORK_FOLDER
 
 _REQUESTS, _MESSAGES = 3, 4
 _CHUNK_BYTES = 45_000  # encoded, it fits a pipe
@@ -50,8 +52,8 @@ def main() -> None:
         for line in requests:
             request = json.loads(line)
             workers.collect_killed_children()
-            read_as_attached.clear()
-            reply = _run(request, vars(module), display)
+            read_as_attached: set[str] = set()
+            reply = _run(request, vars(module), display, read_as_attached)
             if os.getpid() != _KERNEL_PID:  # a fork of ours reached the end of the block
                 os._exit(0 if reply["status"] == "ok" else 1)
             for stream, text in reply.pop("streams").items():
@@ -76,32 +78,43 @@ def _send_in_chunks(block: int, stream: str, text: str | None, messages: TextIO)
         print(json.dumps(chunk), file=messages)
 
 
-def _run(request: dict[str, Any], namespace: dict[str, Any], display: Display) -> Reply:
+def _run(
+    request: dict[str, Any], namespace: dict[str, Any], display: Display, was_read: set[str]
+) -> Reply:
     display.begin(wanted=request["draw"])
     try:
         try:
             signal.signal(signal.SIGINT, signal.default_int_handler)
-            if request["type"] == "load":
+            if request["type"] in ("load", "reload", "compare"):
                 from . import attachments  # slow, since it needs pandas
 
-                name, variables, taken = request["name"], request["variables"], request["taken"]
-                card = attachments.load(name, variables, taken, namespace)
+                card = attachments.serve(request, namespace)
                 return {"status": "ok", "streams": {"card": json.dumps(card)}}
             if request["type"] == "warm_up":
                 warm_up.carry_out(request["step"], display)
                 return {"status": "ok", "streams": {}}
-            value = _run_block(request, namespace, display)
+            with _standing_in(request["stand_ins"], was_read):
+                value = _run_block(request, namespace, display)
             return {"status": "ok", "streams": {"value": value, "tables": display.tables.as_json()}}
         finally:
             signal.signal(signal.SIGINT, signal.SIG_IGN)
     except BaseException as error:  # noqa: BLE001  (whatever the block raises is its result)
         status = "out_of_memory" if isinstance(error, MemoryError) else "error"
         words = "\n".join([evaluation.explain(error), *hints.for_error(error, namespace)])
+        words = traceback.format_exc() if request["type"] == "load" else words  # it is ours
         return {"status": status, "error": words, "streams": {"tables": display.tables.as_json()}}
     finally:
         for stream in (sys.stdout, sys.stderr):
             with contextlib.suppress(Exception):
                 stream.flush()
+
+
+def _standing_in(files: dict[str, Any], was_read: set[str]) -> AbstractContextManager[None]:
+    if not files:
+        return contextlib.nullcontext()
+    from .stand_in import as_attached
+
+    return as_attached(files, WORK_FOLDER, was_read)
 
 
 def _run_block(request: dict[str, Any], namespace: dict[str, Any], display: Display) -> str | None:

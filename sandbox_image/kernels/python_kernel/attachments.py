@@ -1,95 +1,133 @@
-"""Loads an attached file's tables into variables, and writes its card."""
+"""Loads an attached file's tables into variables."""
 
 import contextlib
 import itertools
-import json
 import re
 import unicodedata
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Collection, Iterator
 from typing import Any
 
-import data_cards
 import pandas
+import readers
+from readers.plan import Loaded
 
-from . import bare_reads
+from . import cards, stand_in  # noqa: F401  (it must be in place before any code imports a reader)
 from .formulas import formulas
 from .gallery import WORK_FOLDER
-from .tables import label, plain_rows
 
-_SAMPLE_ROWS = 5
-_LARGEST_SAMPLE = 8_000
-_ROWS_FOR_CATEGORIES, _COLUMNS_SUMMARIZED = 10_000, 60
-_MOST_CATEGORIES, _LONGEST_CATEGORY, _LARGEST_CATEGORIES = 50, 40, 4_000
+Request = dict[str, Any]
 
 
-def load(
-    name: str, variables: dict[str, str], taken: list[str], namespace: dict[str, Any]
-) -> dict[str, Any]:
-    """`variables` are this file's from before, by sheet; `taken` are the other files'."""
-    for variable in variables.values():
-        namespace.pop(variable, None)
+def serve(request: Request, namespace: dict[str, Any]) -> dict[str, Any]:
     with contextlib.chdir(WORK_FOLDER):
-        bare_reads.release(name)
-        reading = data_cards.read(name)
-        bare_reads.guard(name, reading)
-    cards = []
-    for recipe, frame in reading.tables:
-        in_use = {*namespace, *taken, *variables.values()}
-        alone = len(reading.tables) == 1
-        variable = variables.get(recipe.sheet or "") or _name(name, recipe.sheet, alone, in_use)
-        namespace[variable] = frame
+        return {"load": _load, "reload": _reload, "compare": _compare}[request["type"]](
+            request, namespace
+        )
+
+
+def _load(request: Request, namespace: dict[str, Any]) -> dict[str, Any]:
+    """Read the file, and give its card."""
+    reading = _read(request)
+    variables = list(_variables(request, reading.tables, namespace))
+    frames = {name: each.frame for each, (name, _) in zip(reading.tables, variables, strict=True)}
+    frames |= {
+        name: t.totals for t, (_, name) in zip(reading.tables, variables, strict=True) if name
+    }
+    card = cards.of_file(reading, variables)
+    if reading.is_readable:
+        _bind(frames, request["earlier"], namespace)
+    return card
+
+
+def _reload(request: Request, namespace: dict[str, Any]) -> dict[str, Any]:
+    """Run the code on its card, so that a chat keeps its figures when the reader improves."""
+    _bind(_as_pinned(request["tables"]), request["earlier"], namespace)
+    return {}
+
+
+def _compare(request: Request, _namespace: dict[str, Any]) -> dict[str, Any]:
+    """Say how the file would be read today, if that is not as its card says."""
+    pinned, now = _as_pinned(request["tables"]), _read(request).tables
+    then = [
+        (table["sheet"], table["variable"], pinned[table["variable"]])
+        for table in request["tables"]
+    ]
+    return {"difference": cards.difference(then, [(each.plan.sheet, each.frame) for each in now])}
+
+
+def _read(request: Request) -> readers.Reading:
+    return readers.read(request["name"], readers.ReadAs(**request["read_as"]), request["room"])
+
+
+def _as_pinned(tables: list[Request]) -> dict[str, Any]:
+    frames: dict[str, Any] = {}
+    for table in tables:
+        exec(table["load"], names := dict[str, Any]())
+        frames |= {name: names[name] for name in (table["variable"], table["totals"]) if name}
+    return frames
+
+
+def _bind(frames: dict[str, Any], earlier: list[Request], namespace: dict[str, Any]) -> None:
+    for table in earlier:
+        namespace.pop(table["variable"], None)
+        namespace.pop(table["totals"], None)
+    for frame in frames.values():
         formulas.note_users_table(frame)
-        cards.append(_card(frame, variable, recipe))
-    if cards:
+    namespace |= frames
+    if frames:
         namespace.setdefault("pd", pandas)
-    return {"tables": cards, "notes": reading.notes.all, "warnings": reading.notes.warnings}
 
 
-def _name(file: str, sheet: str | None, alone: bool, in_use: Collection[str]) -> str:
-    """`df` if it is free, since that is what models write unasked."""
-    if alone and "df" not in in_use:
-        return "df"
-    title = file.rpartition(".")[0] if alone or not sheet else sheet
-    latin = unicodedata.normalize("NFKD", title).encode("ascii", "ignore").decode()
-    stem = "_".join(["df", *re.findall("[a-z0-9]+", latin.lower())])[:30].rstrip("_")
+def _variables(
+    request: Request, tables: list[Loaded], namespace: Collection[str]
+) -> Iterator[tuple[str, str | None]]:
+    """Each table's, and that of its totals. A file that is attached again keeps its own."""
+    earlier = request["earlier"]
+    own = {name for table in earlier for name in (table["variable"], table["totals"])}
+    in_use = {*namespace, *request["taken"], *(table["variable"] for table in earlier)}
+    in_use -= own - {table["variable"] for table in earlier}
+    major = Counter(each.plan.sheet for each in tables if not each.plan.is_minor)
+    kept = _kept_names(earlier, tables)
+    for at, (plan, _, totals) in enumerate(tables):
+        title = plan.sheet if len(major) > 1 else request["name"].rpartition(".")[0]
+        if plan.is_minor:
+            wanted = _identifier(f"{title or ''} details")
+        elif major[plan.sheet] > 1:
+            wanted = _identifier(plan.title or str(next(iter(tables[at].frame), "")), title)
+        else:  # `df` if it is free, since that is what models write unasked
+            wanted = "df" if len(major) == 1 and "df" not in in_use else _identifier(title)
+        variable = kept.get(at) or _free(wanted, in_use)
+        yield variable, None if totals is None else _free(f"{variable}_totals", in_use)
+
+
+def _kept_names(earlier: list[Request], tables: list[Loaded]) -> dict[int, str]:
+    """By sheet and title, and then by sheet alone."""
+    kept: dict[int, str] = {}
+    for keys in (("sheet", "title"), ("sheet",)):
+        free: dict[object, list[str]] = {}
+        for table in earlier:
+            if table["variable"] not in kept.values():
+                free.setdefault(tuple(table[key] for key in keys), []).append(table["variable"])
+        for at, (plan, _, _) in enumerate(tables):
+            names = free.get(tuple(getattr(plan, key) for key in keys))
+            if names and at not in kept:
+                kept[at] = names.pop(0)
+    return kept
+
+
+def _identifier(*titles: str | None) -> str:
+    """From the first that has Latin letters or digits."""
+    latin = (unicodedata.normalize("NFKD", each or "").encode("ascii", "ignore") for each in titles)
+    words = next(
+        filter(None, (re.findall("[a-z0-9]+", each.decode().lower()) for each in latin)), []
+    )
+    return "_".join(["df", *words])[:30].rstrip("_")
+
+
+def _free(stem: str, in_use: set[str]) -> str:
     numbered = (f"{stem}_{number}" for number in itertools.count(2))
-    return next(name for name in itertools.chain([stem], numbered) if name not in in_use)
-
-
-def _card(frame: Any, variable: str, recipe: data_cards.Recipe) -> dict[str, Any]:
-    sample = plain_rows(frame.head(_SAMPLE_ROWS))
-    while len(json.dumps(sample)) > _LARGEST_SAMPLE:
-        sample.pop()
-    return {
-        "variable": variable,
-        "sheet": recipe.sheet,
-        "rows": len(frame),
-        "columns": [label(name) for name in frame.columns],
-        "types": [str(kind) for kind in frame.dtypes],
-        "sample": sample,
-        "categories": _categories(frame),
-        "periods": _periods(frame),
-        "load": recipe.source(variable),
-    }
-
-
-def _categories(frame: Any) -> dict[str, list[str]]:
-    found = {}
-    for name, column in frame.iloc[:_ROWS_FOR_CATEGORIES, :_COLUMNS_SUMMARIZED].items():
-        with contextlib.suppress(TypeError):  # cells such as lists have no hash
-            values = column.dropna().unique() if column.dtype.kind == "O" else []
-            if 0 < len(values) <= _MOST_CATEGORIES and all(
-                isinstance(value, str) and len(value) <= _LONGEST_CATEGORY for value in values
-            ):
-                found[label(name)] = [label(value) for value in values]
-    while len(json.dumps(found)) > _LARGEST_CATEGORIES:
-        del found[max(found, key=lambda name: len(found[name]))]
-    return found
-
-
-def _periods(frame: Any) -> dict[str, list[str]]:
-    return {
-        label(name): [str(end.date()) for end in (column.min(), column.max())]
-        for name, column in frame.iloc[:, :_COLUMNS_SUMMARIZED].items()
-        if column.dtype.kind == "M" and column.notna().any()
-    }
+    in_use.add(
+        name := next(each for each in itertools.chain([stem], numbered) if each not in in_use)
+    )
+    return name

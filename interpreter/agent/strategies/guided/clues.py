@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from interpreter.agent.cards import MOST_COLUMNS
-from interpreter.core.results import Attachment, TableCard, tables_of
+from interpreter.core.cards import Attachment, TableCard, tables_of
 
 _MOST_CLUES, _MOST_COLUMNS_MEANT = 4, 8
 _TOO_COMMON = {"yes", "no", "not", "all", "and", "the", "total", "other", "none", "true", "false"}

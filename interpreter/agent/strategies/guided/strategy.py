@@ -9,6 +9,7 @@ from interpreter.agent.parsing.reply import Reply, Replying, read_reply
 from interpreter.agent.strategies.guided import prompts
 from interpreter.agent.strategies.guided.clues import with_clues
 from interpreter.agent.strategies.guided.word_problems import check_of, is_word_problem
+from interpreter.core.cards import StandInUse
 from interpreter.core.events import CodeEvent, TextEvent
 from interpreter.core.settings import Settings
 from interpreter.core.text import fenced
@@ -17,6 +18,8 @@ from interpreter.models.base import Chunk
 
 
 class Guided:
+    stand_in: StandInUse = "if_sure"
+
     def __init__(self, settings: Settings) -> None:
         self._instructions, self._fresh = settings.instructions, settings.fresh
 

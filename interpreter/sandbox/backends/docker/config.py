@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from interpreter.core.assets import asset
 from interpreter.sandbox.backends.docker.engine import Traits
-from interpreter.sandbox.image import asset
 from interpreter.sandbox.owner import LABEL, OWNER_LABEL, this_process
 from interpreter.sandbox.policy import HOSTNAME, USER_ID, WORK_FOLDER, Policy
 

@@ -107,6 +107,11 @@ const titleBeside = (button) => button.closest(".chat").querySelector("a").title
 const actions = {
   example: (button) => send("example", { number: +button.dataset.number }),
   retry: (button) => send("retry", { turn: +button.dataset.turn }),
+  settle(button) {
+    const { turn, doubt, choice } = button.dataset;
+    view.transcript.follow();
+    return send("settle", { turn: +turn, doubt: +doubt, choice: +choice });
+  },
   approve: (button) => decide(button, true),
   decline: (button) => decide(button, false),
   pull: (button) => send("pull", { model: button.dataset.model }),

@@ -1,0 +1,168 @@
+"""What was found in an attached file, and how the user can have it read otherwise."""
+
+import codecs
+from collections.abc import Iterable
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import ConfigDict, Field, JsonValue, ValidationError, field_validator
+
+from interpreter.core.errors import InputError
+from interpreter.core.record import Record
+
+StandInUse = Literal["never", "if_sure", "always"]
+"""When a block's `pd.read_csv(name)` is to give the table on that file's card."""
+
+
+class ReadAs(Record):
+    """Corrections to how a file is read. Whatever is not given is worked out from the file."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    separator: Annotated[str, Field(pattern='^[^"\r\n]$')] | None = None
+    encoding: str | None = None
+    header_row: Annotated[int, Field(ge=0)] | None = None
+    """Counted from 1, as in a spreadsheet. 0 says that there is none."""
+    decimal: Literal[".", ","] | None = None
+    dates: Literal["dmy", "mdy", "ymd"] | None = None
+    latest_year: Annotated[int, Field(ge=1969, le=2167)] | None = None
+    """That which a year of two digits may stand for."""
+    durations: Literal["h:mm", "m:ss"] | None = None
+    text_columns: list[str] = []
+    number_columns: list[str] = []
+    keep_totals: bool | None = None
+    keep_hidden_rows: bool | None = None
+    fill_down: bool | None = None
+    sheets: dict[str, "ReadAs"] = {}
+    """Corrections for single sheets, by name."""
+
+    @classmethod
+    def checked(cls, given: object) -> Self:
+        try:
+            return cls.model_validate({} if given is None else given)
+        except ValidationError as error:
+            problem = error.errors()[0]
+            where = ".".join(["read_as", *map(str, problem["loc"])])
+            if problem["type"] == "extra_forbidden":
+                raise InputError(
+                    f"{where} is unknown. Use {', '.join(cls.model_fields)}."
+                ) from None
+            why = "It must be one character" if "separator" in where else problem["msg"]
+            raise InputError(f"Bad {where}: {str(problem['input'])[:100]!r}. {why}.") from None
+
+    @field_validator("encoding")
+    @classmethod
+    def _known_encoding(cls, name: str | None) -> str | None:
+        try:
+            b"    ".decode(name or "utf-8", "ignore")
+        except LookupError:
+            raise ValueError("use a name that Python knows, such as utf-8 or cp1252") from None
+        return name and codecs.lookup(name).name.removesuffix("-sig")
+
+    @property
+    def given(self) -> dict[str, Any]:
+        return self.model_dump(exclude_defaults=True)
+
+    def with_(self, later: "ReadAs") -> "ReadAs":
+        """What is said later wins."""
+        text = [name for name in self.text_columns if name not in later.number_columns]
+        numbers = [name for name in self.number_columns if name not in later.text_columns]
+        sheets = {
+            name: self.sheets.get(name, ReadAs()).with_(own) for name, own in later.sheets.items()
+        }
+        both = {
+            "text_columns": list(dict.fromkeys([*text, *later.text_columns])),
+            "number_columns": list(dict.fromkeys([*numbers, *later.number_columns])),
+            "sheets": self.sheets | sheets,
+        }
+        return self.model_copy(update=later.given | both)
+
+
+class Choice(Record):
+    """One way to read a file."""
+
+    label: str
+    example: str
+    """What it makes of the file's own values."""
+    read_as: dict[str, JsonValue]
+    """What to add to the file's `read_as` for it."""
+
+
+class Doubt(Record):
+    """Something that the file does not settle, and the user can."""
+
+    text: str
+    """It is among the card's notes too."""
+    choices: list[Choice]
+    """The first is the one that was taken."""
+
+
+class SetAside(Record):
+    """Cells that are not in the table."""
+
+    cells: str
+    reason: Literal[
+        "title", "note", "details", "header", "units", "total", "balance", "hidden", "misaligned"
+    ]
+    text: str
+    """The start of what they hold."""
+
+
+class TableCard(Record):
+    """A table in an attached file, which is already loaded into `variable`."""
+
+    variable: str
+    sheet: str | None
+    """The sheet of a workbook, or the key in a JSON file."""
+    title: str = ""
+    cells: str = ""
+    """The range from its header to its last row, such as A3:D40. JSON and Parquet have none."""
+    set_aside: list[SetAside] = []
+    totals: str | None = None
+    """The variable that holds the rows which were set aside as totals or balances."""
+    rows: int
+    columns: list[str]
+    types: list[str]
+    """The columns' pandas types."""
+    sample: list[list[JsonValue]]
+    """The first rows."""
+    is_in_doubt: bool = False
+    raw: list[list[str]] = []
+    """If it is in doubt, the first cells as the file has them."""
+    categories: dict[str, list[str]] = {}
+    """All the values of each text column that has at most 50."""
+    periods: dict[str, tuple[str, str]] = {}
+    """The first and the last day in each column of dates."""
+    load: str
+    """The plain pandas source that loads it. It fits this file only, down to the row numbers."""
+    needs_options: bool = True
+    """Whether pandas would give another table if it were told only the file's name."""
+
+    @property
+    def variables(self) -> list[str]:
+        return [self.variable, self.totals] if self.totals else [self.variable]
+
+
+class Attachment(Record):
+    """A file that is in the work folder, and what was found in it."""
+
+    name: str
+    """As the code sees it."""
+    size: int
+    is_readable: bool = True
+    encoding: str | None = None
+    """That of a table which is saved as text."""
+    read_as: dict[str, JsonValue] = {}
+    """The corrections with which it was read."""
+    notes: list[str] = []
+    warnings: list[str] = []
+    """Those of the notes that say what was assumed, or why it could not be read."""
+    doubts: list[Doubt] = []
+    tables: list[TableCard] = []
+
+    def with_doubt(self, doubt: Doubt) -> Self:
+        said = {"notes": [doubt.text, *self.notes], "warnings": [doubt.text, *self.warnings]}
+        return self.model_copy(update={"doubts": [doubt, *self.doubts], **said})
+
+
+def tables_of(attachments: Iterable[Attachment]) -> list[TableCard]:
+    return [table for attachment in attachments for table in attachment.tables]

@@ -1,0 +1,58 @@
+"""Keeps a notebook's figures when it is run on its own files, which today may be read otherwise.
+
+The code that loaded a file fits only that file, and a notebook does not say whether this is it.
+So the old reading is used only if it gives all of the notebook's outputs again.
+"""
+
+import threading
+from contextlib import closing
+
+from interpreter.core.cards import Attachment, StandInUse, TableCard
+from interpreter.core.inputs import Upload
+from interpreter.core.transcript import Transcript
+from interpreter.core.turns import Turn
+from interpreter.library.blocking import drain, execution_of
+from interpreter.library.runtime import Runtime
+from interpreter.library.session import Session
+from interpreter.replay.notebook import Block, Item, NeededFile
+
+
+def as_pinned(file: NeededFile, upload: Upload) -> Upload | None:
+    """None if it is surely another file."""
+    is_alike = upload.name == file.name and file.size in (None, upload.size)
+    if not is_alike or len(file.loads) != len(file.tables):
+        return None
+    tables = [
+        TableCard(**shape.model_dump(), rows=0, sample=[], load=load)
+        for shape, load in zip(file.tables, file.loads, strict=True)
+    ]
+    card = Attachment(name=file.name, size=upload.size, read_as=file.read_as, tables=tables)
+    return upload._replace(pinned=card)
+
+
+def differences(runtime: Runtime, uploads: list[Upload], cancel: threading.Event) -> list[str]:
+    """How today's reader would depart from the pinned readings."""
+    session = Session(runtime, Transcript())
+    with closing(session.workspace):
+        for upload in uploads:
+            drain(session.attach(Turn(kind="file", has_an_old_reading=True), upload, cancel))
+        drain(session.check_old_readings(cancel), lambda _: None)
+    cards = [turn.card for turn in session.transcript.turns if turn.card]
+    return [f"{card.name}: {doubt.text}" for card in cards for doubt in card.doubts]
+
+
+def give_the_outputs(
+    runtime: Runtime, items: list[Item], uploads: list[Upload], cancel: threading.Event
+) -> bool:
+    files, session = iter(uploads), Session(runtime, Transcript())
+    with closing(session.workspace):
+        for item in items:
+            if isinstance(item, NeededFile):
+                drain(session.attach(Turn(kind="file"), next(files), cancel))
+            elif isinstance(item, Block):
+                turn = Turn.own_block(item.code, item.language)
+                stand_in: StandInUse = "always" if item.as_attached else "never"
+                done = execution_of(session.execute(turn, cancel, stand_in=stand_in), [])
+                if (done.stdout + (done.value or "")).strip() != item.output:
+                    return False
+    return any(isinstance(item, Block) and item.output for item in items)

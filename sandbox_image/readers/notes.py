@@ -1,0 +1,97 @@
+"""Puts a reading into sentences for the file's card."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from .plan import Choice, Column, Date, Doubt, Duration, Loaded, Number, Reading, Reason, Text
+from .tables.cells import ERRORS
+from .tables.date_order import FIRST
+from .wording import listed, quoted
+
+_LEFT_OUT: dict[Reason, str] = {
+    "title": "Left out above the table",
+    "note": "Left out as notes",
+    "details": "Left out as details",
+    "header": "Left out as repeated headers",
+    "units": "Left out below the header",
+    "total": "Left out as totals",
+    "balance": "Left out as opening or closing balances",
+}
+
+
+def remarks(reading: Reading, variables: list[tuple[str, str | None]]) -> Iterator[Doubt]:
+    """`variables` has each table's, and that of its totals."""
+    yield from reading.doubts
+    yield from (Doubt(text, is_warning=False) for text in reading.notes)
+    has_sheets = len({each.plan.sheet for each in reading.tables}) > 1
+    # Sheets that are alike share a remark, and one choice settles it for all of them.
+    alike: dict[str, list[tuple[str, str | None, Doubt]]] = defaultdict(list)
+    for table, (variable, totals) in zip(reading.tables, variables, strict=True):
+        for each in _about(table, totals):
+            alike[each.text].append((variable, table.plan.sheet, each))
+    for text, group in alike.items():
+        names, sheets, (first, *_) = zip(*group, strict=True)
+        rest = f" and {len(names) - 3:,} more" * (len(names) > 3)
+        prefix = f"In {', '.join(names[:3])}{rest}: " * (len(reading.tables) > 1)
+        choices = [_only_for(sheets, each) if has_sheets else each for each in first.choices]
+        yield Doubt(prefix + text, choices, first.is_warning)
+
+
+def _only_for(sheets: tuple[str, ...], choice: Choice) -> Choice:
+    scoped = {"sheets": dict.fromkeys(sheets, choice.read_as)} if choice.read_as else {}
+    return choice._replace(read_as=scoped)
+
+
+def _about(table: Loaded, totals: str | None) -> Iterator[Doubt]:
+    plan = table.plan
+    yield from plan.doubts
+    if spoilt := [column.name for column in plan.columns if ERRORS.intersection(column.missing)]:
+        yield Doubt(f"Spreadsheet errors in {listed(spoilt)} are read as missing.")
+    yield from (Doubt(text, is_warning=False) for text in _facts(table, totals))
+
+
+def _facts(table: Loaded, totals: str | None) -> Iterator[str]:
+    plan = table.plan
+    for reason, opening in _LEFT_OUT.items():
+        texts = [each.text for each in plan.set_aside if each.reason == reason]
+        if texts := [text for text in texts if not text.lower().startswith("sep=")]:
+            yield f"{opening}: {listed(texts)}."
+    if plan.reconciled:
+        yield f"The rows add up to the file's {listed(dict.fromkeys(plan.reconciled))}."
+    if totals:
+        yield f"What the file states as totals or balances is in {totals}."
+    if plan.sections:
+        yield f"The column {quoted(plan.sections.name)} names the group that each row is in."
+    topics = defaultdict(list)
+    for column in plan.columns:
+        for topic in _topics(column):
+            topics[topic].append(column.name)
+    yield from (topic.replace("{}", listed(names), 1) for topic, names in topics.items())
+
+
+def _topics(column: Column) -> Iterator[str]:
+    if column.group:
+        yield f"The heading above {{}} is {quoted(column.group)}."
+    if column.merged_rows or column.fills_down:
+        yield "A value in {} that stands for several rows is given to each of them."
+    match column.type:
+        case Text(is_code=True):
+            yield "The digits in {} are kept as text, so that none is lost."
+        case Number() as number:
+            if number.decimal == ",":
+                yield "The decimal mark in {} is a comma."
+            if number.unit == "%":
+                yield "Percentages in {} are read as fractions: 5% is 0.05."
+            elif number.unit:
+                yield f"The numbers in {{}} are in {number.unit}."
+            if number.has_debits:
+                yield "In {}, DR is read as negative. Where nothing is marked DR, CR is."
+        case Date() as date:
+            if date.order:
+                yield f"The dates in {{}} have the {FIRST[date.order]} first."
+            if date.latest_year:
+                yield f"The years in {{}} are read as {date.latest_year} at the latest."
+            if date.zones == "several":
+                yield "The times in {} are local ones. A column that ends in UTC has them in UTC."
+        case Duration():
+            yield "The values in {} are durations."

@@ -1,0 +1,213 @@
+"""How a file is to be read. The code that loads it, and the card's sentences, are made from this.
+
+Rows and columns are numbered from 0, as in the file.
+"""
+
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, NamedTuple, Self
+
+
+@dataclass(frozen=True)
+class ReadAs:
+    """What the user has settled. The host's class of this name describes and checks the fields."""
+
+    separator: str | None = None
+    encoding: str | None = None
+    header_row: int | None = None
+    decimal: str | None = None
+    dates: str | None = None
+    latest_year: int | None = None
+    durations: str | None = None
+    text_columns: list[str] = field(default_factory=list)
+    number_columns: list[str] = field(default_factory=list)
+    keep_totals: bool | None = None
+    keep_hidden_rows: bool | None = None
+    fill_down: bool | None = None
+    sheets: dict[str, dict[str, Any]] = field(default_factory=dict)
+
+    def for_sheet(self, name: str | None) -> Self:
+        return replace(self, **self.sheets.get(name or "", {}))
+
+
+class Choice(NamedTuple):
+    label: str
+    example: str
+    """What it makes of the file's own values."""
+    read_as: dict[str, Any]
+
+
+@dataclass
+class Doubt:
+    """Something that was assumed, or that may make an answer wrong."""
+
+    text: str
+    choices: list[Choice] = field(default_factory=list)
+    """If the user can settle it. The first is the one that was taken."""
+    is_warning: bool = True
+
+
+Reason = Literal[
+    "title", "note", "details", "header", "units", "total", "balance", "hidden", "misaligned"
+]
+
+
+class SetAside(NamedTuple):
+    cells: str
+    reason: Reason
+    text: str
+
+
+@dataclass(frozen=True)
+class Text:
+    is_code: bool = False
+    """Whether it could have been read as numbers."""
+    is_wrapped: bool = False
+    """As in ="007", which makes Excel keep the zeros."""
+    has_no_break_spaces: bool = False
+    has_nuls: bool = False
+    has_loose_accents: bool = False
+    width: int = 0
+    """To which a sheet pads it with zeros."""
+
+
+@dataclass(frozen=True)
+class Number:
+    decimal: str = "."
+    unit: str = ""
+    replacements: tuple[tuple[str, str], ...] = ()
+    """Regular expressions that leave what pandas reads as a number."""
+    is_wide: bool = False
+    """Whether it has the full-width digits of East Asian keyboards."""
+    is_whole: bool = False
+    has_debits: bool = False
+
+
+@dataclass(frozen=True)
+class Date:
+    formats: tuple[str, ...]
+    order: str = ""
+    """`dmy`, `mdy` or `ymd`, if its fields could be mistaken for one another."""
+    words: tuple[tuple[str, str], ...] = ()
+    """What stands for each name of a month or a weekday."""
+    latest_year: int | None = None
+    """If its years have two digits."""
+    zones: Literal["none", "one", "several"] = "none"
+
+
+@dataclass(frozen=True)
+class Serial:
+    """A date that is written as a count of days or seconds."""
+
+    unit: str
+    origin: str
+
+
+@dataclass(frozen=True)
+class Duration:
+    first_unit: Literal["h", "min"]
+
+
+@dataclass(frozen=True)
+class Boolean:
+    pass
+
+
+@dataclass(frozen=True)
+class Native:
+    """A workbook or JSON has given each value its type."""
+
+
+Type = Text | Number | Date | Serial | Duration | Boolean | Native
+ISO = ("ISO8601",)
+
+
+@dataclass
+class Column:
+    key: Any
+    """Its label among the cells."""
+    name: str
+    type: Type
+    missing: list[str] = field(default_factory=list)
+    """How it writes "no value"."""
+    is_padded: bool = False
+    has_natives: bool = False
+    is_plain: bool = False
+    """Whether pandas reads it right unasked."""
+    blanked_rows: list[int] = field(default_factory=list)
+    """Where a value is stored, but the sheet does not show or mean it."""
+    merged_rows: list[int] = field(default_factory=list)
+    """Where the label above applies."""
+    fills_down: bool = False
+    group: str = ""
+    """What stands above its name."""
+
+
+@dataclass
+class Sections:
+    """A column that is made of rows which name the rows next to them."""
+
+    name: str
+    key: Any
+    label_rows: list[int]
+    end_rows: list[int]
+    labels_follow: bool
+
+
+@dataclass
+class Call:
+    function: str
+    arguments: str = ""
+    """Those that come first, as source."""
+    options: dict[str, Any] = field(default_factory=dict)
+    preamble: str = ""
+    suffix: str = ""
+    skips_blank_rows: bool = False
+
+
+@dataclass
+class Table:
+    cells: Call
+    """It gives every cell of the sheet or file."""
+    rows: Any
+    """The numbers of those that hold data, or None for all."""
+    columns: list[Column]
+    plain: Call | None = None
+    """A call that gives just this table, if there is one so simple."""
+    sheet: str | None = None
+    title: str = ""
+    place: str = ""
+    is_minor: bool = False
+    """Whether it is small enough to be a detail of another in its sheet."""
+    sections: Sections | None = None
+    totals: "Table | None" = None
+    reconciled: list[str] = field(default_factory=list)
+    """The labels of the totals to which the rows add up."""
+    set_aside: list[SetAside] = field(default_factory=list)
+    doubts: list[Doubt] = field(default_factory=list)
+    raw: list[list[str]] = field(default_factory=list)
+    """The first cells, as the file has them."""
+
+    @property
+    def is_in_doubt(self) -> bool:
+        """A warning about one column's values is no doubt about the reading."""
+        is_left_out = any(each.reason == "misaligned" for each in self.set_aside)
+        return is_left_out or any(each.is_warning and each.choices for each in self.doubts)
+
+    @property
+    def needs_options(self) -> bool:
+        return not self.plain or bool(self.plain.options.keys() - {"sheet_name", "engine"})
+
+
+class Loaded(NamedTuple):
+    plan: Table
+    frame: Any
+    totals: Any = None
+
+
+@dataclass
+class Reading:
+    tables: list[Loaded] = field(default_factory=list)
+    encoding: str | None = None
+    notes: list[str] = field(default_factory=list)
+    doubts: list[Doubt] = field(default_factory=list)
+    is_readable: bool = True

@@ -1,0 +1,71 @@
+"""What the first release stored keeps its figures, also where it misread a file."""
+
+import json
+import shutil
+
+import nbformat
+import pytest
+from nbclient import NotebookClient
+
+from interpreter.chats.notebook.export import export
+from tests.integration.cli.test_commands import command
+from tests.integration.library.test_chat_service import run, service
+from tests.support import ROOT, wait_until
+
+RELEASED = ROOT / "tests/released/format_1_misread"
+"""Written by the page of the first release. It must never be edited."""
+CHAT = "b" * 32
+LOOK = "print(df['Amount'].sum(), costs, pay, len(df_staff))"
+
+
+@pytest.fixture
+def folder(engine, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(RELEASED, tmp_path / "data"))
+    return tmp_path / "data"
+
+
+def test_a_chat_keeps_its_reading_and_offers_todays_once(folder):
+    with service(folder) as chats:
+        turn = run(chats.open(CHAT), LOOK)
+        assert turn.executions[0].stdout == "1230 1230 3600.5 2\n"
+        (warning,) = turn.warnings
+        assert warning.startswith("budget.xlsx: It keeps its first reading, which may be wrong.")
+    with service(folder) as chats:
+        turn = run(chat := chats.open(CHAT), LOOK)
+        assert (turn.executions[0].stdout, turn.warnings) == ("1230 1230 3600.5 2\n", [])
+        budget, staff, *_ = chat.transcript.turns
+        assert (len(budget.card.doubts), staff.card.doubts) == (1, [])
+        chat.settle(budget.id, doubt=0, choice=1)
+        wait_until(lambda: not chat.view().is_working)
+        assert run(chat, LOOK).executions[0].stdout == "1280 1230 3600.5 2\n"
+    with service(folder) as chats:
+        assert run(chats.open(CHAT), LOOK).executions[0].stdout == "1280 1230 3600.5 2\n"
+
+
+def test_a_chat_is_exported_with_its_reading(folder, monkeypatch):
+    """Its code is this project's own, so it may run here."""
+    monkeypatch.setenv("IPYTHONDIR", str(folder / "ipython"))
+    with service(folder) as chats:
+        transcript = chats.open(CHAT).transcript
+        notebook = nbformat.reads(export("Old", transcript.turns, transcript.read), 4)
+    outputs = [
+        o for cell in NotebookClient(notebook).execute().cells for o in cell.get("outputs", [])
+    ]
+    assert [each.text for each in outputs if each.name == "stdout"] == ["1230\n", "3600.5\n"]
+
+
+def printed(*arguments):
+    done = command("replay", "analysis.ipynb", "--json", *arguments)
+    outcome = json.loads(done.stdout)
+    return "".join(step["stdout"] for step in outcome["steps"]).split(), outcome["warnings"]
+
+
+def test_a_notebook_gives_its_figures_and_offers_todays_reading(folder):
+    figures, (warning,) = printed()
+    assert (figures, warning.endswith("add --read-again.")) == (["1230", "3600.5"], True)
+    assert printed("--read-again")[0] == ["1280", "3600.5"]
+
+
+def test_a_notebooks_reading_is_not_forced_on_a_new_file_of_the_same_name(folder):
+    (folder / "staff.csv").write_text("name,pay\nAnn,1\nBo,20\nCy,300\nDi,4000\n")
+    assert printed()[0][1] == "4321"
