@@ -25,23 +25,22 @@ _AS_WRITTEN = {"dtype": str, "keep_default_na": False, "na_values": [""], "skip_
 
 
 class _Records(NamedTuple):
-    cells: Any
+    grid: Grid
     widths: Any
     """The number of fields in each."""
 
 
 def read(text: TextFile, sample: str, dialect: Dialect, read_as: ReadAs) -> list[Loaded]:
     records = _records(text, sample, dialect)
-    grid = Grid(records.cells)
-    if _may_have_swallowed_rows(grid, dialect):
+    if _may_have_swallowed_rows(records.grid, dialect):
         unquoted = _records(text, sample, dialect.without_quoting)
-        if _is_as_even(unquoted, records) and not _has_quoted_values(unquoted):
-            dialect, records, grid = dialect.without_quoting, unquoted, Grid(unquoted.cells)
+        if _is_as_even(unquoted, records) and not _has_quoted_values(unquoted.grid):
+            dialect, records = dialect.without_quoting, unquoted
         else:
             _check_quotes(text, dialect)
     sheet = Sheet(
-        grid,
-        _call(text, sample, dialect, records.cells.shape[1]),
+        records.grid,
+        _call(text, sample, dialect, records.grid.width),
         plain=Call("pd.read_csv", repr(text.name), _options(text, sample, dialect)),
         separator=dialect.sep,
         widths=records.widths,
@@ -78,7 +77,8 @@ def _records(text: TextFile, sample: str, dialect: Dialect) -> _Records:
     text.has_bad_bytes = any("\ufffd" in piece for piece in text.pieces())
     check_size(len(widths), width := max(int(widths.max(initial=0)), 1))
     with blaming_the_file():
-        return _Records(source.read(_call(text, sample, dialect, width)), widths)
+        cells = source.read(_call(text, sample, dialect, width))
+    return _Records(Grid(cells), widths)
 
 
 class _Utf8(io.RawIOBase):
@@ -112,7 +112,7 @@ def _with_arrow(text: TextFile, dialect: Dialect, width: int) -> _Records:
         check_size(len(widths), int(widths.max()))
         table = _with_rows(table, list(uneven), rows)
     check_size(*table.shape)
-    return _Records(table.to_pandas().set_axis(range(table.num_columns), axis=1), widths)
+    return _Records(Grid(table), widths)
 
 
 def _parse(text: TextFile, dialect: Dialect, width: int, on_uneven_row: Any) -> Any:
@@ -134,7 +134,7 @@ def _parse(text: TextFile, dialect: Dialect, width: int, on_uneven_row: Any) -> 
         ),
         pyarrow.csv.ConvertOptions(
             check_utf8=False,
-            column_types=dict.fromkeys(names, pa.large_string()),
+            column_types=dict.fromkeys(names, pa.string()),
             null_values=[""],
             strings_can_be_null=True,
         ),
@@ -148,12 +148,8 @@ def _with_rows(table: Any, numbers: list[int], rows: list[list[str]]) -> Any:
     order = np.where(is_uneven, len(table) + np.cumsum(is_uneven), np.cumsum(~is_uneven)) - 1
     columns = {}
     for at in range(max(table.num_columns, *map(len, rows))):
-        even = (
-            table[at].chunks if at < table.num_columns else [pa.nulls(len(table), "large_string")]
-        )
-        more = pa.array(
-            [row[at] or None if at < len(row) else None for row in rows], "large_string"
-        )
+        even = table[at].chunks if at < table.num_columns else [pa.nulls(len(table), "string")]
+        more = pa.array([row[at] or None if at < len(row) else None for row in rows], "string")
         columns[str(at)] = pa.chunked_array([*even, more]).take(order)
     return pa.table(columns)
 
@@ -163,23 +159,26 @@ def _may_have_swallowed_rows(grid: Grid, dialect: Dialect) -> bool:
     if dialect.quoting == csv.QUOTE_NONE or len(dialect.sep) > 1:
         return False
     separator = re.escape(dialect.sep) if grid.width > 1 else ""
-    pattern = rf"[\r\n].*{separator}|{separator}.*[\r\n]"
-    shapes = pa.concat_arrays([column.shapes for column in grid.columns])
-    return bool(pc.any(pc.match_substring_regex(shapes, pattern)).as_py())
+    return _has_a_shape(grid, rf"[\r\n].*{separator}|{separator}.*[\r\n]")
 
 
 def _is_as_even(unquoted: _Records, quoted: _Records) -> bool:
     """A real value of several lines would leave short rows, and a quoted separator long ones."""
 
     def uneven(records: _Records) -> int:
-        widths = records.widths[records.cells.notna().any(axis=1).to_numpy()]
+        widths = records.widths[records.grid.kinds.any(axis=1)]
         return len(widths) - int(np.bincount(widths).max())
 
-    return unquoted.cells.shape[1] > 1 and uneven(unquoted) <= uneven(quoted)
+    return unquoted.grid.width > 1 and uneven(unquoted) <= uneven(quoted)
 
 
-def _has_quoted_values(unquoted: _Records) -> bool:
-    return any(column.str.fullmatch('".*"').any() for _, column in unquoted.cells.items())
+def _has_quoted_values(unquoted: Grid) -> bool:
+    return _has_a_shape(unquoted, '^".*"$')
+
+
+def _has_a_shape(grid: Grid, pattern: str) -> bool:
+    shapes = pa.chunked_array([column.shapes for column in grid.columns])
+    return bool(pc.any(pc.match_substring_regex(shapes, pattern)).as_py())
 
 
 def _check_quotes(text: TextFile, dialect: Dialect) -> None:

@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterator
 from typing import Any
 
 import pandas
+import pyarrow
 import readers
 from readers.plan import Loaded
 
@@ -20,10 +21,11 @@ Request = dict[str, Any]
 
 
 def serve(request: Request, namespace: dict[str, Any]) -> dict[str, Any]:
+    job = {"load": _load, "reload": _reload, "compare": _compare}[request["type"]]
     with contextlib.chdir(WORK_FOLDER):
-        return {"load": _load, "reload": _reload, "compare": _compare}[request["type"]](
-            request, namespace
-        )
+        reply = job(request, namespace)
+    pyarrow.default_memory_pool().release_unused()  # the code may need it
+    return reply
 
 
 def _load(request: Request, namespace: dict[str, Any]) -> dict[str, Any]:

@@ -40,7 +40,7 @@ def read(sheet: Sheet, read_as: ReadAs) -> list[Loaded]:
     plans[0].doubts += _unknown_cells(sheet)
     if len(found) == 1 and _is_plain(sheet, plans[0], found[0][1]):
         plans[0].plain = sheet.plain
-        return [Loaded(plans[0], _plain_frame(plans[0], planners[0].values, sheet.grid))]
+        return [Loaded(plans[0], _plain_frame(plans[0], planners[0].values))]
     return main_ones_first([_load(plan, sheet.grid.frame) for plan in plans])
 
 
@@ -103,7 +103,7 @@ def _apply_markings(sheet: Sheet) -> dict[tuple[int, int], int]:
 
 def _regions(sheet: Sheet, read_as: ReadAs) -> list[Region]:
     grid = sheet.grid
-    whole = regions.trimmed(grid, np.arange(grid.height), range(grid.width))
+    whole = regions.trimmed(grid, np.arange(grid.height, dtype=np.int32), range(grid.width))
     if not whole:
         return []
     if (given := read_as.header_row) is not None:
@@ -197,23 +197,23 @@ def _is_plain(sheet: Sheet, plan: Table, own: Header) -> bool:
     if sheet.widths is not None and (sheet.widths[: len(plan.rows) + 1] != grid.width).any():
         return False
     # pandas keeps a row of bare separators, as it keeps the spaces around a name.
-    names = [
-        f"Unnamed: {key}" if pd.isna(name) else name for key, name in grid.frame.iloc[0].items()
-    ]
+    names = [each.texts[0].as_py() for each in grid.columns]
+    names = [name or (not grid.kinds[0, at] and f"Unnamed: {at}") for at, name in enumerate(names)]
     has_no_tail = grid.height == len(plan.rows) + 1
     are_plain = all(column.is_plain and not column.fills_down for column in plan.columns)
     return has_no_tail and are_plain and names == [column.name for column in plan.columns]
 
 
-def _plain_frame(plan: Table, named: dict[str, Values], grid: Grid) -> Any:
+def _plain_frame(plan: Table, named: dict[str, Values]) -> Any:
     """What the plain call gives, from the numbers that are parsed already."""
     columns = {}
-    for column, (_, cells) in zip(plan.columns, grid.frame.items(), strict=True):
+    for column in plan.columns:
+        values = named[column.name]
         if isinstance(column.type, Number):
-            numbers = named[column.name].numbers(".")
-            columns[column.name] = numbers.astype(int) if column.type.is_whole else numbers.copy()
-        else:
-            own = cells.iloc[1:].reset_index(drop=True)
-            own = own.mask(own.isin(column.missing)) if any(column.missing) else own
-            columns[column.name] = own.infer_objects()
+            numbers = values.numbers(".")
+            columns[column.name] = numbers.astype(int) if column.type.is_whole else numbers
+            continue
+        own = pd.Series(values.cells.natives[1:]) if values.natives else values.texts.to_pandas()
+        own = own.mask(own.isin(column.missing)) if any(column.missing) else own
+        columns[column.name] = own.infer_objects()
     return source.from_cells(plan, pd.DataFrame(columns, copy=False))

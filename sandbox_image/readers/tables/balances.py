@@ -9,7 +9,7 @@ _COLUMNS_TO_TRY, _ROWS_TO_TRY = 6, 200
 _ENOUGH_BITS = 13
 
 
-def find(amounts: list[Any], has_gaps: Any) -> list[int]:
+def find(amounts: Any, has_gaps: Any) -> list[int]:
     """The running balance proves them: neither moves it."""
     count = len(has_gaps)
     if count < 4:

@@ -65,9 +65,9 @@ def kinds_of(shapes: Any) -> Any:
 
 
 def shapes_of(texts: Any) -> Any:
-    """Of one chunk of large strings."""
+    """Of one chunk of strings."""
     validity, offsets, data = texts.buffers()
-    starts = np.frombuffer(offsets, np.int64)[texts.offset : texts.offset + len(texts)]
+    starts = np.frombuffer(offsets, np.int32)[texts.offset : texts.offset + len(texts)]
     raw = np.frombuffer(data or b"", np.uint8)
     is_digit = raw - ord("0") < 10
     goes_on = np.zeros(len(raw) + 1, dtype=bool)
@@ -76,4 +76,4 @@ def shapes_of(texts: Any) -> Any:
     becomes_nine = is_digit & (goes_on[:-1] | (raw != ord("0")))
     shapes = pa.py_buffer(np.maximum(raw, becomes_nine.view(np.uint8) * np.uint8(ord("9"))))
     buffers = [validity, offsets, shapes]
-    return pa.Array.from_buffers(pa.large_string(), len(texts), buffers, offset=texts.offset)
+    return pa.Array.from_buffers(pa.string(), len(texts), buffers, offset=texts.offset)

@@ -59,8 +59,9 @@ def _twins(name: str, values: Values) -> tuple[bool, Doubt | None]:
     if style.marks != {"."} or style.units or is_signed or len({*places.values()} - {0}) < 2:
         return False, None
     fewest = min({*places.values()} - {0})
-    longer = values.have_shape([shape for shape in places if places[shape] > fewest])
-    if not pc.any(pc.and_(pc.ends_with(values.texts, "0"), longer)).as_py():
+    ending = rf"\.\d{{{fewest},}}0$"
+    ends_in_zero = values.texts.filter(pc.ends_with(values.texts, "0"))
+    if not pc.any(pc.match_substring_regex(ends_in_zero, ending)).as_py():
         return False, None
     texts = values.distinct(Kind.NUMBER)
     pointed = texts[texts.str.contains(".", regex=False)]

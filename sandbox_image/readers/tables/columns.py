@@ -27,7 +27,7 @@ from ..wording import quoted
 from . import cells, codes, date_order, dates, decimals, misfits, numerals
 from .cells import Kind
 from .decimals import Decimal
-from .grid import BLANK, OTHER, REAL, TIME, TRUTH, UNKNOWN, WHOLE, Values
+from .grid import OTHER, REAL, TIME, TRUTH, WHOLE, Values
 from .vocabulary import key, vocabulary
 
 _BOOLEANS = {"True", "TRUE", "true", "False", "FALSE", "false"}
@@ -72,7 +72,8 @@ def plan(
 
 
 def _holds_only(values: Values, kind: Kind) -> bool:
-    return bool(len(values.shapes(kind))) and values.count(kind) == values.count(*list(Kind)[2:])
+    is_alone = values.count(kind) == values.count(Kind.LABEL, Kind.NUMBER, Kind.DATE)
+    return is_alone and len(values.shapes(kind)) > 0
 
 
 def _dates(
@@ -245,7 +246,7 @@ def _column(own_key: Any, name: str, values: Values, kind: Type, context: Contex
     shapes = values.shapes(Kind.LABEL, Kind.NUMBER, Kind.DATE)
     is_padded = not shapes.equals(pc.utf8_trim_whitespace(shapes))
     is_padded |= any(marker != marker.strip() for marker in kept)
-    has_blanks = bool(((values.ids == BLANK) | (values.ids == UNKNOWN)).any())
+    has_blanks = bool(values.count(Kind.EMPTY, Kind.ABSENT))
     column = Column(
         own_key, name, kind, [""] * has_blanks + missing, is_padded, bool(values.natives)
     )

@@ -25,32 +25,29 @@ _OWN_KINDS = [
     Kind.DATE,
     Kind.LABEL,
 ]
-_OWN_SHAPES = pa.array([""] * len(_OWN_KINDS), pa.large_string())
+_OWN_SHAPES = pa.array([""] * len(_OWN_KINDS), pa.string())
 _ROWS_WORTH_THREADS = 100_000
+_PART = 1 << 16  # NumPy widens indices first, which for a whole column takes much memory
 _PLAIN = f"^{numerals.PLAIN.pattern}$"
 
 
 class Cells:
-    """One column."""
+    """One column, from a Series or from Arrow's strings."""
 
-    def __init__(self, series: Any) -> None:
+    def __init__(self, source: Any) -> None:
         self.natives: Any = None
-        if isinstance(series.dtype, pd.StringDtype):
-            self.texts = pa.chunked_array(series.array.__arrow_array__()).cast(pa.large_string())
+        if isinstance(source, pa.ChunkedArray):
+            self.texts = _in_larger_chunks(source)
+        elif isinstance(source.dtype, pd.StringDtype):
+            self.texts = pa.chunked_array(source.array.__arrow_array__()).cast(pa.string())
         else:
-            self.natives = series.to_numpy(dtype=object)
+            self.natives = source.to_numpy(dtype=object)
             own = _own_shapes(self.natives)
             texts = np.where(own < 0, self.natives, None)
-            self.texts = pa.chunked_array([pa.array(texts, pa.large_string())])
-        chunks = [shapes_of(chunk) for chunk in self.texts.chunks if len(chunk)]
-        coded = pa.chunked_array(chunks, pa.large_string()).dictionary_encode().chunks
-        shapes = coded[-1].dictionary if coded else _OWN_SHAPES[:0]
-        first = len(_OWN_KINDS)
-        ids = [chunk.indices.fill_null(-first).to_numpy() for chunk in coded]
-        self.ids = np.concatenate([np.empty(0, np.int32), *ids])
-        self.ids += first
+            self.texts = pa.chunked_array([pa.array(texts, pa.string())])
+        shapes, self.ids = _encode(self.texts)
         if self.natives is not None:
-            self.ids = np.where(own < 0, self.ids, own)
+            self.ids[own >= 0] = own[own >= 0]
         self.shapes = pa.concat_arrays([_OWN_SHAPES, shapes])
         self.shape_kinds = np.concatenate([np.array(_OWN_KINDS, np.uint8), kinds_of(shapes)])
 
@@ -62,16 +59,27 @@ class Cells:
 
 
 class Grid:
-    def __init__(self, frame: Any) -> None:
-        self.frame = frame
-        self.height, self.width = frame.shape
-        self.numbers = frame.index.to_numpy()
+    def __init__(self, cells: Any) -> None:
+        """From a DataFrame, or from an Arrow table of strings, which takes less memory."""
+        self._cells = cells
+        self.height, self.width = cells.shape
+        is_arrow = isinstance(cells, pa.Table)
+        self.numbers = (
+            np.arange(self.height, dtype=np.int32) if is_arrow else cells.index.to_numpy()
+        )
         """Each row's in the file."""
-        self.keys = list(frame.columns)
-        self.columns = self.map(Cells, [column for _, column in frame.items()])
-        self.kinds = np.empty(frame.shape, dtype=np.uint8, order="F")
+        self.keys = list(range(self.width) if is_arrow else cells.columns)
+        self.columns = self.map(Cells, cells.columns if is_arrow else [c for _, c in cells.items()])
+        self.kinds = np.empty(cells.shape, dtype=np.uint8, order="F")
         for at, column in enumerate(self.columns):
-            column.shape_kinds.take(column.ids, out=self.kinds[:, at], mode="clip")
+            for part in _parts(self.height):
+                self.kinds[part, at] = column.shape_kinds.take(column.ids[part])
+
+    @cached_property
+    def frame(self) -> Any:
+        if isinstance(self._cells, pa.Table):
+            return self._cells.to_pandas().set_axis(self.keys, axis=1)
+        return self._cells
 
     def map(self, function: Any, items: list[Any]) -> list[Any]:
         if self.height < _ROWS_WORTH_THREADS:
@@ -94,25 +102,33 @@ class Values:
         self.cells, self.rows = cells, rows
         self._is_a_run = bool(len(rows)) and rows[-1] - rows[0] + 1 == len(rows)
         self.ids = self._of(cells.ids)
-        counts = np.bincount(self.ids, minlength=len(cells.shapes))
+        size = max(_PART, len(cells.shapes))
+        parts = (self.ids[at : at + size] for at in range(0, len(rows) + 1, size))
+        counts: Any = sum(np.bincount(part, minlength=len(cells.shapes)) for part in parts)
         self._present = np.flatnonzero(counts)
-        self._counts, self._kinds = counts[self._present], cells.shape_kinds[self._present]
-        self.natives = {int(each) for each in self._present[: OTHER + 1] if WHOLE <= each <= OTHER}
+        self._kinds = cells.shape_kinds[self._present]
+        self._counts = (
+            np.bincount(self._kinds, counts[self._present], len(Kind)).astype(int).tolist()
+        )
+        own = self._present[: OTHER + 1].tolist()
+        self.natives = {each for each in own if WHOLE <= each <= OTHER}
         self._numbers: dict[str, Any] = {}
+        self._shapes: dict[frozenset[Kind], Any] = {frozenset(): _OWN_SHAPES[:0]}
 
     def count(self, *kinds: Kind) -> int:
-        return sum(int(self._counts[self._kinds == kind].sum()) for kind in kinds)
+        return sum([self._counts[kind] for kind in kinds])
 
     def mostly(self, kind: Kind) -> bool:
         return self.count(kind) > 0.6 * self.count(Kind.LABEL, Kind.NUMBER, Kind.DATE)
 
     def shapes(self, *kinds: Kind) -> Any:
         """Those of its texts, in an Arrow array."""
-        is_wanted = np.zeros(len(Kind), dtype=bool)
-        is_wanted[list(kinds)] = True
-        return self.cells.shapes.take(
-            self._present[is_wanted[self._kinds] & (self._present > OTHER)]
-        )
+        present = frozenset(kind for kind in kinds if self._counts[kind])
+        if present not in self._shapes:
+            is_wanted = np.array([kind in present for kind in range(len(Kind))])[self._kinds]
+            ids = self._present[is_wanted & (self._present > OTHER)]
+            self._shapes[present] = self.cells.shapes.take(ids)
+        return self._shapes[present]
 
     @cached_property
     def number_shapes(self) -> list[str]:
@@ -122,7 +138,7 @@ class Values:
 
     @cached_property
     def style(self) -> numerals.Style:
-        return numerals.Style.of(self.number_shapes)
+        return numerals.Style(self.number_shapes)
 
     @cached_property
     def texts(self) -> Any:
@@ -133,13 +149,8 @@ class Values:
         )
 
     def have_shape(self, shapes: Any) -> Any:
-        is_wanted = pc.is_in(self.cells.shapes, pa.array(shapes, pa.large_string()))
+        is_wanted = pc.is_in(self.cells.shapes, pa.array(shapes, pa.string()))
         return is_wanted.to_numpy(zero_copy_only=False)[self.ids]
-
-    def with_shape(self, shapes: Any) -> Any:
-        """Those texts, trimmed, as a Series."""
-        texts = pc.utf8_trim_whitespace(self.texts.filter(self.have_shape(shapes)))
-        return texts.to_pandas()
 
     def distinct(self, *kinds: Kind) -> Any:
         """The texts, trimmed, as a Series, in the order in which they first occur."""
@@ -148,18 +159,28 @@ class Values:
         trimmed = pc.utf8_trim_whitespace(texts.unique().drop_null()).to_pandas()
         return trimmed[trimmed != ""].drop_duplicates().reset_index(drop=True)
 
-    def numbers(self, decimal: str) -> Any:
-        """NaN for the cells that are none."""
-        if decimal not in self._numbers:
-            found = self._parse(decimal) if self.number_shapes else np.full(len(self.rows), np.nan)
-            if self.natives & {WHOLE, REAL}:
-                are_native = (self.ids == WHOLE) | (self.ids == REAL)
-                found = np.array(found)
-                found[are_native] = self._of(self.cells.natives)[are_native]
-            self._numbers[decimal] = found
-        return self._numbers[decimal]
+    def numbers(self, decimal: str, out: Any = None) -> Any:
+        """NaN for the cells that are none. From now on they are kept in `out`, if that is given."""
+        if out is not None and decimal in self._numbers:
+            out[:] = self._numbers[decimal]
+        elif decimal not in self._numbers:
+            out = np.empty(len(self.rows)) if out is None else out
+            self._parse(decimal, out)
+        return self._numbers.setdefault(decimal, out)
 
-    def _parse(self, decimal: str) -> Any:
+    def _parse(self, decimal: str, out: Any) -> None:
+        if self.number_shapes:
+            start = 0
+            for chunk in self._as_pandas_reads_them(decimal).chunks:
+                out[start : start + len(chunk)] = chunk.cast(pa.float64())
+                start += len(chunk)
+        else:
+            out[:] = np.nan
+        if self.natives & {WHOLE, REAL}:
+            are_native = (self.ids == WHOLE) | (self.ids == REAL)
+            out[are_native] = self._of(self.cells.natives)[are_native]
+
+    def _as_pandas_reads_them(self, decimal: str) -> Any:
         texts, shapes = self.texts, self.number_shapes
         if len(shapes) + (self._present[0] == BLANK) < len(self._present):
             texts = pc.if_else(self.have_shape(shapes), texts, None)
@@ -170,10 +191,50 @@ class Values:
             for pattern, replacement in replacements:
                 texts = pc.replace_substring_regex(texts, pattern, replacement)
             texts = pc.if_else(pc.match_substring_regex(texts, _PLAIN), texts, None)
-        return texts.cast(pa.float64()).to_numpy()
+        return texts
 
     def _of(self, array: Any) -> Any:
         return array[self.rows[0] : self.rows[-1] + 1] if self._is_a_run else array[self.rows]
+
+
+def _in_larger_chunks(texts: Any) -> Any:
+    """Those of a wide file hold only a few rows each."""
+    if texts.num_chunks > 1 and len(texts) < 5_000 * texts.num_chunks:
+        parts = (texts[part].combine_chunks() for part in _parts(len(texts)))
+        return pa.chunked_array(parts, texts.type)
+    return texts
+
+
+def _parts(length: int) -> list[slice]:
+    return [slice(at, at + _PART) for at in range(0, length, _PART)]
+
+
+def _encode(texts: Any) -> tuple[Any, Any]:
+    """The distinct shapes, and for each cell the number of its own."""
+    first = len(_OWN_KINDS)
+
+    def narrow(count: int) -> Any:
+        return np.min_scalar_type(first + count)
+
+    chunks = []
+    for chunk in filter(len, texts.chunks):
+        coded = shapes_of(chunk).dictionary_encode()
+        own = coded.indices.fill_null(len(coded.dictionary)).to_numpy()
+        chunks.append((coded.dictionary, own.astype(narrow(len(coded.dictionary)))))
+    if len(chunks) == 1:
+        shapes, own = chunks[0]
+        return shapes, np.where(own == len(shapes), BLANK, own + first).astype(own.dtype)
+    if not chunks:
+        return _OWN_SHAPES[:0], np.empty(0, np.uint8)
+    merged = pa.chunked_array([shapes for shapes, _ in chunks]).combine_chunks().dictionary_encode()
+    numbers = (merged.indices.to_numpy() + first).astype(narrow(len(merged.dictionary)))
+    ids, start = [], 0
+    for shapes, own in chunks:
+        ids.append(
+            np.append(numbers[start : start + len(shapes)], numbers.dtype.type(BLANK)).take(own)
+        )
+        start += len(shapes)
+    return merged.dictionary, np.concatenate(ids)
 
 
 def _own_shapes(cells: Any) -> Any:

@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -100,36 +99,17 @@ def _is_faint(unit: str, found: re.Match[str]) -> bool | None:
     return not (has_cents or unit in _SPOKEN_CURRENCIES or (is_spaced and not is_a_letter))
 
 
-@dataclass
 class Style:
     """How a column's numbers are written."""
 
-    numerals: list[Numeral] = field(default_factory=list)
-
-    @classmethod
-    def of(cls, shapes: Iterable[str]) -> "Style":
-        """Of those that are numbers."""
-        return cls(list({numeral for shape in shapes if (numeral := parse(shape.strip()))}))
-
-    @property
-    def decimals(self) -> set[str]:
-        return {".", ","}.intersection(*(each.decimals for each in self.numerals))
-
-    @property
-    def marks(self) -> set[str]:
-        return {mark for each in self.numerals for mark in each.marks}
-
-    @property
-    def units(self) -> set[str]:
-        return {each.unit for each in self.numerals} - {""}
-
-    @property
-    def sides(self) -> set[str]:
-        return {each.side for each in self.numerals} - {""}
-
-    @property
-    def is_wide(self) -> bool:
-        return any(each.is_wide for each in self.numerals)
+    def __init__(self, shapes: Iterable[str]) -> None:
+        """Those that are no numbers do not count."""
+        self.numerals = {numeral for shape in shapes if (numeral := parse(shape.strip()))}
+        self.decimals = {".", ","}.intersection(*(each.decimals for each in self.numerals))
+        self.marks = {mark for each in self.numerals for mark in each.marks}
+        self.units = {each.unit for each in self.numerals} - {""}
+        self.sides = {each.side for each in self.numerals} - {""}
+        self.is_wide = any(each.is_wide for each in self.numerals)
 
     @property
     def is_ambiguous(self) -> bool:

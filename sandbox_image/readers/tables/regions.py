@@ -41,7 +41,8 @@ def trimmed(grid: Grid, rows: Any, columns: range) -> Region | None:
     used = np.flatnonzero(filled.any(axis=0))
     if not len(used):
         return None
-    return Region(rows[filled.any(axis=1)], columns[used[0] : used[-1] + 1])
+    is_used = filled.any(axis=1)
+    return Region(rows if is_used.all() else rows[is_used], columns[used[0] : used[-1] + 1])
 
 
 def around_defined_tables(grid: Grid, whole: Region, defined: dict[str, Area]) -> list[Region]:

@@ -48,13 +48,17 @@ class Finder:
             :_MOST_AMOUNTS
         ]
         self._names = [list(named)[at] for at in numeric]
-        self._amounts = sheet.grid.map(lambda at: self._values[at].numbers(marks[at].mark), numeric)
+        self._amounts = np.empty((len(numeric), len(self._rows)))
+        sheet.grid.map(
+            lambda pair: self._values[pair[0]].numbers(marks[pair[0]].mark, out=pair[1]),
+            list(zip(numeric, self._amounts, strict=True)),
+        )
 
     def find(self, headings: Any, keep: bool | None) -> Summaries:
         if keep or len(self._rows) < 2:
             return Summaries()
         formulas = self._formulas()
-        if not self._amounts:
+        if not len(self._amounts):
             return Summaries([(int(self._rows[at]), int(self._rows[0])) for at in formulas])
         kinds = kinds_in(self._sheet.grid, self._rows, self._columns)
         begins = np.zeros(len(self._rows) + 1, dtype=bool)

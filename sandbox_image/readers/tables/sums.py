@@ -16,31 +16,26 @@ class Ledger(NamedTuple):
     """A table's amounts, in the order in which they are read: downward or upward."""
 
     values: Any
-    sums: Any
-    """Of the rows before each, and last of all rows."""
-    sign: int
     units: Any
     """For each column, the greatest amount of which all of its values are multiples."""
 
     @classmethod
-    def of(cls, columns: list[Any]) -> "Ledger":
-        values = np.array(columns).T
-        sums = np.zeros((len(values) + 1, len(columns)), order="F")
-        for at, column in enumerate(columns):
-            is_finite = np.isfinite(column)
-            np.cumsum(
-                column if is_finite.all() else np.where(is_finite, column, 0), out=sums[1:, at]
-            )
+    def of(cls, values: Any) -> "Ledger":
         sample = np.nan_to_num(values[:1000], posinf=0, neginf=0).clip(-1e12, 1e12)
         units = np.gcd.reduce(np.round(sample * 1e4).astype(np.int64)) / 1e4
-        return cls(values, sums, 1, np.maximum(units, 1e-4))
+        return cls(values, np.maximum(units, 1e-4))
 
     @property
     def upward(self) -> "Ledger":
-        return Ledger(self.values[::-1], self.sums[::-1], -self.sign, self.units)
+        return Ledger(self.values[::-1], self.units)
 
-    def between(self, first: Any, end: Any) -> Any:
-        return self.sign * (self.sums[end] - self.sums[first])
+    def between(self, first: int, end: int) -> Any:
+        rows = self.values[first:end]
+        sums = rows.sum(axis=0)
+        return np.nansum(rows, axis=0) if np.isnan(sums).any() else sums
+
+    def running(self, first: int, count: int) -> Any:
+        return np.nancumsum(self.values[first : first + count], axis=0)
 
 
 @dataclass
@@ -95,6 +90,7 @@ class Chain:
         self._start = self._top = start
         self._heads = np.flatnonzero(hints.begins_a_group)
         self._lines, self._sum_of_lines = 0, np.zeros(len(ledger.units))
+        self._summed: tuple[int, int, Any] = start, start, 0
         self.sums: list[Sum] = []
 
     def follow(self, candidates: Any) -> "Chain":
@@ -136,7 +132,12 @@ class Chain:
         return bool(found)
 
     def _loose(self, row: int) -> Any:
-        return self._ledger.between(self._start, row)
+        """The sum of the rows since the last total. Rows are mostly asked for in order."""
+        start, end, total = self._summed
+        if start != self._start or row < end:
+            end, total = self._start, 0
+        self._summed = self._start, row, total + self._ledger.between(end, row)
+        return self._summed[2]
 
     def _sum_of(self, groups: int) -> Any:
         if not groups:
@@ -150,11 +151,13 @@ class Chain:
         ledger, start, loose, count = self._ledger, self._start, self._loose(row), len(self._open)
         if row > start:
             yield _Option(loose, start)
-        head = self._heads[: np.searchsorted(self._heads, row)][-1:].tolist()
-        firsts = range(max(start + 1, row - _LONGEST_PART), row - 1)
-        for first in firsts if self._hints.is_labelled[row] else head:
-            if first > start:
-                yield _Option(ledger.between(first, row), first, 0, 0 if [first] == head else 2)
+        place = int(np.searchsorted(self._heads, row))
+        if place and (head := int(self._heads[place - 1])) > start:
+            yield _Option(ledger.between(head, row), head)
+        if self._hints.is_labelled[row]:
+            count_above = min(max(row - start - 1, 0), _LONGEST_PART)
+            parts = ledger.upward.running(len(ledger.values) - row, count_above)
+            yield from (_Option(part, row - n, 0, 2) for n, part in enumerate(parts[1:], 2))
         alike = self._open[-1].alike if count else 0
         for groups in {1, 2, 3, alike, alike + 1, count} - {0}:
             if groups <= count:
@@ -206,8 +209,8 @@ class Chain:
 
     def _fits_later(self, row: int, found: Sum, option: _Option) -> bool:
         """In 100, 200, 300, 600 the third is no total."""
-        later = np.arange(row + 1, min(row + 50, len(self._ledger.values)))
-        fits = np.isclose(self._ledger.values[later], self._ledger.between(option.first, later))
+        later = self._ledger.values[row + 1 : row + 50]
+        fits = np.isclose(later, option.expected + self._ledger.running(row, len(later)))
         return not option.groups and bool(fits[:, found.fits].all(axis=1).any())
 
     def _as_a_mean(self, row: int) -> Sum | None:

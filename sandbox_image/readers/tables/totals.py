@@ -73,13 +73,13 @@ class Search:
         self,
         columns: list[Values],
         kinds: Any,
-        amounts: list[Any],
+        amounts: Any,
         formulas: dict[int, bool],
         begins_a_group: Any,
     ) -> None:
         """`formulas` has the rows that sum up their own columns, and whether by adding."""
         self._columns, self._kinds, self._count = columns, kinds, len(kinds)
-        self._ledger = Ledger.of(amounts)
+        self._ledger = Ledger.of(amounts.T)
         self.labels, self.has_gaps = _labels(columns), _gaps(columns, kinds)
         self._has_formula = np.zeros(self._count, dtype=bool)
         self._has_formula[list(formulas)] = True
@@ -154,7 +154,7 @@ class Search:
         for start in (0, 1):
             yield from ((start, rows) for rows in marked.values())
             rows = np.arange(start + 2, min(self._count, 2000))
-            claimed, above = ledger.values[rows], ledger.between(start, rows)
+            claimed, above = ledger.values[rows], ledger.running(start, len(rows) + 1)[1:]
             less = 2 * ledger.values[start] - above
             fits = (abs(claimed - above) < 0.006) | (abs(claimed - less) < 0.006)
             if (fits & (claimed != 0)).any():
