@@ -115,6 +115,8 @@ class Chain:
             self.sums.append(mean)
             return True
         found = self._weigh(row, list(self._options(row)))
+        if not found and self._hints.is_labelled[row]:
+            found = self._weigh(row, list(self._parts(row)))
         if (
             found
             and not self._hints.is_labelled[row]
@@ -154,10 +156,6 @@ class Chain:
         place = int(np.searchsorted(self._heads, row))
         if place and (head := int(self._heads[place - 1])) > start:
             yield _Option(ledger.between(head, row), head)
-        if self._hints.is_labelled[row]:
-            count_above = min(max(row - start - 1, 0), _LONGEST_PART)
-            parts = ledger.upward.running(len(ledger.values) - row, count_above)
-            yield from (_Option(part, row - n, 0, 2) for n, part in enumerate(parts[1:], 2))
         alike = self._open[-1].alike if count else 0
         for groups in {1, 2, 3, alike, alike + 1, count} - {0}:
             if groups <= count:
@@ -170,6 +168,12 @@ class Chain:
                 yield _Option(difference, self._first(groups), groups, 1)
         if not count and 1 < row - start < 10:
             yield _Option(2 * ledger.between(start, start + 1) - loose, start, 0, 5)
+
+    def _parts(self, row: int) -> Iterator[_Option]:
+        """The last few of the rows since the last total."""
+        count = min(max(row - self._start - 1, 0), _LONGEST_PART)
+        parts = self._ledger.upward.running(len(self._ledger.values) - row, count)
+        return (_Option(part, row - n, 0, 2) for n, part in enumerate(parts[1:], 2))
 
     def _weigh(self, row: int, options: list[_Option]) -> tuple[Sum, _Option] | None:
         claimed, units = self._ledger.values[row], self._ledger.units

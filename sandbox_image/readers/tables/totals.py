@@ -99,7 +99,11 @@ class Search:
         return text if is_first else f" {text}"
 
     def best(self) -> Found:
-        found = max(self._attempts(), key=lambda each: each.weight, default=Found())
+        found, marked = Found(), np.count_nonzero(self._hints.is_labelled | self.has_gaps)
+        for attempt in self._attempts():
+            found = attempt if attempt.weight > found.weight else found
+            if len(found.sums) >= max(marked, 3) and all(each.fits.any() for each in found.sums):
+                break  # every row that stands out is explained
         ledger, known = self._ledger, {*found.rows, *found.possible}
         lines = np.ones(self._count, dtype=bool)
         lines[found.rows] = False
