@@ -7,6 +7,8 @@ from interpreter.agent.context import tokens_in
 from interpreter.agent.parsing.fences import fences
 from interpreter.core.languages import language_named
 from interpreter.core.messages import Message
+from interpreter.core.turns import Turn
+from interpreter.library.blocking import execution_of
 from interpreter.library.runtime import Runtime
 from interpreter.models.base import End
 
@@ -34,7 +36,7 @@ class Baselines:
         for prompt in _with_files(prompts, attachments, sample=False):
             usage = self._ask(messages, prompt, until_a_block=True)
             steps = [
-                conversation.execute(fence.content, language_named(fence.tag) or "python")
+                _run_as_a_models(conversation, fence.content, language_named(fence.tag) or "python")
                 for fence in fences(messages[-1].text)[:1]
                 if fence.content.strip()
             ]
@@ -83,6 +85,16 @@ def _with_files(
             lines.append(f"The file {attachment.name!r}{sheet} has the columns {columns}{more}.")
             lines += [str(row[:_MOST_COLUMNS]) for row in table.sample if sample]
     return ["\n".join([*lines, prompts[0]]), *prompts[1:]]
+
+
+def _run_as_a_models(
+    conversation: interpreter.Conversation, code: str, language: str
+) -> interpreter.Execution:
+    """So that a plain `read_csv` gets the cleaned table here too."""
+    turn = Turn.own_block(code, language)
+    return execution_of(
+        conversation._session.execute(turn, threading.Event(), stand_in="if_sure"), []
+    )
 
 
 def _result(

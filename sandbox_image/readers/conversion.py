@@ -14,7 +14,8 @@ _CENTURY = "pd.DateOffset(years=100)"
 def expressions(column: Column, is_large: bool = False) -> Iterator[str]:
     """Each is assigned to the column in turn."""
     values = _present(column)
-    if values != VALUES and isinstance(column.type, Date | Boolean):
+    is_wide = isinstance(column.type, Number) and column.type.is_wide
+    if values != VALUES and (is_wide or isinstance(column.type, Date | Boolean)):
         yield values  # which the next expression names several times
         values = VALUES
     match column.type:
@@ -95,7 +96,8 @@ def _text(values: str, text: Text, has_natives: bool) -> str:
 
 
 def _number(values: str, number: Number, has_natives: bool, is_large: bool) -> str:
-    values += ".str.normalize('NFKC')" * number.is_wide
+    if number.is_wide:
+        values += ".str.normalize('NFKC')" + f".fillna({VALUES})" * has_natives
     for pattern, replacement in number.replacements:
         values += (
             f"{'' if has_natives else '.str'}.replace({pattern!r}, {replacement!r}, regex=True)"

@@ -64,7 +64,8 @@ def _facts(table: Loaded, totals: str | None) -> Iterator[str]:
         yield f"The column {quoted(plan.sections.name)} names the group that each row is in."
     topics = defaultdict(list)
     for column in plan.columns:
-        for topic in _topics(column):
+        is_doubted = any(each.choices and quoted(column.name) in each.text for each in plan.doubts)
+        for topic in () if is_doubted else _topics(column):
             topics[topic].append(column.name)
     yield from (topic.replace("{}", listed(names), 1) for topic, names in topics.items())
 

@@ -15,6 +15,8 @@ from .text import TextFile
 
 _DEEPEST = 3
 _SPLIT = {"columns", "data", "index"}  # the keys of pandas's orient="split"
+# What people leave in JSON, outside its strings: comments, a code fence, and a last comma.
+_HANDWRITTEN = r'("(?:\\.|[^"\\\n])*+"?)|//.*|/\*.*?\*/|```.*|,(?=\s*+[\]}])'
 _BY_LINE = "pd.json_normalize([json.loads(line) for line in _file if line.strip()])"
 
 
@@ -26,14 +28,19 @@ def begins_with_one(sample: str) -> bool:
 
 
 def read(text: TextFile, read_as: ReadAs, by_line: bool) -> Reading:
-    content = "".join(text.pieces())
+    content, opening = "".join(text.pieces()), f"import json\n{text.opening()}"
     with blaming_the_file():  # such as lists that are nested without end
-        found = _calls(content, by_line)
+        try:
+            found = _calls(content, by_line)
+        except UnreadableError:
+            content = re.sub(_HANDWRITTEN, r"\1", content)
+            cleaning = rf"_file = io.StringIO(re.sub({_HANDWRITTEN!r}, r'\1', _file.read()))"
+            found, opening = _calls(content, by_line), f"import io, re\n{opening}{cleaning}\n    "
     if not found:
         return Reading(notes=["It is JSON, but holds no list of records."])
     check_table_count(len(found))
     parser = _Parser(content)
-    return Reading([_load(text, parser, key, call, read_as) for key, call in found])
+    return Reading([_load(opening, parser, key, call, read_as) for key, call in found])
 
 
 def _calls(content: str, by_line: bool) -> list[tuple[str | None, str]]:
@@ -75,7 +82,7 @@ class _Parser:
             return eval(expression, {"json": self, "pd": pd, "_file": lines})
 
 
-def _load(text: TextFile, parser: _Parser, key: str | None, call: str, read_as: ReadAs) -> Loaded:
+def _load(opening: str, parser: _Parser, key: str | None, call: str, read_as: ReadAs) -> Loaded:
     frame = parser.evaluate(call)
     if (frame.select_dtypes(float).abs() >= 2**53).any(axis=None):  # long IDs, beside a null
         call = re.sub(r"(json\.loads?\(\w+)", r"\1, parse_int=str", call, count=1)
@@ -83,7 +90,7 @@ def _load(text: TextFile, parser: _Parser, key: str | None, call: str, read_as: 
     check_size(*frame.shape)
     function, _, rest = call.partition("(")
     arguments, _, suffix = rest.rpartition(")")
-    cells = Call(function, arguments, {}, f"import json\n{text.opening()}", suffix)
+    cells = Call(function, arguments, {}, opening, suffix)
     plan = tables.plan_records(frame, cells, read_as.for_sheet(key))
     plan.sheet = key
     return Loaded(plan, source.from_cells(plan, frame))

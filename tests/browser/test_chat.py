@@ -40,6 +40,24 @@ def test_upload_ask_chart_table_download_and_follow_up(ollama, tab):
     assert 0 < tab.page.locator("#meter meter").evaluate("meter => meter.value") < 1
 
 
+def test_a_doubt_is_settled_on_the_card_and_the_choice_goes_into_the_notebook(ollama, tab):
+    tab.attach("days.csv", b"day,n\n03/04/2026,5\n")
+    other = tab.page.get_by_role("button", name="'03/04/2026' is 3 April 2026")
+    expect(tab.page.get_by_role("button", name="is 4 March 2026")).to_contain_text("in use")
+    other.click()
+    newer = tab.messages.locator(".card").nth(1)
+    expect(newer).to_contain_text("2026-04-03")
+    expect(newer.locator(".warning")).to_have_count(0)
+    other.click()
+    expect(tab.page.get_by_text("newer card further down")).to_be_visible()
+    ollama.say(fenced("print(df.day[0].month)"), "It is month 4.")
+    tab.ask("Which month?")
+    tab.answers("It is month 4.")
+    expect(tab.last_output).to_have_text("4")
+    notebook = tab.export("Jupyter notebook")[1].decode()
+    assert ("format='%d/%m/%Y'" in notebook, '"dates": "dmy"' in notebook) == (True, True)
+
+
 def test_dropped_files_get_cards_and_a_huge_one_is_refused(tab, tmp_path):
     dropped = tab.page.evaluate_handle("""() => {
         const carrier = new DataTransfer();

@@ -137,7 +137,7 @@ def _number(name: str, values: Values, decimal: Decimal, context: Context) -> Ty
     if not shapes or not is_all or natives - {WHOLE, REAL} or not values.style.is_uniform:
         return None
     style = values.style
-    if natives and (style.is_wide or "%" in style.units):
+    if natives and "%" in style.units:
         return None
     if dated := _dates_in_numbers(name, values, context):
         return dated

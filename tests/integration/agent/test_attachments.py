@@ -49,6 +49,10 @@ def test_what_was_assumed_reaches_the_user_and_the_model(ollama, write):
     (warning,) = result.warnings
     assert warning.startswith("a.csv: The dates in 'day', such as '03/04/2026', fit either order")
     assert "assumed to have the month first" in told(ollama)
+    assert "In the file, `df` begins so:\nday\n03/04/2026\nThe reading of `df` is in" in told(
+        ollama
+    )
+    assert "use `df` as it is" not in told(ollama).rpartition("I attached")[2]
 
 
 def test_the_conversation_goes_on_after_a_damaged_file(ollama, write):

@@ -28,6 +28,16 @@ def test_inspect_prints_the_card(table):
     assert json.loads(command("inspect", table, "--json").stdout)["tables"][0]["rows"] == 1
 
 
+def test_a_doubt_is_settled_with_the_flag_that_inspect_shows(table):
+    assert "is 4 March 2026 (--read-as dates=mdy)" in command("inspect", table).stdout
+    shown = command("inspect", table, "--read-as", "dates=mdy").stdout
+    assert ("2026-03-04" in shown, "! The dates" in shown) == (True, False)
+    code = "print(df.iloc[0, 0].month)"
+    assert command("exec", "-f", table, "--read-as", '{"dates": "mdy"}', stdin=code).stdout == "3\n"
+    refused = command("inspect", table, "--read-as", "dates")
+    assert (refused.returncode, "Write KEY=VALUE" in refused.stderr) == (2, True)
+
+
 def test_inspect_tells_a_damaged_file_from_a_missing_one(table):
     damaged = command("inspect", table.rename(table.with_suffix(".xlsx")))
     missing = command("inspect", table)

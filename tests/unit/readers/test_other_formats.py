@@ -134,6 +134,11 @@ def test_a_report_is_read_without_its_title_and_total(read):
     ]
 
 
+def test_wide_digits_may_stand_among_real_numbers(read):
+    found = read(workbook([["a", "n"], ["x", 1.5], ["y", "１２"]]), "t.xlsx")
+    assert found.frame["n"].tolist() == [1.5, 12]
+
+
 def test_zeros_that_a_sheet_shows_count(read):
     def pad(sheet):
         for cell in sheet["B"]:
@@ -215,6 +220,7 @@ def test_a_header_may_hold_dates_or_take_two_rows(read):
         (json.dumps(RECORDS).encode("utf-16"), [None]),
         (json.dumps(RECORDS).encode("utf-8-sig"), [None]),
         (json.dumps(RECORDS).replace("1.5", '"1.5"'), [None]),
+        (f"```json\n// exported\n{json.dumps(RECORDS)[:-1]},\n]\n```", [None]),
         ('{"debug": true}', []),
     ],
 )
