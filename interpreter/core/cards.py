@@ -24,6 +24,8 @@ class ReadAs(Record):
     """Counted from 1, as in a spreadsheet. 0 says that there is none."""
     decimal: Literal[".", ","] | None = None
     dates: Literal["dmy", "mdy", "ymd"] | None = None
+    swap_dates: bool | None = None
+    """Whether a spreadsheet mixed up day and month in the dates that it could convert."""
     latest_year: Annotated[int, Field(ge=1969, le=2167)] | None = None
     """That which a year of two digits may stand for."""
     durations: Literal["h:mm", "m:ss"] | None = None
@@ -160,6 +162,7 @@ class Attachment(Record):
     tables: list[TableCard] = []
 
     def with_doubt(self, doubt: Doubt) -> Self:
+        """A copy that has this as its first warning."""
         said = {"notes": [doubt.text, *self.notes], "warnings": [doubt.text, *self.warnings]}
         return self.model_copy(update={"doubts": [doubt, *self.doubts], **said})
 

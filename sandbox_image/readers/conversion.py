@@ -40,6 +40,9 @@ def expressions(column: Column, is_large: bool = False) -> Iterator[str]:
 
 
 def dates(date: Date, is_large: bool = False) -> Iterator[str]:
+    if date.swaps_natives:
+        swapped = "cell.replace(month=cell.day, day=cell.month) if hasattr(cell, 'day') else cell"
+        yield f"{VALUES}.map(lambda cell: {swapped})"
     if date.words:
         words = {re.escape(word): number for word, number in date.words}
         yield f"{VALUES}.replace({words!r}, regex=True)"

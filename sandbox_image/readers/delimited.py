@@ -128,7 +128,7 @@ def _parse(text: TextFile, dialect: Dialect, width: int, on_uneven_row: Any) -> 
             delimiter=dialect.sep,
             quote_char=is_quoted and dialect.quotechar,
             escape_char=dialect.escapechar or False,
-            newlines_in_values=True,
+            newlines_in_values=text.has_double_quotes or dialect.quotechar != '"',  # it is slow
             ignore_empty_lines=False,
             invalid_row_handler=on_uneven_row,
         ),

@@ -87,7 +87,9 @@ def usual_width(dialect: Dialect, sample: str) -> int:
 
 def _lines_without_quotes(sample: str) -> list[str]:
     bare = _QUOTED.sub(lambda found: re.sub('[\t;|,\r\n"]', "", found[0]) or "x", sample)
-    return [line for line in re.split("[\r\n]+", bare) if line.strip()][:_RECORDS_TO_JUDGE_BY]
+    return [line for line in re.split("[\r\n]+", bare) if line.strip("-+=_ \t")][
+        :_RECORDS_TO_JUDGE_BY
+    ]
 
 
 def _merit(separator: str, lines: list[str]) -> _Merit:

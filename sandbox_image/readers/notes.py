@@ -12,7 +12,7 @@ _LEFT_OUT: dict[Reason, str] = {
     "title": "Left out above the table",
     "note": "Left out as notes",
     "details": "Left out as details",
-    "header": "Left out as repeated headers",
+    "header": "Left out as repeated headers or lines",
     "units": "Left out below the header",
     "total": "Left out as totals",
     "balance": "Left out as opening or closing balances",
@@ -60,8 +60,8 @@ def _facts(table: Loaded, totals: str | None) -> Iterator[str]:
         yield f"The rows add up to the file's {listed(dict.fromkeys(plan.reconciled))}."
     if totals:
         yield f"What the file states as totals or balances is in {totals}."
-    if plan.sections:
-        yield f"The column {quoted(plan.sections.name)} names the group that each row is in."
+    for sections in plan.sections:
+        yield f"The column {quoted(sections.name)} names the group that each row is in."
     topics = defaultdict(list)
     for column in plan.columns:
         is_doubted = any(each.choices and quoted(column.name) in each.text for each in plan.doubts)
@@ -75,6 +75,8 @@ def _topics(column: Column) -> Iterator[str]:
         yield f"The heading above {{}} is {quoted(column.group)}."
     if column.merged_rows or column.fills_down:
         yield "A value in {} that stands for several rows is given to each of them."
+    if column.has_merged_amounts:
+        yield "An amount in {} that is merged over several rows is in the first of them only."
     match column.type:
         case Text(is_code=True):
             yield "The digits in {} are kept as text, so that none is lost."
@@ -85,8 +87,8 @@ def _topics(column: Column) -> Iterator[str]:
                 yield "Percentages in {} are read as fractions: 5% is 0.05."
             elif number.unit:
                 yield f"The numbers in {{}} are in {number.unit}."
-            if number.has_debits:
-                yield "In {}, DR is read as negative. Where nothing is marked DR, CR is."
+            if number.negative_mark:
+                yield f"The amounts in {{}} that are marked {number.negative_mark} are negative."
         case Date() as date:
             if date.order:
                 yield f"The dates in {{}} have the {FIRST[date.order]} first."

@@ -16,6 +16,7 @@ class ReadAs:
     header_row: int | None = None
     decimal: str | None = None
     dates: str | None = None
+    swap_dates: bool | None = None
     latest_year: int | None = None
     durations: str | None = None
     text_columns: list[str] = field(default_factory=list)
@@ -79,7 +80,8 @@ class Number:
     is_wide: bool = False
     """Whether it has the full-width digits of East Asian keyboards."""
     is_whole: bool = False
-    has_debits: bool = False
+    negative_mark: str = ""
+    """A bank's DR or CR."""
 
 
 @dataclass(frozen=True)
@@ -91,6 +93,8 @@ class Date:
     """What stands for each name of a month or a weekday."""
     latest_year: int | None = None
     """If its years have two digits."""
+    swaps_natives: bool = False
+    """Whether a spreadsheet has converted some of them with day and month mixed up."""
     zones: Literal["none", "one", "several"] = "none"
 
 
@@ -137,6 +141,7 @@ class Column:
     """Where a value is stored, but the sheet does not show or mean it."""
     merged_rows: list[int] = field(default_factory=list)
     """Where the label above applies."""
+    has_merged_amounts: bool = False
     fills_down: bool = False
     group: str = ""
     """What stands above its name."""
@@ -178,7 +183,7 @@ class Table:
     place: str = ""
     is_minor: bool = False
     """Whether it is small enough to be a detail of another in its sheet."""
-    sections: Sections | None = None
+    sections: list[Sections] = field(default_factory=list)
     totals: "Table | None" = None
     reconciled: list[str] = field(default_factory=list)
     """The labels of the totals to which the rows add up."""

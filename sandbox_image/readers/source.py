@@ -68,8 +68,7 @@ def _steps(plan: Table, df: str) -> Iterator[str]:
     for column in plan.columns:
         yield from _fillings(column, df)
     yield from _conversions(plan, df)
-    if plan.sections:
-        yield _sections(plan.sections, df)
+    yield from (_sections(each, df) for each in reversed(plan.sections))
     typing = ".infer_objects()" * (plan.cells.options.get("dtype") is object)
     yield f"{df} = {df}.reset_index(drop=True){typing}"
 

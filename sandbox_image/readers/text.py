@@ -44,7 +44,8 @@ class TextFile:
     name: str
     encoding: str
     sample: bytes
-    """The first piece that is not plain ASCII, or else the start."""
+    """From where it first is not plain ASCII, or else its start."""
+    has_double_quotes: bool
     has_bad_bytes: bool = False
 
     @property
@@ -84,8 +85,8 @@ class TextFile:
 
 
 def open_text(name: str, encoding: str | None) -> TextFile:
-    sample = _sample(name)
-    return TextFile(name, encoding or _detect(sample), sample)
+    sample, has_double_quotes = _skim(name)
+    return TextFile(name, encoding or _detect(sample), sample, has_double_quotes)
 
 
 def is_text(start: str) -> bool:
@@ -126,17 +127,16 @@ def _opener(name: str) -> Callable[..., Any]:
     return opener
 
 
-def _sample(name: str) -> bytes:
-    """It goes through the whole file, so that one which unpacks without end is refused."""
-    sample = b""
+def _skim(name: str) -> tuple[bytes, bool]:
+    """Its sample, and whether it has quotation marks. One that unpacks without end is refused."""
+    start, foreign, has_double_quotes = b"", b"", False
     with blaming_the_file(), _opener(name)(name, "rb") as file:
         while piece := file.read(_PIECE):
             check_unpacked_size(file.tell())
-            if not sample or (sample.isascii() and not piece.isascii()):
-                sample = piece
-                found_at_the_end = not piece.isascii() and piece[: _PIECE // 2].isascii()
-                sample += file.read(_PIECE) if found_at_the_end else b""
-    return sample
+            start, has_double_quotes = start or piece, has_double_quotes or b'"' in piece
+            if len(foreign) <= _PIECE and (foreign or not piece.isascii()):
+                foreign += piece
+    return foreign or start, has_double_quotes
 
 
 def _choices(text: TextFile) -> list[Choice]:

@@ -104,12 +104,13 @@ def _variables(
 
 
 def _kept_names(earlier: list[Request], tables: list[Loaded]) -> dict[int, str]:
-    """By sheet and title, and then by sheet alone."""
+    """By sheet and title. The only table of a sheet hands its name on whatever the title."""
     kept: dict[int, str] = {}
+    counts = Counter(table["sheet"] for table in earlier)
     for keys in (("sheet", "title"), ("sheet",)):
         free: dict[object, list[str]] = {}
         for table in earlier:
-            if table["variable"] not in kept.values():
+            if table["variable"] not in kept.values() and (keys[1:] or counts[table["sheet"]] == 1):
                 free.setdefault(tuple(table[key] for key in keys), []).append(table["variable"])
         for at, (plan, _, _) in enumerate(tables):
             names = free.get(tuple(getattr(plan, key) for key in keys))

@@ -5,17 +5,19 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+import pyarrow.compute as pc
 
 from ..errors import UnreadableError
 from ..plan import Doubt, Reason
 from ..wording import counted, joined, quoted
-from . import totals
 from .cells import Kind
 from .header import Header, typed_columns
+from .marks import Label, label_of
 from .regions import Region, count_in_rows, kinds_in
 from .sheet import Sheet
 
 _LONGEST_FOOTER = 30
+_RULE = r" *[-=_*–—:][-=_*–—:+ ]+"
 _FOOTNOTE = re.compile(
     r"(?i)(sources?|notes?|quelle) ?:.*|(generated|exported) .*\d.*|([*#] |```|\x1a).*|\(\d+ rows\)"
 )
@@ -39,6 +41,7 @@ def find(sheet: Sheet, region: Region, header: Header) -> Body:
     body = Body(region.rows[header.end :])
     if header.depth and len(body.rows):
         _leave_out_more_headers(body, sheet, region, header)
+    _leave_out_rules(body, sheet, region.columns)
     typed = typed_columns(kinds_in(sheet.grid, body.rows[:1000], region.columns))
     _leave_out_footer(body, sheet, region, typed)
     is_lone = _are_lone(sheet, body.rows, region.columns) & typed.any()
@@ -55,12 +58,18 @@ def _are_lone(sheet: Sheet, rows: Any, columns: range) -> Any:
     return is_lone
 
 
+def _leave_out_rules(body: Body, sheet: Sheet, columns: range) -> None:
+    """Lines of dashes or stars. A lone dash in every cell may be data."""
+    cells = sheet.grid.columns[columns[0]]
+    is_a_rule = pc.match_substring_regex(cells.shapes, f"^{_RULE}$").to_numpy(zero_copy_only=False)
+    if is_a_rule.any():
+        rows = body.rows[is_a_rule[cells.ids[body.rows]]][:1000].tolist()
+        rules = [row for row in rows if re.fullmatch(_RULE, "".join(sheet.grid.row(row, columns)))]
+        body.leave_out(np.isin(body.rows, rules), "header")
+
+
 def _leave_out_more_headers(body: Body, sheet: Sheet, region: Region, header: Header) -> None:
     grid, columns = sheet.grid, region.columns
-    first = grid.row(body.rows[0], columns)
-    # A lone dash in every cell may be data.
-    if re.fullmatch("[-=_:–—]+", "".join(first)) and {*map(len, first)} != {1}:
-        body.leave_out(body.rows == body.rows[0], "header")
     repeated = np.zeros(len(body.rows), dtype=bool)
     for row in region.rows[header.top : header.end] if len(columns) > 1 else ():
         places = np.flatnonzero(grid.columns[columns[-1]].ids == grid.columns[columns[-1]].ids[row])
@@ -72,9 +81,17 @@ def _leave_out_more_headers(body: Body, sheet: Sheet, region: Region, header: He
         ]:
             repeated |= np.isin(body.rows, copies)
     if repeated.any():  # then so are the titles above it
-        is_lone = _are_lone(sheet, body.rows, columns)
-        for _ in range(header.top + 1 if header.top else 0):
-            repeated[:-1] |= repeated[1:] & is_lone[:-1]
+        kinds, could_be_a_title = (
+            kinds_in(grid, body.rows, columns),
+            _are_lone(sheet, body.rows, columns),
+        )
+        above = region.rows[: header.top + header.depth - 1]
+        for title in above:
+            could_be_a_title |= (kinds == grid.kinds[title, columns.start : columns.stop]).all(
+                axis=1
+            )
+        for _ in range(len(above) + 1 if len(above) else 0):
+            repeated[:-1] |= repeated[1:] & could_be_a_title[:-1]
         body.leave_out(repeated, "header")
 
 
@@ -91,10 +108,8 @@ def _leave_out_footer(body: Body, sheet: Sheet, region: Region, typed: Any) -> N
         row, above = body.rows[place], body.rows[place - 1]
         at, text = next((n, cell) for n, cell in enumerate(grid.row(row, columns)) if cell)
         after_a_gap = grid.numbers[row] - grid.numbers[above] > usual_step
-        after_a_total = (
-            max(map(totals.label_of, grid.row(above, columns[:5]))) == totals.Label.TOTAL
-        )
-        is_out_of_place = typed[at] and (" " in text or totals.label_of(text))
+        after_a_total = max(map(label_of, grid.row(above, columns[:5]))) == Label.TOTAL
+        is_out_of_place = typed[at] and (" " in text or label_of(text))
         is_a_last_value = len(columns) == 1 and not typed[at] and not _FOOTNOTE.fullmatch(text)
         is_set_apart = after_a_gap or after_a_total or is_out_of_place or _FOOTNOTE.fullmatch(text)
         if is_set_apart and not is_a_last_value:
@@ -105,12 +120,14 @@ def _leave_out_footer(body: Body, sheet: Sheet, region: Region, typed: Any) -> N
 def _is_a_remark(sheet: Sheet, row: int, columns: range) -> bool:
     kinds = sheet.grid.kinds[row, columns.start : columns.stop]
     filled = np.flatnonzero(kinds)
+    if len(filled) == 2 and kinds[filled].tolist() == [Kind.ABSENT, Kind.LABEL]:
+        return True  # such as a legend's ": not available"
     if len(filled) > 2 or kinds[filled[0]] != Kind.LABEL:
         return False
     text = sheet.grid.columns[columns[filled[0]]].text(row)
     if len(columns) == 1:
         return bool(_FOOTNOTE.fullmatch(text)) or not sheet.grid.kinds[row - 1, columns[0]]
-    is_keyed = text.endswith(":") and not totals.label_of(text) and len(columns) > 2
+    is_keyed = text.endswith(":") and not label_of(text) and len(columns) > 2
     is_a_sentence = (
         sheet.separator == "," and (kinds[filled] == Kind.LABEL).all() and text.count(" ") > 1
     )

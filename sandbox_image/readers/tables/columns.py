@@ -15,7 +15,6 @@ from ..plan import (
     Column,
     Date,
     Doubt,
-    Duration,
     Native,
     Number,
     ReadAs,
@@ -24,11 +23,10 @@ from ..plan import (
     Type,
 )
 from ..wording import quoted
-from . import cells, codes, date_order, dates, decimals, misfits, numerals
+from . import cells, codes, date_order, decimals, durations, misfits, numerals
 from .cells import Kind
 from .decimals import Decimal
 from .grid import OTHER, REAL, TIME, TRUTH, WHOLE, Values
-from .vocabulary import key, vocabulary
 
 _BOOLEANS = {"True", "TRUE", "true", "False", "FALSE", "false"}
 _NAMED_FOR_DATES = re.compile(
@@ -91,14 +89,15 @@ def _dates(
     is_abroad = any(
         numerals.is_currency(unit) and unit not in ("$", "USD", "US$") for unit in units
     )
-    usual = "dmy" if has_commas or is_abroad else "mdy"
+    usual = "dmy" if has_commas or is_abroad or not "".join(named).isascii() else "mdy"
     orders = {each.proven_order for each in dated.values()} - {""}
     beside = [values for values in named.values() if values.mostly(Kind.LABEL)][:_COLUMNS_BESIDE]
     types: dict[str, Type] = {}
     for name, column in dated.items():
         reading, order = date_order.settle(column, orders, beside, context.read_as.dates, usual)
-        types[name], years = date_order.century(column, reading, context.read_as.latest_year)
-        context.doubts += filter(None, (order, years))
+        reading, years = date_order.century(column, reading, context.read_as.latest_year)
+        types[name], swap = date_order.half_converted(column, reading, context.read_as.swap_dates)
+        context.doubts += filter(None, (order, years, swap))
     return types
 
 
@@ -121,7 +120,8 @@ def _type(name: str, values: Values, decimal: Decimal, context: Context) -> Type
         return Boolean()
     if words and pc.all(pc.match_substring_regex(labels, '^="[^"]*"$')).as_py():
         return _text(values, is_code=True, is_wrapped=not values.count(Kind.NUMBER, Kind.DATE))
-    found = _duration(name, values, context) or _number(name, values, decimal, context)
+    found: Type | None = durations.examine(name, values, context.read_as.durations, context.doubts)
+    found = found or _number(name, values, decimal, context)
     if not found and (doubt := misfits.among(name, values)):
         context.doubts.append(doubt)
     return found or _text(values)
@@ -157,7 +157,7 @@ def _number(name: str, values: Values, decimal: Decimal, context: Context) -> Ty
         tuple(style.replacements(decimal.mark)),
         style.is_wide,
         is_whole=not (has_fractions or has_gaps or max(map(len, shapes)) > 18),
-        has_debits=bool(style.sides),
+        negative_mark=min(style.negative_sides, default="").strip(),
     )
 
 
@@ -184,45 +184,6 @@ def _dates_in_numbers(name: str, values: Values, context: Context) -> Type | Non
         said = f"The numbers in {quoted(name)} are assumed to be {what}."
         context.doubts.append(Doubt(said, choices))
     return found
-
-
-def _duration(name: str, values: Values, context: Context) -> Duration | None:
-    """A time of day stays text. It is none if it passes 24 hours, or the header names a unit."""
-    if values.natives or not _holds_only(values, Kind.DATE):
-        return None
-    shapes = [shape.strip() for shape in values.shapes(Kind.DATE).to_pylist()]
-    if not all(map(dates.CLOCK.fullmatch, shapes)):
-        return None
-    texts = values.distinct(Kind.DATE)
-    if texts.str.contains(":[6-9]").any():  # such as a score
-        return None
-    units = {vocabulary().time_units.get(key(word)) for word in re.findall(r"[^\W\d_]+", name)}
-    units = (units - {None}) or {"min" if "mm:ss" in name.lower() else None}
-    said = {"h:mm": "h", "m:ss": "min"}.get(context.read_as.durations or "")
-    is_long = texts.str.match(r"(?:2[5-9]|[3-9]\d|\d{3,}):|24:(?:0[1-9]|[1-5])")
-    # In many languages the word for hours also heads a time of day, which has two digits.
-    is_named = bool(units - {None}) and texts.str.match(r"\d:").any()
-    if not (is_long.any() or is_named):
-        return None
-    unit = said or (units.pop() if len(units) == 1 else None)
-    short = texts[texts.str.count(":") == 1]
-    if unit is None and 0 < len(short) < len(texts):  # beside 1:02:15, 32:15 lacks its hours
-        unit = "min"
-    if unit is None and len(short):
-        first, second = map(int, short.iloc[0].split(":"))
-        example = quoted(short.iloc[0])
-        choices = [
-            Choice(
-                "Hours and minutes", f"{example} is {first} h {second} min", {"durations": "h:mm"}
-            ),
-            Choice(
-                "Minutes and seconds", f"{example} is {first} min {second} s", {"durations": "m:ss"}
-            ),
-        ]
-        context.doubts.append(
-            Doubt(f"{example} in {quoted(name)} is assumed to be hours and minutes.", choices)
-        )
-    return Duration("min" if unit == "min" else "h")
 
 
 def _text(values: Values, is_code: bool = False, is_wrapped: bool = False) -> Text:

@@ -130,6 +130,35 @@ def century(column: Readings, reading: Date, given: int | None) -> tuple[Date, D
     return reading, Doubt(f"{said} {choices[0].example}.", choices)
 
 
+def half_converted(
+    column: Readings, reading: Date, given: bool | None
+) -> tuple[Date, Doubt | None]:
+    """A spreadsheet that expects the other order misreads 03/04, and leaves 13/04 as text."""
+    values = column.values
+    if not values.natives or given is False or reading.order not in ("dmy", "mdy"):
+        return reading, None
+    converted = values.cells.natives[values.rows[values.ids == MOMENT]]
+    days = _parse(column.texts, reading).dt.day
+    example = next((each for each in converted if each.day != each.month), None)
+    if (
+        not example
+        or len(converted) < 2
+        or any(each.day > 12 for each in converted)
+        or (days <= 12).any()
+    ):
+        return reading, None
+    meant = example.replace(month=example.day, day=example.month)
+    choices = [
+        Choice("Swap day and month", _is(f"{example:%Y-%m-%d}", meant), {"swap_dates": True}),
+        Choice("Leave them", _is(f"{example:%Y-%m-%d}", example), {"swap_dates": False}),
+    ]
+    said = (
+        f"In {quoted(column.name)}, only the dates that fit either order are stored as dates. "
+        "It is assumed that the spreadsheet mixed up their days and months."
+    )
+    return replace(reading, swaps_natives=True), None if given else Doubt(said, choices)
+
+
 def _is(example: str, moment: Any) -> str:
     return f"{example} is {moment.day} {moment:%B %Y}"
 

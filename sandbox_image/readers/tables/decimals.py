@@ -139,7 +139,7 @@ def _by_bare_numbers(values: Values, usual: str) -> str | None:
     if not len(bare):
         return None
     has_idle_zeros = (np.round(marked * 1000) % 10 == 0).any()
-    is_near_thousands = np.median(bare) > np.sqrt(1000) * np.nanmin(marked)
+    is_near_thousands = np.median(bare) > min(np.sqrt(1000) * np.nanmin(marked), 300)
     is_money = any(map(numerals.is_currency, values.style.units))
     signs = [has_idle_zeros or len(marked) >= 20, is_near_thousands, usual != mark, is_money]
     signs.append(is_near_thousands and len(bare) >= 5)

@@ -8,49 +8,49 @@ from ..plan import Choice, Column, Doubt, Sections
 from ..wording import listed, quoted
 from .cells import Kind
 from .grid import Values
+from .marks import Label, label_of
 from .regions import kinds_in
 from .sheet import Sheet
-from .totals import Label, label_of
 
 Span = tuple[int, int]
 """A total's row, and the row at the other end of those that it covers."""
 
 
-def headings(sheet: Sheet, lone: Any, rows: Any, columns: range, totals: list[Span]) -> Any:
-    """Those of the lone labels that are headings, as opposed to rows whose values are missing."""
-    grid = sheet.grid
-    lone = lone[lone < rows[-1]] if len(rows) else lone[:0]
-    if not len(lone):
-        return lone
-    at = columns[int(np.argmax(grid.kinds[lone[0], columns.start : columns.stop]))]
-    lone = lone[grid.kinds[lone, at] > 0]
-    firsts, own = rows[np.searchsorted(rows, lone)], Values(grid.columns[at], rows)
-    leads = lone[0] < rows[0]
-    is_spanning = {area.top for area in sheet.merged if area.right > area.left}
-    if np.isin(firsts, [first for _, first in totals]).mean() >= 0.5:
-        return lone
-    if not leads:
-        return lone[:0]
-    if not own.mostly(Kind.LABEL) or {*grid.numbers[lone].tolist()} <= is_spanning:
-        return lone
-    follow_gaps = not grid.kinds[lone[1:] - 1, columns.start : columns.stop].any()
-    labels_recur = len(own.distinct(Kind.LABEL)) <= 0.7 * len(rows)
-    is_otherwise_full = len(columns) > 2 and kinds_in(grid, rows, columns).all()
-    are_groups = 1 < len(lone) <= len(rows) / 2
-    return lone if are_groups and (follow_gaps or labels_recur or is_otherwise_full) else lone[:0]
-
-
-def under_headings(
+def headings(
     sheet: Sheet, lone: Any, rows: Any, columns: range, totals: list[Span]
-) -> Sections:
+) -> dict[int, Any]:
+    """By column, those of the lone labels that are headings, and not rows with missing values."""
+    lone = lone[lone < rows[-1]] if len(rows) else lone[:0]
+    places = columns.start + np.argmax(kinds_in(sheet.grid, lone, columns), axis=1)
+    by_column = {at: lone[places == at] for at in np.unique(places).tolist()}
+    return {at: own for at, own in by_column.items() if _are_headings(sheet, own, at, rows, totals)}
+
+
+def _are_headings(sheet: Sheet, lone: Any, column: int, rows: Any, totals: list[Span]) -> bool:
     grid = sheet.grid
-    at = columns[int(np.argmax(grid.kinds[lone[0], columns.start : columns.stop]))]
-    firsts = set(rows[np.searchsorted(rows, lone)].tolist())
-    ends = {first: row for row, first in reversed(totals) if first in firsts and row > first}
-    numbers = grid.numbers
-    return Sections(
-        "", grid.keys[at], numbers[lone].tolist(), numbers[[*ends.values()]].tolist(), False
+    if np.isin(rows[np.searchsorted(rows, lone)], [first for _, first in totals]).mean() >= 0.5:
+        return True
+    own, spanning = (
+        Values(grid.columns[column], rows),
+        {a.top for a in sheet.merged if a.right > a.left},
     )
+    if lone[0] > rows[0]:
+        return False
+    if not own.mostly(Kind.LABEL) or {*grid.numbers[lone].tolist()} <= spanning:
+        return True
+    are_distinct = len({*map(own.cells.text, lone)}) == len(lone)
+    follow_gaps = not grid.kinds[lone[1:] - 1].any()
+    labels_recur = len(own.distinct(Kind.LABEL)) <= 0.7 * len(rows)
+    return bool(1 < len(lone) <= len(rows) / 2 and are_distinct and (follow_gaps or labels_recur))
+
+
+def under_headings(sheet: Sheet, lone: Any, column: int, rows: Any, sums: list[Span]) -> Sections:
+    """A section ends at the next heading, or at the last sum that begins with its first row."""
+    numbers, firsts = sheet.grid.numbers, rows[np.searchsorted(rows, lone)].tolist()
+    limits = dict(zip(firsts, [*lone[1:].tolist(), len(numbers)], strict=True))
+    ends = {first: row for row, first in sorted(sums) if first < row < limits.get(first, 0)}
+    end_rows = numbers[[*ends.values()]].tolist()
+    return Sections("", sheet.grid.keys[column], numbers[lone].tolist(), end_rows, False)
 
 
 def named_by_totals(
@@ -103,7 +103,11 @@ def fill_down(
         return None  # a few blanks, or only at the end, are just missing
     recurs = inner.mostly(Kind.LABEL) and _distinct(inner) <= 0.6 * len(inner.rows)
     is_sure = is_a_record or (is_grouped and blank >= 1 / 3 and (recurs or has_subtotals))
-    fills = bool(given or is_sure or (is_grouped and blank >= 1 / 3))
+    # A statement may give each day only once.
+    are_days = (
+        outer.mostly(Kind.DATE) and is_grouped and blank >= 0.1 and not inner.count(Kind.EMPTY)
+    )
+    fills = bool(given or is_sure or are_days or (is_grouped and blank >= 1 / 3))
     filled = [
         each for each, own in zip(keys, values, strict=False) if is_a_label(own, own is outer)
     ]

@@ -79,16 +79,16 @@ class _Search:
             at += 1
         found = self._named(at)
         found.doubts += doubts
-        if at + 2 < len(self._rows) and self._holds_units(at + 1):
-            found.extra = 1
-            if not self._are_known_units(at + 1):
-                said = (
-                    f"Row {self._numbers[at + 1] + 1:,} is taken for a second header, not for data"
-                )
-                text = f"{said}: {listed(filter(None, self._texts(at + 1)))}."
-                taken = Choice("Leave it out", self._as_header(at).example, {})
-                as_data = self._as_header(at)._replace(label="It is data")
-                found.doubts.append(Doubt(text, [taken, as_data, self._as_header(at + 1)]))
+        while found.extra < 3 and found.end + 1 < len(self._rows) and self._holds_units(found.end):
+            found.extra += 1
+        if found.extra and not self._are_known_units(at + 1):
+            said = f"Row {self._numbers[at + 1] + 1:,} is taken for a second header, not for data"
+            taken = Choice("Leave it out", self._as_header(at).example, {})
+            as_data = self._as_header(at)._replace(label="It is data")
+            choices = [taken, as_data, self._as_header(at + 1)]
+            found.doubts.append(
+                Doubt(f"{said}: {listed(filter(None, self._texts(at + 1)))}.", choices)
+            )
         return found
 
     def _texts(self, at: int) -> list[str]:
@@ -132,12 +132,15 @@ class _Search:
         are_counts = len(texts) > 1 and all(text.isdecimal() and len(text) < 9 for text in texts)
         steps = {int(b) - int(a) for a, b in pairwise(texts)} if are_counts else set()
         choices = [self._as_header(at), self._as_data(at)]
-        if steps and min(steps) > 0 and (steps == {1} or len(texts) > 2):
+        if steps == {1} and all(1900 <= int(text) < 2100 for text in texts):
+            return True
+        if steps and min(steps) * max(steps) > 0 and (steps == {1} or len(texts) > 2):
             said = "The first row holds numbers, and is assumed to be the header all the same."
             doubts.append(Doubt(said, choices))
             return True
         said = "The first row looks like data, so it is assumed that there is no header."
-        doubts.append(Doubt(said, choices[::-1]))
+        if not (at and len(kinds) == 2 and kinds[0] == Kind.LABEL):  # a titled list needs none
+            doubts.append(Doubt(said, choices[::-1]))
         return False
 
     def _as_header(self, at: int) -> Choice:
@@ -167,20 +170,23 @@ class _Search:
         """Whether the next row makes the better header, so that this is a title or a level."""
         upper, lower, typed = self._texts(at), self._texts(at + 1), self._typed_below(at + 1) > 0
         if not self._tops_values(at + 1) or upper == lower:
-            return self._is_a_merged_level(at) or self._precedes_wider_text(at)
+            return self._is_an_upper_level(at) or self._precedes_wider_text(at)
         named = list(filter(None, upper))
         is_complete = len(set(named)) == len(named) and all(np.array(upper, object)[typed])
         if is_complete and self._are_known_units(at + 1):
             return False
         is_used = (self._kinds[at + 1 :] > 0).any(axis=0)
-        if self._follows_a_gap(at + 1) or (self._kinds[at, ~is_used] > 0).any():
+        has_values = (self._kinds[at] >= Kind.NUMBER).any()
+        if has_values or self._follows_a_gap(at + 1) or (self._kinds[at, ~is_used] > 0).any():
             return True
         if not is_complete:
             pairs = [pair for pair in zip(_filled_along(upper), lower, strict=True) if pair[1]]
             return len(set(pairs)) == len(pairs) or self._tops_values(at + 2)
         more = self._filled[at + 1] - self._filled[at] - (not upper[0])
-        if more > 1 or (more == 1 and typed.sum() > 1) or self._names_periods(at):
+        if more > 1 or (more == 1 and typed.sum() > 1):
             return True
+        if len(named) > 2:  # too many words for a title
+            return False
         if not typed[is_used].all() or (
             any(map(str.isdigit, "".join(lower)[-1:])) and len(upper) == 1
         ):
@@ -192,10 +198,15 @@ class _Search:
             doubts.append(Doubt(said, [self._as_header(at + 1), self._as_header(at)]))
         return True
 
-    def _is_a_merged_level(self, at: int) -> bool:
+    def _is_an_upper_level(self, at: int) -> bool:
         row, columns = self._rows[at], self._region.columns
-        is_wordy = not (self._kinds[at + 1] >= Kind.NUMBER).any()
-        return is_wordy and any(self._spans.get((row, n), n) > n for n in columns[:100])
+        upper, lower = self._kinds[at] > 0, self._kinds[at + 1] > 0
+        if (self._kinds[at + 1] >= Kind.NUMBER).any():
+            return False
+        # As a survey names a question above, and its answers below, but not its first column.
+        has_first = (self._kinds[at + 2 :, 0] > 0).all() and upper[0] and not lower[0]
+        completes_it = has_first and (upper | lower).all() and not upper.all()
+        return bool(completes_it) or any(self._spans.get((row, n), n) > n for n in columns[:100])
 
     def _precedes_wider_text(self, at: int) -> bool:
         is_narrow = self._filled[at] < min(self._usual, self._filled[at + 1])

@@ -7,22 +7,24 @@ import numpy as np
 
 from ..plan import Doubt
 from ..wording import listed, quoted
-from . import dates
+from . import durations
 from .cells import Kind
 from .grid import Values
 
-_NEARLY_A_NUMBER = re.compile(r"[<>~] ?[0-9.,]+|[$€£]?[0-9][0-9.,]*(,-| ?(k|K|M|bn))")
+_NEARLY_A_NUMBER = re.compile(r"[<>~] ?[0-9.,]+|[$€£]?[0-9][0-9.,]* ?(k|K|M|bn)")
 _MOST_LABELS = 500
 
 
 def among(name: str, values: Values) -> Doubt | None:
     labels = values.shapes(Kind.LABEL)[:_MOST_LABELS].to_pylist()
     nearly = [shape for shape in labels if _NEARLY_A_NUMBER.fullmatch(shape.strip())]
+    if not values.count(Kind.NUMBER):  # 5M and 10M may be sizes
+        nearly = [shape for shape in nearly if not shape.strip()[-1].isalpha() or shape[0] in "$€£"]
     said = values.count(Kind.LABEL, Kind.NUMBER, Kind.DATE)
-    are_clocks = all(dates.CLOCK.fullmatch(s.strip()) for s in values.shapes(Kind.DATE).to_pylist())
+    are_clocks = durations.are_clocks(values)
     counts = {
         Kind.NUMBER: values.count(Kind.NUMBER) + (values.have_shape(nearly).sum() if nearly else 0),
-        Kind.DATE: values.count(Kind.DATE) * (not are_clocks or bool(values.natives)),
+        Kind.DATE: values.count(Kind.DATE) * (not are_clocks),
     }
     for kind, count in counts.items():
         if count and 2 * count >= said:
@@ -30,7 +32,7 @@ def among(name: str, values: Values) -> Doubt | None:
             rows = values.rows[np.flatnonzero((kinds >= Kind.LABEL) & (kinds != kind))[:1000]]
             odd = dict.fromkeys(map(values.cells.text, rows))
             why = (
-                f"it also holds {listed(odd, 3)}"
+                f"the column also holds {listed(odd, 3)}"
                 if odd
                 else "they are not all written in one known way"
             )

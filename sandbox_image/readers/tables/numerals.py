@@ -9,7 +9,7 @@ from typing import NamedTuple
 from .vocabulary import vocabulary
 
 _SPACES = " \N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{THIN SPACE}"
-_MINUSES = "\N{MINUS SIGN}\N{EN DASH}-"
+_MINUSES = "\N{MINUS SIGN}\N{EN DASH}△▲-"
 _GROUPERS = f"{_SPACES}'\N{RIGHT SINGLE QUOTATION MARK}"
 UNITS = "kg|g|mg|t|lbs?|oz|km|m|cm|mm|mi|ft|l|L|ml|kWh|kW|°C|°F|h|min|ms|s|pcs|m²|km/h"
 _SPOKEN_CURRENCIES = {"RMB", "Fr", "руб", "円", "元", "원"}  # they are no country's official sign
@@ -29,6 +29,7 @@ _DIGITS = {
     for decimal, other in (".,", ",.")
 }
 _ACCOUNTANTS_ZERO = re.compile(rf"({_WORD}) *-|- *({_WORD})")
+_NO_CENTS = "[.,:][-–—]+$"  # as in 1200.-
 _INFINITY = re.compile(r"[+-]?inf(inity)?", re.IGNORECASE)
 PLAIN = re.compile(r"-?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?", re.ASCII)
 """Every library reads these alike."""
@@ -47,6 +48,7 @@ class Numeral(NamedTuple):
     is_faint: bool = False
     """Whether it may as well be a code, as Rp800 or R 12."""
     is_wide: bool = False
+    has_a_dash_for_cents: bool = False
 
 
 @lru_cache(1 << 16)
@@ -54,6 +56,8 @@ def parse(text: str) -> Numeral | None:
     if re.search("[０-９]", text):
         narrow = parse(unicodedata.normalize("NFKC", text))
         return narrow and narrow._replace(is_wide=True)
+    if (whole := re.sub(_NO_CENTS, "", text)) != text and (numeral := parse(whole)):
+        return numeral._replace(has_a_dash_for_cents=True)
     if _INFINITY.fullmatch(text):
         return Numeral(".,", has_power=True)
     if (zero := _ACCOUNTANTS_ZERO.fullmatch(text)) and _has_a_sign(unit := zero[1] or zero[2]):
@@ -120,15 +124,24 @@ class Style:
         some_lack_it = "%" in self.units and not all(each.unit for each in self.numerals)
         are_faint = all(each.is_faint or not each.unit for each in self.numerals)
         is_mixed = len({unit.rstrip(".") for unit in self.units}) > 1 or some_lack_it
-        return bool(self.decimals) and not is_mixed and not (self.units and are_faint)
+        are_ranks = all(each.marks == {")"} and not each.unit for each in self.numerals)  # (1), (2)
+        return (
+            bool(self.decimals) and not (is_mixed or are_ranks) and not (self.units and are_faint)
+        )
+
+    @property
+    def negative_sides(self) -> set[str]:
+        """A card's statement marks only the refunds."""
+        debits = {side for side in self.sides if "D" in side}
+        return debits or (set() if all(each.side for each in self.numerals) else self.sides)
 
     def replacements(self, decimal: str) -> list[tuple[str, str]]:
         """Regular expressions that leave what `pd.to_numeric` reads."""
-        debits = {side for side in self.sides if "D" in side}
-        # A card's statement marks only the refunds.
-        negative = debits or (self.sides if not all(n.side for n in self.numerals) else set())
+        negative = self.negative_sides
         words = sorted(self.units | self.sides - negative, key=lambda word: (-len(word), word))
         found = [(rf"^(.*)(?:{_any(sorted(negative))})$", r"-\1")] if negative else []
+        if any(each.has_a_dash_for_cents for each in self.numerals):
+            found.append((_NO_CENTS, ""))
         if litter := [*words, *sorted(self.marks - {decimal})]:
             found.append((_any(litter), ""))
         if any(each.is_oddly_signed and not each.side for each in self.numerals):

@@ -46,12 +46,15 @@ def trimmed(grid: Grid, rows: Any, columns: range) -> Region | None:
 
 
 def around_defined_tables(grid: Grid, whole: Region, defined: dict[str, Area]) -> list[Region]:
-    """A table that a workbook defines is a region, with any totals typed right below it."""
+    """A table that a workbook defines is a region, with whatever is typed right next to it."""
     found, kinds, tops = [], grid.kinds, {area.top for area in defined.values()}
+    lefts = {np.searchsorted(grid.keys, area.left) for area in defined.values()}
     grid.kinds = kinds.copy(order="F") if defined else kinds
     for name, area in defined.items():
         top, end = np.searchsorted(grid.numbers, [area.top, area.bottom + 1]).tolist()
         columns = range(*np.searchsorted(grid.keys, [area.left, area.right + 1]))
+        while columns.stop < grid.width and kinds[top, columns.stop] and columns.stop not in lefts:
+            columns = range(columns.start, columns.stop + 1)
         while end < grid.height and kinds[end, columns].any() and grid.numbers[end] not in tops:
             end += 1
         if (region := trimmed(grid, np.arange(top, end), columns)) and region.rows[0] == top:

@@ -38,5 +38,7 @@ class Sheet:
     """The cells that hold an error, or a formula with no saved value."""
     zero_padding: dict[int, dict[int, int]] = field(default_factory=dict)
     """By column and row, the width to which a number is shown with zeros."""
+    currencies: dict[int, dict[int, str]] = field(default_factory=dict)
+    """By column and row, the sign with which a number is shown, if the workbook has several."""
     erased: dict[int, list[int]] = field(default_factory=dict)
     """By column, the rows whose stored values the sheet does not show or mean."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..plan import Choice, Doubt
 from ..wording import figure, joined, quoted
-from . import balances, totals
+from . import balances, durations, totals
 from .cells import Kind
 from .decimals import Decimal
 from .grid import Values
@@ -16,7 +16,7 @@ from .regions import kinds_in
 from .sheet import Sheet
 from .sums import Sum
 
-_MOST_AMOUNTS, _MOST_DOUBTS = 30, 3
+_MOST_AMOUNTS, _MOST_DOUBTS, _LONGEST_TIMESHEET = 30, 3, 5_000
 
 
 @dataclass
@@ -26,6 +26,8 @@ class Summaries:
     totals: list[Span] = field(default_factory=list)
     subtotals: list[Span] = field(default_factory=list)
     """Those of the totals that cover only rows of data."""
+    additions: list[Span] = field(default_factory=list)
+    """Those that only add."""
     balances: list[int] = field(default_factory=list)
     reconciled: list[str] = field(default_factory=list)
     failures: int = 0
@@ -43,31 +45,42 @@ class Finder:
         self, sheet: Sheet, columns: range, named: dict[str, Values], marks: list[Decimal]
     ) -> None:
         self._sheet, self._columns, self._values = sheet, columns, list(named.values())
-        self._rows = self._values[0].rows
-        numeric = [at for at, each in enumerate(self._values) if _holds_amounts(each)][
-            :_MOST_AMOUNTS
+        self._rows, self._named, self._marks = self._values[0].rows, named, marks
+        numeric = [at for at, each in enumerate(self._values) if _holds_amounts(each)]
+        is_short = len(self._rows) <= _LONGEST_TIMESHEET
+        timed = [
+            at for at, each in enumerate(self._values) if is_short and durations.are_clocks(each)
         ]
-        self._names = [list(named)[at] for at in numeric]
-        self._amounts = np.empty((len(numeric), len(self._rows)))
-        sheet.grid.map(
-            lambda pair: self._values[pair[0]].numbers(marks[pair[0]].mark, out=pair[1]),
-            list(zip(numeric, self._amounts, strict=True)),
-        )
+        chosen = sorted({*numeric, *timed})[:_MOST_AMOUNTS]
+        self._names = [list(named)[at] for at in chosen]
+        self._amounts = np.empty((len(chosen), len(self._rows)))
+
+        def parse(place: int) -> None:
+            if (at := chosen[place]) in numeric:
+                self._values[at].numbers(marks[at].mark, out=self._amounts[place])
+            else:
+                self._amounts[place] = durations.as_numbers(self._values[at])
+
+        sheet.grid.map(parse, list(range(len(chosen))))
 
     def find(self, headings: Any, keep: bool | None) -> Summaries:
         if keep or len(self._rows) < 2:
             return Summaries()
-        formulas = self._formulas()
-        if not len(self._amounts):
-            return Summaries([(int(self._rows[at]), int(self._rows[0])) for at in formulas])
         kinds = kinds_in(self._sheet.grid, self._rows, self._columns)
         begins = np.zeros(len(self._rows) + 1, dtype=bool)
         begins[np.searchsorted(self._rows, headings)] = True
         if self._rows[-1] - self._rows[0] >= len(self._rows):
             begins[1:-1] |= np.diff(self._rows) > 1
-        search = totals.Search(self._values, kinds, self._amounts, formulas, begins[:-1])
-        if ends := balances.find(self._amounts, search.has_gaps):
-            return Summaries(balances=self._rows[ends].tolist())
+        search = totals.Search(self._values, kinds, self._amounts, self._formulas(), begins[:-1])
+        is_dated = any(each.mostly(Kind.DATE) for each in self._values)
+        amounts = dict(zip(self._names, self._amounts, strict=True))
+        if rows := balances.find(amounts, search.has_gaps, search.name if is_dated else None):
+            # A statement may have totals too.
+            rest = np.delete(self._rows, rows)
+            named = {name: Values(each.cells, rest) for name, each in self._named.items()}
+            summaries = Finder(self._sheet, self._columns, named, self._marks).find(headings, keep)
+            summaries.balances += self._rows[rows].tolist()
+            return summaries
         found = search.best()
         summaries = self._summaries(found, search)
         if keep is False:
@@ -98,13 +111,14 @@ class Finder:
             if each.is_mean:
                 continue
             summaries.subtotals += [] if each.is_of_sums else [span]
+            summaries.additions += [] if each.is_a_difference else [span]
             if (column := self._failing_column(each)) is not None:
                 summaries.failures += 1
                 summaries.doubts += [self._failure(each, column, found)][
                     : _MOST_DOUBTS - len(summaries.doubts)
                 ]
             elif each.fits.any():
-                summaries.reconciled.append(search.name(each.row).strip() or f"row {span[0] + 1:,}")
+                summaries.reconciled.append(search.name(each.row) or f"row {span[0] + 1:,}")
         return summaries
 
     def _failing_column(self, total: Sum) -> int | None:
@@ -131,11 +145,11 @@ class Finder:
     def _doubt(self, found: totals.Found) -> Doubt | None:
         if not (rows := found.possible or found.likely):
             return None
-        column = next((n for n, each in enumerate(self._amounts) if each[rows[0]] > 0), 0)
+        column = int(np.argmax(np.nan_to_num(abs(self._amounts[:, rows[0]]))))
         choices = self._choices([*found.rows, *found.possible], column)
         which = self._row(rows[0]) + (f", and {len(rows) - 1:,} more like it," if rows[1:] else "")
         if not found.possible:
-            return Doubt(f"{which} adds up like a total, and is left out. It may be data.", choices)
+            return Doubt(f"{which} looks like a total, and is left out. It may be data.", choices)
         kept = Choice(
             "It is data", self._sum(column, found.rows), {} if found.sums else {"keep_totals": True}
         )

@@ -50,7 +50,9 @@ class Sum:
     bits: float = 0
     """Each halves the chance of a coincidence."""
     is_of_sums: bool = False
+    is_a_difference: bool = False
     is_mean: bool = False
+    """Or anything else that is not meant to add up."""
 
 
 class Hints(NamedTuple):
@@ -79,6 +81,7 @@ class _Option(NamedTuple):
     first: int
     groups: int = 0
     cost: float = 0
+    is_a_difference: bool = False
 
 
 class Chain:
@@ -91,6 +94,7 @@ class Chain:
         self._heads = np.flatnonzero(hints.begins_a_group)
         self._lines, self._sum_of_lines = 0, np.zeros(len(ledger.units))
         self._summed: tuple[int, int, Any] = start, start, 0
+        self._singles = 0
         self.sums: list[Sum] = []
 
     def follow(self, candidates: Any) -> "Chain":
@@ -115,8 +119,8 @@ class Chain:
             self.sums.append(mean)
             return True
         found = self._weigh(row, list(self._options(row)))
-        if not found and self._hints.is_labelled[row]:
-            found = self._weigh(row, list(self._parts(row)))
+        if self._hints.is_labelled[row] and not (found and self._misfits(row, found[0].fits) == 0):
+            found = self._weigh(row, [*self._options(row), *self._parts(row)])
         if (
             found
             and not self._hints.is_labelled[row]
@@ -165,9 +169,11 @@ class Chain:
             first, *rest = [each.value for each in self._open[-groups:]] + [loose] * (row > start)
             for signs in list(itertools.product((1, -1), repeat=len(rest)))[1:]:
                 difference = first + sum(s * each for s, each in zip(signs, rest, strict=True))
-                yield _Option(difference, self._first(groups), groups, 1)
+                yield _Option(difference, self._first(groups), groups, 1, True)
+        if count and row == start:  # a cost, as its effect on the profit
+            yield _Option(-self._open[-1].value, self._first(1), 1, 1, True)
         if not count and 1 < row - start < 10:
-            yield _Option(2 * ledger.between(start, start + 1) - loose, start, 0, 5)
+            yield _Option(2 * ledger.between(start, start + 1) - loose, start, 0, 5, True)
 
     def _parts(self, row: int) -> Iterator[_Option]:
         """The last few of the rows since the last total."""
@@ -181,18 +187,28 @@ class Chain:
             return None
         errors = abs(np.array([each.expected for each in options]) - claimed)
         fits = errors <= np.minimum(0.0051, 1e-3 * abs(claimed)) + 1e-11 * abs(claimed)
-        if self._hints.is_labelled[row] or self._hints.is_declared[row]:  # its rows may be rounded
-            counts = row - np.array([each.first for each in options])[:, None]
-            steps = np.minimum(10 ** np.floor(np.log10(units)), 1).clip(0.01)
-            fits |= errors <= np.minimum(steps * (counts + 1) / 2, 0.005 * abs(claimed))
+        # Its rows may be rounded.
+        counts = abs(row - np.array([each.first for each in options]))[:, None]
+        steps = np.minimum(10 ** np.floor(np.log10(units)), 1).clip(0.01)
+        most = 0.005 if self._hints.is_labelled[row] else 0.0005
+        fits |= errors <= np.minimum(steps * (counts + 1) / 2 * (counts > 1), most * abs(claimed))
         fits &= claimed != 0
         weighed = (
             (self._sum(row, options[at], fits[at], errors[at]), options[at])
             for at in np.flatnonzero(fits.any(axis=1))
         )
-        best = max(weighed, key=lambda pair: pair[0].bits, default=None)
-        stands_out = self._hints.is_labelled[row] or self._hints.has_gaps[row]
-        return best if best and (stands_out or best[0].bits > 0) else None
+        best = max(weighed, key=lambda pair: (pair[0].fits.sum(), pair[0].bits), default=None)
+        if (
+            not best
+            or best[0].bits > 0
+            or self._hints.is_labelled[row]
+            or self._hints.has_gaps[row]
+        ):
+            return best
+        # A group may have a single row, but most rows that repeat the one above are just data.
+        is_single = best[1].first == row - 1 and not self._misfits(row, best[0].fits)
+        self._singles += is_single
+        return best if is_single and self._singles <= 1 + len(self.sums) / 2 else None
 
     def _sum(self, row: int, option: _Option, fits: Any, errors: Any) -> Sum:
         ledger = self._ledger
@@ -206,10 +222,23 @@ class Chain:
         if not (option.groups or option.cost):
             bits += np.where(counts > 2, np.minimum(2 * counts - 2, 8) / (2 - has_one_sign), 0)
         bits[np.isclose(terms, claimed, rtol=0.005).any(axis=0)] = 0  # it may only repeat a value
-        misfits = np.count_nonzero(np.nan_to_num(ledger.values[row, ~fits]))
+        misfits = self._misfits(row, fits)
         cost = option.cost + _COST_OF_A_MISFIT * misfits * (not self._hints.is_labelled[row])
-        weight = float(bits.max() + bits.sum()) / 2 - cost
-        return Sum(row, option.first, option.expected, fits, weight, bool(option.groups))
+        # Columns that are in proportion, or the same, are no separate evidence.
+        _, own = np.unique((terms[-5:] / claimed).round(3), axis=1, return_index=True)
+        weight = float(bits.max() + max(bits[own].sum(), bits.max())) / 2 - cost
+        return Sum(
+            row,
+            option.first,
+            option.expected,
+            fits,
+            weight,
+            bool(option.groups),
+            option.is_a_difference,
+        )
+
+    def _misfits(self, row: int, fits: Any) -> int:
+        return int(np.count_nonzero(np.nan_to_num(self._ledger.values[row, ~fits])))
 
     def _fits_later(self, row: int, found: Sum, option: _Option) -> bool:
         """In 100, 200, 300, 600 the third is no total."""

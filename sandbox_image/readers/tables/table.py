@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..plan import Choice, Column, Doubt, ReadAs, Reason, Sections, SetAside, Table, Text
-from ..wording import address, counted, figure, joined, quoted
+from ..wording import address, counted, figure, joined, listed, quoted
 from . import body as bodies
 from . import columns as types
 from . import decimals, groups, summaries
@@ -132,16 +132,24 @@ class Planner:
                 return f"{quoted(name)} sums to {figure(total)}"
         return counted(int(is_data.sum()), "row")
 
-    def _with_lone_rows(self, rows: Any, found: summaries.Summaries) -> tuple[Any, Sections | None]:
+    def _with_lone_rows(self, rows: Any, found: summaries.Summaries) -> tuple[Any, list[Sections]]:
         """Each is a heading, a remark, or a row of data after all."""
-        sheet, lone, columns = self._sheet, self._body.lone, self._columns
-        headings = groups.headings(sheet, lone, rows, columns, found.totals)
-        sections = (
-            groups.under_headings(sheet, headings, rows, columns, found.totals)
-            if len(headings)
+        sheet, rest, columns = self._sheet, self._body.lone, self._columns
+        sections = []
+        for column, lone in groups.headings(sheet, rest, rows, columns, found.totals).items():
+            is_outer = np.append(np.diff(np.searchsorted(rows, lone)) == 0, False)
+            self._body.left_out.append((lone[is_outer], "title"))
+            sections.append(
+                groups.under_headings(sheet, lone[~is_outer], column, rows, found.additions)
+            )
+            rest = np.setdiff1d(rest, lone)
+        named = (
+            None
+            if sections
             else groups.named_by_totals(sheet, rows, columns, found.subtotals, found.rows)
         )
-        if not len(rest := np.setdiff1d(lone, headings)):
+        sections += [named] if named else []
+        if not len(rest):
             return rows, sections
         values = list(self.values.values())
         places = np.argmax(kinds_in(self._grid, rest, columns), axis=1).tolist()
@@ -192,9 +200,10 @@ class Planner:
 
     def _honour_the_sheet(self, column: Column, values: Values, is_first: bool) -> None:
         sheet = self._sheet
-        if not (sheet.merged or sheet.zero_padding):
+        if not (sheet.merged or sheet.zero_padding or sheet.currencies):
             return
         numbers = self._grid.numbers[values.rows]
+        shown = set(numbers.tolist())
         below = (
             self._grid.numbers[self._region.rows[self._header.end - 1]] if self._header.end else -1
         )
@@ -202,6 +211,11 @@ class Planner:
         covered = [row for area in tall for row in range(area.top + 1, area.bottom + 1)]
         if covered and groups.is_a_label(values, is_first):
             column.merged_rows = np.intersect1d(covered, numbers).tolist()
+        column.has_merged_amounts = bool(covered) and not column.merged_rows
+        signs = {sign for row, sign in sheet.currencies.get(column.key, {}).items() if row in shown}
+        if len(signs) > 1:
+            said = f"The amounts in {quoted(column.name)} are shown in several currencies"
+            self._doubts.append(Doubt(f"{said} ({listed(sorted(signs))}), so do not add them up."))
         padding = sheet.zero_padding.get(column.key, {})
         widths = [padding[row] for row in numbers.tolist() if row in padding]
         if len({*widths}) == 1 and len(widths) >= values.count(Kind.NUMBER) - len(
@@ -212,14 +226,13 @@ class Planner:
 
     def _name_the_sections(self, table: Table) -> None:
         """A column that holds only the headings gives them its name."""
-        if not (sections := table.sections):
-            return
-        own = next((column for column in table.columns if column.key == sections.key), None)
-        if own and self.values[own.name].count(Kind.EMPTY) == len(table.rows):
-            table.columns.remove(own)
-            sections.name = own.name
-        else:
-            sections.name = distinct([*(column.name for column in table.columns), "section"])[-1]
+        for sections in table.sections:
+            own = next((column for column in table.columns if column.key == sections.key), None)
+            is_empty = own and self.values[own.name].count(Kind.EMPTY) == len(table.rows)
+            if own and is_empty:
+                table.columns.remove(own)
+            taken = [column.name for column in table.columns] + [s.name for s in table.sections]
+            sections.name = own.name if own and is_empty else distinct([*taken, "section"])[-1]
 
     def _totals(self, rows: list[int]) -> Table | None:
         if not rows:

@@ -1,6 +1,7 @@
 """What a sheet says besides its values."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from dataclasses import dataclass, field
 
@@ -9,7 +10,9 @@ from ..tables.sheet import Area, Sheet
 _PADDED = re.compile(r"0(\\?[- ]?0)+")
 _REFERENCE = re.compile(r"(?<![\w.])\$?([A-Z]{1,3})\$?(\d+)(?![\w(])")
 _SUM = re.compile(r"(?:SUM\(|SUBTOTAL\((?:10)?9[,;]|ROUND\(|[-+,;:() \d])*")
-_OTHER_SUMMARY = re.compile(r"(?:AVERAGE|MEDIAN|MIN|MAX|COUNTA?|SUBTOTAL)\(")
+_OTHER_SUMMARY = re.compile(
+    r"[\w.]+\((?:\d+[,;])?:"
+)  # a function of a range, once its ends are gone
 
 
 @dataclass
@@ -26,11 +29,13 @@ class Markings:
     summaries: dict[int, dict[int, bool]] = field(default_factory=lambda: defaultdict(dict))
     unknown: list[tuple[int, int]] = field(default_factory=list)
     zero_padding: dict[int, dict[int, int]] = field(default_factory=lambda: defaultdict(dict))
+    currencies: dict[int, dict[int, str]] = field(default_factory=lambda: defaultdict(dict))
 
     def on(self, sheet: Sheet) -> Sheet:
         sheet.merged, sheet.hidden_rows = self.merged, self.hidden_rows
         sheet.defined_tables, sheet.summaries = self.defined_tables, self.summaries
         sheet.unknown, sheet.zero_padding = self.unknown, self.zero_padding
+        sheet.currencies = self.currencies
         return sheet
 
 
@@ -49,6 +54,14 @@ def area_of(reference: str) -> Area:
 
 def zeros_in(number_format: str) -> int:
     return number_format.count("0") if _PADDED.fullmatch(number_format) else 0
+
+
+def currency_in(number_format: str) -> str:
+    """It may be written as [$€-407], where the dollar is only syntax."""
+    if named := re.search(r"\[\$([^-\]]+)", number_format):
+        return named[1]
+    rest = re.sub(r"\[.*?\]", "", number_format)
+    return next((sign for sign in rest if unicodedata.category(sign) == "Sc"), "")
 
 
 def as_a_summary(formula: str, column: int) -> bool | None:

@@ -8,7 +8,7 @@ from zipfile import ZipFile
 from lxml import etree
 
 from ..errors import blaming_the_file, check_table_count
-from .markings import Markings, area_of, as_a_summary, place_of, zeros_in
+from .markings import Markings, area_of, as_a_summary, currency_in, place_of, zeros_in
 
 
 def read(archive: ZipFile) -> dict[str, Markings]:
@@ -16,23 +16,28 @@ def read(archive: ZipFile) -> dict[str, Markings]:
     paths = dict(_related(archive, "xl/workbook.xml"))
     sheets = list(book.iter("{*}sheet"))
     check_table_count(len(sheets))
-    padding = _zero_padding(archive)
+    formats = _number_formats(archive)
     # A program that cannot work formulas out asks Excel to, and may save 0 for each.
     is_stale = any(each.get("fullCalcOnLoad") in ("1", "true") for each in book.iter("{*}calcPr"))
     found = {}
     for sheet in sheets:
         path = next((paths.get(value) for key, value in sheet.items() if key.endswith("}id")), None)
         if path and _has(archive, path):
-            found[sheet.get("name")] = _Scan(padding).of(archive, path, is_stale)
+            found[sheet.get("name")] = _Scan(formats).of(archive, path, is_stale)
     return found
 
 
 class _Scan:
-    def __init__(self, padding: dict[str, int]) -> None:
+    def __init__(self, formats: dict[str, str]) -> None:
         self._markings = Markings(cells_by_openpyxl=True)
-        self._padding = padding
+        self._padding = {
+            style: zeros for style, code in formats.items() if (zeros := zeros_in(code))
+        }
+        signs = {style: sign for style, code in formats.items() if (sign := currency_in(code))}
+        self._currencies = signs if len({*signs.values()}) > 1 else {}
         tests = ["@t = 'e'", "*[local-name() = 'f']"]
-        tests += [f"@s = '{style}'" for style in padding]
+        if styles := " ".join([*self._padding, *self._currencies]):
+            tests.append(f"contains(' {styles} ', concat(' ', @s, ' '))")
         self._notable_cells = etree.XPath(f"*[{' or '.join(tests)}]")
         self._shared: dict[str, bool | None] = {}
         self._zeros: list[tuple[int, int]] = []
@@ -72,6 +77,8 @@ class _Scan:
         markings, formula, value = self._markings, cell.find("{*}f"), cell.findtext("{*}v")
         if (zeros := self._padding.get(cell.get("s"))) and cell.get("t", "n") == "n" and value:
             markings.zero_padding[column][row] = zeros
+        if value and (sign := self._currencies.get(cell.get("s"))):
+            markings.currencies[column][row] = sign
         is_unworked = formula is not None and not value and cell.get("t", "n") == "n"
         if is_unworked or cell.get("t") == "e":
             markings.unknown.append((row, column))
@@ -102,14 +109,14 @@ def _elements(archive: ZipFile, path: str) -> Iterator[Any]:
                 del element.getparent()[0]
 
 
-def _zero_padding(archive: ZipFile) -> dict[str, int]:
-    """For each style that has it, the width."""
+def _number_formats(archive: ZipFile) -> dict[str, str]:
+    """For each style that has one of its own."""
     if not _has(archive, "xl/styles.xml"):
         return {}
     styles = _parse(archive, "xl/styles.xml")
     codes = {each.get("numFmtId"): each.get("formatCode", "") for each in styles.iter("{*}numFmt")}
     formats = [codes.get(each.get("numFmtId"), "") for each in styles.iterfind("{*}cellXfs/{*}xf")]
-    return {str(style): zeros_in(code) for style, code in enumerate(formats) if zeros_in(code)}
+    return {str(style): code for style, code in enumerate(formats) if code}
 
 
 def _related(archive: ZipFile, path: str) -> Iterator[tuple[str, str]]:

@@ -23,7 +23,14 @@ def table(tmp_path):
 def test_inspect_prints_the_card(table):
     shown = command("inspect", table)
     assert (shown.returncode, shown.stderr, "\x1b" in shown.stdout) == (0, "", False)
-    for said in ("df: 1 row", "[red]n", "float64", "2026-04-03", "! The dates", "sep=';'"):
+    for said in (
+        "df from A1:B2: 1 row",
+        "[red]n",
+        "float64",
+        "2026-04-03",
+        "! The dates",
+        "sep=';'",
+    ):
         assert said in shown.stdout
     assert json.loads(command("inspect", table, "--json").stdout)["tables"][0]["rows"] == 1
 

@@ -54,7 +54,7 @@ async def test_an_agent_attaches_analyses_draws_and_resets(tmp_path):
         assert {name: list(schema["properties"]) for name, schema in tools.items()} == {
             "run_code": ["code", "language"],
             "list_files": ["folder"],
-            "attach_file": ["path", "name"],
+            "attach_file": ["path", "name", "read_as"],
             "reset": [],
         }
         assert "sales.csv (" in await said(client, "list_files")

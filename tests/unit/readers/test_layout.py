@@ -151,3 +151,30 @@ def test_the_user_may_say_which_row_is_the_header(read):
     assert read(content, header_row=2).table == [["c", "d"], ["e", "f"]]
     assert read(content, header_row=0).table[:2] == [["column_1", "column_2"], ["a", "b"]]
     assert "Row 9 is empty" in read(content, header_row=9).warning
+
+
+def test_rows_with_only_a_name_are_no_headings(read):
+    found = read("name,art,maths\nAnn,,\nBob,51,72\nCy,64,80\nDi,,\nEd,77,49\nFay,90,58\n")
+    assert (found.frame.shape, found.remarks) == ((6, 3), [])
+
+
+def test_headings_in_two_columns_give_two_sections(read):
+    found = read(
+        ",Account,2026\nAssets,,\n,Bank,\n,Current,5400\n,Savings,2000\n,Total Bank,7400\n"
+        ",Debtors,\n,Trade,1250\n,Total Debtors,1250\nTotal Assets,,8650\n"
+    )
+    assert found.table[1:] == [
+        ["Assets", "Bank", "Current", 5400],
+        ["Assets", "Bank", "Savings", 2000],
+        ["Assets", "Debtors", "Trade", 1250],
+    ]
+
+
+def test_a_page_break_with_sums_carried_over_adds_nothing(read):
+    head = "Sales report,,Page {}\nDate,Item,Amount\n"
+    found = read(
+        f"{head.format(1)}2026-03-01,A,10.5\n2026-03-02,B,20.25\n,Carried forward,30.75\n"
+        f"{head.format(2)},Brought forward,30.75\n2026-03-03,C,5.1\n2026-03-04,D,7.2\n"
+        ",Total,43.05\n"
+    )
+    assert (found.frame["Amount"].tolist(), found.warning) == ([10.5, 20.25, 5.1, 7.2], "")

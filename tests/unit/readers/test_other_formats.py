@@ -139,6 +139,22 @@ def test_wide_digits_may_stand_among_real_numbers(read):
     assert found.frame["n"].tolist() == [1.5, 12]
 
 
+def test_dates_that_a_spreadsheet_converted_wrongly_are_swapped_back(read):
+    days = [datetime.date(2026, 1, 3), datetime.date(2026, 5, 3), "13/03/2026"]
+    content = workbook([["day"], *([day] for day in days)])
+    found = read(content, "t.xlsx")
+    assert found.table[1:] == [["2026-03-01"], ["2026-03-05"], ["2026-03-13"]]
+    assert read(content, "t.xlsx", **found.choices[1].read_as).table[1] == ["2026-01-03"]
+
+
+def test_amounts_that_are_shown_in_several_currencies_are_pointed_out(read):
+    def show(sheet):
+        sheet["B2"].number_format, sheet["B3"].number_format = '"$"0.00', "0.00 [$€-407]"
+
+    found = read(workbook([["a", "n"], ["x", 5], ["y", 7]], show), "t.xlsx")
+    assert "several currencies ('$', '€')" in found.warning
+
+
 def test_zeros_that_a_sheet_shows_count(read):
     def pad(sheet):
         for cell in sheet["B"]:

@@ -26,10 +26,10 @@ LOCALES = [
     Locale(",", ",.", "${}", "%m/%d/%Y", "Total", "{} Total"),
     Locale(",", ",.", "£{}", "%d/%m/%Y", "Grand total", "Subtotal"),
     Locale(";", ".,", "{} €", "%d.%m.%Y", "Gesamtbetrag", "{} Ergebnis"),
-    Locale(";", " ,", "{} zł", "%Y-%m-%d", "Ogółem", "Łącznie {}"),
+    Locale(";", " ,", "{} zł", "%Y-%m-%d", "Do zapłaty", "Saldo {}"),
     Locale(";", "'.", "CHF {}", "%d.%m.%y", "Montant dû", "Cumul {}"),
-    Locale("\t", ".,", "Rp {}", "%d-%m-%Y", "Jumlah", "Jumlah {}"),
-    Locale(",", ",.", "¥{}", "%Y年%m月%d日", "累计", "{} 汇总"),
+    Locale("\t", ".,", "Rp {}", "%d-%m-%Y", "Semua", "Bagian {}"),
+    Locale(",", ",.", "¥{}", "%Y年%m月%d日", "累计", "{} 累计"),
 ]
 NAMES = ["Oak", "Elm", "Ash", "Fir", "Yew", "Pine", "Lime", "Pear", "Plum", "Beech", "Birch"]
 GROUPS = ["Nord", "Süd", "East", "West"]

@@ -154,3 +154,73 @@ def test_the_first_of_a_running_total_is_no_opening_balance(read):
 
 def test_the_user_may_keep_the_totals(read):
     assert len(read(PROFIT_AND_LOSS, keep_totals=True).frame.dropna(subset="March")) == 9
+
+
+@pytest.mark.parametrize(
+    ("rows", "is_doubted"),
+    [
+        ("Food,400\nCar,250\nPhone,50\nFun,300\nRent,1000", True),
+        ("Salary,3200\nRent,1500\nFood,600\nCar,400\nSavings,700", True),
+        ("2026-03-01,123.45\n2026-03-02,411.09\n2026-03-04,241.2\n2026-03-09,775.74", False),
+    ],
+)
+def test_a_row_that_nothing_marks_is_not_dropped_for_a_round_sum_or_a_payout(
+    read, rows, is_doubted
+):
+    found = read(f"what,amount\n{rows}\n")
+    assert (len(found.frame), bool(found.warning)) == (rows.count("\n") + 1, is_doubted)
+
+
+def test_rows_that_repeat_their_neighbours_are_no_totals(read):
+    found = read("id,mail,phone,age\n114001,x,,34\n114002,,y,34\n114003,x,,34\n114004,,y,51\n")
+    assert (len(found.frame), found.warning) == (4, "")
+
+
+def test_profits_are_known_between_totals_that_are_labelled(read):
+    found = read(
+        "Account,2026\nIncome,\nSales,5200\nFees,1800\nTotal Income,7000\nCosts,\nWood,2100\n"
+        "Total Costs,2100\nGross Profit,4900\nOther,\nMisc,130\nTotal Other,130\nNet Other,-130\n"
+        "Net Income,4770\n"
+    )
+    by_section = found.frame.groupby("section")["2026"].sum().to_dict()
+    assert (by_section, len(found.frame)) == ({"Costs": 2100, "Income": 7000, "Other": 130}, 4)
+
+
+def test_a_pivot_table_may_have_a_group_of_one(read):
+    rows = (
+        "East,310\nTea,120\nGum,190\nNorth,75\nTea,75\nWest,450\nGum,280\nJam,170\nGrand Total,835"
+    )
+    found = read(f"Row Labels,Sum\n{rows}\n")
+    assert (found.frame["Sum"].tolist(), found.warning) == ([120, 190, 75, 280, 170], "")
+
+
+@pytest.mark.parametrize(
+    "below",
+    [
+        ",Subtotal,650\n,VAT,130\n,Total,780\n,Paid,200\n,Due,580",
+        "Average,,216.67\nMax,,500\nMin,,30",
+        "Total: Campaigns,-,650\nTotal: Account,-,900",
+        "Total,Sum,650\n,Count,3",
+    ],
+)
+def test_what_follows_a_total_of_everything_is_no_line(read, below):
+    found = read(f"what,kind,amount\nDesign,a,500\nHosting,b,120\nDomain,b,30\n{below}\n")
+    assert (found.frame["amount"].tolist(), found.warning) == ([500, 120, 30], "")
+
+
+def test_durations_have_totals_too(read):
+    found = read("day,Hours\nMon,7:30\nTue,8:15\nWed,8:00\nTotal,23:45\n")
+    assert (str(found.frame["Hours"].sum()), found.warning) == ("0 days 23:45:00", "")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "day,text,amount\n{0}1,Saldo anterior,1000\n{0}2,Pix,-45\n"
+        "{0}3,Pay,700\n{0}4,Saldo do dia,1655",
+        "day,text,amount,balance\n{0}1,Opening balance,1000,1000\n{0}2,Shop,-45,955\n"
+        "{0}3,Pay,700,1655",
+    ],
+)
+def test_a_balance_may_be_known_by_what_it_is_named_like(read, content):
+    assert read(content.format("2026-03-0")).frame["amount"].tolist() == [-45, 700]
