@@ -67,14 +67,17 @@ class _FileJob(_Job):
     timeout: float | None = Field(default=180, exclude=True)
 
 
-class Load(_FileJob):
-    """Read an attached file, load its tables, and send its card."""
-
-    type: Literal["load"] = "load"
+class _Read(_FileJob):
     name: str
     read_as: dict[str, JsonValue]
     room: int
     """The memory that its tables may take."""
+
+
+class Load(_Read):
+    """Read an attached file, load its tables, and send its card."""
+
+    type: Literal["load"] = "load"
     earlier: list[Pin]
     """The tables of the file that it replaces."""
     taken: list[str]
@@ -89,13 +92,10 @@ class Reload(_FileJob):
     earlier: list[Pin]
 
 
-class Compare(_FileJob):
+class Compare(_Read):
     """Say whether a file's tables would be other ones if it were read again."""
 
     type: Literal["compare"] = "compare"
-    name: str
-    read_as: dict[str, JsonValue]
-    room: int
     tables: list[Pin]
 
 

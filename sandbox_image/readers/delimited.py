@@ -111,6 +111,7 @@ def _with_arrow(text: TextFile, dialect: Dialect, width: int) -> _Records:
         widths[list(uneven)] = list(map(len, rows))
         check_size(len(widths), int(widths.max()))
         table = _with_rows(table, list(uneven), rows)
+        pa.default_memory_pool().release_unused()
     check_size(*table.shape)
     return _Records(Grid(table), widths)
 

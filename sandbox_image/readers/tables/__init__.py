@@ -41,7 +41,9 @@ def read(sheet: Sheet, read_as: ReadAs) -> list[Loaded]:
     if len(found) == 1 and _is_plain(sheet, plans[0], found[0][1]):
         plans[0].plain = sheet.plain
         return [Loaded(plans[0], _plain_frame(plans[0], planners[0].values))]
-    return main_ones_first([_load(plan, sheet.grid.frame) for plan in plans])
+    del planners  # for the memory that their numbers take
+    cells = sheet.grid.into_a_frame()
+    return main_ones_first([_load(plan, cells) for plan in plans])
 
 
 def plan_records(frame: Any, call: Call, read_as: ReadAs) -> Table:

@@ -75,11 +75,14 @@ class Grid:
             for part in _parts(self.height):
                 self.kinds[part, at] = column.shape_kinds.take(column.ids[part])
 
-    @cached_property
-    def frame(self) -> Any:
-        if isinstance(self._cells, pa.Table):
-            return self._cells.to_pandas().set_axis(self.keys, axis=1)
-        return self._cells
+    def into_a_frame(self) -> Any:
+        """The grid is of no use afterwards, since a large one could not be held twice."""
+        cells, self._cells, self.columns, self.kinds = self._cells, None, [], self.kinds[:0].copy()
+        if not isinstance(cells, pa.Table):
+            return cells
+        frame = cells.to_pandas(self_destruct=True, split_blocks=True, use_threads=False)
+        pa.default_memory_pool().release_unused()
+        return frame.set_axis(self.keys, axis=1)
 
     def map(self, function: Any, items: list[Any]) -> list[Any]:
         if self.height < _ROWS_WORTH_THREADS:
