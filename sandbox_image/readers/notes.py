@@ -55,11 +55,10 @@ def _facts(table: Loaded, totals: str | None) -> Iterator[str]:
     for reason, opening in _LEFT_OUT.items():
         texts = [each.text for each in plan.set_aside if each.reason == reason]
         if texts := [text for text in texts if not text.lower().startswith("sep=")]:
-            yield f"{opening}: {listed(texts)}."
+            kept = f" (kept in {totals})" * (reason in ("total", "balance"))
+            yield f"{opening}: {listed(texts)}{kept}."
     if plan.reconciled:
         yield f"The rows add up to the file's {listed(dict.fromkeys(plan.reconciled))}."
-    if totals:
-        yield f"What the file states as totals or balances is in {totals}."
     for sections in plan.sections:
         yield f"The column {quoted(sections.name)} names the group that each row is in."
     topics = defaultdict(list)

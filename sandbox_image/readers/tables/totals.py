@@ -109,6 +109,8 @@ class Search:
         for total in (each for each in sums if each.row in near_the_end):
             below = [row for row in range(total.row, self._count) if is_a_line[row]]
             lines = self._ledger.values[: total.row][is_a_line[: total.row]]
+            if not len(lines):
+                continue
             unsure = [
                 r for r in below if not (self._is_marked[r] or self._is_a_statistic(r, lines))
             ]

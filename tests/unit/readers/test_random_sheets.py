@@ -131,3 +131,44 @@ def test_each_cell_is_accounted_for_and_each_sum_is_right_or_in_doubt(read, is_u
         assert is_right or any(each.choices and each.is_warning for each in found.remarks), seed
         warned += [seed] * bool(found.warning)
     assert len(warned) <= most_warned * len(seeds), warned
+
+
+SCRAPS = [
+    *[None] * 9,
+    *[
+        "Oak",
+        "Elm",
+        "Total",
+        "Note: x y",
+        "a,b",
+        'say "hi"',
+        "two\nlines",
+        " pad ",
+        "NA",
+        "-",
+        "---",
+    ],
+    *["1", "2", "3", "6", "007", "1.5", "1,5", "1.234", "(4)", "5%", "$3", "1e9", "inf", "2026"],
+    *["2026-01-05", "03/04/26", "13.04.2026", "5 mai 2026", "32:15", "TRUE", "#REF!", "kg"],
+    *[1, 2, 3, 2.5, 0, True, datetime.date(2026, 1, 5), datetime.time(9), "=A1+A2"],
+]
+
+
+def make_scraps(seed):
+    chance = random.Random(seed)
+    columns = [chance.sample(SCRAPS, chance.randint(1, 3)) for _ in range(chance.randint(1, 5))]
+    rows = [
+        [chance.choice(SCRAPS if chance.random() < 0.25 else own) for own in columns]
+        for _ in range(chance.randint(1, 12))
+    ]
+    rows = [row[: chance.randint(0, 5)] if chance.random() < 0.2 else row for row in rows]
+    if seed % 3 == 0:
+        return workbook(rows), "t.xlsx"
+    csv.writer(text := io.StringIO(), delimiter=chance.choice(",;\t")).writerows(rows)
+    return text.getvalue(), "t.csv"
+
+
+def test_any_jumble_is_read_as_its_code_reads_it_or_else_refused_with_a_cause(read):
+    for seed in range(300):
+        found = read(*make_scraps(seed))
+        assert found.frames or "could not be read" in found.warning, seed
