@@ -204,10 +204,8 @@ class Conversation:
         on_progress: OnProgress,
         cancel: threading.Event,
     ) -> Attachment:
-        turn, (upload,) = (
-            Turn(kind="file"),
-            self._admit([inputs.checked_upload(file, name, read_as)]),
-        )
+        (upload,) = self._admit([inputs.checked_upload(file, name, read_as)])
+        turn = Turn(kind="file")
         with closing(self._in_turn(self._session.attach(turn, upload, cancel), cancel)) as events:
             drain(events, on_progress)
         if not turn.card:

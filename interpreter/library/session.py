@@ -71,12 +71,12 @@ class Session:
     def _get_ready(self, uploads: Sequence[Upload], cancel: threading.Event) -> Events:
         if not uploads:
             yield from self.workspace.prepare(cancel)
-            yield from self.check_old_readings(cancel)
+            yield from self._check_old_readings(cancel)
         for upload in uploads:
             yield from self.attach(turn := Turn(kind="file"), upload, cancel)
             yield from cards.notices(turn.card) if turn.card else ()
 
-    def check_old_readings(self, cancel: threading.Event) -> Events:
+    def _check_old_readings(self, cancel: threading.Event) -> Events:
         """Once for each. The chat keeps its figures, and the card offers today's reading."""
         for turn in [turn for turn in self.transcript.turns if turn.has_an_old_reading]:
             assert turn.card
@@ -84,10 +84,8 @@ class Session:
             if cancel.is_set():
                 return
             with self.transcript.changing(turn):
-                turn.has_an_old_reading, turn.card = (
-                    False,
-                    card.with_doubt(doubt) if doubt else card,
-                )
+                turn.has_an_old_reading = False
+                turn.card = card.with_doubt(doubt) if doubt else card
             if doubt:
                 text = f"{card.name}: {doubt.text} You can choose on the file's card."
                 yield NoticeEvent(kind="warning", text=text)

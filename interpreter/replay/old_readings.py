@@ -5,9 +5,11 @@ So the old reading is used only if it gives all of the notebook's outputs again.
 """
 
 import threading
+from collections.abc import Generator
 from contextlib import closing
 
 from interpreter.core.cards import Attachment, StandInUse, TableCard
+from interpreter.core.events import Event
 from interpreter.core.inputs import Upload
 from interpreter.core.transcript import Transcript
 from interpreter.core.turns import Turn
@@ -30,15 +32,21 @@ def as_pinned(file: NeededFile, upload: Upload) -> Upload | None:
     return upload._replace(pinned=card)
 
 
-def differences(runtime: Runtime, uploads: list[Upload], cancel: threading.Event) -> list[str]:
+def differences(
+    runtime: Runtime, uploads: list[Upload], cancel: threading.Event
+) -> Generator[Event, None, list[str]]:
     """How today's reader would depart from the pinned readings."""
-    session = Session(runtime, Transcript())
+    found, session = [], Session(runtime, Transcript())
     with closing(session.workspace):
         for upload in uploads:
-            drain(session.attach(Turn(kind="file", has_an_old_reading=True), upload, cancel))
-        drain(session.check_old_readings(cancel), lambda _: None)
-    cards = [turn.card for turn in session.transcript.turns if turn.card]
-    return [f"{card.name}: {doubt.text}" for card in cards for doubt in card.doubts]
+            yield from session.attach(turn := Turn(kind="file"), upload, cancel)
+            # A notebook has only the tables that its code used.
+            card = turn.card
+            if doubt := card and (
+                yield from session.workspace.compare(card, cancel, is_whole=False)
+            ):
+                found.append(f"{upload.name}: {doubt.text}")
+    return found
 
 
 def give_the_outputs(

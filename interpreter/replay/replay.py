@@ -99,7 +99,7 @@ class Replay:
         is_renamed = any(name != path.name for name, path in sources.items())
         if self._read_again or is_renamed or not pinned or len(pinned) < len(uploads):
             return uploads
-        differences = old_readings.differences(self._runtime, pinned, self._cancel)
+        differences = yield from old_readings.differences(self._runtime, pinned, self._cancel)
         if not differences:
             return uploads
         if not old_readings.give_the_outputs(self._runtime, self._items, pinned, self._cancel):
@@ -141,9 +141,8 @@ class Replay:
 
     def _attach(self, upload: Upload, path: Path, old: NeededFile) -> Events:
         self._session.workspace.check([upload])
-        drain(
-            self._session.attach(turn := Turn(kind="file"), upload, self._cancel), self._on_progress
-        )
+        turn = Turn(kind="file")
+        drain(self._session.attach(turn, upload, self._cancel), self._on_progress)
         if not (card := turn.card):  # it was cancelled
             return
         self._body.append(card)
@@ -167,10 +166,8 @@ class Replay:
     def _execute(self, block: Block) -> Events:
         # A read that was right for the old file may need options for a new one.
         usual: StandInUse = "if_sure" if self._has_new_files else "never"
-        turn, stand_in = (
-            Turn.own_block(block.code, block.language),
-            "always" if block.as_attached else usual,
-        )
+        stand_in = "always" if block.as_attached else usual
+        turn = Turn.own_block(block.code, block.language)
         for event in self._session.execute(turn, self._cancel, stand_in=stand_in):
             yield event
         assert event.type == "execution"

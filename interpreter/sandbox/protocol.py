@@ -97,6 +97,8 @@ class Compare(_Read):
 
     type: Literal["compare"] = "compare"
     tables: list[Pin]
+    is_whole: bool
+    """Whether those are all that it had."""
 
 
 class WarmUp(_Job):

@@ -130,10 +130,14 @@ class Attachments:
             own and own.card is card and self._journal.contents.get(card.name) is own.version
         )
 
-    def compare(self, card: Attachment, sandbox: Sandbox, cancel: threading.Event) -> Doubt | None:
+    def compare(
+        self, card: Attachment, is_whole: bool, sandbox: Sandbox, cancel: threading.Event
+    ) -> Doubt | None:
         """If the file would not be read today as its card says."""
         room = self._journal.capacity
-        job = Compare(name=card.name, read_as=card.read_as, room=room, tables=_pins(card))
+        job = Compare(
+            name=card.name, read_as=card.read_as, room=room, tables=_pins(card), is_whole=is_whole
+        )
         try:
             difference = _Comparison.model_validate_json(sandbox.run(job, cancel).json).difference
         except ValidationError:

@@ -84,14 +84,14 @@ class Workspace:
         return None
 
     def compare(
-        self, card: Attachment, cancel: threading.Event
+        self, card: Attachment, cancel: threading.Event, is_whole: bool = True
     ) -> Generator[NoticeEvent, None, Doubt | None]:
         """A doubt, if the file would not be read today as its card says."""
         with self._turn(), _unless(cancel):
             is_due = self._attachments.is_current(card)
             if is_due and (sandbox := (yield from self._ready("python", cancel))):
                 yield NoticeEvent(kind="progress", text=f"Checking how {card.name} was read")
-                doubt = self._attachments.compare(card, sandbox, cancel)
+                doubt = self._attachments.compare(card, is_whole, sandbox, cancel)
                 self._lease.state = _state_after(sandbox.outcome().ending)
                 return doubt
         return None

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from .plan import ISO, Boolean, Column, Date, Duration, Number, Serial, Text
+from .plan import COMPACT, ISO, Boolean, Column, Date, Duration, Number, Serial, Text
 
 VALUES = "\0"
 """It stands for the column. `repr` never writes it."""
@@ -40,6 +40,8 @@ def expressions(column: Column, is_large: bool = False) -> Iterator[str]:
 
 
 def dates(date: Date, is_large: bool = False) -> Iterator[str]:
+    if date.formats == COMPACT:  # a workbook holds them as numbers
+        yield f"pd.to_numeric({VALUES}).astype('Int64').astype('string')"
     if date.swaps_natives:
         swapped = "cell.replace(month=cell.day, day=cell.month) if hasattr(cell, 'day') else cell"
         yield f"{VALUES}.map(lambda cell: {swapped})"

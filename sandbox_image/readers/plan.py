@@ -122,7 +122,7 @@ class Native:
 
 
 Type = Text | Number | Date | Serial | Duration | Boolean | Native
-ISO = ("ISO8601",)
+ISO, COMPACT = ("ISO8601",), ("%Y%m%d",)
 
 
 @dataclass

@@ -2,6 +2,7 @@
 
 import re
 from base64 import b64encode
+from collections import Counter
 from typing import Any, Literal
 
 import nbformat
@@ -42,6 +43,12 @@ class Purpose(BaseModel):
 
     @classmethod
     def of_file(cls, card: Attachment) -> "Purpose":
+        """A title is a cell of the file, so it is recorded only where it tells tables apart."""
+        counts = Counter(table.sheet for table in card.tables)
+        tables = [
+            t if counts[t.sheet] > 1 else t.model_copy(update={"title": ""}) for t in card.tables
+        ]
+        card = card.model_copy(update={"tables": tables})
         return cls.model_validate(
             {"role": "file", **card.model_dump(include={"name", "size", "read_as", "tables"})}
         )

@@ -18,7 +18,7 @@ Reader = Callable[[FileRef], bytes | None]
 def export(title: str, turns: list[Turn], read: Reader) -> str:
     blocks = [block for turn in turns for block in turn.executions]
     code = "\n".join(block.code for block in blocks)
-    turns = [_without_unused_sheets(turn, code) for turn in turns]
+    turns = [_without_unused_sheets(turn, code) for turn in turns if not _is_useless(turn, code)]
     needed = needed_code(blocks)
     in_order = iter(needed)
     body = [cell for turn in turns for cell in _cells_of(turn, in_order, read)]
@@ -37,6 +37,10 @@ def preface(title: str, cards: list[Attachment]) -> Cell:
     if any("[pyarrow]" in table.load for card in cards for table in card.tables):
         text += " For large tables, pandas needs `pip install pyarrow`."
     return cells.words(text, "preface")
+
+
+def _is_useless(turn: Turn, code: str) -> bool:
+    return bool(turn.card and not turn.card.is_readable and turn.card.name not in code)
 
 
 def _without_unused_sheets(turn: Turn, code: str) -> Turn:

@@ -55,7 +55,8 @@ def _compare(request: Request, _namespace: dict[str, Any]) -> dict[str, Any]:
         (table["sheet"], table["variable"], pinned[table["variable"]])
         for table in request["tables"]
     ]
-    return {"difference": cards.difference(then, [(each.plan.sheet, each.frame) for each in now])}
+    tables = [(each.plan.sheet, each.frame) for each in now]
+    return {"difference": cards.difference(then, tables, request["is_whole"])}
 
 
 def _read(request: Request) -> readers.Reading:

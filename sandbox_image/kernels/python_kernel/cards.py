@@ -38,7 +38,7 @@ def of_file(reading: Reading, variables: list[tuple[str, str | None]]) -> dict[s
 
 
 def difference(
-    then: list[tuple[str | None, str, Any]], now: list[tuple[str | None, Any]]
+    then: list[tuple[str | None, str, Any]], now: list[tuple[str | None, Any]], is_whole: bool
 ) -> tuple[str, str] | None:
     """What was read then, and what would be now, where they first differ."""
     for sheet, variable, old in then:
@@ -47,7 +47,7 @@ def difference(
             return f"{variable} is one table", counted(len(own), "table")
         if len(own) == 1 and (found := next(_differences(old, own[0]), None)):
             return f"In {variable}, {found[0]}", f"In {variable}, {found[1]}"
-    if len(now) > len(then):
+    if is_whole and len(now) > len(then):
         return counted(len(then), "table"), counted(len(now), "table")
     return None
 

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from pandas._libs.parsers import STR_NA_VALUES
 
 from ..plan import (
+    COMPACT,
     ISO,
     Boolean,
     Choice,
@@ -171,7 +172,7 @@ def _dates_in_numbers(name: str, values: Values, context: Context) -> Type | Non
         return None
     if numbers.between(19_000_101, 20_991_231).all() and not (numbers % 1).any():
         days = pd.to_datetime(numbers.astype(int).astype(str), format="%Y%m%d", errors="coerce")
-        return None if days.hasnans else Date(("%Y%m%d",))
+        return None if days.hasnans else Date(COMPACT)
     found = next((each for ends, each in _SERIALS.items() if numbers.between(*ends).all()), None)
     if found:
         first = numbers.iloc[0]

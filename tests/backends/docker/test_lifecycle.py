@@ -10,6 +10,7 @@ import docker
 import pytest
 
 import interpreter
+from interpreter.core import assets
 from interpreter.sandbox import image
 from interpreter.sandbox.backends.docker import sweep
 from tests.support import host, host_processes, spinning_host, started, wait_until
@@ -136,6 +137,6 @@ def test_parallel_calls_are_kept_apart_and_leak_nothing(containers):
 
 def test_a_missing_seccomp_profile_stops_execution(containers, monkeypatch, tmp_path):
     image.sources()  # they are kept, so only the profile is missed
-    monkeypatch.setattr(image, "__file__", str(tmp_path / "a" / "b" / "image.py"))
+    monkeypatch.setattr(assets, "__file__", str(tmp_path / "a" / "b" / "assets.py"))
     with pytest.raises(interpreter.SandboxError, match=r"profile\.json is missing"):
         interpreter.execute("1")

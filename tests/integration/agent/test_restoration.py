@@ -44,7 +44,7 @@ def test_variables_attachments_and_files_come_back(containers, engine, tmp_path,
         assert look(chat, "kept", "javascript")[0] == "true"
         assert look(chat, "open('out/token', 'rb').read()")[0] == repr(token.data)
         assert look(chat, "sorted(os.listdir())")[0] == str(["a.csv", "chart-1.png", "log", "out"])
-        assert look(chat, "pd.read_csv('a.csv').shape")[0] == "(1, 2)"
+        assert look(chat, "pd.read_csv('a.csv', sep=';').shape")[0] == "(1, 2)"
 
 
 def test_an_interrupted_block_keeps_its_sandbox(chat, containers):

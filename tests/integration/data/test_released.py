@@ -11,6 +11,7 @@ from interpreter.chats.notebook.export import export
 from tests.integration.cli.test_commands import command
 from tests.integration.library.test_chat_service import run, service
 from tests.support import ROOT, wait_until
+from tests.unit.readers.test_other_formats import pd, sheets
 
 RELEASED = ROOT / "tests/released/format_1_misread"
 """Written by the page of the first release. It must never be edited."""
@@ -69,3 +70,17 @@ def test_a_notebook_gives_its_figures_and_offers_todays_reading(folder):
 def test_a_notebooks_reading_is_not_forced_on_a_new_file_of_the_same_name(folder):
     (folder / "staff.csv").write_text("name,pay\nAnn,1\nBo,20\nCy,300\nDi,4000\n")
     assert printed()[0][1] == "4321"
+
+
+def test_a_notebook_of_today_replays_on_its_own_file_with_no_warning(folder):
+    """It has neither the sheet that was not used, nor the file that could not be read."""
+    book = sheets({name: pd.DataFrame({"n": ["$5"]}) for name in ("Used", "Private")})
+    (folder / "book.xlsx").write_bytes(book)
+    with service(folder) as chats:
+        chat = chats.open("c" * 32)
+        for data in (book, b""):
+            chat.upload("book.xlsx", len(data), [data])
+        run(chat, "print(df_used.n.sum())")
+        notebook = export("New", chat.transcript.turns, chat.transcript.read)
+    (folder / "analysis.ipynb").write_text(notebook)
+    assert (printed(), "Private" in notebook) == ((["5"], []), False)

@@ -4,6 +4,9 @@ import json
 
 import pytest
 
+import interpreter
+from interpreter.testing import ScriptedModel
+from tests.support import fenced
 from tests.unit.readers.conftest import workbook
 from tests.unit.readers.test_layout import BUDGET
 from tests.unit.readers.test_other_formats import pd, sheets
@@ -87,3 +90,13 @@ def test_all_sheets_are_there_by_name_and_by_number(desk):
         "print(pd.read_excel('year.xlsx', 'W7').id[0], pd.read_excel('year.xlsx', 2).id[0])"
     )
     assert done.stdout.split() == ["5200", "07", "01"]
+
+
+def test_a_models_block_gets_the_same_table_when_it_is_run_again(engine):
+    model = ScriptedModel(
+        fenced("total = pd.read_csv('a.csv').amount.sum()\nprint(total)"), "Done."
+    )
+    with interpreter.Conversation(model=model) as chat:
+        chat.run("Go on.", files=("a.csv", CONTENT.encode()))
+        chat.execute("import os; os._exit(1)")
+        assert chat.execute("float(total)").value == "1237.0"
