@@ -9,7 +9,7 @@ from interpreter.agent import cards
 from interpreter.chats.notebook import cells
 from interpreter.chats.notebook.cells import Cell
 from interpreter.chats.notebook.export import preface
-from interpreter.chats.notebook.needed_code import with_helpers
+from interpreter.chats.notebook.helper_cells import with_helpers
 from interpreter.core.cards import Attachment, StandInUse
 from interpreter.core.errors import InputError
 from interpreter.core.events import Event, Events, FileEvent, NoticeEvent

@@ -17,6 +17,7 @@ from interpreter.core.results import Execution, Status
 from interpreter.sandbox.protocol import Chunk, Execute, Finished, Job, ProtocolError, Reply, Stream
 
 PRINTED: Final = "stdout", "stderr"
+IN_JSON: Final = "tables", "outline", "report"
 
 
 class _Capture:
@@ -43,7 +44,7 @@ class Block:
         is_full = isinstance(job, Execute) and job.full_output
         text = FULL_OUTPUT_BYTES if is_full else OUTPUT_BYTES
         self.limits: dict[Stream, int] = {"stdout": text, "stderr": text, "value": text}
-        self.limits |= {"tables": LARGEST_JSON_BYTES, "card": LARGEST_JSON_BYTES}
+        self.limits |= dict.fromkeys(IN_JSON, LARGEST_JSON_BYTES)
         self.ended = threading.Event()
         self._started = time.monotonic()
         self.data = {stream: bytearray() for stream in self.limits}

@@ -13,7 +13,7 @@ from interpreter.core.results import Status
 LARGEST_HEADER = 4 << 20
 _LENGTHS = struct.Struct(">II")
 
-Stream = Literal["stdout", "stderr", "value", "tables", "card"]
+Stream = Literal["stdout", "stderr", "value", "tables", "outline", "report"]
 """What a block sends back in chunks, while it runs."""
 _Count = Annotated[int, Field(ge=0, lt=2**63)]
 

@@ -14,11 +14,11 @@ from interpreter.core.results import Execution
 from interpreter.core.threads import POLL_SECONDS, in_the_background
 from interpreter.core.timers import Timer
 from interpreter.sandbox import warm_up
-from interpreter.sandbox.block import Block
+from interpreter.sandbox.block import IN_JSON, Block
 from interpreter.sandbox.client import Client, RefusedError
 from interpreter.sandbox.limiter import Holder
 from interpreter.sandbox.policy import Policy
-from interpreter.sandbox.protocol import FileRequest, Finished, Interrupt, Job, Signal
+from interpreter.sandbox.protocol import FileRequest, Finished, Interrupt, Job, Signal, Stream
 
 # How long the runner gets to stop a block itself before the host kills the sandbox.
 _DEADLINE_GRACE = 3.0
@@ -29,8 +29,8 @@ _CLOSED = "The sandbox was closed."
 
 class Outcome(NamedTuple):
     execution: Execution
-    json: bytes
-    """Untrusted: the block's tables, or the file's card."""
+    json: dict[Stream, bytes]
+    """Untrusted: what it sent besides text, such as the block's tables or the file's card."""
     ending: Finished
 
 
@@ -89,7 +89,7 @@ class Sandbox:
         block = self._last
         assert block
         assert block.ending
-        json = bytes(block.data["tables" if block.job.type == "execute" else "card"])
+        json = {stream: bytes(block.data[stream]) for stream in IN_JSON}
         return Outcome(block.execution(self.proof), json, block.ending)
 
     def expect_load(self) -> None:

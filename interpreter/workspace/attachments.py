@@ -139,7 +139,8 @@ class Attachments:
             name=card.name, read_as=card.read_as, room=room, tables=_pins(card), is_whole=is_whole
         )
         try:
-            difference = _Comparison.model_validate_json(sandbox.run(job, cancel).json).difference
+            report = sandbox.run(job, cancel).json["report"]
+            difference = _Comparison.model_validate_json(report).difference
         except ValidationError:
             return None
         if not difference:
@@ -190,7 +191,7 @@ class Attachments:
 
     def _card(self, upload: Upload, outcome: Outcome) -> Attachment:
         try:
-            card = _Card.model_validate_json(outcome.json)
+            card = _Card.model_validate_json(outcome.json["report"])
         except ValidationError:
             why = _why_there_is_no_card(upload.name, outcome)
             card = _Card(notes=[why], warnings=[why])

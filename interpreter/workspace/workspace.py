@@ -204,7 +204,7 @@ class Workspace:
 
     def _record(self, job: Execute, sandbox: Sandbox) -> tuple[Execution, list[str]]:
         """Fetch and note what the block did. Return that, and what the user must know of it."""
-        done, tables, ending = sandbox.outcome()
+        done, json, ending = sandbox.outcome()
         outputs = Outputs(sandbox, ending, self._journal)
         again = job if done.status == "ok" and job.language not in ending.lost else None
         self._journal.add_block(done, again, outputs.changes, bool(ending.unlisted))
@@ -217,7 +217,7 @@ class Workspace:
                 self._journal.failed_blocks += 1
         self._undelivered |= outputs.files
         made = {"files": list(self._undelivered.values()), "files_left_out": outputs.files_left_out}
-        return done.model_copy(update=made | {"tables": tables_in(tables)}), warnings
+        return done.model_copy(update=made | {"tables": tables_in(json["tables"])}), warnings
 
 
 @contextlib.contextmanager

@@ -6,7 +6,8 @@ from itertools import compress
 
 from interpreter.chats.notebook import cells
 from interpreter.chats.notebook.cells import Cell
-from interpreter.chats.notebook.needed_code import needed_code, with_helpers
+from interpreter.chats.notebook.helper_cells import with_helpers
+from interpreter.chats.notebook.needed_code import needed_code
 from interpreter.core.cards import Attachment
 from interpreter.core.results import Execution
 from interpreter.core.text import listed

@@ -89,7 +89,7 @@ def _run(
                 from . import attachments  # slow, since it needs pandas
 
                 card = attachments.serve(request, namespace)
-                return {"status": "ok", "streams": {"card": json.dumps(card)}}
+                return {"status": "ok", "streams": {"report": json.dumps(card)}}
             if request["type"] == "warm_up":
                 warm_up.carry_out(request["step"], display)
                 return {"status": "ok", "streams": {}}
