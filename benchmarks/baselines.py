@@ -23,7 +23,7 @@ _MOST_COLUMNS = 60
 class Baselines:
     def __init__(self, runtime: Runtime) -> None:
         self._model = runtime.model()
-        list(self._model.prepare())
+        list(self._model.prepare(threading.Event()))
 
     def one_shot(
         self,

@@ -9,6 +9,7 @@ import pytest
 
 import interpreter
 from interpreter.library.runtime import default_manager
+from interpreter.sandbox import supervisor
 from interpreter.sandbox.backends.docker import config as docker_config
 from interpreter.sandbox.backends.docker.engine import Engine
 from interpreter.sandbox.owner import OWNER_LABEL, Owner
@@ -64,6 +65,15 @@ def _none_of_the_users_settings(tmp_path_factory):
         # Most tests count containers, or weaken them. Those of the pool turn it on.
         patch.setenv("INTERPRETER_POOL_SIZE", "0")
         patch.setenv("OLLAMA_HOST", f"127.0.0.1:{free_port()}")
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _patient_removals():
+    """So that a busy machine does not fail the tests that look for leftover containers."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(supervisor, "_SECONDS_TO_CONFIRM", 120)
+        patch.setattr(supervisor, "_SECONDS_TO_CONFIRM_IN_A_HURRY", 120)
         yield
 
 

@@ -17,7 +17,8 @@ from interpreter.core.limits import FULL_OUTPUT_BYTES
 from interpreter.core.text import readable_size
 from interpreter.core.threads import Feed
 
-_SECONDS_BEFORE_SAYING_SO = 3
+# By then a sandbox that hangs has been given up, so what takes the time is the files.
+_SECONDS_BEFORE_SAYING_SO = 4
 
 
 class Follower:

@@ -4,7 +4,7 @@ import contextvars
 import os
 import threading
 from collections.abc import Callable, Generator
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from queue import Empty, SimpleQueue
 from typing import Generic, TypeVar
 
@@ -17,19 +17,29 @@ POLL_SECONDS = 0.05
 def in_the_background(work: Callable[[], _T], name: str = "interpreter") -> Future[_T]:
     """In a thread of its own, which does not keep Python from exiting as an executor's does."""
     outcome = Future[_T]()
-    _thread(work, outcome, name).start()
+    outcome.set_running_or_notify_cancel()
+    in_context = contextvars.copy_context().run
+    threading.Thread(
+        target=in_context, args=[fulfil, outcome, work], name=name, daemon=True
+    ).start()
     return outcome
 
 
-def uninterrupted(work: Callable[[], _T]) -> _T:
-    """Ctrl-C takes effect only once the work has ended."""
-    thread = _thread(work, outcome := Future[_T](), "interpreter")
+def has_finished(outcome: Future[_T], gives_up: Callable[[], bool]) -> bool:
+    """Wait for it. Giving up ends only the wait: a call to a hung server cannot be interrupted."""
+    while not wait([outcome], POLL_SECONDS).done:
+        if gives_up():
+            return False
+    return True
+
+
+def unless_given_up(work: Callable[[], _T], gives_up: Callable[[], bool]) -> _T | None:
+    """What `work` returns, or None if the caller stops waiting for it."""
     try:
-        thread.start()
-        return outcome.result()
-    finally:
-        if thread.is_alive():
-            thread.join()
+        outcome = in_the_background(work)
+    except RuntimeError:  # Python is exiting, and starts no more threads
+        return work()
+    return outcome.result() if has_finished(outcome, gives_up) else None
 
 
 def fulfil(outcome: Future[_T], work: Callable[[], _T]) -> None:
@@ -37,12 +47,6 @@ def fulfil(outcome: Future[_T], work: Callable[[], _T]) -> None:
         outcome.set_result(work())
     except BaseException as error:  # noqa: BLE001  (raised again for whoever waits)
         outcome.set_exception(error)
-
-
-def _thread(work: Callable[[], _T], outcome: Future[_T], name: str) -> threading.Thread:
-    outcome.set_running_or_notify_cancel()
-    in_context = contextvars.copy_context().run
-    return threading.Thread(target=in_context, args=[fulfil, outcome, work], name=name, daemon=True)
 
 
 def after_fork(reset: Callable[[], object]) -> None:

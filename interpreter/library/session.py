@@ -30,7 +30,7 @@ class Session:
         self, turn: Turn, model: Driver, cancel: threading.Event, uploads: Sequence[Upload] = ()
     ) -> Events:
         transcript = self.transcript
-        yield from (transcript.record(turn, notice) for notice in model.prepare())
+        yield from (transcript.record(turn, notice) for notice in model.prepare(cancel))
         self._prompter.check_room(turn, model)
         yield from transcript.recording(turn, self._get_ready(uploads, cancel))
         if uploads:

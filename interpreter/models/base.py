@@ -37,8 +37,8 @@ Chunk = TextEvent | ThinkingEvent | NoticeEvent | NativeCall | End
 class Driver(Protocol):
     """Ollama has one, and a caller's own `Model` is wrapped in one."""
 
-    def prepare(self) -> Iterator[NoticeEvent]:
-        """Make sure that the model can be used, or raise ModelError."""
+    def prepare(self, cancel: threading.Event) -> Iterator[NoticeEvent]:
+        """Make sure that the model can be used, or raise ModelError, unless that is cancelled."""
 
     @property
     def name(self) -> str | None:

@@ -50,7 +50,7 @@ class CustomDriver:
         # The loop does not wait for a reply that it has hung up on, but the next reply does.
         self._one_at_a_time = threading.Lock()
 
-    def prepare(self) -> Iterator[NoticeEvent]:
+    def prepare(self, cancel: threading.Event) -> Iterator[NoticeEvent]:
         return iter(())
 
     def reply(

@@ -1,32 +1,28 @@
 """The host's end of the exchange with a sandbox's runner."""
 
 import contextlib
-import logging
-import os
 import threading
-import time
-from collections.abc import Iterable, Iterator
-from concurrent.futures import Future
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, InvalidStateError
 from queue import Empty, SimpleQueue
 
 from interpreter.core.errors import SandboxError
 from interpreter.core.results import Status
+from interpreter.core.threads import POLL_SECONDS, has_finished
 from interpreter.core.timers import Timer
 from interpreter.sandbox import protocol
-from interpreter.sandbox.backends.base import Process
+from interpreter.sandbox.backends.base import Pipe
 from interpreter.sandbox.block import Block
-from interpreter.sandbox.limiter import Slot
 from interpreter.sandbox.protocol import Answer, FileRequest, ProtocolError, Report, Run
+from interpreter.sandbox.supervisor import Supervisor
 
-_log = logging.getLogger(__name__)
-
+SECONDS_OF_SILENCE = 2.0
+"""A runner that somebody is waiting for has hung if it says nothing for this long."""
 _SECONDS_TO_REPORT = 60
 _SECONDS_TO_ANSWER = 60
-_SECONDS_TO_ANSWER_A_PING = 2
-# A removal that began at once would take the processor from a caller who is about to return.
-_SECONDS_BEFORE_REMOVAL = 0.003
 # Enough to keep the connection busy while the runner is writing.
 _REQUESTS_AHEAD = 3
+_SILENT = "The sandbox stopped answering."
 
 
 class RefusedError(SandboxError):
@@ -34,40 +30,53 @@ class RefusedError(SandboxError):
 
 
 class Client:
-    """It frees the slot once the process is gone."""
-
-    def __init__(self, process: Process, slot: Slot) -> None:
-        self.name, self.slot = process.name, slot
-        self._process, self._pipe = process, process.pipe
-        self._host = os.getpid()  # a forked child must leave its parent's sandbox alone
-        self._killed = self._hung_up = False
+    def __init__(self, supervisor: Supervisor) -> None:
+        self.name, self.supervisor = supervisor.process.name, supervisor
+        self.cut_off: Block | None = None
+        """The block that was running when we hung up."""
+        self._hung_up = False
         self._report: Future[Report | str] = Future()
         self._block: Block | None = None
+        self._bytes_heard = 0
         self._answers_due = threading.Semaphore(0)
         # Text is the reason why no answer will come.
         self._answers: SimpleQueue[tuple[Answer, bytes] | str] = SimpleQueue()
-        threading.Thread(target=self._listen, name="sandbox-reader", daemon=True).start()
 
     @property
     def alive(self) -> bool:
-        return not self._killed and self._host == os.getpid()
+        return not self._hung_up and self.supervisor.is_ours
+
+    def start(self, gives_up: Callable[[], bool]) -> bool:
+        return self.supervisor.start(self._listen, gives_up)
 
     def send(self, request: protocol.Request, payload: bytes = b"") -> None:
-        self._pipe.write(protocol.encode(request, payload))
+        self.supervisor.process.pipe.write(protocol.encode(request, payload))
 
-    def probe(self, sentinel: str) -> Report | str:
-        """The runner's report, or what it did instead."""
+    def probe(self, sentinel: str, gives_up: Callable[[], bool]) -> Report | None:
+        """The runner's report, or None if the caller gave up.
+
+        Raise ProtocolError with what the runner did instead.
+        """
         self.send(protocol.Probe(sentinel=sentinel))
+        silent = f"it was silent for {_SECONDS_TO_REPORT} s"
+        timer = Timer(_SECONDS_TO_REPORT, lambda: self._note_report(silent))
         try:
-            return self._report.result(_SECONDS_TO_REPORT)
-        except TimeoutError:
-            return f"it was silent for {_SECONDS_TO_REPORT} s"
+            report = self._report.result() if has_finished(self._report, gives_up) else None
+        finally:
+            timer.cancel()
+        if isinstance(report, str):
+            raise ProtocolError(report)
+        return report
 
-    def ping(self) -> bool:
+    def ping(self, seconds: float, gives_up: Callable[[], bool]) -> bool:
+        """If it returns False, hang up: the answer would go to the next request."""
         self._answers_due.release()
         self.send(protocol.Signal(type="ping"))
-        with contextlib.suppress(Empty):
-            return not isinstance(self._answers.get(timeout=_SECONDS_TO_ANSWER_A_PING), str)
+        for _ in range(round(seconds / POLL_SECONDS)):
+            with contextlib.suppress(Empty):
+                return not isinstance(self._answers.get(timeout=POLL_SECONDS), str)
+            if gives_up():
+                break
         return False
 
     def expect(self, block: Block) -> None:
@@ -79,93 +88,89 @@ class Client:
     def run(self, block: Block, timeout: float) -> None:
         self.send(Run(block=block.number, job=block.job, timeout=timeout, limits=block.limits))
 
-    def ask(self, requests: Iterable[tuple[FileRequest, bytes]]) -> list[bytes]:
-        """Have things done in the work folder, and return the answers' payloads."""
+    def ask(
+        self, requests: Iterable[tuple[FileRequest, bytes]], is_urgent: Callable[[], bool]
+    ) -> list[bytes]:
+        """Have things done in the work folder, and return the answers' payloads.
+
+        While it is urgent, the transfer goes on only as long as the runner keeps talking.
+        """
         answers: list[tuple[Answer, bytes]] = []
         unanswered = 0
         try:
             for request, payload in requests:
                 self._answers_due.release()
                 unanswered += 1
-                with self._answer_deadline():
+                with self._answer_deadline(is_urgent):
                     self.send(request, payload)
                 if unanswered > _REQUESTS_AHEAD:
-                    answers.append(self._next_answer())
+                    answers.append(self._next_answer(is_urgent))
                     unanswered -= 1
             while unanswered:
-                answers.append(self._next_answer())
+                answers.append(self._next_answer(is_urgent))
                 unanswered -= 1
         finally:
             if unanswered:  # after Ctrl-C, say: the answers would go to the next requests
-                self.kill("crashed", "The sandbox was given up in the middle of a transfer.")
+                self.hang_up("crashed", "The sandbox was given up in the middle of a transfer.")
+                self.supervisor.confirm(in_a_hurry=True)
         if refusal := next((answer.error for answer, _ in answers if answer.error), None):
             raise RefusedError(refusal[:200])
         return [payload for _, payload in answers]
 
-    def kill(self, status: Status, reason: str) -> None:
-        """Destroy the sandbox through its back end, and end the running block with `status`."""
-        self._end(status, reason)
-        if self._host == os.getpid():
-            try:
-                self._process.kill()
-            finally:
-                self.slot.free()
-
-    def kill_quietly(self, status: Status, reason: str) -> None:
-        with contextlib.suppress(SandboxError):  # the owner's `close` tries again, and tells
-            self.kill(status, reason)
-
     def hang_up(self, status: Status, reason: str) -> None:
-        """Like `kill`, but the reading thread waits for the back end in the caller's place."""
-        self._end(status, reason)
+        """End the running block with `status`, and have the sandbox removed. This never waits."""
         self._hung_up = True
-        if not self._pipe.stop_reading():
-            self.kill_quietly(status, reason)
-
-    def _end(self, status: Status, reason: str) -> None:
-        self._killed = self.slot.is_closing = True
         self._answers.put(reason)
-        if self._block:
-            self._block.abort(status, reason)
+        if (block := self._block) and not block.ending:
+            self.cut_off = block
+            block.abort(status, reason)
+        self.supervisor.stop()
 
-    def _next_answer(self) -> tuple[Answer, bytes]:
-        with self._answer_deadline():
+    def _next_answer(self, is_urgent: Callable[[], bool]) -> tuple[Answer, bytes]:
+        with self._answer_deadline(is_urgent):
             answer = self._answers.get() if self.alive else "The sandbox was lost."
         if isinstance(answer, str):
             raise SandboxError(f"{answer} Try again; the conversation goes on in a new one.")
         return answer
 
     @contextlib.contextmanager
-    def _answer_deadline(self) -> Iterator[None]:
-        """A runner that has hung neither answers nor reads. Killing it ends both waits."""
-        reason = "The sandbox stopped answering."
-        timer = Timer(_SECONDS_TO_ANSWER, lambda: self.kill_quietly("crashed", reason))
+    def _answer_deadline(self, is_urgent: Callable[[], bool]) -> Iterator[None]:
+        """A runner that has hung neither answers nor reads. Hanging up ends both waits."""
+        is_over = threading.Event()
+
+        def watch() -> None:
+            # Counted in rounds, so that time in which this process was suspended does not count.
+            waited, silence, heard = 0.0, 0.0, self._bytes_heard
+            while not is_over.wait(POLL_SECONDS):
+                waited += POLL_SECONDS
+                silence = silence + POLL_SECONDS if heard == self._bytes_heard else 0
+                heard = self._bytes_heard
+                if waited > _SECONDS_TO_ANSWER or (silence > SECONDS_OF_SILENCE and is_urgent()):
+                    return self.hang_up("crashed", _SILENT)
+            return None
+
+        timer = Timer(POLL_SECONDS, watch)
         try:
             yield
         finally:
             timer.cancel()
+            is_over.set()
 
-    def _listen(self) -> None:
+    def _listen(self, pipe: Pipe) -> None:
         decoder = protocol.Decoder()
-        cause = "it ended unexpectedly"
+        cause = "its connection ended unexpectedly"
         try:
-            for data in self._pipe.read():
+            for data in pipe.read():
+                self._bytes_heard += len(data)
                 for reply, payload in decoder.feed(data):
                     self._dispatch(reply, payload)
-            if lines := self._pipe.last_words.decode(errors="replace").strip().splitlines():
-                cause += f", saying {lines[-1]!r}"
+            if lines := pipe.last_words.decode(errors="replace").strip().splitlines():
+                cause = f"it ended unexpectedly, saying {lines[-1]!r}"
         except ProtocolError as error:
             cause = f"it sent {error}"
         finally:
-            if not self._report.done():
-                self._report.set_result(cause)
-            if self._hung_up:
-                time.sleep(_SECONDS_BEFORE_REMOVAL)
-            try:
-                self.kill("crashed", f"The sandbox was lost: {cause}.")
-            except SandboxError as error:
-                if self._hung_up:  # or else the owner's `close` tries again, and tells
-                    _log.warning("%s", error)
+            self._note_report(cause)
+            self.hang_up("crashed", f"The sandbox was lost: {cause}.")
 
     def _dispatch(self, reply: protocol.Reply, payload: bytes) -> None:
         if isinstance(reply, Answer) and self._answers_due.acquire(blocking=False):
@@ -173,6 +178,10 @@ class Client:
         elif self._block:
             self._block.accept(reply, payload)
         elif isinstance(reply, Report) and not self._report.done():
-            self._report.set_result(reply)
+            self._note_report(reply)
         else:
             raise ProtocolError("a frame out of turn")
+
+    def _note_report(self, report: Report | str) -> None:
+        with contextlib.suppress(InvalidStateError):  # the first counts
+            self._report.set_result(report)

@@ -1,39 +1,52 @@
 """Starts a sandbox, and hands it over only if it has proven its isolation."""
 
 import logging
-from contextlib import ExitStack
+from collections.abc import Callable
 
 from interpreter.core.diagnosis import Check, Isolation
-from interpreter.core.errors import IsolationError
+from interpreter.core.errors import IsolationError, SandboxError
 from interpreter.sandbox import image
-from interpreter.sandbox.backends.base import Backend, Process
+from interpreter.sandbox.backends.base import Backend
 from interpreter.sandbox.client import Client
 from interpreter.sandbox.isolation import checks
 from interpreter.sandbox.limiter import Slot
 from interpreter.sandbox.owner import private_folder
 from interpreter.sandbox.policy import Policy
+from interpreter.sandbox.protocol import ProtocolError
 from interpreter.sandbox.sandbox import Sandbox
+from interpreter.sandbox.supervisor import Supervisor
 
 _log = logging.getLogger("interpreter.isolation")  # a name that users configure
 
 
-def launch(backend: Backend, policy: Policy, slot: Slot) -> Sandbox:
-    with ExitStack() as on_failure:
-        on_failure.callback(slot.free)
-        process = backend.start(policy)
-        on_failure.callback(process.kill)
-        client = Client(process, slot)
-        isolation = _require(_examine(process, client, policy), process.name, backend)
-        on_failure.pop_all()
-        return Sandbox(client, isolation, policy)
+class GivenUpError(SandboxError):
+    """The caller stopped waiting for a sandbox."""
+
+    def __str__(self) -> str:
+        return "No sandbox was opened, since that was cancelled."
 
 
-def _examine(process: Process, client: Client, policy: Policy) -> list[Check]:
-    with private_folder() as sentinel:
-        report = client.probe(sentinel)
-    if isinstance(report, str):
-        return [checks.check("report", "one from the runner", lambda: f"that {report}")]
-    return [*checks.judge(report, policy, image.marker()), *process.checks()]
+def launch(backend: Backend, policy: Policy, slot: Slot, gives_up: Callable[[], bool]) -> Sandbox:
+    client = Client(Supervisor(backend.process(policy), slot))
+    try:
+        if not (client.start(gives_up) and (found := _examine(client, policy, gives_up))):
+            raise GivenUpError
+        return Sandbox(client, _require(found, client.name, backend), policy)
+    except BaseException:
+        client.hang_up("cancelled", "The sandbox did not open.")
+        client.supervisor.wait()
+        raise
+
+
+def _examine(client: Client, policy: Policy, gives_up: Callable[[], bool]) -> list[Check] | None:
+    try:
+        with private_folder() as sentinel:
+            report = client.probe(sentinel, gives_up)
+    except ProtocolError as error:
+        instead = f"that {error}"
+        return [checks.check("report", "one from the runner", lambda: instead)]
+    process = client.supervisor.process
+    return [*checks.judge(report, policy, image.marker()), *process.checks()] if report else None
 
 
 def _require(found: list[Check], sandbox: str, backend: Backend) -> Isolation:

@@ -14,7 +14,9 @@ from queue import Empty, SimpleQueue
 from typing import TypeVar
 
 from interpreter.core.errors import SandboxError
-from interpreter.core.threads import POLL_SECONDS
+from interpreter.core.threads import POLL_SECONDS, unless_given_up
+
+_SECONDS_FOR_REMOVALS = 60
 
 _T = TypeVar("_T")
 Line = list[SimpleQueue[None]]
@@ -43,13 +45,21 @@ class Holder:
 
 @dataclass(eq=False)
 class Slot:
-    """Taken before a sandbox is started, and freed once it is gone."""
+    """Taken before a sandbox is started, and freed once the engine confirms that it is gone."""
 
     limiter: "Limiter"
     holder: Holder
-    is_closing: bool = False
+    closing_since: float = math.inf
+
+    @property
+    def is_closing(self) -> bool:
+        return self.closing_since < math.inf
+
+    def mark_closing(self) -> None:
+        self.closing_since = min(self.closing_since, time.monotonic())
 
     def free(self) -> None:
+        self.limiter.is_stalled = False
         self.limiter.taken.discard(self)
         _wake_the_first(self.limiter.line)
 
@@ -58,6 +68,8 @@ class Limiter:
     def __init__(self) -> None:
         self.taken: set[Slot] = set()
         self.line: Line = []
+        self.is_stalled = False
+        """The engine has kept somebody waiting for a removal, so others need not wait as well."""
 
     def is_full(self, limit: int) -> bool:
         return len(self.taken) >= limit
@@ -113,7 +125,7 @@ def _first_in(
     try:
         while not (found := attempt() if (is_first := line[0] is wake_up) else None):
             if is_first and has_waited:
-                _make_room(taken(), limit)
+                _make_room(taken(), limit, gives_up)
             with contextlib.suppress(Empty):
                 wake_up.get(timeout=POLL_SECONDS)
                 continue
@@ -134,10 +146,17 @@ def _wake_the_first(line: Line) -> None:
         wake_up.put(None)
 
 
-def _make_room(slots: set[Slot], limit: int) -> None:
+def _make_room(slots: set[Slot], limit: int, gives_up: Callable[[], bool]) -> None:
     """Or conversations that were left open could keep everybody else waiting."""
+    now = time.monotonic()
+    stuck = {slot for slot in slots if now > slot.closing_since + _SECONDS_FOR_REMOVALS}
+    if len(stuck) >= limit:
+        raise SandboxError(
+            f"No sandbox can start, since the removal of the last {len(stuck)} is not confirmed. "
+            "Docker has stopped answering: restart it."
+        )
     holders = [slot.holder for slot in slots if not slot.is_closing]
-    if len(holders) >= limit:
-        for holder in sorted(holders, key=lambda each: each.evictable_from):
-            if holder.evictable_from <= time.monotonic() and holder.evict():
-                return
+    idle = [holder for holder in holders if holder.evictable_from <= now]
+    if idle and len(holders) + len(stuck) >= limit:
+        idle.sort(key=lambda holder: holder.evictable_from)
+        unless_given_up(lambda: any(holder.evict() for holder in idle), gives_up)

@@ -9,6 +9,7 @@ from interpreter.sandbox.limiter import Limiter
 from interpreter.sandbox.pool import Pool
 
 _MOST_POOLS = 3
+_SECONDS_TO_EMPTY = 3
 
 
 class Manager:
@@ -41,7 +42,7 @@ class Manager:
             alive = {each: old for each, old in self._pools.items() if old.thread.is_alive()}
             self._pools = alive | {key: pool}
 
-    def empty_pools(self, seconds: float = 3) -> None:
+    def empty_pools(self, seconds: float = _SECONDS_TO_EMPTY) -> None:
         """Wait that long for the spares to be gone. They end by themselves in any case."""
         deadline = time.monotonic() + seconds
         with self._lock:
@@ -55,4 +56,4 @@ class Manager:
     def shut_down(self) -> None:
         self.is_exiting = True
         with contextlib.suppress(KeyboardInterrupt):
-            self.empty_pools()
+            self.empty_pools(0 if self.limiter.is_stalled else _SECONDS_TO_EMPTY)

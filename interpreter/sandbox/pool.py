@@ -5,12 +5,14 @@ import logging
 import math
 import threading
 import time
+from collections.abc import Callable
 from contextlib import closing
 
 from interpreter.core import cpu_usage
 from interpreter.core.errors import SandboxError
 from interpreter.core.settings import Settings
 from interpreter.sandbox.backends.base import Backend
+from interpreter.sandbox.client import SECONDS_OF_SILENCE
 from interpreter.sandbox.launch import launch
 from interpreter.sandbox.limiter import Holder, Limiter
 from interpreter.sandbox.policy import Policy
@@ -20,6 +22,7 @@ _log = logging.getLogger(__name__)
 
 _MOST_FAILURES_IN_A_ROW = 3
 _SECONDS_BETWEEN_ROUNDS = 0.25
+_LEAST_SECONDS_FOR_A_PING = 0.2
 _SECONDS_BETWEEN_LOOKS_AT_THE_IMAGE = 2
 
 
@@ -51,11 +54,15 @@ class Pool:
         self._settings, self._has_begun = settings, True
         self.expires_at = time.monotonic() + settings.idle_timeout
 
-    def take(self) -> Sandbox | None:
-        """The warmest spare that still answers."""
+    def take(self, gives_up: Callable[[], bool]) -> Sandbox | None:
+        """The warmest spare that still answers. Several that hang cost little more than one."""
+        deadline = time.monotonic() + SECONDS_OF_SILENCE
         for spare in sorted(self.spares, key=lambda each: len(each.steps_left)):
-            if self._withdraw(spare) and spare.is_still_there():
+            seconds = max(deadline - time.monotonic(), _LEAST_SECONDS_FOR_A_PING)
+            if self._withdraw(spare) and spare.is_still_there(gives_up, seconds):
                 return spare
+            if gives_up():
+                break
         return None
 
     def close(self) -> None:
@@ -98,7 +105,7 @@ class Pool:
         most = self._settings.max_sandboxes
         if len(self.spares) < self._settings.pool_size and not self._limiter.is_full(most):
             slot = self._limiter.acquire(self._holder, most, lambda: True, lambda: None)
-            self.spares.append(launch(self._backend, self.policy, slot))
+            self.spares.append(launch(self._backend, self.policy, slot, self.closed.is_set))
             return True
         for spare in self.spares.copy():
             if spare.steps_left and self._withdraw(spare):

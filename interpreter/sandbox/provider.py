@@ -7,11 +7,12 @@ from functools import cached_property, partial
 
 from interpreter.core.events import NoticeEvent
 from interpreter.core.settings import Settings
+from interpreter.core.threads import unless_given_up
 from interpreter.sandbox.backends.base import Backend
-from interpreter.sandbox.launch import launch
+from interpreter.sandbox.launch import GivenUpError, launch
 from interpreter.sandbox.limiter import Holder, Slot
 from interpreter.sandbox.manager import Manager
-from interpreter.sandbox.policy import WORK_FOLDER, choose_policy, wanted_policy
+from interpreter.sandbox.policy import WORK_FOLDER, Policy, choose_policy, wanted_policy
 from interpreter.sandbox.pool import Pool
 from interpreter.sandbox.sandbox import Sandbox
 
@@ -41,26 +42,40 @@ class Provider:
 
     def prepare(self, cancel: threading.Event) -> Iterator[NoticeEvent]:
         """Do the slow, one-time work that `open` depends on."""
-        if self._has_a_spare:
+        if self._has_a_spare or cancel.is_set():
             return
-        choose_policy(self.settings, self.backend.cpus)  # refuse it before any long wait
-        if not self.backend.image_id():
+        if unless_given_up(partial(self._needs_a_build, self.backend), cancel.is_set):
             yield from self.backend.build_image(cancel)
 
-    def open(self, holder: Holder, gives_up: Callable[[], bool] = lambda: False) -> Sandbox:
-        """A sandbox that nobody has used, once it has proven its isolation."""
-        settings, limiter = self.settings, self._manager.limiter
+    def open(
+        self, holder: Holder, gives_up: Callable[[], bool] = lambda: False, waits: bool = True
+    ) -> Sandbox:
+        """A sandbox that nobody has used, once it has proven its isolation.
+
+        Unless it `waits`, it does not stay in line when all are in use.
+        """
+        settings, limiter, backend = self.settings, self._manager.limiter, self.backend
         if pool := self.pool:
             pool.renew(settings)
-        policy = pool.policy if pool else choose_policy(settings, self.backend.cpus)
+        policy = pool.policy if pool else unless_given_up(partial(self._fitted, backend), gives_up)
+        if not policy:
+            raise GivenUpError
         if settings.pool_size and not pool:
-            new_pool = partial(Pool, self.backend, policy, limiter, settings)
-            self._manager.start_pool(self._key, new_pool)
-        take_spare = partial(self._take_spare, holder)
-        found = limiter.acquire(holder, settings.max_sandboxes, gives_up, take_spare)
+            self._manager.start_pool(self._key, partial(Pool, backend, policy, limiter, settings))
+        take_spare = partial(self._take_spare, holder, gives_up)
+        leaves_the_line = gives_up if waits else lambda: True
+        found = limiter.acquire(holder, settings.max_sandboxes, leaves_the_line, take_spare)
         if isinstance(found, Slot):
-            return self._hand_over(launch(self.backend, policy, found), holder)
+            found = self._hand_over(launch(backend, policy, found, gives_up), holder)
+        found.heed(gives_up)
         return found
+
+    def _fitted(self, backend: Backend) -> Policy:
+        return choose_policy(self.settings, backend.cpus)
+
+    def _needs_a_build(self, backend: Backend) -> bool:
+        self._fitted(backend)  # refuse the settings before any long wait
+        return not backend.image_id()
 
     @cached_property
     def _key(self) -> Hashable:
@@ -71,8 +86,8 @@ class Provider:
     def _has_a_spare(self) -> bool:
         return bool((pool := self.pool) and pool.spares)
 
-    def _take_spare(self, holder: Holder) -> Sandbox | None:
-        spare = pool.take() if (pool := self.pool) else None
+    def _take_spare(self, holder: Holder, gives_up: Callable[[], bool]) -> Sandbox | None:
+        spare = pool.take(gives_up) if (pool := self.pool) else None
         return spare and self._hand_over(spare, holder)
 
     def _hand_over(self, sandbox: Sandbox, holder: Holder) -> Sandbox:

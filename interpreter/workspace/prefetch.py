@@ -5,12 +5,13 @@ import threading
 from concurrent.futures import wait
 
 from interpreter.core import cpu_usage
-from interpreter.core.threads import POLL_SECONDS, in_the_background
+from interpreter.core.threads import has_finished, in_the_background
 from interpreter.sandbox.limiter import Holder
 from interpreter.sandbox.provider import Provider
 from interpreter.sandbox.sandbox import Sandbox
 
-_SECONDS_TO_FINISH_OPENING = 10
+# It is over sooner, unless garbage collection has called us from the very thread that we wait for.
+_SECONDS_TO_GIVE_UP = 10
 
 
 class Prefetch:
@@ -25,24 +26,24 @@ class Prefetch:
     def take(self, cancel: threading.Event) -> Sandbox | None:
         """As warm as it has become."""
         self._wanted = True
-        while not (self._work.done() or cancel.is_set()):
-            wait([self._work], POLL_SECONDS)
-        if self._work.done() and self.sandbox and self.sandbox.is_still_there():
-            return self.sandbox
+        is_ready = has_finished(self._work, cancel.is_set)
+        if is_ready and (sandbox := self.sandbox) and sandbox.is_still_there(cancel.is_set):
+            sandbox.heed(cancel.is_set)
+            return sandbox
         self.abandon()
         return None
 
     def abandon(self) -> None:
         self._abandoned = True
         if not self.sandbox and self._process == os.getpid():
-            wait([self._work], _SECONDS_TO_FINISH_OPENING)
+            wait([self._work], _SECONDS_TO_GIVE_UP)
         if self.sandbox:
             self.sandbox.close()
 
     def _get_ready(self, provider: Provider, holder: Holder) -> None:
         with cpu_usage.using(cpu_usage.CORES_OF_A_SANDBOX):
             # No code may come, so it is not worth waiting in line for.
-            sandbox = self.sandbox = provider.open(holder, gives_up=lambda: True)
+            sandbox = self.sandbox = provider.open(holder, lambda: self._abandoned, waits=False)
             while sandbox.steps_left and not (self._wanted or self._abandoned):
                 sandbox.warm_up()
             if self._abandoned:

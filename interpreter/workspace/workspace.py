@@ -161,6 +161,7 @@ class Workspace:
         if self._fresh:
             self._journal.forget_blocks()
         elif sandbox := lease.usable():
+            sandbox.heed(cancel.is_set)
             return None if cancel.is_set() else sandbox
         self._journal.temp_files.clear()
         cause, restoration = lease.state, Restoration(self._journal, cancel)

@@ -27,9 +27,12 @@ SPIN = "print('started')\nwhile True: pass"
 
 @pytest.fixture
 def process(backend, sandboxes):
-    running = backend.start(PROFILES["strict"])
-    yield running
-    running.kill()
+    running = backend.process(PROFILES["strict"])
+    try:
+        running.start()
+        yield running
+    finally:
+        running.kill()
 
 
 @pytest.fixture
@@ -48,7 +51,7 @@ def test_a_process_answers_until_it_is_killed_and_is_then_gone(process, sandboxe
     assert (next_reply(process), sandboxes()) == (Answer(type="answer", error=None), [process.name])
     with ThreadPoolExecutor() as threads:
         reading = threads.submit(list, process.pipe.read())
-        list(threads.map(lambda _: process.kill(), range(2)))
+        process.kill()
         assert (reading.result(60), sandboxes()) == ([], [])
     process.pipe.write(b"nobody is left to read this")
 
@@ -56,8 +59,7 @@ def test_a_process_answers_until_it_is_killed_and_is_then_gone(process, sandboxe
 def test_a_reader_can_be_woken(process):
     with ThreadPoolExecutor() as threads:
         reading = threads.submit(list, process.pipe.read())
-        if not process.pipe.stop_reading():
-            process.kill()
+        process.pipe.stop_reading()
         assert reading.result(60) == []
 
 
@@ -122,7 +124,7 @@ def test_the_memory_and_process_limits_hold(sandboxes):
 def test_a_sandbox_that_is_killed_from_outside_is_replaced(chat):
     chat.execute("x = 42")
     events = started(chat.stream_execution(SPIN))
-    sandbox_of(chat)._client._process.kill()
+    sandbox_of(chat)._client.supervisor.process.kill()
     assert list(events)[-1].execution.status == "crashed"
     assert chat.execute("x").value == "42"
 

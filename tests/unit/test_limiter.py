@@ -38,7 +38,7 @@ def test_a_short_pause_costs_no_slot(limiter):
 
 def test_nobody_is_evicted_while_a_slot_is_about_to_be_free(limiter):
     closing, idle = take(limiter, 2), take(limiter, 2, -math.inf)
-    closing.is_closing = True
+    closing.mark_closing()
     with pytest.raises(SandboxError):
         take(limiter, 2)
     assert idle in limiter.taken

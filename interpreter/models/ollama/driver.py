@@ -3,7 +3,7 @@
 import re
 import threading
 from collections.abc import AsyncIterator, Callable, Generator, Iterator, Sequence
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 import httpx
@@ -13,6 +13,7 @@ from interpreter.core import cpu_usage
 from interpreter.core.events import NoticeEvent
 from interpreter.core.messages import Message
 from interpreter.core.settings import Settings
+from interpreter.core.threads import unless_given_up
 from interpreter.models.base import Chunk, NativeCall, TooLongError, room_for_a_prompt
 from interpreter.models.ollama import catalog, connection
 from interpreter.models.ollama.connection import ServerError
@@ -30,14 +31,10 @@ class OllamaDriver:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._is_announced = bool(settings.model)
+        self._choice: catalog.Choice | None = None
 
-    @cached_property
-    def choice(self) -> catalog.Choice:
-        return catalog.choose(self._settings)
-
-    def prepare(self) -> Iterator[NoticeEvent]:
-        choice = self.choice
-        if self._is_announced:
+    def prepare(self, cancel: threading.Event) -> Iterator[NoticeEvent]:
+        if not (choice := self._choose(cancel)) or self._is_announced:
             return
         self._is_announced = True
         text = f"Using {choice.name}."
@@ -49,8 +46,8 @@ class OllamaDriver:
         yield NoticeEvent(text=text)
 
     @property
-    def name(self) -> str:
-        return self.choice.name
+    def name(self) -> str | None:
+        return self._choice.name if self._choice else self._settings.model
 
     @property
     def longest_prompt(self) -> int:
@@ -59,14 +56,17 @@ class OllamaDriver:
     def reply(
         self, messages: Sequence[Message], cancel: threading.Event, retry: int = 0
     ) -> Generator[Chunk, None, None]:
-        with connection.explained(self._settings.ollama_host):
-            yield from stream_from(partial(self._chat, self._request(messages, retry)), cancel)
+        if choice := self._choose(cancel):
+            request = self._request(choice, messages, retry)
+            with connection.explained(self._settings.ollama_host):
+                yield from stream_from(partial(self._chat, request), cancel)
 
     def load(self) -> None:
         """A request with no prompt. With another window, the first question would load it again."""
-        if self.choice.in_cloud:
+        self._choice = self._choice or catalog.choose(self._settings)
+        if self._choice.in_cloud:
             return
-        request = {"model": self.choice.name, "stream": False, "keep_alive": _KEEP_ALIVE}
+        request = {"model": self._choice.name, "stream": False, "keep_alive": _KEEP_ALIVE}
         with connection.connected(self._settings.ollama_host, connection.PATIENCE_SECONDS) as http:
             response = http.post(
                 "/api/generate", json=request | {"options": {"num_ctx": self._window}}
@@ -74,18 +74,25 @@ class OllamaDriver:
             if not response.is_success:
                 raise ServerError(response.text, response.status_code)
 
+    def _choose(self, cancel: threading.Event) -> catalog.Choice | None:
+        choose = partial(catalog.choose, self._settings)
+        self._choice = self._choice or unless_given_up(choose, cancel.is_set)
+        return self._choice
+
     @property
     def _window(self) -> int:
-        """It never changes, since Ollama would load the model again."""
+        """Once a model is chosen it never changes, since Ollama would load the model again."""
         wanted = self._settings.context_tokens
-        return min(wanted, self.choice.context_tokens or wanted)
+        return min(wanted, (self._choice and self._choice.context_tokens) or wanted)
 
-    def _request(self, messages: Sequence[Message], retry: int) -> dict[str, Any]:
+    def _request(
+        self, choice: catalog.Choice, messages: Sequence[Message], retry: int
+    ) -> dict[str, Any]:
         return {
-            "model": self.choice.name,
+            "model": choice.name,
             "messages": [message.as_dict() for message in messages],
             "stream": True,
-            "think": "low" if self.choice.family == "gptoss" else False,  # it has no "off"
+            "think": "low" if choice.family == "gptoss" else False,  # it has no "off"
             "keep_alive": _KEEP_ALIVE,
             # Fail rather than drop messages.
             "truncate": False,

@@ -5,9 +5,14 @@ from collections.abc import Callable, Collection, Hashable, Iterator
 from typing import Protocol
 
 from interpreter.core.diagnosis import Check, Cleanup
+from interpreter.core.errors import SandboxError
 from interpreter.core.events import NoticeEvent
 from interpreter.sandbox.packages import Packages
 from interpreter.sandbox.policy import Policy
+
+
+class UnreachableError(SandboxError):
+    """The engine gave no answer, which is not the same as refusing."""
 
 
 class Pipe(Protocol):
@@ -22,14 +27,20 @@ class Pipe(Protocol):
     def read(self) -> Iterator[bytes]:
         """Yield the process's output until it ends."""
 
-    def stop_reading(self) -> bool:
-        """End `read` without waiting for anything. False if this pipe cannot."""
+    def stop_reading(self) -> None:
+        """End `read`, without waiting for anything. Any thread may call this, many times."""
 
 
 class Process(Protocol):
-    """The runner of one sandbox. It must end when its host does."""
+    """The runner of one sandbox. It must end when its host does.
+
+    One thread starts it and later kills it. Both may block for long if the engine hangs.
+    """
 
     name: str
+
+    def start(self) -> None:
+        """It must be killed afterwards even if this raises, since it may have half started."""
 
     @property
     def pipe(self) -> Pipe: ...
@@ -38,7 +49,7 @@ class Process(Protocol):
         """What only the back end can add to the proof."""
 
     def kill(self) -> None:
-        """Return once it is gone, or raise SandboxError. Any thread may call this, many times."""
+        """Return once it is gone, or raise SandboxError. After UnreachableError, call it again."""
 
 
 class Backend(Protocol):
@@ -61,8 +72,8 @@ class Backend(Protocol):
 
     def change_packages(self, change: Callable[[Packages], Packages]) -> Iterator[NoticeEvent]: ...
 
-    def start(self, policy: Policy) -> Process:
-        """If this raises, even for Ctrl-C, nothing is left running."""
+    def process(self, policy: Policy) -> Process:
+        """One that is yet to be started. This asks nothing of the engine."""
 
     def remedy(self, failed: Check, among: list[Check]) -> str: ...
 

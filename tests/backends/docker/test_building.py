@@ -1,7 +1,10 @@
+import json
+
 import pytest
 
 import interpreter
 from interpreter.sandbox import image
+from interpreter.sandbox.backends.docker import build
 from interpreter.sandbox.backends.docker.engine import Engine
 
 pytestmark = pytest.mark.also_on("podman")
@@ -25,10 +28,19 @@ def test_a_failed_build_shows_its_log(containers, monkeypatch):
         interpreter.execute("1", image="local-code-interpreter-test:failed")
 
 
-@pytest.mark.filterwarnings("ignore:docker-credential-absent")
-def test_a_missing_credential_helper_is_explained(containers, monkeypatch, tmp_path):
+@pytest.mark.parametrize(
+    "config",
+    [{"credsStore": "absent"}, {"credHelpers": {"registry.example": "absent"}}],
+    ids=["for all", "for another registry"],
+)
+def test_a_broken_credential_helper_does_not_stop_a_build(
+    containers, engine, monkeypatch, tmp_path, config
+):
     monkeypatch.setenv("DOCKER_HOST", Engine().address)
     monkeypatch.setenv("DOCKER_CONFIG", str(tmp_path))
-    (tmp_path / "config.json").write_text('{"credsStore": "absent"}')
-    with pytest.raises(interpreter.SandboxError, match="remove credsStore"):
-        interpreter.build_image(image="local-code-interpreter-test:failed")
+    (tmp_path / "config.json").write_text(json.dumps(config))
+    monkeypatch.setattr(build, "BOOTSTRAPPED_BASE", "local-code-interpreter-test:absent")
+    recipe, name = f"FROM {image.default_name()}\n", "local-code-interpreter-test:no-login"
+    monkeypatch.setattr(image, "sources", lambda: {"Dockerfile": recipe.encode()})
+    interpreter.build_image(image=name)
+    engine.remove_image(name)

@@ -91,13 +91,13 @@ def test_an_abandoned_stream_stops_its_code_and_the_conversation_goes_on(chat):
     assert chat.execute("kept").value == "1"
 
 
-def test_a_removal_that_did_not_happen_is_reported(containers, engine, monkeypatch, weaken):
+def test_a_removal_that_did_not_happen_is_reported(containers, caplog, monkeypatch, weaken):
     weaken(host(AutoRemove=False))
     with monkeypatch.context() as patch:
         patch.setattr(sweep, "_SECONDS_TO_DISAPPEAR", 0.1)
         patch.setattr(docker.APIClient, "remove_container", lambda *_, **__: None)
-        with pytest.raises(interpreter.SandboxError, match=r"still there\. Run `docker rm"):
-            interpreter.execute("1")
+        assert interpreter.execute("1").value == "1"
+        assert "still there. Run `docker rm" in caplog.text
         assert containers()
     interpreter.clean()
     assert not containers()

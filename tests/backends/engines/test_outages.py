@@ -3,6 +3,7 @@
 import pytest
 
 import interpreter
+from interpreter.library.runtime import default_manager
 from tests.support import host_processes, started, wait_until
 
 SPIN = "print('started')\nwhile True: pass"
@@ -13,6 +14,7 @@ def daemon(remote_docker, containers):
     yield remote_docker
     if remote_docker.live_restore or remote_docker.process.poll() is not None:
         remote_docker.restart(live_restore=False)
+    wait_until(lambda: not any(slot.is_closing for slot in default_manager.limiter.taken.copy()))
 
 
 @pytest.mark.parametrize(

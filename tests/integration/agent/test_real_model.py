@@ -57,7 +57,7 @@ def test_the_real_server_does_not_know_an_unknown_model(real_ollama):
 
 def test_the_real_server_refuses_a_long_history_and_counts_about_as_we_do(real_ollama):
     model = OllamaDriver(load_settings({"model": STAND_IN, "ollama_host": real_ollama}))
-    list(model.prepare())
+    list(model.prepare(threading.Event()))
     opening, question = prompts.opening("", fresh=False)[0].messages[0], Message.of("user", "Hello")
     with pytest.raises(TooLongError):
         list(model.reply([opening, Message.of("user", "7 " * 9000), question], threading.Event()))

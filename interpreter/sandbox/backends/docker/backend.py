@@ -4,7 +4,6 @@ import os
 import threading
 from collections.abc import Callable, Collection, Hashable, Iterator
 from contextlib import closing
-from functools import cached_property
 
 from interpreter.core.diagnosis import Check, Cleanup
 from interpreter.core.events import NoticeEvent
@@ -25,6 +24,7 @@ class DockerBackend:
         self._runtime = settings.runtime
         self.image = settings.image or image.default_name()
         self.key: Hashable = find_address(self._environment), self.image
+        self._known_traits: Traits | None = None
 
     @property
     def cpus(self) -> int:
@@ -49,8 +49,8 @@ class DockerBackend:
         if (wanted := change(earlier)) != present:
             yield from build.build(self._connect, self.image, threading.Event(), wanted)
 
-    def start(self, policy: Policy) -> Container:
-        return Container(self._connect(), self.image, policy)
+    def process(self, policy: Policy) -> Container:
+        return Container(self._connect, self.image, policy)
 
     def remedy(self, failed: Check, among: list[Check]) -> str:
         return remedies.for_check(failed, among, self._traits.runtime_for(self._runtime))
@@ -62,10 +62,13 @@ class DockerBackend:
     def sweep(self) -> Cleanup:
         return sweep.sweep(self._connect)
 
-    @cached_property
+    @property
     def _traits(self) -> Traits:
-        with closing(self._connect()) as engine:
-            return engine.traits
+        """Python 3.11's `cached_property` has one lock, which a hung engine would hold for all."""
+        if not self._known_traits:
+            with closing(self._connect()) as engine:
+                self._known_traits = engine.traits
+        return self._known_traits
 
     def _connect(self) -> Engine:
         return Engine(self._environment)

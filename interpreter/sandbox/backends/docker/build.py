@@ -6,11 +6,13 @@ import re
 import ssl
 import tarfile
 import threading
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
+import docker.auth
 import docker.errors
 
 from interpreter.core.errors import SandboxError
@@ -18,7 +20,7 @@ from interpreter.core.events import NoticeEvent
 from interpreter.core.threads import Feed
 from interpreter.sandbox import image
 from interpreter.sandbox.backends.docker import images
-from interpreter.sandbox.backends.docker.engine import Engine
+from interpreter.sandbox.backends.docker.engine import FAULTS, Engine
 from interpreter.sandbox.packages import Packages
 
 # Where no container registry answers, Debian is bootstrapped under this name and used instead.
@@ -57,7 +59,7 @@ def _replacing(engine: Engine, name: str) -> Iterator[None]:
     with engine.explained(f"look up the image {name}"):
         before = engine.api.images(name, quiet=True) if ":" in name else []
     yield
-    with suppress(docker.errors.DockerException, OSError):
+    with suppress(*FAULTS):
         for old in {*before} & {*engine.api.images(quiet=True, filters={"dangling": True})}:
             engine.api.remove_image(old)
 
@@ -68,6 +70,7 @@ def _build(engine: Engine, name: str, added: Packages) -> Iterator[NoticeEvent]:
     arguments |= {key: os.environ[key] for key in _PASSED_TO_THE_BUILD if os.environ.get(key)}
     if images.identity(engine, BOOTSTRAPPED_BASE):
         arguments["BASE_IMAGE"] = BOOTSTRAPPED_BASE
+    login_fault = _log_in(engine, is_needed="BASE_IMAGE" not in arguments)
     log: deque[str] = deque(maxlen=6)
     fraction = 0.0
     with engine.explained("build the sandbox image"):
@@ -84,7 +87,8 @@ def _build(engine: Engine, name: str, added: Packages) -> Iterator[NoticeEvent]:
             decode=True,
         ):
             if "error" in entry:
-                raise SandboxError(_explain_failure(entry["error"], "\n".join(log), added))
+                ending = "\n".join(log)
+                raise SandboxError(_explain_failure(entry["error"], ending, added, login_fault))
             line = re.sub(r"\x1b\[\d*m", "", entry.get("stream", "")).strip()
             log.extend(line.splitlines())
             if step := re.match(r"Step (\d+)/(\d+)", line, re.IGNORECASE):
@@ -93,6 +97,27 @@ def _build(engine: Engine, name: str, added: Packages) -> Iterator[NoticeEvent]:
             elif package := re.match(r"(?:Unpacking|Collecting) ([\w.+-]+)", line):
                 yield _progress(f"installing {package[1]}", fraction)
     yield _progress("done", 1.0)
+
+
+def _log_in(engine: Engine, is_needed: bool) -> str:
+    """Give the build the user's Docker Hub login and no other. Say why not, if that fails.
+
+    The SDK would ask every credential helper, and fail if one did. The base image is public, so a
+    login only raises the limit on downloads.
+    """
+    login, fault = None, ""
+    try:
+        with warnings.catch_warnings(action="ignore"):  # it warns of a helper that is missing
+            login = docker.auth.load_config().resolve_authconfig() if is_needed else None
+    except (docker.errors.DockerException, OSError, LookupError, ValueError) as error:
+        fault = (
+            f"Your Docker Hub login was not used, since its credential helper failed "
+            f"({str(error.__cause__ or error).strip()}): install or repair the one that "
+            "~/.docker/config.json names. "
+        )
+    only_this = {"auths": {docker.auth.INDEX_URL: login or {}}}
+    engine.api._auth_configs = docker.auth.AuthConfig(only_this)  # type: ignore[attr-defined]
+    return fault
 
 
 def _build_context() -> io.BytesIO:
@@ -117,11 +142,11 @@ def _progress(detail: str, fraction: float) -> NoticeEvent:
     return NoticeEvent(kind="progress", text=text, fraction=fraction)
 
 
-def _explain_failure(error: str, log: str, added: Packages) -> str:
+def _explain_failure(error: str, log: str, added: Packages, login_fault: str) -> str:
     if re.match(r"(?i)step \S+ ?: FROM|trying to pull", log.rpartition("\n")[2]):
         return (
             f"The sandbox's base image could not be downloaded: {error}. Check Docker's network. "
-            "Where no registry answers, run scripts/start, or: "
+            f"{login_fault}Where no registry answers, run scripts/start, or: "
             f"mmdebstrap --variant=minbase trixie - | docker import - {BOOTSTRAPPED_BASE}"
         )
     if "install.sh added" in error:

@@ -11,17 +11,17 @@ import docker.errors
 import requests
 from docker.constants import MINIMUM_DOCKER_API_VERSION
 from docker.context.api import ContextAPI
-from docker.credentials.errors import StoreError
 from requests.adapters import HTTPAdapter
 
 from interpreter.core.errors import SandboxError
+from interpreter.sandbox.backends.base import UnreachableError
+from interpreter.sandbox.backends.docker import remedies
+from interpreter.sandbox.backends.docker.ssh import SshError
+from interpreter.sandbox.backends.docker.transport import CONNECTION_FAULTS, client_for
 
-_FAULTS = (docker.errors.DockerException, OSError)  # the errors of requests are OSErrors
+FAULTS: tuple[type[Exception], ...] = (docker.errors.DockerException, *CONNECTION_FAULTS)
+_SIGNS_OF_A_BREAK = "RemoteDisconnected", "ConnectionReset", "BrokenPipe", "IncompleteRead"
 _GENERAL_REMEDY = "Check `docker info` and Docker's free disk space, or restart Docker."
-
-
-class UnreachableError(SandboxError):
-    """The engine gave no answer, which is not the same as refusing."""
 
 
 class Traits(NamedTuple):
@@ -61,15 +61,14 @@ class Engine:
             yield
         except docker.errors.APIError as error:
             cause = str(error.explanation).strip(" .\n")
+            remedy = remedies.for_error(cause) or remedy or _GENERAL_REMEDY
+            raise SandboxError(f"Docker could not {action}: {cause}. {remedy}") from error
+        except docker.errors.InvalidConfigFile as error:
             raise SandboxError(
-                f"Docker could not {action}: {cause}. {remedy or _GENERAL_REMEDY}"
+                f"Docker's config.json cannot be used: {str(error).strip(' .')}. Correct that "
+                "file, which is in ~/.docker unless DOCKER_CONFIG is set."
             ) from error
-        except StoreError as error:
-            raise SandboxError(
-                f"Docker's credential helper failed: {str(error).strip()}. Install it, or remove "
-                "credsStore and credHelpers from ~/.docker/config.json."
-            ) from error
-        except _FAULTS as error:
+        except FAULTS as error:
             _traits.pop(self.address, None)
             raise UnreachableError(self._why_unreachable(error)) from error
 
@@ -83,13 +82,7 @@ class Engine:
         self.api.close()
 
     def _client(self, api_version: str) -> docker.APIClient:
-        try:
-            api = docker.from_env(version=api_version, environment=self._environment).api
-        except ValueError as error:  # a port that is not a number
-            raise docker.errors.DockerException(error) from None
-        # Or code would go through HTTP_PROXY, and REQUESTS_CA_BUNDLE would replace the engine's CA.
-        api.trust_env = False
-        return api
+        return client_for(self.address, self._environment, api_version)
 
     def _ask_for_traits(self) -> Traits:
         with closing(self._client(MINIMUM_DOCKER_API_VERSION)) as api:
@@ -99,8 +92,12 @@ class Engine:
                 raise SandboxError("Docker is set to Windows containers. Switch it to Linux ones.")
             with closing(self._client(version["ApiVersion"])) as api:
                 info = api.info()
+            is_podman = any("Podman" in part["Name"] for part in version.get("Components", []))
+            # Podman reports limits as missing that it does enforce, so only the proof can tell.
+            if not is_podman and (refusal := remedies.for_engine(info)):
+                raise SandboxError(refusal)
             return Traits(
-                is_podman=any("Podman" in part["Name"] for part in version.get("Components", [])),
+                is_podman=is_podman,
                 version=version["Version"],
                 api_version=version["ApiVersion"],
                 cpus=int(info["NCPU"]),
@@ -112,6 +109,11 @@ class Engine:
             raise docker.errors.DockerException("what answers there is not Docker") from None
 
     def _why_unreachable(self, error: Exception) -> str:
+        if isinstance(error, SshError):
+            return (
+                f"Docker cannot be reached at {self.address}: {str(error).strip(' .')}. Check that "
+                "`ssh` logs in there without asking anything, and that `docker info` works there."
+            )
         set_up_faults = (requests.exceptions.SSLError, requests.exceptions.JSONDecodeError)
         if isinstance(error, (docker.errors.DockerException, *set_up_faults)):
             return (
@@ -125,6 +127,8 @@ class Engine:
                 f"You are not permitted to use Docker at {self.address}. Join the docker group "
                 "(`sudo usermod -aG docker $USER`; docker-users on Windows) and log in again."
             )
+        if any(sign in repr(error) for sign in _SIGNS_OF_A_BREAK):
+            return f"The connection to Docker at {self.address} broke. Try again, or restart it."
         installed = shutil.which("docker") or shutil.which("podman")
         if not installed and self.address.startswith(("unix:", "npipe:")):
             return (

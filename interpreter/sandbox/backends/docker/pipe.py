@@ -13,6 +13,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 from interpreter.core.threads import after_fork
+from interpreter.sandbox.backends.docker.transport import CONNECTION_FAULTS
 
 _T = TypeVar("_T")
 
@@ -20,6 +21,8 @@ _T = TypeVar("_T")
 _PIECE = struct.Struct(">BxxxI")
 _STDOUT = 1
 _SECONDS_TO_WAKE = 2
+# A named pipe on Windows raises RuntimeError once it is closed, and shutting it down closes it.
+_GONE = (*CONNECTION_FAULTS, ValueError, RuntimeError)
 
 
 class Pipe:
@@ -28,17 +31,19 @@ class Pipe:
     def __init__(self, attachment: Any) -> None:
         self.last_words = b""
         self._attachment = attachment
-        # Unix and TCP connections come wrapped in a file; TLS, SSH and named pipes do not.
+        # Most connections come wrapped in a file; TLS and named pipes do not.
         self._socket = getattr(attachment, "_sock", attachment)
         self._socket.settimeout(None)
         is_tls = isinstance(self._socket, ssl.SSLSocket)
         self._stream = _SharedTls(self._socket) if is_tls else self._socket
         # Re-entrant, because garbage collection may close us from a thread that holds one.
         self._reading, self._writing = threading.RLock(), threading.RLock()
+        self._closing = threading.RLock()
+        self._received = memoryview(bytearray(1 << 16))
         _open_pipes.add(self)
 
     def write(self, data: bytes) -> None:
-        with self._writing, contextlib.suppress(OSError, ValueError):
+        with self._writing, contextlib.suppress(*_GONE):
             self._stream.sendall(data)
 
     def read(self) -> Iterator[bytes]:
@@ -57,17 +62,21 @@ class Pipe:
                 else:
                     self.last_words = (self.last_words + piece)[-500:]
 
-    def stop_reading(self) -> bool:
+    def stop_reading(self) -> None:
         """Wake the reader. Only a Unix socket is sure to do so without stirring the engine."""
         family = getattr(self._socket, "family", None)
         is_unix = hasattr(socket, "AF_UNIX") and family == socket.AF_UNIX
-        return self._shut_down(socket.SHUT_RD if is_unix else socket.SHUT_RDWR)
+        if self._closing.acquire(blocking=False):  # or another thread is waking it already
+            try:
+                self._shut_down(socket.SHUT_RD if is_unix else socket.SHUT_RDWR)
+            finally:
+                self._closing.release()
 
     def close(self) -> None:
         self._shut_down(socket.SHUT_RDWR)
         # Readers and writers must be out first, or they could go on with a reused descriptor.
         with contextlib.ExitStack() as held:
-            for lock in (self._reading, self._writing):
+            for lock in (self._reading, self._writing, self._closing):
                 if lock.acquire(timeout=_SECONDS_TO_WAKE):
                     held.callback(lock.release)
             # The SDK's response owns the connection, where there is one to own it.
@@ -79,18 +88,15 @@ class Pipe:
         with contextlib.suppress(OSError, AttributeError):
             os.close(self._socket.detach())
 
-    def _shut_down(self, how: int) -> bool:
-        """Not every transport can."""
-        with contextlib.suppress(OSError, AttributeError):
+    def _shut_down(self, how: int) -> None:
+        with contextlib.suppress(*_GONE):
             self._stream.shutdown(how)
-            return True
-        return False
 
-    def _receive(self) -> bytes:
-        # Each transport has its own exception for a connection that is gone.
-        with self._reading, contextlib.suppress(Exception):
-            return bytes(self._stream.recv(1 << 16))
-        return b""
+    def _receive(self) -> memoryview:
+        """Not with `recv`, which on a named pipe takes the end of a write for its own."""
+        with self._reading, contextlib.suppress(*_GONE):
+            return self._received[: self._stream.recv_into(self._received)]
+        return self._received[:0]
 
 
 _open_pipes: weakref.WeakSet[Pipe] = weakref.WeakSet()
@@ -112,8 +118,8 @@ class _SharedTls:
         self._connection = connection
         self._in_use = threading.Lock()
 
-    def recv(self, size: int) -> bytes:
-        return self._when_ready(partial(self._connection.recv, size))
+    def recv_into(self, buffer: memoryview) -> int:
+        return self._when_ready(partial(self._connection.recv_into, buffer))
 
     def sendall(self, data: bytes) -> None:
         rest = memoryview(data)

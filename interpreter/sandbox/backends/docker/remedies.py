@@ -1,4 +1,7 @@
-"""What to do about a container that does not start, or fails its proof."""
+"""What to do about an engine that cannot isolate, and a container that fails to start or prove."""
+
+import re
+from typing import Any
 
 from interpreter.core.diagnosis import Check
 
@@ -18,8 +21,19 @@ _MOUNTS = (
     "(for Podman, see mounts.conf and containers.conf)."
 )
 _LIMITS = (
-    "Use an engine that enforces limits: a rootless one needs cgroup v2, "
-    "and systemd delegating the cpu, memory and pids controllers."
+    "Turn on the kernel's cpu, memory and pids cgroup controllers. A rootless engine also needs "
+    "cgroup v2, and the lines `[Service]` and `Delegate=cpu cpuset io memory pids` in "
+    "/etc/systemd/system/user@.service.d/delegate.conf. Then restart the machine."
+)
+_SNAP = (
+    "This Docker is the snap, whose AppArmor profile cannot start a container with "
+    "no-new-privileges, and we run no code without that. Install Docker from "
+    "https://docs.docker.com/engine/install/ in its place, or point DOCKER_HOST at another engine."
+)
+_LIMIT_FLAGS = {"CpuCfsQuota": "CPU time", "MemoryLimit": "memory", "PidsLimit": "processes"}
+_MISSING_CONTROLLER = re.compile(
+    r"NanoCPUs can not be set|controller `\w+` is not available|(cpu|memory|pids)\.max\W+no such",
+    re.IGNORECASE,
 )
 _GVISOR = (
     "gVisor shows the code an emulated kernel, which hides whether the limits and our seccomp "
@@ -40,6 +54,20 @@ _REMEDIES = {
     **dict.fromkeys(("mounts", "host devices", "host files", "leftover files"), _MOUNTS),
     **dict.fromkeys(("memory", "cpus", "processes"), _LIMITS),
 }
+
+
+def for_engine(info: dict[str, Any]) -> str | None:
+    """Why no sandbox could pass its proof, where `docker info` shows that before any build."""
+    security = " ".join(info.get("SecurityOptions") or ())
+    if str(info.get("DockerRootDir")).startswith("/var/snap/docker/") and "apparmor" in security:
+        return _SNAP
+    if missing := [what for flag, what in _LIMIT_FLAGS.items() if info.get(flag) is False]:
+        return f"This Docker cannot limit {' or '.join(missing)}, so no code can run. {_LIMITS}"
+    return None
+
+
+def for_error(message: str) -> str | None:
+    return _LIMITS if _MISSING_CONTROLLER.search(message) else None
 
 
 def for_check(check: Check, among: list[Check], runtime: str) -> str:

@@ -12,7 +12,7 @@ import tenacity
 
 from interpreter.core.diagnosis import Cleanup
 from interpreter.core.errors import SandboxError
-from interpreter.sandbox.backends.docker.engine import Engine, UnreachableError
+from interpreter.sandbox.backends.docker.engine import Engine
 from interpreter.sandbox.owner import LABEL, OWNER_LABEL, PREFIX, Owner, remove_orphaned_folders
 
 _log = logging.getLogger(__name__)
@@ -21,7 +21,7 @@ _SECONDS_TO_DISAPPEAR = 30
 _SECONDS_BETWEEN_SWEEPS = 600
 
 _next_sweeps: dict[str, float] = {}
-# This process's containers that it has finished with, and could not remove.
+# This process's containers that it has finished with, and that may be there all the same.
 _given_up: set[str] = set()
 
 
@@ -55,14 +55,13 @@ def sweep(connect: Callable[[], Engine]) -> Cleanup:
 def sweep_now_and_then(engine: Engine) -> None:
     if time.monotonic() >= _next_sweeps.get(engine.address, 0):
         _next_sweeps[engine.address] = time.monotonic() + _SECONDS_BETWEEN_SWEEPS
-        _sweep_in_background(engine, patience=0)
+        _sweep_in_background(engine)
 
 
 def leave_to_the_sweep(engine: Engine, name: str) -> None:
-    """Have the container removed once its engine is back."""
-    if name not in _given_up:
-        _given_up.add(name)
-        _sweep_in_background(engine, patience=_SECONDS_BETWEEN_SWEEPS)
+    """Have the container removed when the next sandbox starts, or by a later sweep."""
+    _given_up.add(name)
+    _next_sweeps.pop(engine.address, None)
 
 
 def list_sandboxes(engine: Engine) -> dict[str, dict[str, Any]]:
@@ -103,15 +102,10 @@ def _is_orphan(name: str, container: dict[str, Any]) -> bool:
     return name in _given_up or owner.has_ended(container_runs=runs)
 
 
-def _sweep_in_background(engine: Engine, patience: float) -> None:
+def _sweep_in_background(engine: Engine) -> None:
     def work() -> None:
         try:
-            tenacity.Retrying(
-                retry=tenacity.retry_if_exception_type(UnreachableError),
-                stop=tenacity.stop_after_delay(patience),
-                wait=tenacity.wait_exponential(multiplier=0.25, max=5),
-                reraise=True,
-            )(sweep, engine.another_connection)
+            sweep(engine.another_connection)
         except (SandboxError, OSError) as error:
             _log.info("The sweep did not finish: %s", error)
 

@@ -1,0 +1,105 @@
+"""Stands between us and a real server, and makes the connection hang or break."""
+
+import re
+import socket
+import tempfile
+import threading
+from contextlib import suppress
+from pathlib import Path
+
+
+class Proxy:
+    """It passes bytes on unchanged. `target` is a Unix socket's path, or a host and a port."""
+
+    def __init__(self, target):
+        self._target = target
+        self._folder = None
+        if isinstance(target, str):
+            self._folder = tempfile.TemporaryDirectory(dir="/tmp")  # a socket's path must be short
+            path = str(Path(self._folder.name, "socket"))
+            self._listener = socket.create_server(path, family=socket.AF_UNIX)
+            self.address = f"unix://{path}"
+        else:
+            self._listener = socket.create_server(("127.0.0.1", 0))
+            self.address = f"http://127.0.0.1:{self._listener.getsockname()[1]}"
+        self.is_holding = threading.Event()
+        """Set once some bytes are being held back."""
+        self.meddle = lambda data, is_request: None
+        """Called for each piece before it is passed on. It may raise OSError to drop it."""
+        self._flowing = threading.Event()
+        self._flowing.set()
+        self._sockets = set()
+        threading.Thread(target=self._accept, name="proxy", daemon=True).start()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.resume()
+        _shut_down(self._listener)
+        self._listener.close()
+        self.cut()
+        if self._folder:
+            self._folder.cleanup()
+
+    def hang(self):
+        """Go on accepting connections, but pass nothing on until `resume`."""
+        self._flowing.clear()
+
+    def hang_at(self, pattern):
+        """Hang once a request matches, before that is passed on."""
+
+        def meddle(data, is_request):
+            if is_request and re.search(pattern, data):
+                self.hang()
+
+        self.meddle = meddle
+
+    def resume(self):
+        self.meddle = lambda data, is_request: None
+        self.is_holding.clear()
+        self._flowing.set()
+
+    def cut(self):
+        """Break every connection that is open."""
+        for each in self._sockets.copy():
+            _shut_down(each)
+
+    def _accept(self):
+        with suppress(OSError):
+            while True:
+                client = self._listener.accept()[0]
+                threading.Thread(
+                    target=self._serve, args=[client], name="proxy", daemon=True
+                ).start()
+
+    def _serve(self, client):
+        with client, socket.socket(client.family) as server, suppress(OSError):
+            server.connect(self._target)
+            self._sockets |= {client, server}
+            back = threading.Thread(
+                target=self._copy, args=[server, client, False], name="proxy", daemon=True
+            )
+            back.start()
+            self._copy(client, server, True)
+            back.join()
+            self._sockets -= {client, server}
+
+    def _copy(self, source, destination, is_request):
+        try:
+            while data := source.recv(1 << 16):
+                self.meddle(data, is_request)
+                if not self._flowing.is_set():
+                    self.is_holding.set()
+                    self._flowing.wait()
+                destination.sendall(data)
+        except OSError:
+            _shut_down(source)
+        self._flowing.wait()
+        # As a server that had hung would, it still gets to answer a caller who has left.
+        _shut_down(destination, socket.SHUT_WR if is_request else socket.SHUT_RDWR)
+
+
+def _shut_down(connection, how=socket.SHUT_RDWR):
+    with suppress(OSError):
+        connection.shutdown(how)
