@@ -41,7 +41,7 @@ def ready_spares(**settings):
 
 
 def sandbox_of(chat):
-    return chat._session.workspace._lease.sandbox
+    return chat._session.workspace._kernels.lease.sandbox
 
 
 def container_of(chat):

@@ -13,6 +13,7 @@ from interpreter.agent.checks.review import Review
 from interpreter.agent.parsing.reply import Reply, Replying
 from interpreter.agent.prompter import Prompter
 from interpreter.agent.result import result_of
+from interpreter.core.analysis import Outline, Statement
 from interpreter.core.cards import StandInUse
 from interpreter.core.errors import InputError, ModelError
 from interpreter.core.events import CodeEvent, DoneEvent, Event, Events, NoticeEvent, TextEvent
@@ -32,13 +33,16 @@ _STOPS: dict[str, StopReason] = {"useless": "incomplete", "repeated": "repeated"
 
 
 class Executor(Protocol):
-    def expecting_a_block(self) -> AbstractContextManager[None]:
+    def expecting_a_block(self, cancel: threading.Event) -> AbstractContextManager[None]:
         """The model is writing or the user deciding meanwhile, which is time to get ready."""
 
     def execute(
         self, step: Step, cancel: threading.Event, *, stand_in: StandInUse
     ) -> Generator[Event, None, Execution]:
         """The last event is an `ExecutionEvent`."""
+
+    def outline(self, step: Step, cancel: threading.Event) -> Outline | None:
+        """What the block consists of, without running it. None if that was cancelled."""
 
     def take_losses(self) -> list[str]:
         """What could not be restored since the last call, even for a block of the user's own."""
@@ -67,7 +71,7 @@ class Question:
             reply = yield from self._ask()
             if self.cancel.is_set():
                 break
-            if rejection := self._review().rejection(reply):
+            if rejection := self._review().rejection(reply, self._statements_of):
                 if rejection.reason in _STOPS and self._useless_in_a_row == _SECOND_CHANCES:
                     return _STOPS[rejection.reason]
                 yield from self._send_back(reply, rejection)
@@ -104,7 +108,7 @@ class Question:
 
     def _ask(self) -> Replying:
         retry = self._useless_in_a_row + self._failures_in_a_row // _FAILURES_FOR_A_RETRY
-        with self.executor.expecting_a_block():
+        with self.executor.expecting_a_block(self.cancel):
             replying = self.prompter.ask(self.turn, self.model, retry, self.cancel)
             reply = yield from self.transcript.recording(self.turn, replying)
         self._usages.append(reply.usage)
@@ -118,7 +122,7 @@ class Question:
         self._doubted = reply if rejection.reason == "unbacked" else self._doubted
 
     def _is_approved(self, block: CodeEvent) -> bool:
-        with self.executor.expecting_a_block():
+        with self.executor.expecting_a_block(self.cancel):
             verdict: object = self.settings.approve(block) if self.settings.approve else True
         if inspect.isawaitable(verdict):  # which would count as a yes
             raise InputError(
@@ -139,6 +143,10 @@ class Question:
         self._usages.append(Usage(sandbox_seconds=time.monotonic() - started))
         self._useless_in_a_row = 0
         self._failures_in_a_row = 0 if done.status == "ok" else self._failures_in_a_row + 1
+
+    def _statements_of(self, block: CodeEvent) -> list[Statement]:
+        found = self.executor.outline(Step(code=block.code, language=block.language), self.cancel)
+        return found.statements if found else []
 
     def _review(self) -> Review:
         return Review(self.transcript.up_to(self.turn), self.settings.instructions)

@@ -155,11 +155,16 @@ class ChatStore:
 def _save_turn(database: sqlite3.Connection, chat: str, turn: Turn) -> int:
     if not turn.id:
         _retitle(database, chat, turn)
+    # Saving a chat's variables does not move it up the list.
+    database.execute(
+        "UPDATE chats SET updated = ? WHERE id = ?"
+        " AND NOT EXISTS (SELECT 1 FROM turns WHERE id = ? AND words = ?)",
+        [time.time(), chat, turn.id, words := turn.words],
+    )
     saved = database.execute(
         "REPLACE INTO turns VALUES (?, ?, ?, ?)",
-        [turn.id or None, chat, turn.words, turn.model_dump_json()],
+        [turn.id or None, chat, words, turn.model_dump_json()],
     )
-    database.execute("UPDATE chats SET updated = ? WHERE id = ?", [time.time(), chat])
     return saved.lastrowid or 0
 
 

@@ -2,19 +2,20 @@
 
 import secrets
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from interpreter.chats.database import StorageError
 from interpreter.chats.store import ChatStore, Options, Saved
 from interpreter.core.errors import InputError
-from interpreter.core.results import File
 from interpreter.core.transcript import Transcript
 from interpreter.core.turns import FileRef, Turn
 
 
 class SavedTranscript(Transcript):
+    is_saved = True
+
     def __init__(self, chat: str, store: ChatStore, saved: Saved) -> None:
         super().__init__(saved.turns)
         self.chat, self.options = chat, saved.options
@@ -72,9 +73,11 @@ class SavedTranscript(Transcript):
             if save:
                 self.flush()
 
-    def keep(self, file: File) -> FileRef:
-        saved = self._store.files.add(self.chat, file.name, [file.data])
-        return saved.model_copy(update={"mime": file.mime})
+    def keep_pieces(self, name: str, pieces: Iterable[bytes]) -> FileRef:
+        return self._store.files.add(self.chat, name, pieces)
+
+    def discard(self, file: FileRef) -> None:
+        self._store.files.discard(self.chat, file)
 
     def has(self, file: FileRef) -> bool:
         return self._store.files.has(self.chat, file)

@@ -20,6 +20,8 @@ _LONGEST_LIVE_OUTPUT = 20_000
 class Transcript:
     """This one is in memory, and keeps only the names and sizes of files."""
 
+    is_saved = False
+
     def __init__(self, turns: Iterable[Turn] = ()) -> None:
         self.turns = list(turns)
 
@@ -39,7 +41,13 @@ class Transcript:
         return nullcontext()
 
     def keep(self, file: File) -> FileRef:
-        return FileRef(name=file.name, mime=file.mime, size=len(file.data))
+        return self.keep_pieces(file.name, [file.data]).model_copy(update={"mime": file.mime})
+
+    def keep_pieces(self, name: str, pieces: Iterable[bytes]) -> FileRef:
+        return FileRef(name=name, size=sum(map(len, pieces)))
+
+    def discard(self, file: FileRef) -> None:
+        """No turn may name it any more."""
 
     def pieces(self, file: FileRef) -> Iterator[bytes] | None:
         """The file's content, or None if that is missing."""

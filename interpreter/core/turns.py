@@ -6,6 +6,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
+from interpreter.core.analysis import Effects, Statement
 from interpreter.core.cards import Attachment
 from interpreter.core.inputs import checked_block, checked_prompt
 from interpreter.core.languages import Language
@@ -24,6 +25,21 @@ class FileRef(_Model):
     size: int
     key: str = ""
     """Its name on disk if it is saved. Neither the user nor the code has a say in it."""
+
+
+class OtherFiles(_Model):
+    """What a block changed besides the files that the user got: hidden ones, and those in /tmp."""
+
+    files: list[FileRef] = Field(default_factory=list)
+    folders: list[str] = Field(default_factory=list)
+    removed: list[str] = Field(default_factory=list)
+
+
+class SavedValues(_Model):
+    """A language's variables. Only a sandbox of the same chat ever reads the file."""
+
+    file: FileRef
+    unsaved: list[str]
 
 
 class Prose(_Model):
@@ -66,6 +82,16 @@ class Step(_Model):
     """Names that are not in the work folder afterwards. A file made in /tmp is among them."""
     notes: list[str] = Field(default_factory=list)
     """What the model is told besides the output, such as that variables were lost."""
+    seed: str = ""
+    statements: list[Statement] | None = None
+    """None until a kernel has seen the code. An earlier release's step also lacks what follows."""
+    completed: int = 0
+    """How many of them ran to their end."""
+    effects: Effects | None = None
+    other_files: OtherFiles | None = None
+    """None if they are not all known."""
+    values: SavedValues | None = None
+    """The variables right after it, if they were saved then."""
 
     @property
     def result(self) -> Execution:

@@ -59,6 +59,7 @@ class Session:
     def attach(self, turn: Turn, upload: Upload, cancel: threading.Event) -> Events:
         """The turn gets the file's card, unless it is cancelled."""
         yield from self.workspace.prepare(cancel)
+        self.outline_old_steps(self.transcript, cancel)
         if card := (yield from self.workspace.attach(upload, cancel)):
             self.transcript.add(turn)
             with self.transcript.changing(turn):
@@ -68,9 +69,18 @@ class Session:
         """The tokens in the model's window after this question, and the room for them."""
         return tokens_in(self._prompter.prompt(question, model).messages), model.longest_prompt
 
+    def outline_old_steps(self, transcript: Transcript, cancel: threading.Event) -> None:
+        """Once for each that an earlier release has stored."""
+        for turn in [turn for turn in transcript.turns if not turn.superseded]:
+            for step in [step for step in turn.finished_steps if step.statements is None]:
+                if found := self.workspace.outline(step, cancel):
+                    with transcript.changing(turn):
+                        step.statements, step.completed = found.statements, found.completed
+
     def _get_ready(self, uploads: Sequence[Upload], cancel: threading.Event) -> Events:
         if not uploads:
             yield from self.workspace.prepare(cancel)
+            self.outline_old_steps(self.transcript, cancel)
             yield from self._check_old_readings(cancel)
         for upload in uploads:
             yield from self.attach(turn := Turn(kind="file"), upload, cancel)

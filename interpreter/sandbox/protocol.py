@@ -11,6 +11,7 @@ from interpreter.core.limits import PIECE
 from interpreter.core.results import Status
 
 LARGEST_HEADER = 4 << 20
+SNAPSHOT_PATH = "/tmp/.cache/values"
 _LENGTHS = struct.Struct(">II")
 
 Stream = Literal["stdout", "stderr", "value", "tables", "outline", "report"]
@@ -49,6 +50,54 @@ class Execute(_Job):
     draw: bool = True
     full_output: bool = False
     stand_ins: dict[str, StandIn] = {}
+    number: int = 0
+    """What tracebacks call it."""
+    seed: str = ""
+    """For its random numbers, in 32 hexadecimal digits. Without one they are left to chance."""
+    watched: list[str] = []
+    """The variables whose fingerprints are wanted even if it does not change them."""
+
+
+class _StateJob(_Job):
+    language: Language
+    timeout: float | None = Field(default=60, exclude=True)
+
+
+class Parse(_StateJob):
+    """Describe the code's statements, without running it."""
+
+    type: Literal["parse"] = "parse"
+    code: str
+    error: str
+    """What it failed with, if it has been run."""
+
+
+class Save(_StateJob):
+    """Write the variables' values to a file."""
+
+    type: Literal["save"] = "save"
+    path: str = SNAPSHOT_PATH
+
+
+class Restore(_StateJob):
+    """Take the variables from such a file."""
+
+    type: Literal["restore"] = "restore"
+    path: str = SNAPSHOT_PATH
+
+
+class Checkpoint(_StateJob):
+    """Keep a frozen fork of the kernel, in place of any earlier one."""
+
+    type: Literal["checkpoint"] = "checkpoint"
+    language: Literal["python"] = "python"
+
+
+class Rollback(_StateJob):
+    """End the kernel. The job succeeds if the checkpoint has taken its place."""
+
+    type: Literal["rollback"] = "rollback"
+    to_checkpoint: bool
 
 
 class Pin(_Message):
@@ -107,7 +156,7 @@ class WarmUp(_Job):
     step: str
 
 
-Job = Execute | Load | Reload | Compare | WarmUp
+Job = Execute | Load | Reload | Compare | WarmUp | Parse | Save | Restore | Checkpoint | Rollback
 
 
 class Run(_Message):

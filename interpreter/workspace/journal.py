@@ -1,10 +1,15 @@
 """What has been done in a conversation's sandboxes, in order, so that it can be done again."""
 
+import secrets
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
-from interpreter.core.results import Execution
-from interpreter.sandbox.protocol import Change, Execute, Job, Reload
+from interpreter.core.languages import Language
+from interpreter.core.results import Execution, Status
+from interpreter.core.turns import Step
+from interpreter.sandbox.policy import TEMP_FOLDER
+from interpreter.sandbox.protocol import Change, Execute, Reload
 from interpreter.workspace.blobs import BlobStore
 
 
@@ -19,18 +24,37 @@ class Version:
 
 FOLDER = Version(0, None)
 Contents = dict[str, Version | None]
-"""By name in the work folder. None stands for a removal."""
+"""By name in the work folder, or by whole path in /tmp. None stands for a removal."""
 
 
-@dataclass
+class Snapshot(NamedTuple):
+    """A language's variables, as its kernel has written them. Only a kernel reads them."""
+
+    data: Version
+    unsaved: list[str]
+
+
+@dataclass(eq=False)
 class Entry:
-    job: Job | None
+    job: Execute | Reload | None
     """None if it is not to be run again."""
     changes: Contents = field(default_factory=dict)
     label: str = ""
     """What the user would call it."""
-    fingerprint: int | None = None
     has_unlisted_changes: bool = False
+    step: Step | None = None
+    status: Status = "ok"
+    output: int | None = None
+    """The fingerprint of what it showed."""
+    snapshot: Snapshot | None = None
+    """The values right after it."""
+
+    def is_in(self, language: Language) -> bool:
+        return bool(self.job and self.job.language == language)
+
+
+def new_seed() -> str:
+    return secrets.token_hex(16)
 
 
 def fingerprint(execution: Execution) -> int | None:
@@ -47,48 +71,76 @@ class Journal:
         self.contents: dict[str, Version] = {}
         self.temp_files: dict[str, Change] = {}
         """Those in the present sandbox's /tmp, by the name that they were handed back under."""
-        self.failed_blocks = 0
-        """In the present sandbox. What they did to its variables will not be done again."""
+        self.blocks_run = 0
         self._superseded: list[Version] = []
 
-    def room(self, without: Collection[str]) -> int:
-        """What the work folder has left, once the files of these names are gone."""
-        kept = (each for name, each in self.contents.items() if each.key and name not in without)
-        return self.capacity - sum(version.size for version in kept)
+    def room(self, without: Collection[str], in_temp: bool = False) -> int:
+        """What the work folder, or else /tmp, has left once the files of these names are gone."""
+        names = (name for name in self.contents if name.startswith(TEMP_FOLDER) == in_temp)
+        kept = (self.contents[name] for name in names if name not in without)
+        return self.capacity // (2 if in_temp else 1) - sum(each.size for each in kept if each.key)
 
     def add(self, entry: Entry) -> None:
-        if entry.job or entry.changes:
+        if entry.job or entry.changes or entry.step:
             self.entries.append(entry)
         self._superseded += [old for name in entry.changes if (old := self.contents.get(name))]
         apply(entry.changes, self.contents)
         self._forget_old_versions()
 
     def add_block(
-        self, done: Execution, again: Execute | None, changes: Contents, has_unlisted_changes: bool
-    ) -> None:
-        """`again` would repeat it, unless it cannot be repeated."""
+        self, step: Step, job: Execute, done: Execution, changes: Contents, is_whole: bool
+    ) -> Entry:
+        """`is_whole` says whether those are all of its changes to files."""
+        self.blocks_run += 1
         label = done.code.strip().partition("\n")[0][:60]
-        self.add(Entry(again, changes, label, fingerprint(done), has_unlisted_changes))
+        left_no_trace = step.effects and not (step.completed or step.effects.changed)
+        again = None if left_no_trace else job
+        self.add(entry := Entry(again, changes, label, not is_whole, step, done.status))
+        entry.output = fingerprint(done)
+        return entry
 
-    def forget_blocks(self) -> None:
-        """Keep only the files as they are now, and the loading of the attachments among them."""
-        cards = {e.label: replace(e, changes={}) for e in self.entries if isinstance(e.job, Reload)}
-        present = [entry for name, entry in cards.items() if name in self.contents]
-        self.entries, self.failed_blocks = [Entry(None, dict(self.contents)), *present], 0
-        self._drop(self._superseded)
-        self._superseded = []
+    def remove(self, undone: Collection[Entry]) -> None:
+        """As if they had never been."""
+        self.entries = [entry for entry in self.entries if entry not in undone]
+        self.recount()
+        theirs = [version for entry in undone for version in entry.changes.values() if version]
+        self.drop(theirs)
+
+    def recount(self) -> None:
+        """After a change to earlier entries."""
+        self.contents = contents_after(self.entries)
+        present = set(self.contents.values())
+        self._superseded = [version for version in self._superseded if version not in present]
+
+    def last_block(self, language: Language, before: int | None = None) -> Entry | None:
+        latest_first = reversed(self.entries[:before])
+        return next((each for each in latest_first if each.step and each.is_in(language)), None)
+
+    def without_blocks(self, language: Language) -> list[Entry]:
+        """Only the work folder as it is now, and the loading of the attachments in it."""
+        files: Contents = {n: v for n, v in self.contents.items() if not n.startswith(TEMP_FOLDER)}
+        loads = (each for each in self.entries if not each.step and each.is_in(language))
+        latest = {each.label: replace(each, changes={}) for each in loads}
+        return [Entry(None, files), *(each for name, each in latest.items() if name in files)]
+
+    def drop(self, versions: Iterable[Version]) -> None:
+        for version in versions:
+            if version.key:
+                self.store.delete(version.key)
+                version.key = None
 
     def _forget_old_versions(self) -> None:
         """Earlier blocks may have read them, but they may take no more room than the folder has."""
         self._superseded = [version for version in self._superseded if version.key]
         while sum(version.size for version in self._superseded) > self.capacity:
-            self._drop([self._superseded.pop(0)])
+            self.drop([self._superseded.pop(0)])
 
-    def _drop(self, versions: Iterable[Version]) -> None:
-        for version in versions:
-            if version.key:
-                self.store.delete(version.key)
-                version.key = None
+
+def contents_after(entries: Iterable[Entry]) -> dict[str, Version]:
+    contents: dict[str, Version] = {}
+    for entry in entries:
+        apply(entry.changes, contents)
+    return contents
 
 
 def apply(changes: Contents, contents: dict[str, Version]) -> None:

@@ -5,9 +5,11 @@ import math
 import threading
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future
 from enum import Enum
 
 from interpreter.core.errors import InputError, SandboxError
+from interpreter.core.threads import POLL_SECONDS, in_the_background
 from interpreter.core.timers import Timer
 from interpreter.sandbox.limiter import Holder, Share
 from interpreter.sandbox.provider import Provider
@@ -30,19 +32,26 @@ class State(Enum):
     IDLE = "was released as idle"
     EVICTED = "had to make room for another"
     CLOSED = "was closed"
+    UNDONE = "could not be taken back to before the question"
     HALF_ATTACHED = "was left with half a file"
     HALF_RESTORED = "was only half ready"
 
 
 class Lease:
     def __init__(
-        self, provider: Provider, share: Share | None, before_release: Callable[[], object]
+        self,
+        provider: Provider,
+        share: Share | None,
+        before_release: Callable[[threading.Event], object],
     ) -> None:
         self.sandbox: Sandbox | None = None
         self.state = State.SOUND
         self.closed = False
         self._provider = provider
-        self._holder = Holder(lambda: self._release_if_idle(0, State.EVICTED), share=share)
+        self._holder = Holder(self._evict, share=share)
+        self._eviction: Future[None] | None = None
+        self._hurry = threading.Event()
+        """Cuts short what is done before a release."""
         self._idle_since = math.inf
         self._before_release = before_release
         self._prefetch: Prefetch | None = None
@@ -89,9 +98,15 @@ class Lease:
                 sandbox.close()
 
     @contextlib.contextmanager
-    def in_use(self) -> Iterator[None]:
-        with self._lock:
+    def in_use(self, cancel: threading.Event) -> Iterator[None]:
+        while not self._lock.acquire(timeout=POLL_SECONDS):  # it is being released
+            if cancel.is_set():
+                self._hurry.set()
+        try:
             self._stop_idling()
+            self._hurry.clear()
+        finally:
+            self._lock.release()
         try:
             yield
         finally:
@@ -100,7 +115,7 @@ class Lease:
                 self._holder.evictable_from = self._idle_since + _SECONDS_BEFORE_EVICTION
                 seconds = self._provider.settings.idle_timeout
                 with contextlib.suppress(RuntimeError):  # Python is exiting
-                    self._timer = Timer(seconds, lambda: self._release_if_idle(seconds, State.IDLE))
+                    self._timer = Timer(seconds, lambda: self.release_if_idle(seconds, State.IDLE))
 
     @contextlib.contextmanager
     def awaiting_a_reply(self) -> Iterator[None]:
@@ -112,29 +127,38 @@ class Lease:
 
     def close(self) -> None:
         self.closed = True
+        self._hurry.set()
         with self._lock:
             self._release_all()
 
-    def _release_if_idle(self, seconds: float, state: State) -> bool:
-        # Whoever keeps the lock is using the sandbox, and may be in line behind our caller.
-        if self._lock.acquire(timeout=0.1):
-            # A sandbox that could not be removed is left to the sweep.
-            with contextlib.ExitStack() as held, contextlib.suppress(SandboxError):
-                held.callback(self._lock.release)
-                if time.monotonic() >= self._idle_since + seconds:
-                    self._before_release()
+    def release_if_idle(self, seconds: float, state: State) -> None:
+        if not self._is_idle:  # whoever uses it may keep the lock for long
+            return
+        with self._lock, contextlib.suppress(SandboxError):  # the sweep gets one that is stuck
+            if time.monotonic() >= self._idle_since + seconds:
+                try:
+                    self._before_release(self._hurry)
+                finally:
                     if self.sandbox:
                         self.spoil(state)
                     self._release_all()
-                    return True
-        return False
+
+    @property
+    def _is_idle(self) -> bool:
+        return self._idle_since < math.inf
+
+    def _evict(self) -> bool:
+        """In the background, since saving takes time, and whoever waits may want to give up."""
+        if not self._eviction or self._eviction.done():
+            self._eviction = in_the_background(lambda: self.release_if_idle(0, State.EVICTED))
+        return self._is_idle
 
     def _release_all(self) -> None:
-        self._stop_idling()
         prefetch, self._prefetch = self._prefetch, None
         try:
             self.release()
         finally:
+            self._stop_idling()
             if prefetch:
                 prefetch.abandon()
 

@@ -50,7 +50,8 @@ class Outputs:
         self._left_out: dict[str, list[str]] = defaultdict(list)
         # The folders count as memory, so only sparse or linked files can add up to this many bytes.
         self._files_left, self._bytes_left = MOST_FILES_OUT, 2 * journal.capacity
-        self._room = journal.room(without={change.name for change in in_work})
+        changed = {change.name for change in ending.changes}
+        self._room = {is_temp: journal.room(changed, is_temp) for is_temp in (False, True)}
         # What the user is to get comes first, in case there is not room for all.
         for change in in_work:
             if not filenames.is_hidden(change.name):
@@ -61,6 +62,9 @@ class Outputs:
         for change in in_work:
             if filenames.is_hidden(change.name):
                 self._take(change)
+        for change in in_temp:
+            if change.name not in self.changes:
+                self._note(change, self._fetch(change) if change.kind == "file" else _NOT_PLAIN)
 
     @property
     def files_left_out(self) -> int:
@@ -79,22 +83,23 @@ class Outputs:
 
     def _take(self, change: Change) -> None:
         name = change.name
-        if change.kind == "removed":
-            self.changes[name] = None
-        elif change.kind == "other":
-            self._left_out[_NOT_PLAIN].append(name)
-            if name in self._journal.contents:
-                self.changes[name] = None
-        elif change.kind == "folder":
-            self.changes[name] = FOLDER
-        else:
-            refusal, data = _why_it_stays(name), self._fetch(change)
+        self._note(change, data := self._fetch(change) if change.kind == "file" else _NOT_PLAIN)
+        if change.kind in ("file", "other"):
+            refusal = _NOT_PLAIN if change.kind == "other" else _why_it_stays(name)
             if refusal or isinstance(data, str):
                 self._left_out[refusal or str(data)].append(name)
             else:
                 self.files[name] = File(name=name, mime=_mime(name), data=data)
-            key = None if isinstance(data, str) else self._keep_copy(data)
-            self.changes[name] = Version(change.size, key)
+
+    def _note(self, change: Change, data: bytes | str) -> None:
+        """For the journal, with a copy of the file if there is one."""
+        if change.kind == "file":
+            key = None if isinstance(data, str) else self._keep_copy(change.name, data)
+            self.changes[change.name] = Version(change.size, key)
+        elif change.kind == "folder":
+            self.changes[change.name] = FOLDER
+        elif change.kind == "removed" or change.name in self._journal.contents:
+            self.changes[change.name] = None
 
     def _displaced(self, changes: list[Change]) -> list[Change]:
         """Earlier files from /tmp whose names the work folder now uses. They come back renamed."""
@@ -112,6 +117,7 @@ class Outputs:
         if isinstance(data := refusal or self._fetch(change), str):
             self._left_out[data].append(change.name)
             return
+        self._note(change, data)
         namesake = self.files.get(name)
         if data not in self._charts and not (namesake and namesake.data == data):
             name = filenames.first_free(name, self._is_taken)
@@ -134,14 +140,26 @@ class Outputs:
         except SandboxError:
             return _UNREADABLE
 
-    def _keep_copy(self, data: bytes) -> int | None:
-        if len(data) > self._room:  # sparse files can add up to more than the folder holds
+    def _keep_copy(self, name: str, data: bytes) -> int | None:
+        is_temp = name.startswith(TEMP_FOLDER)
+        if len(data) > self._room[is_temp]:  # sparse files can add up to more than a folder holds
             return None
-        self._room -= len(data)
+        self._room[is_temp] -= len(data)
         try:
             return self._journal.store.put(in_pieces(data))
         except SandboxError:  # the user has the file, and is told if it is ever missed
             return None
+
+
+def is_listed_whole(ending: Finished) -> bool:
+    """Whether the journal can hold all that the block did to files. It cannot hold a link."""
+    return not ending.unlisted and all(change.kind != "other" for change in ending.changes)
+
+
+def stays_inside(change: Change) -> bool:
+    """Whether it is no file that the user gets under that name."""
+    is_aside = change.name.startswith(TEMP_FOLDER) or _why_it_stays(change.name)
+    return bool(is_aside) or change.kind != "file"
 
 
 def _why_it_stays(name: str) -> str | None:

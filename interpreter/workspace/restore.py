@@ -1,117 +1,157 @@
-"""Brings a new sandbox to where the last one was, by going through the journal again.
+"""Brings a sandbox to the end of the journal: from saved values, or else by running blocks again.
 
 Each block meets the files that it met before, so one that appends to a file does not append twice.
 Then the recorded files take the place of its own, which chance or the clock may have changed.
 """
 
-import contextlib
-import operator
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping
 
+from interpreter.core.analysis import Effects
+from interpreter.core.languages import Language
 from interpreter.core.results import error_line
 from interpreter.core.text import quoted
-from interpreter.sandbox.client import RefusedError
-from interpreter.sandbox.policy import TEMP_FOLDER
-from interpreter.sandbox.protocol import Change
+from interpreter.core.turns import Step
+from interpreter.sandbox.protocol import Execute, Finished
 from interpreter.sandbox.sandbox import Outcome, Sandbox
-from interpreter.workspace.journal import FOLDER, Entry, Journal, Version, apply, fingerprint
+from interpreter.workspace import reports
+from interpreter.workspace.differences import Differences
+from interpreter.workspace.folder import Folder
+from interpreter.workspace.journal import Entry, Journal, Version, contents_after, fingerprint
+from interpreter.workspace.outputs import Outputs, is_listed_whole, stays_inside
+from interpreter.workspace.plan import plan
+from interpreter.workspace.snapshots import Snapshots
+from interpreter.workspace.storage import Storage
 
 # These hold the time of their writing, so they differ although nothing else does.
 _DATED = (".docx", ".gz", ".html", ".log", ".ods", ".pdf", ".svg", ".wal", ".xlsx", ".zip", "db")
 
 
 class RuinedError(Exception):
-    """A block ended its process. It is struck from the journal, and another sandbox is needed."""
+    """A block or a snapshot has spoilt the kernel. It is struck out, and we must start over."""
 
 
 class Restoration:
-    def __init__(self, journal: Journal, cancel: threading.Event) -> None:
-        self.losses: list[str] = []
-        self._journal = journal
+    def __init__(
+        self, journal: Journal, snapshots: Snapshots, storage: Storage, cancel: threading.Event
+    ) -> None:
+        self._journal, self._snapshots, self._storage = journal, snapshots, storage
         self._cancel = cancel
-        self._contents: dict[str, Version] = {}
-        self._missing: set[str] = set()
+        self._failures: list[str] = []
+        self._differences = Differences()
 
-    def carry_out(self, sandbox: Sandbox, entries: list[Entry]) -> Iterator[int]:
-        """Yield each step's number before taking it. Cancelling leaves the sandbox unfinished."""
-        self._contents, self._missing = {}, set()
-        for number, entry in enumerate(entries, 1):
-            yield number
-            self._repeat(entry, sandbox)
+    @property
+    def losses(self) -> list[str]:
+        return [*dict.fromkeys(self._failures), *self._differences.warnings]
+
+    def carry_out(
+        self,
+        sandbox: Sandbox,
+        entries: list[Entry],
+        reached: Mapping[Language, int],
+        present: Mapping[str, Version],
+    ) -> Iterator[tuple[int, int]]:
+        """From kernels that have `reached` so far, and a sandbox in which files are `present`.
+
+        Before each step it yields its number and the total. Cancelling leaves the work unfinished.
+        """
+        folder = Folder(sandbox, self._journal.store, present, self._cancel)
+        actions = plan(entries, reached)
+        for number, (at, loads_values) in enumerate(actions, 1):
+            yield number, len(actions)
+            entry = entries[at]
+            folder.set_to(contents_after(entries[: at + (loads_values or not entry.step)]))
             if self._cancel.is_set():
                 return
-        if missing := sorted(self._missing & self._contents.keys()):
-            self.losses.append(f"These files could not be restored: {quoted(missing)}.")
+            if loads_values:
+                self._load(entry, sandbox)
+            else:
+                self._repeat(entry, sandbox, folder)
+        missing = folder.set_to(contents_after(entries))
+        self._journal.temp_files.clear()
+        if missing and not self._cancel.is_set():
+            self._failures.append(f"These files could not be restored: {quoted(missing)}.")
             self._journal.add(Entry(None, dict.fromkeys(missing)))
 
-    def _repeat(self, entry: Entry, sandbox: Sandbox) -> None:
-        apply(entry.changes, self._contents)
-        job = entry.job
-        if not job or job.type == "reload":
-            self._put_right(entry.changes, sandbox)
-        if not job or self._cancel.is_set():
-            return
-        outcome = sandbox.run(job.model_copy(update={"draw": False}), self._cancel)
-        done = outcome.execution
+    def _load(self, entry: Entry, sandbox: Sandbox) -> None:
+        assert entry.job
+        assert entry.snapshot
+        if self._snapshots.load(entry, sandbox, self._cancel):
+            self._differences.clear(entry.job.language, but=entry.snapshot.unsaved)
+        elif not self._cancel.is_set():
+            self._snapshots.discard(entry)
+            raise RuinedError
+
+    def _repeat(self, entry: Entry, sandbox: Sandbox, folder: Folder) -> None:
+        job, step = entry.job, entry.step
+        assert job
+        if step and isinstance(job, Execute):
+            job = _as_far_as_it_ran(job, step, entry)
+        outcome = sandbox.run(job, self._cancel)
         if self._cancel.is_set():
             return
-        if done.status != "ok" or outcome.ending.lost:
+        done, is_ruined = outcome.execution, bool(outcome.ending.lost or not sandbox.alive)
+        if is_ruined or done.status not in ("ok", "error" if entry.status == "error" else "ok"):
             why = error_line(done) or "it ended its process"
-            self.losses.append(
-                f"{entry.label!r} could not be run again, so its variables are gone: {why}"
-            )
-        if outcome.ending.lost or not sandbox.alive:
+            self._failures.append(f"{entry.label!r} could not be run again: {why}")
+        if is_ruined:
+            if step and step.effects:
+                gone = Effects(changed=dict.fromkeys(step.effects.changed, ""))
+                self._differences.compare(step, gone, went_otherwise=True)
             entry.job = None
             raise RuinedError
-        if job.type == "execute":
-            differs = self._undo_differences(entry, outcome, sandbox)
-            if done.status == "ok" and (
-                differs or entry.fingerprint not in (None, fingerprint(done))
-            ):
-                self.losses.append(
-                    f"{entry.label!r} gave other output this time, so its variables may differ."
-                )
+        if step:
+            self._compare(entry, step, outcome, folder)
+            self._complete_the_record(entry, step, outcome.ending, sandbox)
+        changes = outcome.ending.changes
+        if entry.has_unlisted_changes:  # what we do not know of is to stay
+            changes = [change for change in changes if change.name in entry.changes]
+        folder.note(changes, entry.changes)
 
-    def _undo_differences(self, entry: Entry, outcome: Outcome, sandbox: Sandbox) -> bool:
-        """Say whether a file came out with other contents."""
-        changes = [c for c in outcome.ending.changes if not c.name.startswith(TEMP_FOLDER)]
-        touched = {change.name for change in changes if change.kind != "other"}
-        if entry.has_unlisted_changes:
-            touched &= self._contents.keys()
-        remade = [c for c in changes if c.kind == "file" and c.name in self._contents]
-        different = {change.name for change in remade if self._differs(change, sandbox)}
-        right = {change.name for change in remade} - different
-        self._missing -= right
-        self._put_right({*entry.changes, *touched} - right, sandbox)
-        return any(not name.lower().endswith(_DATED) for name in different)
+    def _compare(self, entry: Entry, step: Step, outcome: Outcome, folder: Folder) -> None:
+        if not (report := reports.report_in(outcome)):
+            self._differences.doubt(step.language, step.effects.changed if step.effects else ())
+            return
+        done, ran_whole = outcome.execution, entry.status in ("ok", "error")
+        went_otherwise = ran_whole and (
+            done.status != entry.status or entry.output not in (None, fingerprint(done))
+        )
+        if step.effects:
+            self._differences.compare(step, report, went_otherwise)
+            if report.completed > step.completed and ran_whole:  # it did not fail this time
+                further = report.changed.keys() - step.effects.changed.keys()
+                self._differences.doubt(step.language, further)
+            return
+        # It comes from a release that kept neither its seed nor fingerprints.
+        went_otherwise |= report.is_random or any(
+            folder.differs(change, entry.changes.get(change.name))
+            for change in outcome.ending.changes
+            if not change.name.lower().endswith(_DATED)
+        )
+        self._differences.compare(step, report, went_otherwise)
+        for broken_off in [] if ran_whole else (step.statements or [])[step.completed :][:1]:
+            self._differences.doubt(step.language, [*broken_off.binds, *broken_off.alters])
+        with self._storage.changing(step):
+            step.completed, step.effects = report.completed, report.effects
 
-    def _differs(self, change: Change, sandbox: Sandbox) -> bool:
-        """One of which there is no copy counts as right."""
-        version = self._contents[change.name]
-        if not version.key:
-            return version is FOLDER
-        with contextlib.suppress(RefusedError):
-            kept = self._journal.store.get(version.key)
-            if change.size == version.size:
-                return any(map(operator.ne, sandbox.read(change.name, change.size), kept))
-        return True
+    def _complete_the_record(
+        self, entry: Entry, step: Step, ending: Finished, sandbox: Sandbox
+    ) -> None:
+        """Earlier releases kept no hidden files or folders, so they are taken from this run."""
+        if entry.has_unlisted_changes and is_listed_whole(ending):
+            unknown = [c for c in ending.changes if stays_inside(c) and c.name not in entry.changes]
+            ending = ending.model_copy(update={"changes": unknown})
+            entry.changes |= Outputs(sandbox, ending, self._journal).changes
+            entry.has_unlisted_changes = False
+            self._journal.recount()
+            self._storage.keep_other_files(entry, handed_back={file.name for file in step.files})
 
-    def _put_right(self, names: Iterable[str], sandbox: Sandbox) -> None:
-        # Removals first, to make room, and each folder before what it holds.
-        for name in sorted(names, key=lambda name: (name in self._contents, name)):
-            version = self._contents.get(name)
-            self._missing.discard(name)
-            try:
-                if self._cancel.is_set():
-                    return
-                if version is None:
-                    sandbox.remove(name)
-                elif version is FOLDER:
-                    sandbox.make_folder(name)
-                elif version.key:
-                    sandbox.write(name, self._journal.store.get(version.key))
-                else:
-                    self._missing.add(name)
-            except RefusedError:
-                self._missing |= {name} & self._contents.keys()
+
+def _as_far_as_it_ran(job: Execute, step: Step, entry: Entry) -> Execute:
+    """An error is met again at the same place. A stop is not, so the code is cut before it."""
+    code = step.code
+    if entry.status not in ("ok", "error"):
+        completed = (step.statements or [])[: max(step.completed, 0)]
+        code = code[: completed[-1].end] if completed else ""
+    watched = list(step.effects.changed) if step.effects else []
+    return job.model_copy(update={"code": code, "draw": False, "watched": watched})

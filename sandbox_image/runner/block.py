@@ -2,13 +2,14 @@
 
 import binascii
 import contextlib
+import os
 import select
 import signal
 import time
 from functools import partial
 from typing import Any
 
-from . import processes
+from . import checkpoint, processes
 from .channel import Channel, Header
 from .kernel import Kernel, read_available
 from .outcome import Outcome, describe
@@ -51,6 +52,16 @@ class Block:
         """Run the block to its end, and return the fields of its `finished` message."""
         started = time.monotonic()
         oom_kills = processes.oom_kills()
+        self._note_exits()
+        checkpoint.has_given_way(self._kernels)
+        if self._job["type"] == "rollback":
+            checkpoint.roll_back(self._kernels, self._language, self._job["to_checkpoint"])
+            if self._language not in self._kernels:
+                return {"status": "error", "error": "There is no checkpoint.", "seconds": 0}
+        if self._job["type"] == "checkpoint":
+            checkpoint.discard(self._kernels)
+        if self._job["type"] == "save":
+            self._job["room"] = _room_for_a_snapshot()
         kernel = self._kernel()
         kernel.submit(self._number, self._job)
         stopped = self._watch(kernel, started + self._timeout)
@@ -58,7 +69,7 @@ class Block:
             processes.send_signal(kernel.pid, signal.SIGINT)
             self._watch(kernel, time.monotonic() + _SECONDS_TO_OBEY_AN_INTERRUPT)
         self._clear_up(kernel)
-        oom_killed = processes.oom_kills() > oom_kills
+        oom_killed = processes.oom_kills() > oom_kills + checkpoint.has_given_way(self._kernels)
         if oom_killed and self._reply and self._reply.get("status") == "ok":
             self._relays["stderr"].write(b"A process ran out of memory and was killed.\n")
         for relay in self._relays.values():
@@ -79,7 +90,6 @@ class Block:
         }
 
     def _kernel(self) -> Kernel:
-        self._note_exits()
         ours = self._kernels.get(self._language)
         if ours and ours.exit_code is not None and not ours.blocks_run:  # it died as a spare
             self._kernels.pop(self._language).close()
@@ -88,6 +98,7 @@ class Block:
                 processes.kill_all_but(())  # the other language's threads have taken them
                 self._note_exits()
             self._kernels[self._language] = Kernel(self._language)
+            checkpoint.set_oom_scores(self._kernels)
         return self._kernels[self._language]
 
     def _watch(self, kernel: Kernel, deadline: float) -> str | None:
@@ -136,13 +147,16 @@ class Block:
                         self._relays[stream].write(binascii.a2b_base64(encoded))
                 case {"type": "done"}:
                     kernel.keep_helpers(message.get("helpers"))
+                    if self._job["type"] == "checkpoint":
+                        checkpoint.keep(self._kernels, message.get("checkpoint"))
                     self._reply = message
                     return
 
     def _clear_up(self, kernel: Kernel) -> None:
         """End the block's processes and freeze the kernels: no code runs between blocks."""
         kept = {pid for each in self._kernels.values() for pid in each.processes}
-        the_other_kernels = kept - kernel.processes
+        others = (each for each in self._kernels.values() if each is not kernel)
+        the_other_kernels = {pid for each in others for pid in each.processes}
         reusable = self._reply is not None and not self._reply.get("restart")
         if reusable:
             has_strays = processes.kill_all_but(kept)
@@ -178,3 +192,9 @@ class Block:
 
     def _send_chunk(self, stream: str, data: bytes) -> None:
         self._channel.send({"type": "chunk", "block": self._number, "stream": stream}, data)
+
+
+def _room_for_a_snapshot() -> int:
+    """It is written to /tmp, which counts as memory."""
+    folder = os.statvfs("/tmp")
+    return int(min(folder.f_bavail * folder.f_frsize, processes.free_memory() * 0.6))

@@ -1,19 +1,23 @@
 """A language's long-lived process, as the runner sees it. The code owns it, so it is untrusted."""
 
 import contextlib
+import copy
 import fcntl
 import json
 import os
+import select
 import signal
 from typing import Any
 
 from .channel import Header, Outbox
-from .processes import send_signal
+from .processes import KILLED_FIRST, send_signal, set_oom_score
 
 _COMMANDS = {
     "python": ["python3", "-B", "-P", "-m", "python_kernel"],
     "javascript": ["node", "/opt/kernels/node_kernel"],
 }
+# So that a set of texts comes out in the same order in each of a conversation's sandboxes.
+_HASH_SEED = {"PYTHONHASHSEED": "0"}
 _STDOUT, _STDERR, _REQUESTS, _MESSAGES = 1, 2, 3, 4
 _LARGEST_PIPE = 1 << 20
 _MOST_HELPERS = 3
@@ -40,20 +44,17 @@ class Kernel:
         command = [*_COMMANDS[language], *arguments]
         try:
             self.pid = os.posix_spawnp(
-                command[0], command, os.environ, file_actions=plumbing, setsid=True
+                command[0], command, os.environ | _HASH_SEED, file_actions=plumbing, setsid=True
             )
         except OSError:
             self.close()
             raise
-        self.requests = Outbox(pipes[_REQUESTS][1])
-        self.messages = pipes[_MESSAGES][0]
-        self.outputs = {"stdout": pipes[_STDOUT][0], "stderr": pipes[_STDERR][0]}
-        for descriptor in (self.messages, *self.outputs.values()):
-            os.set_blocking(descriptor, False)
+        set_oom_score(self.pid, KILLED_FIRST)  # rather than the runner
+        self._connect()
         self.exit_code: int | None = None
         self.blocks_run = 0
-        self.helpers: list[int] = []
         self._partial_line = b""
+        self.helpers: list[int] = []
 
     @property
     def processes(self) -> set[int]:
@@ -61,7 +62,7 @@ class Kernel:
         return {self.pid, *self.helpers} if self.exit_code is None else set()
 
     def submit(self, block: int, job: Header) -> None:
-        self.blocks_run += block > 0  # a warm-up has the number 0
+        self.blocks_run += block > 0 and job["type"] != "parse"  # a warm-up has the number 0
         for pid in self.processes:
             send_signal(pid, signal.SIGCONT)
         self.requests.put(json.dumps({"block": block, **job}).encode() + b"\n")
@@ -80,15 +81,40 @@ class Kernel:
         pids = claimed[:_MOST_HELPERS] if isinstance(claimed, list) else []
         self.helpers = [pid for pid in pids if isinstance(pid, int) and 1 < pid < 2**31]
 
+    def forked_as(self, pid: int) -> "Kernel":
+        """Its fork, which has the same pipes."""
+        fork = copy.copy(self)
+        fork.pid, fork._descriptors = pid, [_moved(each) for each in self._descriptors]
+        fork._connect()
+        return fork
+
+    def empty_pipes(self) -> None:
+        """Of whatever the process that shared them has left there."""
+        its_requests = self._descriptors[2 * _REQUESTS - 2]
+        for descriptor in (its_requests, self.messages, *self.outputs.values()):
+            while select.select([descriptor], [], [], 0)[0]:
+                read_available(descriptor)
+
     def close(self) -> None:
         for descriptor in self._descriptors:
             os.close(descriptor)
 
+    def _connect(self) -> None:
+        stdout, _, stderr, _, _, requests, self.messages, _ = self._descriptors
+        self.requests = Outbox(requests)
+        self.outputs = {"stdout": stdout, "stderr": stderr}
+        for descriptor in (self.messages, stdout, stderr):
+            os.set_blocking(descriptor, False)
+
 
 def _pipe() -> list[int]:
-    """A pipe whose ends cannot be overwritten while the kernel's descriptors are put in place."""
     ends = os.pipe()
-    moved = [fcntl.fcntl(end, fcntl.F_DUPFD_CLOEXEC, _MESSAGES + 1) for end in ends]
+    moved = [_moved(end) for end in ends]
     for end in ends:
         os.close(end)
     return moved
+
+
+def _moved(descriptor: int) -> int:
+    """A copy that cannot be overwritten while a kernel's descriptors are put in place."""
+    return fcntl.fcntl(descriptor, fcntl.F_DUPFD_CLOEXEC, _MESSAGES + 1)

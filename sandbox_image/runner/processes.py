@@ -7,9 +7,15 @@ import os
 import resource
 import signal
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
+KILLED_FIRST, KILLED_SECOND = 1000, 100
+"""When memory runs out. Linux adds so many thousandths of the limit to a process's size."""
 _PR_SET_DUMPABLE = 4
+_MEMORY_FILES = (
+    ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory.current"),
+    ("/sys/fs/cgroup/memory/memory.limit_in_bytes", "/sys/fs/cgroup/memory/memory.usage_in_bytes"),
+)
 _OOM_COUNTERS = ("/sys/fs/cgroup/memory.events", "/sys/fs/cgroup/memory/memory.oom_control")
 _RESOURCE_LIMITS = {
     resource.RLIMIT_CORE: 1,  # at 0, Linux still pipes a dump to the host's crash handler
@@ -61,6 +67,11 @@ def send_signal(pid: int, number: signal.Signals) -> None:
         os.kill(pid, number)
 
 
+def set_oom_score(pid: int, score: int) -> None:
+    with contextlib.suppress(OSError), open(f"/proc/{pid}/oom_score_adj", "w") as file:
+        file.write(str(score))
+
+
 def others(kept: Collection[int] = ()) -> list[int]:
     """Every process but the runner and `kept`, the dead that nobody has collected included."""
     pids = (int(name) for name in os.listdir("/proc") if name.isdigit())
@@ -91,12 +102,16 @@ def _is_living(pid: int) -> bool:
 
 def free_slots() -> float:
     """How many more processes and threads the container may have."""
-    for folder in _PIDS_CGROUPS:
-        with (
-            contextlib.suppress(OSError, ValueError),
-            open(f"{folder}/pids.max") as limit,
-            open(f"{folder}/pids.current") as taken,
-        ):
+    return _headroom((f"{each}/pids.max", f"{each}/pids.current") for each in _PIDS_CGROUPS)
+
+
+def free_memory() -> float:
+    return _headroom(_MEMORY_FILES)
+
+
+def _headroom(files: Iterable[tuple[str, str]]) -> float:
+    for most, now in files:
+        with contextlib.suppress(OSError, ValueError), open(most) as limit, open(now) as taken:
             return int(limit.read()) - int(taken.read())
     return float("inf")
 

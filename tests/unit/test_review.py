@@ -3,14 +3,18 @@
 import pytest
 
 from tests.support import fenced
-from tests.unit.turns import attached, question, reviewed, step
+from tests.unit.turns import attached, question, reviewed, statements, step
 
 SALES = attached("sales.csv", region=["north", "south"], amount=[5, 7])
 
 
+def parse(block):
+    return statements(block.code)
+
+
 def verdict(text, *turns, **more):
     review, reply = reviewed(text, *turns, **more)
-    rejection = review.rejection(reply)
+    rejection = review.rejection(reply, parse)
     return rejection.reason if rejection else "run" if reply.block else "answer"
 
 
@@ -39,7 +43,7 @@ def test_earlier_output_cards_and_instructions_are_sources():
         ("Total?", [step("df = pd.DataFrame(df)\nprint(len(df))", "2")], "2", False),
         ("Total?", [step("import duckdb\nprint(duckdb.sql('from df'))", "5 7")], "5, 7", False),
         ("Total?", [step("print(1000 // len(df))", "500")], "500", False),
-        ("Total?", [step("console.log(12) // from sales.csv", "12", "javascript")], "12", True),
+        ("Total?", [step("print(12)  # from sales.csv", "12")], "12", True),
         ("What is 17 times 19?", [step("print(17 * 19)", "323")], "323", False),
         ("Which columns has it?", [], "It has 2: region and amount.", False),
         ("Hello", [], "Hello! What would you like to know about your data?", False),
@@ -66,7 +70,7 @@ def test_a_name_cannot_come_from_a_bare_number(prompt, output, answer, guess):
     review, reply = reviewed(answer, SALES, question(prompt, step("print(best(df))", output)))
     checked = [text.partition(":")[0] for text in review.doubts(reply).warnings]
     assert checked == [f"Check {guess}"] * bool(guess)
-    assert ("idxmax or idxmin" in str(review.rejection(reply))) == bool(guess)
+    assert ("idxmax or idxmin" in str(review.rejection(reply, parse))) == bool(guess)
 
 
 @pytest.mark.parametrize(
@@ -137,5 +141,5 @@ def test_reading_and_judging_a_reply_changes_nothing():
     before = turn.model_dump()
     review, repeat = reviewed(fenced("print(df.amount.sum())"), SALES, turn)
     _, miscopied = reviewed("It is 333.", SALES, turn)
-    reasons = [review.rejection(reply).reason for reply in (repeat, miscopied) * 2]
+    reasons = [review.rejection(reply, parse).reason for reply in (repeat, miscopied) * 2]
     assert (reasons, turn.model_dump()) == (["repeated", "unbacked"] * 2, before)

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from interpreter import Execution, Isolation
 from interpreter.agent.checks.tracing import Sources
-from interpreter.core.source_code import without_comments
+from tests.unit.turns import statements
 
 
 def untraced(answer, output, said="", code=""):
@@ -81,7 +81,7 @@ def test_what_the_user_said_counts():
 
 
 def test_of_the_code_only_small_settings_count():
-    code = without_comments("total = 333  # 7 rows\nprint(df.head(5))", "python")
+    code = "\n".join(each.text for each in statements("total = 333  # 7 rows\nprint(df.head(5))"))
     assert untraced("The top 5 of 7 make 333.", "", code=code) == [
         "7",
         "333",

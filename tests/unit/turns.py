@@ -1,8 +1,11 @@
 """Makes transcripts by hand, for tests that need no model and no sandbox."""
 
+from kernels.python_kernel import outline
+
 from interpreter import Attachment, Execution, Isolation, TableCard, TextEvent
 from interpreter.agent.checks.review import Review
 from interpreter.agent.parsing.reply import read_reply
+from interpreter.core.analysis import Outline
 from interpreter.core.turns import Step, Turn
 from interpreter.models.base import End
 
@@ -23,11 +26,16 @@ def attached(name, **columns):
     return Turn(kind="file", card=Attachment(name=name, size=99, tables=[table]))
 
 
+def statements(code):
+    """By the kernel's own parser. The code is a test's, and is not run."""
+    return Outline(**outline.of_code(code, "")).statements
+
+
 def step(code, stdout="", language="python", error=None):
     ran = {"code": code, "language": language, "status": "error" if error else "ok"}
     proof = Isolation(ok=True, checks=[])
     done = Execution(**ran, stdout=stdout, error=error, seconds=0, isolation=proof)
-    return Step(**ran, execution=done)
+    return Step(**ran, execution=done, statements=statements(code))
 
 
 def question(prompt, *parts, answer=""):

@@ -1,18 +1,22 @@
 """What a conversation has seen, and the doubts about an answer that follow from it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from interpreter.agent import cards
 from interpreter.agent.checks.figures import figures_in
-from interpreter.agent.checks.lineage import Block, Lineage
+from interpreter.agent.checks.lineage import Lineage, may_build_a_table
 from interpreter.agent.checks.names import guessed_names, picked_values
 from interpreter.agent.checks.tracing import Sources
+from interpreter.core.analysis import Statement
 from interpreter.core.cards import Attachment, tables_of
-from interpreter.core.source_code import without_comments
+from interpreter.core.events import CodeEvent
 from interpreter.core.text import listed
 from interpreter.core.turns import Step, Turn
+
+Parse = Callable[[CodeEvent], list[Statement]]
+"""It asks a sandbox, so it is called only where the answer matters."""
 
 _ABOUT_ITS_SHAPE = re.compile(r"\b(columns?|fields?|headers?|sheets?|rows?)\b", re.IGNORECASE)
 
@@ -57,10 +61,10 @@ class Evidence:
     def attachments(self) -> list[Attachment]:
         return list(self._lineage.attachments.values())
 
-    def would_invent_data(self, block: Block) -> bool:
+    def would_invent_data(self, block: CodeEvent, parse: Parse) -> bool:
         has_tables = any(attachment.tables for attachment in self.attachments)
         is_due = has_tables and not self._question_used_files and self._is_about_files(self._prompt)
-        return is_due and self._lineage.invents_data(block)
+        return is_due and may_build_a_table(block.code) and self._lineage.invents_data(parse(block))
 
     def doubts(self, answer: str) -> Doubts:
         # With no code and no files, a year is general knowledge.
@@ -83,13 +87,14 @@ class Evidence:
 
     def _add_step(self, step: Step) -> None:
         """Of a block that the model was not told of, only the variables count."""
-        uses_files = self._lineage.add_block(step)
+        statements = step.statements or []
+        uses_files = self._lineage.add_block(statements)
         self._used_since_attached |= uses_files
         if not (done := step.execution):
             return
         self._sources.add_step(done, [file.size for file in step.files])
         if done.status == "ok" or done.stdout:
-            self._code.append(without_comments(step.code, step.language))  # the model's word
+            self._code.append("\n".join(each.text for each in statements))  # with no comments
             self._output += f"{done.stdout}\n{done.value or ''}\n"
             self._has_run_code = True
             self._question_used_files |= uses_files

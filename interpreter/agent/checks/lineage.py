@@ -1,4 +1,4 @@
-"""Follows the attached data from variable to variable, by the look of the code.
+"""Follows the attached data from variable to variable, by the names in each statement.
 
 It catches a model that invents data by mistake. Code that meant to deceive it could.
 """
@@ -6,20 +6,11 @@ It catches a model that invents data by mistake. Code that meant to deceive it c
 import re
 from collections.abc import Iterable
 
+from interpreter.core.analysis import Statement
 from interpreter.core.cards import Attachment, tables_of
-from interpreter.core.events import CodeEvent
-from interpreter.core.source_code import statements_with_strings
-from interpreter.core.turns import Step
 
-Block = CodeEvent | Step
-
-_NAME = re.compile(r"(?<![\w.'\"])[A-Za-z_$][\w$]*+")
-_ASSIGNMENT = re.compile(r"\s*+(?:(?:const|let|var) )?([A-Za-z_$][\w$]*+) *+=(?!=)")
-_BOUND = re.compile(
-    r"^\s*+(?:const |let |var |for |def )?([\w$, ]{1,200})(?:[\[.(+=]| in )|\bas (\w+)"
-)
-_FINDS_FILES = re.compile(r"\b(?:listdir|glob|iterdir|walk|scandir|readdir\w*)\(|\*\.\w")
-_TABLE_OF_LITERALS = re.compile(r"\bDataFrame(?:\.from_\w+)?\(|\bStringIO\(")
+_FINDS_FILES = {"listdir", "glob", "rglob", "iterdir", "walk", "scandir", "readdir", "readdirSync"}
+_BUILDS_A_TABLE = ("DataFrame", "StringIO")
 _WORDS_FOR_DATA = {"attached", "attachment", "csv", "data", "dataset", "file", "spreadsheet"}
 
 
@@ -28,19 +19,22 @@ class Lineage:
         self.attachments: dict[str, Attachment] = {}
         self._holders: set[str] = set()
         """The names whose values come from the attachments."""
+        self._libraries = {"pd", "console"}
 
     def add_attachment(self, attachment: Attachment) -> None:
         self.attachments[attachment.name] = attachment
         self._holders.update(name for table in attachment.tables for name in table.variables)
 
-    def add_block(self, block: Block) -> bool:
+    def add_block(self, statements: list[Statement]) -> bool:
         """Return whether it used the attached data."""
-        uses, self._holders = self._follow(block)
+        self._libraries.update(*(each.binds for each in statements if each.kind == "import"))
+        uses, self._holders = self._follow(statements)
         return uses
 
-    def invents_data(self, block: Block) -> bool:
+    def invents_data(self, statements: list[Statement]) -> bool:
         """Whether it would build a table of its own, and use nothing that was attached."""
-        return bool(_TABLE_OF_LITERALS.search(block.code)) and not self._follow(block)[0]
+        builds = any(call.startswith(_BUILDS_A_TABLE) for each in statements for call in each.calls)
+        return builds and not self._follow(statements)[0]
 
     def columns_named_in(self, text: str) -> bool:
         tables = tables_of(self.attachments.values())
@@ -51,28 +45,25 @@ class Lineage:
     def files_named_in(self, text: str) -> bool:
         return not _stems([*self.attachments, *_WORDS_FOR_DATA]).isdisjoint(_stems([text]))
 
-    def _follow(self, block: Block) -> tuple[bool, set[str]]:
+    def _follow(self, statements: list[Statement]) -> tuple[bool, set[str]]:
         holders, uses = set(self._holders), False
-        for statement in _statements(block):
-            assigned = _ASSIGNMENT.match(statement)
-            source = statement[assigned.end() :] if assigned else statement
-            if self._opens_a_file(source) or not holders.isdisjoint(_NAME.findall(source)):
+        for statement in statements:
+            if self._opens_a_file(statement) or not holders.isdisjoint(statement.reads):
                 uses = True
-            elif assigned:
-                holders.discard(assigned[1])
+            elif statement.kind == "binding":
+                holders.difference_update(statement.binds)
             # Loops and calls pass data on in too many ways to follow, so all later names count.
-            if uses and (assigned or not source.lstrip().startswith("print")):
-                bound = " ".join(a or b for a, b in _BOUND.findall(statement))
-                holders.update(set(_NAME.findall(bound)) - {"pd", "np", "plt", "sns", "console"})
+            if uses:
+                holders |= {*statement.binds, *statement.alters} - self._libraries
         return uses, holders
 
-    def _opens_a_file(self, source: str) -> bool:
-        return any(name in source for name in self.attachments) or bool(_FINDS_FILES.search(source))
+    def _opens_a_file(self, statement: Statement) -> bool:
+        names_one = any(name in statement.text for name in [*self.attachments, "*."])
+        return names_one or not _FINDS_FILES.isdisjoint(statement.calls)
 
 
-def _statements(block: Block) -> list[str]:
-    lines = statements_with_strings(block.code, block.language)
-    return [statement for line in lines for statement in line.split(";")]
+def may_build_a_table(code: str) -> bool:
+    return any(name in code for name in _BUILDS_A_TABLE)
 
 
 def _stems(texts: Iterable[str]) -> set[str]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from interpreter.agent import feedback
-from interpreter.agent.checks.evidence import Doubts, Evidence
+from interpreter.agent.checks.evidence import Doubts, Evidence, Parse
 from interpreter.agent.checks.figures import figures_in
 from interpreter.agent.parsing.extractor import Extractor
 from interpreter.agent.parsing.reply import Reply
@@ -41,13 +41,13 @@ class Review:
     def new_extractor(self) -> Extractor:
         return Extractor(bool(self._outputs), self._is_only_shown)
 
-    def rejection(self, reply: Reply) -> Rejection | None:
+    def rejection(self, reply: Reply, parse: Parse) -> Rejection | None:
         if reply.flaw:
             quoted = reply.text if reply.flaw == "unfenced" else ""
             told = feedback.FOR_A_FLAW[reply.flaw]
             return Rejection(reason="useless", reply=quoted, feedback=told)
         if reply.block:
-            return self._against_code(reply.block)
+            return self._against_code(reply.block, parse)
         repeats = not self.wants_only_code and any(map(self._repeats_last_step, reply.only_shown))
         if repeats and not self._states_a_result(reply.prose):
             return Rejection(reason="repeated", feedback=feedback.on_repeat(self._steps[-1]))
@@ -60,13 +60,13 @@ class Review:
     def _evidence(self) -> Evidence:
         return Evidence(self._turns, self._instructions)
 
-    def _against_code(self, block: CodeEvent) -> Rejection | None:
+    def _against_code(self, block: CodeEvent, parse: Parse) -> Rejection | None:
         for step in reversed(self._steps):
             if _essence(step.code) == _essence(block.code):
                 return Rejection(reason="repeated", feedback=feedback.on_repeat(step))
             if step.status == "ok":
                 break  # it may have mended what made the earlier ones fail
-        if "invented_data" not in self._reasons and self._evidence.would_invent_data(block):
+        if "invented_data" not in self._reasons and self._evidence.would_invent_data(block, parse):
             where = feedback.where_the_data_is(self._evidence.attachments)
             told = f"That makes data up, so it was not run. {where}"
             return Rejection(reason="invented_data", feedback=told)

@@ -20,7 +20,7 @@ def export(title: str, turns: list[Turn], read: Reader) -> str:
     blocks = [block for turn in turns for block in turn.executions]
     code = "\n".join(block.code for block in blocks)
     turns = [_without_unused_sheets(turn, code) for turn in turns if not _is_useless(turn, code)]
-    needed = needed_code(blocks)
+    needed = needed_code([step for turn in turns for step in turn.finished_steps])
     in_order = iter(needed)
     body = [cell for turn in turns for cell in _cells_of(turn, in_order, read)]
     cards = [turn.card for turn in turns if turn.card]

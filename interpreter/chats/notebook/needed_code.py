@@ -1,47 +1,40 @@
-"""What a notebook must hold for its blocks to run as they did. It goes by the look of the code."""
+"""What a notebook must hold for its blocks to run as they did."""
 
-import re
+from interpreter.core.analysis import Statement
+from interpreter.core.turns import Step
 
-from interpreter.core.results import Execution
-from interpreter.core.source_code import part_that_ran, statements
-
-_BINDING = re.compile(
-    r"(?:(?:def|class|function|const|let|var) +(\w+)"
-    r"|([\w, ]{1,200}?) *=(?!=)"
-    r"|(?:from [\w.]+ )?import +(?:[\w.]+ as )?([\w, ]{1,200}))"
-)
-_ONLY_SHOWS = re.compile(r"\s*(?:$|//|(?:print|display|console\.log)\()")
-_NAME = re.compile(r"(?<![\w.'\"])[A-Za-z_]\w*+")
+_BINDINGS = ("import", "binding")
 
 
-def needed_code(blocks: list[Execution]) -> list[str | None]:
+def needed_code(steps: list[Step]) -> list[str | None]:
     """Of each block: all if it succeeded, and if it failed, what ran and a later one may need."""
     needed, wanted, is_followed = list[str | None](), set[str](), False
-    for block in reversed(blocks):
-        ran = part_that_ran(block)
-        # One that timed out or was stopped might never end.
-        code = block.code if ran is None and block.status == "error" else ran or ""
-        lines = [line for _, line in statements(code)]
-        bound = {name for line in lines for name in _bound_by(line)}
-        does_more = not all(_BINDING.match(line) or _ONLY_SHOWS.match(line) for line in lines)
-        is_needed = block.status == "ok" or (is_followed and bool(does_more or bound & wanted))
+    for step in reversed(steps):
+        code, statements = _part_that_ran(step)
+        bound = {name for each in statements if each.kind in _BINDINGS for name in each.binds}
+        does_more = any(each.kind not in (*_BINDINGS, "output") for each in statements)
+        may_matter = code and (does_more or bound & wanted or step.statements is None)
+        is_needed = step.status == "ok" or bool(is_followed and may_matter)
         needed.append(code if is_needed else None)
         if is_needed:
-            wanted -= set() if ran is None else bound
-            wanted, is_followed = wanted | _used_before_bound(code), True
+            wanted -= bound if code != step.code or step.status == "ok" else set()
+            wanted, is_followed = wanted | _used_before_bound(statements), True
     return needed[::-1]
 
 
-def _bound_by(line: str) -> set[str]:
-    binding = _BINDING.match(line)
-    return set(_NAME.findall(" ".join(binding.groups("")))) if binding else set()
+def _part_that_ran(step: Step) -> tuple[str, list[Statement]]:
+    """All of one that failed inside a loop or the like, since some of that has run too."""
+    if step.status == "ok" or step.statements is None:
+        return step.code if step.status in ("ok", "error") else "", step.statements or []
+    ran, rest = step.statements[: step.completed], step.statements[step.completed :]
+    if step.status == "error" and rest and rest[0].kind == "compound":
+        return step.code, [*ran, rest[0]]
+    return step.code[: ran[-1].end].strip() if ran else "", ran
 
 
-def _used_before_bound(code: str) -> set[str]:
-    """Strings are looked through too, since they can hold names."""
+def _used_before_bound(statements: list[Statement]) -> set[str]:
     used, bound = set[str](), set[str]()
-    for line in code.splitlines():
-        binding = _BINDING.match(line)
-        used |= set(_NAME.findall(line[binding.end() :] if binding else line)) - bound
-        bound |= set() if line[:1].isspace() else _bound_by(line)
+    for statement in statements:
+        used |= {*statement.reads} - bound
+        bound.update(statement.binds if statement.kind in _BINDINGS else ())
     return used

@@ -165,7 +165,6 @@ class Chat:
         self.transcript.add(again)
         with self.transcript.changing(question):
             question.superseded = True
-        self.worker.start_afresh()
         self._queue_unread_files()
         self.worker.add(again)
 

@@ -74,6 +74,8 @@ class ChatService:
             for chat in self._all():
                 chat.worker.stop()
             for chat in self._all():
+                chat.worker.wind_down()
+                chat.worker.suspend()
                 chat.worker.close()
         finally:  # after a second Ctrl-C too
             for chat in self._all():
@@ -102,6 +104,8 @@ class ChatService:
                 chat.transcript.flush()
                 if _is_unwatched(chat):
                     chat.worker.decide(approved=False)  # or it would hold its sandbox for ever
+                    if not chat.worker.queue:
+                        chat.worker.suspend()  # while no other copy of the chat can be opened
                     if self._forget(chat):
                         chat.worker.close()
 

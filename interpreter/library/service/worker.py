@@ -14,6 +14,7 @@ from interpreter.core.errors import InputError, InterpreterError, IsolationError
 from interpreter.core.events import CodeEvent, Event, Events
 from interpreter.core.inputs import checked_upload
 from interpreter.core.threads import in_the_background
+from interpreter.core.transcript import Transcript
 from interpreter.core.turns import Note, Turn
 from interpreter.library.runtime import Runtime
 from interpreter.library.session import Session
@@ -44,7 +45,6 @@ class Worker:
         self._transcript, self._lock = transcript, transcript.lock
         self._runtime, self._on_refusal = runtime, on_refusal
         self._session: Session | None = None
-        self._is_stale = False
         self._cancel = threading.Event()
         self._activity = Activity()
         self._verdicts: SimpleQueue[bool] = SimpleQueue()
@@ -77,14 +77,24 @@ class Worker:
                 self._cancel.set()
                 self.decide(approved=False)
 
-    def start_afresh(self) -> None:
-        """The sandbox no longer matches the transcript, so the next turn rebuilds it."""
-        self._is_stale = True
+    def outline_old_steps(self) -> None:
+        """In a sandbox of its own, since the chat's may be at work. It may come to nothing."""
+        session = Session(self._runtime, Transcript())
+        with contextlib.suppress(InterpreterError), contextlib.closing(session.workspace):
+            session.outline_old_steps(self._transcript, threading.Event())
 
-    def close(self) -> None:
+    def suspend(self) -> None:
+        """Save the variables and let the sandbox go, unless it is in use."""
+        if session := self._session:
+            session.workspace.suspend()
+
+    def wind_down(self) -> None:
         self.stop()
         if self._working:
             wait([self._working], _SECONDS_TO_WIND_DOWN)
+
+    def close(self) -> None:
+        self.wind_down()
         with contextlib.suppress(SandboxError):  # the sweep gets one that cannot be removed
             self._close_session()
 
@@ -121,6 +131,8 @@ class Worker:
             model=options.model, profile=options.profile, approve=self._approve
         )
         session = self._session_for(runtime)
+        undone = [step for each in transcript.turns if each.superseded for step in each.steps]
+        self._follow(turn, transcript.recording(turn, session.workspace.undo(undone, cancel)))
         if turn.upload:
             upload = checked_upload(transcript.path(turn.upload), turn.upload.name, turn.read_as)
             session.workspace.check([upload])
@@ -130,22 +142,21 @@ class Worker:
         else:
             self._report(Activity("The model is reading your question"))
             model = runtime.model()
+            session.workspace.begin_question()
             self._follow(turn, session.ask(turn, model, cancel), model)
             context = session.context(turn, model)
             with transcript.changing(turn):
                 turn.context = context
 
     def _session_for(self, runtime: Runtime) -> Session:
-        old = self._session
-        # The transcript also has what failed blocks had done, which a workspace does not repeat.
-        is_outdated = self._is_stale or (old and old.workspace.was_evicted)
-        if is_outdated or (old and old.settings.profile != runtime.settings.profile):
+        if self._session and self._session.settings.profile != runtime.settings.profile:
+            self.suspend()
             self._close_session()
         self._session = self._session or Session(runtime, self._transcript)
         return self._session
 
     def _close_session(self) -> None:
-        session, self._session, self._is_stale = self._session, None, False
+        session, self._session = self._session, None
         if session:
             session.workspace.close()
 

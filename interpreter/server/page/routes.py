@@ -137,6 +137,8 @@ def download_file(chat: ThisChat, key: str) -> Response:
 
 @router.get("/chats/{chat_id}/export/{form}")
 def export(chat: ThisChat, form: Literal["ipynb", "html"]) -> Response:
+    if form == "ipynb":
+        chat.worker.outline_old_steps()
     return exports.as_download(chat, form, _UNCACHED)
 
 

@@ -5,7 +5,11 @@ const fs = require("node:fs");
 const inspector = require("node:inspector");
 const { Module, createRequire } = require("node:module");
 const { inspect, types } = require("node:util");
-const { asScript, provideImport } = require("./modules");
+const { watchRequire } = require("./changed_files");
+const { COMPLETED, asFailure, asScript, provideImport } = require("./modules");
+const outline = require("./outline");
+const random = require("./random");
+const { Variables } = require("./variables");
 
 const REQUESTS = 3;
 const MESSAGES = 4;
@@ -54,6 +58,10 @@ function provideScriptGlobals() {
     __dirname: process.cwd(),
   });
   provideImport(main.filename);
+  watchRequire();
+  Object.defineProperty(globalThis, COMPLETED, {
+    value: (count) => (block ? (block.completed = count) : count),
+  });
   // Timers are tracked so that those of a failed block don't fire during the next one.
   for (const name of ["setTimeout", "setInterval"]) {
     globalThis[name] = new Proxy(globalThis[name], {
@@ -84,12 +92,41 @@ function awaitNextBlock() {
 }
 
 function run(request) {
-  const name = `block-${request.block}.js`;
-  const { block: number, full_output: fullOutput } = request;
-  const current = (block = { number, fullOutput, settled: false, open: countOpen() });
-  sources.set(name, request.code.split("\n"));
+  const { block: number, full_output: fullOutput, watched = [] } = request;
+  block = { number, fullOutput, watched, completed: 0, settled: false, open: countOpen() };
+  try {
+    switch (request.type) {
+      case "execute":
+        return evaluate(request.code, `block-${request.number}.js`, request.seed);
+      case "restore":
+        return evaluate(variables.codeToLoad(request.path), "saved.js");
+      case "save":
+        return finish({ status: "ok", report: variables.save(request.path, request.room) });
+      case "parse":
+        return finish({ status: "ok", report: outline.ofCode(request.code, request.error) });
+    }
+  } catch (error) {
+    finish({ status: "error", error: `${error.stack}` });
+  }
+}
+
+function evaluate(code, name, seed) {
+  const current = block;
+  let script;
+  sources.set(name, code.split("\n"));
+  random.begin(seed);
+  Object.assign(current, { code, tree: { body: [] }, statements: [] });
+  try {
+    current.tree = outline.parse(code);
+    current.statements = outline.statements(code, current.tree);
+    script = asScript(code, current.tree);
+  } catch (error) {
+    script = asFailure(code, error);
+  }
+  // Now, in case the block ends this process.
+  sendInChunks(current.number, "outline", JSON.stringify(current.statements));
   const parameters = {
-    expression: `${asScript(request.code)}\n//# sourceURL=${name}`,
+    expression: `${script}\n//# sourceURL=${name}`,
     replMode: true,
     objectGroup: "block",
   };
@@ -141,8 +178,9 @@ function fail(error, name, line) {
   finish({ status: "error", error: shorten([...place, ...stack, ...hint].join("\n")) });
 }
 
-function finish({ value, ...ending }) {
+function finish({ value, report, ...ending }) {
   if (block === null) return;
+  const ended = block;
   const { number, open } = block;
   block = null;
   process.exitCode = undefined;
@@ -151,14 +189,26 @@ function finish({ value, ...ending }) {
   setImmediate(() => {
     // A server or a child that a failed block left would keep every later block from ending.
     const restart = countOpen() > open;
-    const data = Buffer.from(value ?? "");
-    for (let start = 0; start < data.length; start += CHUNK_BYTES) {
-      const base64 = data.toString("base64", start, start + CHUNK_BYTES);
-      send({ type: "chunk", block: number, stream: "value", base64 });
-    }
+    sendInChunks(number, "value", value);
+    sendInChunks(number, "report", JSON.stringify(ended.tree ? reportOn(ended) : report));
     send({ type: "done", block: number, restart, ...ending });
     awaitNextBlock();
   });
+}
+
+function reportOn(ended) {
+  try {
+    const { completed } = ended;
+    return { ...variables.afterBlock(ended), completed, is_random: random.wasUsed() };
+  } catch {} // the block may have changed anything that this relies on
+}
+
+function sendInChunks(number, stream, text) {
+  const data = Buffer.from(text ?? "");
+  for (let start = 0; start < data.length; start += CHUNK_BYTES) {
+    const base64 = data.toString("base64", start, start + CHUNK_BYTES);
+    send({ type: "chunk", block: number, stream, base64 });
+  }
 }
 
 function send(message) {
@@ -175,13 +225,12 @@ function shorten(text) {
   return `${text.slice(0, LONGEST_TEXT / 2)}\n[...]\n${text.slice(-LONGEST_TEXT / 2)}`;
 }
 
-// When memory runs out, Linux should kill this process rather than the runner.
-fs.writeFileSync("/proc/self/oom_score_adj", "1000");
 // Unwritten output would be lost to a kill, or would pile up during a loop that never yields.
 for (const stream of [process.stdout, process.stderr]) stream._handle.setBlocking(true);
 session.connect();
 const dereference = makeDereferencer();
 provideScriptGlobals();
+const variables = new Variables(() => post("Runtime.globalLexicalScopeNames", {}).names);
 process.on("beforeExit", finishWhenIdle);
 process.on("uncaughtException", (error) => fail(error));
 process.on("SIGINT", () => finish({ status: "error" }));

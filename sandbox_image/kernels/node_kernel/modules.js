@@ -2,13 +2,11 @@
 "use strict";
 
 const vm = require("node:vm");
+const { beforeImport } = require("./changed_files");
+const { visit } = require("./outline");
 
 const IMPORT = "__import";
-const LENIENT = {
-  ecmaVersion: "latest",
-  allowAwaitOutsideFunction: true,
-  allowImportExportEverywhere: true,
-};
+const COMPLETED = "__completed";
 const quote = JSON.stringify;
 
 /** Makes the function that stands in for `import()`, which resolves names from the work folder. */
@@ -22,6 +20,7 @@ function provideImport(filename) {
     importModuleDynamically,
   });
   const value = async (name, options, needed = []) => {
+    beforeImport(`${name}`);
     const loaded = await load(name, options);
     const missing = needed.find((key) => !(key in loaded));
     if (missing) throw new SyntaxError(`'${name}' does not provide an export named '${missing}'`);
@@ -31,25 +30,22 @@ function provideImport(filename) {
   Object.defineProperty(globalThis, IMPORT, { value });
 }
 
-/** The code as a script, with every line where it was. */
-function asScript(code) {
-  if (!/\b(import|export)\b/.test(code)) return code;
+/** The code as a script that counts its completed statements, with every line where it was. */
+function asScript(code, tree) {
   const edits = [];
-  try {
-    visit(require("acorn").parse(code, LENIENT), (node) => edits.push(...edit(node, code)));
-  } catch (error) {
-    if (!/^\s*import\s/m.test(code)) return code;
-    // V8 would blame the first `import`, wherever the mistake is.
-    return `${"\n".repeat(error.loc.line - 1)}throw new SyntaxError(${quote(error.message)})`;
-  }
+  if (/\b(import|export)\b/.test(code)) visit(tree, (node) => edits.push(...edit(node, code)));
+  tree.body.forEach(({ end }, at) => {
+    // A declaration, since any other statement would become the block's value.
+    const text = `;const {} = ${COMPLETED}(${at + 1});`;
+    if (!tree.body[at + 1]?.directive) edits.push({ start: end, end, text });
+  });
   return apply(edits, code);
 }
 
-function visit(node, look) {
-  if (typeof node.type === "string") look(node);
-  for (const child of Object.values(node)) {
-    if (child && typeof child === "object") visit(child, look);
-  }
+/** For code that cannot be parsed. V8 would blame the first `import`, wherever the mistake is. */
+function asFailure(code, error) {
+  if (!/^\s*import\s/m.test(code) || !error.loc) return code;
+  return `${"\n".repeat(error.loc.line - 1)}throw new SyntaxError(${quote(error.message)})`;
 }
 
 function edit(node, code) {
@@ -83,11 +79,12 @@ function declare({ source, specifiers, attributes = [] }) {
 }
 
 function apply(edits, code) {
-  for (const { start, end, text } of edits.sort((a, b) => b.start - a.start)) {
-    const lineEnds = code.slice(start, end).replace(/[^\n]/g, "");
-    code = code.slice(0, start) + text + lineEnds + code.slice(end);
+  let [script, done] = ["", 0];
+  for (const { start, end, text } of edits.sort((a, b) => a.start - b.start || a.end - b.end)) {
+    script += code.slice(done, start) + text + code.slice(start, end).replace(/[^\n]/g, "");
+    done = end;
   }
-  return code;
+  return script + code.slice(done);
 }
 
-module.exports = { asScript, provideImport };
+module.exports = { COMPLETED, asFailure, asScript, provideImport };

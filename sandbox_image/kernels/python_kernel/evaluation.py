@@ -13,20 +13,31 @@ _INSTALLED = ("/usr/", "<frozen ", "pandas/", "pyarrow/", "numpy/")  # the last,
 _word_warning: Any = warnings.formatwarning
 
 
-def evaluate(code: str, name: str, namespace: dict[str, Any]) -> object:
-    """Run the code, and return the value of its last line if that is an expression."""
+def parse(code: str, name: str) -> ast.Module:
     linecache.cache[name] = (len(code), None, code.splitlines(keepends=True), name)
     tree = compile(code, name, "exec", ast.PyCF_ONLY_AST)
     assert isinstance(tree, ast.Module)
-    last = tree.body.pop() if tree.body and isinstance(tree.body[-1], ast.Expr) else None
+    return tree
+
+
+def evaluate(tree: ast.Module, name: str, namespace: dict[str, Any]) -> object:
+    """Run the code, and return the value of its last line if that is an expression."""
+    last = tree.body[-1] if tree.body and isinstance(tree.body[-1], ast.Expr) else None
     try:
-        exec(compile(tree, name, "exec"), namespace)
+        exec(compile(ast.Module(tree.body[: -1 if last else None], []), name, "exec"), namespace)
         if isinstance(last, ast.Expr):
             return eval(compile(ast.Expression(last.value), name, "eval"), namespace)
     except SystemExit as leaving:
         if leaving.code not in (None, 0):
             raise
     return None
+
+
+def place_of(error: BaseException, name: str) -> tuple[int, int]:
+    """The line and the column at which the block broke off."""
+    frames = (each for each in traceback.extract_tb(error.__traceback__) if each.filename == name)
+    frame = next(frames, None)
+    return (frame.lineno or 0, frame.colno or 0) if frame else (0, 0)
 
 
 def explain(error: BaseException) -> str:

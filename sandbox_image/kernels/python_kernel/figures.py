@@ -40,12 +40,14 @@ class Figures:
         self._last_drawings: weakref.WeakKeyDictionary[Any, int | None] = (
             weakref.WeakKeyDictionary()
         )
-        self._latest: Any = None
+        self.latest: Any = None
+        self._loaded: weakref.WeakSet[Any] = weakref.WeakSet()
         self._save: Any = None
 
     def watch_figures(self, module: Any) -> None:
         figure = module.Figure
         create, clear, self._save = figure.__init__, figure.clear, figure.savefig
+        set_state = figure.__setstate__
 
         @functools.wraps(create)
         def created(this: Any, *arguments: Any, **keywords: Any) -> None:
@@ -67,7 +69,13 @@ class Figures:
             this.stale = was_changed
             self._note_saving(this, fname)
 
+        @functools.wraps(set_state)
+        def loaded(this: Any, state: Any) -> None:
+            set_state(this, state)
+            self._loaded.add(this)
+
         figure.__init__, figure.clear, figure.savefig = created, cleared, saved
+        figure.__setstate__ = loaded
         figure.show = lambda this, warn=True: self._show(this)
 
     def watch_pyplot(self, pyplot: Any) -> None:
@@ -83,7 +91,7 @@ class Figures:
         @functools.wraps(pyplot.savefig)
         def savefig(*arguments: Any, **keywords: Any) -> None:
             # In a notebook, saving after `show` gives a blank picture.
-            closed = None if pyplot.get_fignums() else self._latest
+            closed = None if pyplot.get_fignums() else self.latest
             (closed or pyplot.gcf()).savefig(*arguments, **keywords)
 
         pyplot.show, pyplot.savefig = show, savefig
@@ -127,10 +135,18 @@ class Figures:
             close("all")
 
     def forget(self) -> None:
-        self._latest = None
+        self.latest = None
+
+    def adopt_loaded(self, latest: Any) -> None:
+        """Those that come from another sandbox are shown again only once they are changed."""
+        for figure in self._loaded:
+            for part in figure.findobj(include_self=False):  # a pickle has lost these links
+                part.stale_callback = functools.partial(_mark, figure)
+            figure.stale, self._last_drawings[figure] = False, None
+        self.latest = latest
 
     def _history(self, figure: Any) -> _History:
-        self._latest = figure
+        self.latest = figure
         for old in list(self._unsettled)[:-_MOST_UNSETTLED]:
             if old is not figure and _is_closed(old):
                 self._settle(old)
@@ -178,6 +194,10 @@ class Figures:
         if figure.stale:
             self._draw(figure, history)
         self._last_drawings.setdefault(figure, None)
+
+
+def _mark(figure: Any, _part: Any, is_stale: bool) -> None:
+    figure.stale = is_stale
 
 
 def _content(figure: Any) -> Content:

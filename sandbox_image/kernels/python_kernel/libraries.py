@@ -8,6 +8,7 @@ import wrapt
 from . import fonts, temp_files
 from .display import Display
 from .formulas import formulas
+from .seeds import seeds
 
 Adapter = Callable[[Any], None]
 
@@ -19,6 +20,8 @@ def adapt_when_imported(display: Display) -> None:
         "openpyxl.cell.cell": formulas.watch_openpyxl_cells,
         "openpyxl.worksheet._reader": formulas.watch_openpyxl_reader,
         "xlsxwriter.worksheet": formulas.watch_xlsxwriter,
+        "random": seeds.watch_random,
+        "numpy.random": seeds.watch_numpy,
         "tempfile": temp_files.watch,
         "matplotlib": fonts.provide_cache,
         "matplotlib.font_manager": fonts.add_fallbacks,

@@ -14,7 +14,7 @@ def ready_ahead(chat, ollama, *replies):
     ollama.say(Reply(f"Let me see.\n{replies[0]}", pause_after="Let me"), *replies[1:])
     events = chat.stream("Is it loaded?")
     next(event for event in events if event.type == "text")
-    prefetch = chat._session.workspace._lease._prefetch
+    prefetch = chat._session.workspace._kernels.lease._prefetch
     prefetch._work.exception(120)
     ollama.resume.set()
     return events, prefetch.sandbox

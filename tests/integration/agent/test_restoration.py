@@ -1,10 +1,12 @@
 """A conversation outlasts its sandbox."""
 
+import random
+
 import pytest
 
 import interpreter
 from interpreter.workspace import outputs
-from tests.support import fenced, started, wait_until
+from tests.support import fenced, sandbox_of, started, wait_until
 
 CRASH = "import os; os._exit(1)"
 
@@ -38,8 +40,7 @@ def test_variables_attachments_and_files_come_back(containers, engine, tmp_path,
         events = list(chat.stream_execution("float(df['n'][0]), open('log').read()"))
         done = events[-1].execution
         assert (done.value, done.files, done.isolation.ok) == ("(3.0, 'once')", [], True)
-        (warning,) = [e.text for e in events if e.type == "notice" and e.kind == "warning"]
-        assert "out/token" in warning
+        assert not [e.text for e in events if e.type == "notice" and e.kind == "warning"]
         assert containers() != first
         assert look(chat, "kept", "javascript")[0] == "true"
         assert look(chat, "open('out/token', 'rb').read()")[0] == repr(token.data)
@@ -54,37 +55,70 @@ def test_an_interrupted_block_keeps_its_sandbox(chat, containers):
     assert (look(chat, "x"), containers()) == (("2", ""), first)
 
 
-def test_the_user_and_the_model_are_told_what_could_not_be_restored(ollama, chat):
-    chat.execute("half = 1; open('by a failed block', 'w').write('a'); 1 / 0")
-    chat.execute("whole = half * 2")
-    chat.execute("import random; luck = random.random(); luck")
-    chat.execute("text = open('by a failed block').read()")
-    ollama.say(fenced(CRASH), fenced("print(text, 'whole' in dir())"), "Done.")
-    result = chat.run("Go on")
-    assert result.steps[1].stdout == "a False\n"
-    told = "\n".join(message["content"] for message in ollama.chats[-1]["messages"])
-    for said in (
-        "Python ended, so this block's own variables are gone",
-        "set by a block that did not succeed are gone",
-        "'whole = half * 2' could not be run again, so its variables are gone: NameError",
-        "luck' gave other output this time",
-    ):
-        assert said in " ".join(result.warnings)
-        assert said in told
+RANDOM = """
+import random, numpy as np, pandas as pd
+rows = pd.DataFrame({"n": range(1000)}).sample(4)
+drawn = random.random(), random.Random().random(), np.random.default_rng().random()
+order = list(set("the quick brown fox jumps over lazy dogs".split()))
+"""
+
+
+def test_after_a_crash_random_numbers_and_failed_blocks_come_out_as_they_did(chat):
+    chat.execute(RANDOM)
+    chat.execute("random.seed(5); again = np.random.default_rng().random()")
+    chat.execute("seeded = random.random()\nlist_ = []\nfor n in 1, 0: list_.append(1 / n)")
+    chat.execute("begun = 1\nimport time\ntime.sleep(9)\nended = 1", timeout=0.3)
+    chat.execute("const luck = Math.random(); missing(); var late = 1", "javascript")
+    waits = "var early = Math.random(); await new Promise((r) => setTimeout(r, 9e3)); var no = 1"
+    chat.execute(waits, "javascript", timeout=0.3)
+    python = "list(rows.n), drawn, order, again, list_, begun, 'ended' in dir()"
+    node = "[luck, early, late, globalThis.no]"
+    before = look(chat, python), look(chat, node, "javascript")
+    assert look(chat, "seeded, len({*drawn, again})")[0] == f"({random.Random(5).random()}, 4)"
+    chat.execute("process.exit(1)", "javascript")
+    sandbox_of(chat).close()
+    assert (look(chat, python)[0], look(chat, node, "javascript")) == (before[0][0], before[1])
+    assert chat._session.workspace.take_losses() == []
+
+
+def test_each_conversation_and_each_worker_of_a_pool_has_its_own_random_numbers(chat):
+    code = (
+        "import multiprocessing as m, numpy as np\n"
+        "def draw(_): return np.random.default_rng().random()\n"
+        "len(set(m.Pool(2, maxtasksperchild=1).map(draw, range(4), 1))), np.random.rand()"
+    )
+    first, second = chat.execute(code).value, interpreter.execute(code).value
+    assert (first[:3], first != second) == ("(4,", True)
+
+
+def test_the_user_and_the_model_are_told_which_variables_have_changed(ollama, chat):
+    chat.execute("import os, time; secret = os.urandom(9); same = 1; print(time.time())")
+    chat.execute("derived = [secret]; replaced = os.urandom(9)")
+    chat.execute("replaced = 2; turns = 0\nwhile True: turns += 1", timeout=0.3)
+    chat.execute("const now = new Date()", "javascript")
+    chat.execute("assert secret == " + chat.execute("secret").value + "; checked = 1")
+    sandbox_of(chat).close()
+    ollama.say(fenced("print(same)"), "Done.")
+    warnings = chat.run("Go on").warnings
+    assert [text.partition(". Earlier")[0] for text in warnings[1:]] == [
+        "These variables could not be restored: 'checked'.",
+        "These variables have other values than before: 'derived', 'now', 'secret', 'turns'",
+    ]
+    assert "could not be run again: AssertionError" in warnings[0]
+    assert all(text in ollama.chats[-1]["messages"][-1]["content"] for text in warnings)
 
 
 def test_a_loss_is_told_whichever_call_comes_next(ollama, chat, tmp_path):
     chat.execute("import os; luck = os.urandom(9)")
-    chat.execute("with open('luck', 'wb') as file: file.write(luck)")
-    chat.execute(CRASH)
+    assert "this block's own variables are gone" in look(chat, CRASH)[1]
     (tmp_path / "a").touch()
     notices = []
     chat.attach(tmp_path / "a", on_progress=notices.append)
-    assert any(each.kind == "warning" and "may differ" in each.text for each in notices)
+    assert any(each.kind == "warning" and "'luck'" in each.text for each in notices)
     ollama.say(fenced("print(5)"), "Five.")
     chat.run("Print 5.")
     told = ollama.chats[-1]["messages"][-1]["content"]
-    assert ("may differ" in told, "this block's own" in told) == (True, False)
+    assert ("'luck'" in told, "this block's own" in told) == (True, False)
 
 
 def test_files_that_are_open_can_still_be_written(chat):
@@ -107,8 +141,8 @@ def test_files_that_are_open_can_still_be_written(chat):
 
 def test_a_block_that_ruins_the_new_sandbox_is_left_out(chat):
     chat.execute("import os; before = 1")
-    chat.execute("open('/tmp/flag', 'w'); 1 / 0")
-    chat.execute("os.path.exists('/tmp/flag') or os.abort()")
+    chat.execute("first = os.urandom(9)")
+    chat.execute(f"first == {chat.execute('first').value} or os.abort()")
     chat.execute("after = 2")
     chat.execute(CRASH)
     value, told = look(chat, "before + after")
@@ -118,7 +152,8 @@ def test_a_block_that_ruins_the_new_sandbox_is_left_out(chat):
 def test_a_file_that_was_not_kept_is_made_again_or_named(chat, monkeypatch):
     monkeypatch.setattr(outputs, "MOST_FILES_OUT", 0)
     chat.execute("import os; open('again', 'w').write('large')")
-    chat.execute("open('never', 'w').write('large'); 1 / 0")
+    token = chat.execute("token = os.urandom(9); token").value
+    chat.execute(f"if token == {token}: open('never', 'w').write('large')")
     chat.execute(CRASH)
     value, told = look(chat, "os.listdir()")
     assert (value, "These files could not be restored: 'never'." in told) == ("['again']", True)

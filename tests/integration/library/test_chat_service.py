@@ -41,21 +41,10 @@ def test_a_sandbox_that_fails_its_proof_turns_the_badge(weaken, tmp_path, contai
     with closing(ChatService(runtime, health.note_refusal)) as chats:
         run(chat := chats.open("a"), "1")
         assert proof_for(chat.view(), health)[0].ok
-        chat.worker.start_afresh()
+        chat.worker.close()
         weaken(host(ReadonlyRootfs=False))
         assert not run(chat, "2").executions
         assert not proof_for(chat.view(), health)[0].ok
-
-
-def test_what_a_failed_block_had_done_is_rebuilt_or_else_warned_of(chats):
-    run(chat := chats.open("a"), "x = [1]\nx.append(2)\nx.pop()\nx.append(3)\nprint(nope)")
-    chat.worker.start_afresh()
-    turn = run(chat, "x")
-    assert turn.executions[0].value == "[1, 3]"
-    assert [part.kind for part in turn.parts[1:]] == ["info"]
-    run(chat, "for n in (1, 0):\n    x.append(1 / n)")
-    chat.worker.start_afresh()
-    assert "did not succeed are gone" in run(chat, "x").parts[-1].text
 
 
 def test_a_chat_that_nobody_watches_gives_up_its_block_and_its_sandbox(ollama, chats, containers):
@@ -87,7 +76,7 @@ def test_a_setting_does_not_make_a_strict_chat_standard(chats, tmp_path):
 def test_a_file_from_tmp_is_kept_for_the_user_and_not_put_into_the_work_folder(chats):
     (step,) = run(chat := chats.open("a"), "open('/tmp/a.csv', 'w').write('made')").steps
     assert chat.transcript.read(step.files[0]) == b"made"
-    chat.worker.start_afresh()
+    chat.worker.close()
     (done,) = run(chat, "import os; os.listdir(), open('/tmp/a.csv').read()").executions
     assert (done.value, done.files) == ("([], 'made')", [])
 

@@ -1,5 +1,6 @@
 import os
 from pathlib import Path
+from threading import Event
 
 import nbformat
 import playwright
@@ -9,7 +10,8 @@ from nbclient import NotebookClient
 import interpreter
 from interpreter.chats.notebook.export import export
 from interpreter.chats.notebook.needed_code import needed_code
-from interpreter.core.turns import Step, Turn
+from interpreter.core.transcript import Transcript
+from interpreter.core.turns import Turn
 from tests.integration.notebooks.conftest import SALES
 
 
@@ -60,13 +62,22 @@ def test_it_gives_the_same_results_in_a_plain_jupyter_kernel(exported, folder, m
     ],
 )
 def test_of_a_failed_block_only_what_a_later_one_may_need_is_kept(sandbox, blocks, needed):
-    done = [sandbox.execute(code, timeout=0.5 if "sleep" in code else None) for code in blocks]
-    assert needed_code(done) == [*needed, blocks[-1]]
+    steps = [step_of(sandbox, code, timeout=0.5 if "sleep" in code else None) for code in blocks]
+    assert needed_code(steps) == [*needed, blocks[-1]]
+    for step in steps:  # as an earlier release stored them
+        step.statements, step.completed = None, 0
+    sandbox._session.outline_old_steps(Transcript([Turn(kind="code", parts=steps)]), Event())
+    assert needed_code(steps) == [*needed, blocks[-1]]
+
+
+def step_of(sandbox, code, language="python", **options):
+    done = sandbox.execute(code, language, **options)
+    step = sandbox._session.transcript.turns[-1].steps[0]
+    return step.model_copy(update={"status": done.status, "execution": done})
 
 
 def test_a_failed_javascript_block_that_is_left_out_does_not_make_it_need_node(sandbox):
-    done = [sandbox.execute("let a = (", "javascript"), sandbox.execute("1")]
-    steps = [Step(code=d.code, language=d.language, status=d.status, execution=d) for d in done]
+    steps = [step_of(sandbox, "let a = (", "javascript"), step_of(sandbox, "1")]
     notebook = nbformat.reads(export("A", [Turn(kind="code", parts=steps)], read=None), 4)
     assert [cell.source for cell in notebook.cells if cell.cell_type == "code"] == ["1"]
 

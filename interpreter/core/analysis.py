@@ -1,0 +1,35 @@
+"""What a kernel has found out about a block. Code is never parsed on the host."""
+
+from typing import Literal
+
+from interpreter.core.record import Record
+
+
+class Statement(Record):
+    """One at the top level of a block, as its syntax tree has it."""
+
+    end: int
+    """Its place in the block's code."""
+    kind: Literal["import", "binding", "output", "compound", "other"]
+    text: str
+    """Without comments."""
+    reads: list[str]
+    binds: list[str]
+    alters: list[str]
+    """The variables in which it assigns something, or whose method it calls for the effect."""
+    calls: list[str]
+
+
+class Outline(Record):
+    statements: list[Statement] = []
+    completed: int = 0
+    """How many of them ran to their end, to judge by the block's error."""
+
+
+class Effects(Record):
+    """What a block did to the variables when it ran."""
+
+    reads: list[str] = []
+    """Those whose earlier values it may have used, also through a function."""
+    changed: dict[str, str | None] = {}
+    """Each with its fingerprint, which is empty if it is gone and None if it cannot be taken."""

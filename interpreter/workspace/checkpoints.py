@@ -1,0 +1,108 @@
+"""Keeps the state from before a question, and takes the values out of a sandbox before it goes.
+
+Python's checkpoint is a fork of its kernel. Node cannot be forked, so its values are saved.
+"""
+
+import threading
+from collections.abc import Collection
+
+from interpreter.core.languages import TITLES, Language
+from interpreter.sandbox.protocol import Checkpoint, Rollback
+from interpreter.sandbox.sandbox import Sandbox
+from interpreter.workspace.journal import Entry, Journal
+from interpreter.workspace.snapshots import Snapshots
+
+
+class Checkpoints:
+    def __init__(self, journal: Journal, snapshots: Snapshots) -> None:
+        self.outdated: set[Language] = set()
+        """The languages whose kernel does not have what the journal says."""
+        self._journal, self._snapshots = journal, snapshots
+        self._question_start: int | None = None
+        self._forked_after: Entry | None = None
+        self._tried_after: dict[Language, Entry] = {}
+
+    def begin_question(self) -> None:
+        self._question_start = len(self._journal.entries)
+
+    def forget_sandbox(self) -> None:
+        self.outdated, self._forked_after, self._tried_after = set(TITLES), None, {}
+
+    def is_due(self, language: Language) -> bool:
+        """Only until the question's first block in that language has run."""
+        journal, start = self._journal, self._question_start
+        if start is None or journal.last_block(language) is not journal.last_block(language, start):
+            return False
+        return self._last_job(language) not in (None, self._tried_after.get(language))
+
+    def take(self, language: Language, sandbox: Sandbox, cancel: threading.Event) -> None:
+        if not (self.is_due(language) and (last := self._last_job(language))):
+            return
+        self._tried_after[language] = last
+        if language == "python":
+            outcome = sandbox.run(Checkpoint(), cancel)
+            self.outdated.update(outcome.ending.lost)
+            self._forked_after = last if outcome.execution.status == "ok" else None
+        if language != "python" or not self._forked_after:
+            self._save(language, sandbox, cancel)
+
+    def save_all(self, sandbox: Sandbox, cancel: threading.Event) -> None:
+        """The sandbox is of no use afterwards."""
+        for language in TITLES:
+            self._save(language, sandbox, cancel)
+        # Retry needs the values from before the question too, and so does a crash.
+        if self._forked_after in self._journal.entries and not cancel.is_set():
+            before = self._journal.entries.index(self._forked_after) + 1
+            entry = self._journal.last_block("python", before)
+            if entry and not entry.snapshot and self._roll_back("python", sandbox, cancel):
+                self._snapshots.save(entry, sandbox, cancel)
+        self._discard_old_snapshots()
+
+    def roll_back(self, sandbox: Sandbox, cancel: threading.Event) -> dict[Language, int]:
+        """Replace the outdated kernels. Return how far in the journal each has come, if not new."""
+        reached = dict.fromkeys(TITLES.keys() - self.outdated, len(self._journal.entries))
+        for language in sorted(self.outdated):
+            if forked_after := self._roll_back(language, sandbox, cancel):
+                reached[language] = self._journal.entries.index(forked_after) + 1
+                if forked_after is self._last_job(language):
+                    self.outdated.remove(language)
+        return reached
+
+    def undo(self, entries: Collection[Entry]) -> None:
+        """Strike them from the journal. The sandbox is yet to follow."""
+        for entry in entries:
+            self.outdated.update([entry.step.language] if entry.step else [])
+            self._snapshots.discard(entry)
+        self._journal.remove(entries)
+        self._question_start = None
+
+    def _roll_back(
+        self, language: Language, sandbox: Sandbox, cancel: threading.Event
+    ) -> Entry | None:
+        """The last entry that the kernel then has behind it. None if it has been ended."""
+        self.outdated.add(language)
+        self._tried_after.pop(language, None)
+        forked_after = None
+        if language == "python":
+            forked_after, self._forked_after = self._forked_after, None
+        job = Rollback(language=language, to_checkpoint=forked_after in self._journal.entries)
+        return forked_after if sandbox.run(job, cancel).execution.status == "ok" else None
+
+    def _save(self, language: Language, sandbox: Sandbox, cancel: threading.Event) -> None:
+        entry = self._journal.last_block(language)
+        if entry and not (entry.snapshot or language in self.outdated or cancel.is_set()):
+            self._snapshots.save(entry, sandbox, cancel)
+            self.outdated.update(sandbox.outcome().ending.lost)
+            self._discard_old_snapshots()
+
+    def _discard_old_snapshots(self) -> None:
+        """Each language keeps its latest, and its latest from before the question."""
+        entries = self._journal.entries
+        for language in TITLES:
+            saved = [at for at, e in enumerate(entries) if e.snapshot and e.is_in(language)]
+            before = [at for at in saved if at < (self._question_start or 0)]
+            for at in {*saved} - {*saved[-1:], *before[-1:]}:
+                self._snapshots.discard(entries[at])
+
+    def _last_job(self, language: Language) -> Entry | None:
+        return next((e for e in reversed(self._journal.entries) if e.is_in(language)), None)

@@ -1,0 +1,74 @@
+"""Follows which variables have come out otherwise as blocks are run again."""
+
+from collections.abc import Collection
+from typing import Literal
+
+from interpreter.core.analysis import Effects
+from interpreter.core.languages import Language
+from interpreter.core.text import quoted
+from interpreter.core.turns import Step
+
+_Verdict = Literal["gone", "changed", "unsure"]
+_SAYINGS: dict[_Verdict, str] = {
+    "gone": "These variables could not be restored: {}.",
+    "changed": "These variables have other values than before: {}.",
+    "unsure": "These variables may have other values than before: {}.",
+}
+_REMEDY = "Earlier results may not match them, so work those out again before you compare."
+
+
+class Differences:
+    def __init__(self) -> None:
+        self._verdicts: dict[tuple[Language, str], _Verdict] = {}
+
+    @property
+    def warnings(self) -> list[str]:
+        found = []
+        for verdict, saying in _SAYINGS.items():
+            # Names in angle brackets stand for changes inside libraries.
+            names = {n for (_, n), each in self._verdicts.items() if each == verdict}
+            if names := {name for name in names if not name.startswith("<")}:
+                remedy = "" if verdict == "gone" else f" {_REMEDY}"
+                found.append(saying.format(quoted(sorted(names))) + remedy)
+        return found
+
+    def compare(self, step: Step, now: Effects, went_otherwise: bool) -> None:
+        """`went_otherwise` is about its output, which may be the only sign of a difference."""
+        language = step.language
+        before = step.effects.changed if step.effects else dict.fromkeys(now.changed)
+        differing = {name for name in now.reads if (language, name) in self._verdicts}
+        unseen = set[str]()
+        for name, old in before.items():
+            new = now.changed.get(name)
+            self._verdicts.pop((language, name), None)
+            if new == "" and old != "":
+                self._verdicts[language, name] = "gone"
+            elif old is None or new is None:
+                unseen.add(name)
+            elif old != new:
+                self._verdicts[language, name] = "changed"
+        differing |= {name for name in before if (language, name) in self._verdicts}
+        if differing:
+            self.doubt(language, unseen & _reached_by(differing, step, now))
+        elif went_otherwise:
+            self.doubt(language, unseen)
+
+    def doubt(self, language: Language, names: Collection[str]) -> None:
+        self._verdicts |= dict.fromkeys(((language, name) for name in names), "unsure")
+
+    def clear(self, language: Language, but: Collection[str]) -> None:
+        """The saved values have taken their places."""
+        for key in [key for key in self._verdicts if key[0] == language and key[1] not in but]:
+            del self._verdicts[key]
+
+
+def _reached_by(differing: set[str], step: Step, effects: Effects) -> set[str]:
+    """The variables that the block may have passed these on to."""
+    statements, reached = step.statements or [], set(differing)
+    named = {name for each in statements for name in (*each.reads, *each.binds)}
+    if not (statements and differing <= named):  # it may be read inside a function
+        return {*effects.changed}
+    for statement in statements:
+        if statement.kind != "output" and not reached.isdisjoint(statement.reads):
+            reached |= {*statement.binds, *statement.alters, *({*effects.changed} - named)}
+    return reached

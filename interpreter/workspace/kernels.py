@@ -1,0 +1,180 @@
+"""Gives the workspace a sandbox whose files and variables are what the journal says."""
+
+import contextlib
+import threading
+from collections import deque
+from collections.abc import Callable, Collection, Generator, Iterator
+from concurrent.futures import Future, wait
+
+from interpreter.core.errors import SandboxError
+from interpreter.core.events import NoticeEvent
+from interpreter.core.languages import Language
+from interpreter.core.threads import POLL_SECONDS, in_the_background
+from interpreter.sandbox.limiter import Share
+from interpreter.sandbox.provider import Provider
+from interpreter.sandbox.sandbox import Sandbox
+from interpreter.workspace.checkpoints import Checkpoints
+from interpreter.workspace.journal import Entry, Journal
+from interpreter.workspace.lease import Lease, State
+from interpreter.workspace.restore import Restoration, RuinedError
+from interpreter.workspace.snapshots import Snapshots
+from interpreter.workspace.storage import Storage
+
+Readying = Generator[NoticeEvent, None, Sandbox | None]
+"""It gives None if it is cancelled."""
+
+_LOSSES = {
+    frozenset({"python"}): State.LOST_PYTHON,
+    frozenset({"javascript"}): State.LOST_JAVASCRIPT,
+    frozenset({"python", "javascript"}): State.LOST_BOTH,
+}
+
+
+class Kernels:
+    def __init__(
+        self,
+        provider: Provider,
+        share: Share | None,
+        journal: Journal,
+        storage: Storage,
+        catch_up: Callable[[], object],
+    ) -> None:
+        self._fresh, self._journal, self._storage = provider.settings.fresh, journal, storage
+        self._catch_up = catch_up
+        self._snapshots = Snapshots(journal, storage)
+        self.lease = Lease(provider, share, self._before_release)
+        self.checkpoints = Checkpoints(journal, self._snapshots)
+        self._ahead: tuple[Future[None], threading.Event] | None = None
+        self._losses: deque[str] = deque(maxlen=8)
+
+    @contextlib.contextmanager
+    def in_use(self, cancel: threading.Event) -> Iterator[None]:
+        with self.lease.in_use(cancel):
+            self._finish_work_ahead(cancel)
+            yield
+
+    def get_ahead(self) -> None:
+        """While the model is writing, open a sandbox or take the checkpoint."""
+        self.lease.prefetch()
+        if (sandbox := self.lease.usable()) and self.checkpoints.is_due("python"):
+            stop = threading.Event()
+            self._ahead = in_the_background(lambda: self._checkpoint("python", sandbox, stop)), stop
+
+    def ready(self, language: Language, cancel: threading.Event) -> Readying:
+        lease = self.lease
+        if not self._fresh and (sandbox := lease.usable()):
+            return None if cancel.is_set() else sandbox
+        self._save_values(cancel)
+        if cancel.is_set():
+            return None
+        cause, restoration = lease.state, self._restoration(cancel)
+        lease.spoil(State.HALF_RESTORED)
+        while lease.state is not State.SOUND and not cancel.is_set():
+            if lease.must_wait:
+                yield NoticeEvent(kind="progress", text="Waiting for a sandbox: all are in use")
+            with unless_cancelled(cancel), contextlib.suppress(RuinedError):
+                sandbox = self._renew(cancel)
+                journal = self._journal
+                entries = journal.without_blocks(language) if self._fresh else journal.entries
+                yield from self._follow(restoration.carry_out(sandbox, entries, {}, {}), cancel)
+        was_replaced = lease.state is State.SOUND and cause is not State.SOUND
+        if was_replaced and self._journal.entries and not self._fresh:
+            text = f"The sandbox {cause.value}. Its files and variables were restored in a new one."
+            yield NoticeEvent(text=text)
+        yield from self._tell_of(restoration)
+        return None if cancel.is_set() else lease.sandbox
+
+    def ready_for_a_block(self, language: Language, cancel: threading.Event) -> Readying:
+        sandbox = yield from self.ready(language, cancel)
+        if sandbox and self.checkpoints.is_due(language):
+            self._checkpoint(language, sandbox, cancel)
+            return (yield from self.ready(language, cancel))  # that may have ended the kernel
+        return sandbox
+
+    def any_sandbox(self, cancel: threading.Event) -> Sandbox:
+        """For a job that needs neither files nor variables."""
+        if self.lease.sandbox and self.lease.sandbox.alive:
+            return self.lease.sandbox
+        self.lease.usable()
+        self.lease.spoil(State.HALF_RESTORED)
+        return self._renew(cancel)
+
+    def undo(self, entries: Collection[Entry], cancel: threading.Event) -> Iterator[NoticeEvent]:
+        """In the same sandbox if it can be done. Otherwise the next block gets a new one."""
+        lease, present = self.lease, dict(self._journal.contents)
+        sandbox = lease.usable() or lease.sandbox
+        is_known = not any(entry.has_unlisted_changes for entry in entries)
+        is_tidy = lease.state in (State.SOUND, *_LOSSES.values())
+        self.checkpoints.undo(entries)
+        if not sandbox:
+            return
+        lease.state = State.UNDONE
+        if is_known and is_tidy and sandbox.alive and not self._fresh:
+            restoration = self._restoration(cancel)
+            with contextlib.suppress(RuinedError, SandboxError):
+                reached = self.checkpoints.roll_back(sandbox, cancel)
+                steps = restoration.carry_out(sandbox, self._journal.entries, reached, present)
+                yield from self._follow(steps, cancel)
+            yield from self._tell_of(restoration)
+
+    def note_losses(self) -> None:
+        """After each job, since any may end a kernel."""
+        if sandbox := self.lease.sandbox:
+            self.checkpoints.outdated.update(sandbox.outcome().ending.lost)
+        self.lease.spoil(_LOSSES.get(frozenset(self.checkpoints.outdated), State.SOUND))
+
+    def take_losses(self) -> list[str]:
+        return [self._losses.popleft() for _ in range(len(self._losses))]
+
+    def _renew(self, cancel: threading.Event) -> Sandbox:
+        self.checkpoints.forget_sandbox()
+        return self.lease.renew(cancel)
+
+    def _restoration(self, cancel: threading.Event) -> Restoration:
+        return Restoration(self._journal, self._snapshots, self._storage, cancel)
+
+    def _follow(
+        self, steps: Iterator[tuple[int, int]], cancel: threading.Event
+    ) -> Iterator[NoticeEvent]:
+        for number, total in steps:
+            if not self._fresh:
+                text = f"Restoring the sandbox: step {number} of {total}"
+                yield NoticeEvent(kind="progress", text=text)
+        if not cancel.is_set():
+            self.lease.state = State.SOUND
+            self.checkpoints.outdated.clear()
+
+    def _tell_of(self, restoration: Restoration) -> list[NoticeEvent]:
+        self._losses.extend(losses := restoration.losses)
+        return [NoticeEvent(kind="warning", text=loss) for loss in losses]
+
+    def _checkpoint(self, language: Language, sandbox: Sandbox, cancel: threading.Event) -> None:
+        self.checkpoints.take(language, sandbox, cancel)
+        self.note_losses()
+
+    def _finish_work_ahead(self, cancel: threading.Event) -> None:
+        if self._ahead:
+            work, stop = self._ahead
+            while not wait([work], POLL_SECONDS).done:
+                if cancel.is_set():
+                    stop.set()
+            self._ahead = None
+
+    def _before_release(self, cancel: threading.Event) -> None:
+        self._finish_work_ahead(cancel)
+        self._catch_up()
+        self._save_values(cancel)
+
+    def _save_values(self, cancel: threading.Event) -> None:
+        if (sandbox := self.lease.sandbox) and sandbox.alive and not self._fresh:
+            self.checkpoints.save_all(sandbox, cancel)
+
+
+@contextlib.contextmanager
+def unless_cancelled(cancel: threading.Event) -> Iterator[None]:
+    """Closing a conversation takes the sandbox from under whatever it has just cancelled."""
+    try:
+        yield
+    except SandboxError:
+        if not cancel.is_set():
+            raise

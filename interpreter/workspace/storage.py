@@ -1,0 +1,104 @@
+"""Keeps the journal in a saved transcript, so that a chat's state outlasts this process."""
+
+import contextlib
+from collections.abc import Collection
+from contextlib import AbstractContextManager
+
+from interpreter.core.errors import InterpreterError
+from interpreter.core.transcript import Transcript
+from interpreter.core.turns import FileRef, OtherFiles, SavedValues, Step
+from interpreter.sandbox.protocol import Execute
+from interpreter.workspace.attachments import Attachments
+from interpreter.workspace.journal import (
+    FOLDER,
+    Contents,
+    Entry,
+    Journal,
+    Snapshot,
+    Version,
+    new_seed,
+)
+
+
+class Storage:
+    """A write that fails loses nothing for good: the block is then run again."""
+
+    def __init__(self, transcript: Transcript, journal: Journal) -> None:
+        self._transcript, self._journal = transcript, journal
+
+    def recall(self, attachments: Attachments) -> None:
+        """Fill the journal, so that the next sandbox gets the chat's files and variables."""
+        for turn in self._transcript.turns:
+            if turn.upload and turn.card and not turn.superseded:
+                attachments.record(turn.card, self._copy(turn.upload))
+            for step in turn.finished_steps:
+                if turn.superseded:
+                    self._set_values(step, None)
+                else:
+                    self._recall_block(step, attachments)
+
+    def changing(self, step: Step, save: bool = True) -> AbstractContextManager[None]:
+        turns = (t for t in reversed(self._transcript.turns) if any(step is s for s in t.parts))
+        turn = next(turns, None)
+        return self._transcript.changing(turn, save) if turn else contextlib.nullcontext()
+
+    def keep_other_files(self, entry: Entry, handed_back: Collection[str]) -> None:
+        """Those of its changes that are not among the files that the user got."""
+        step = entry.step
+        if not (step and self._transcript.is_saved) or entry.has_unlisted_changes:
+            return
+        rest = {name: each for name, each in entry.changes.items() if name not in handed_back}
+        with contextlib.suppress(InterpreterError):
+            others = OtherFiles(
+                files=[self._keep(n, each) for n, each in rest.items() if each and each != FOLDER],
+                folders=[name for name, each in rest.items() if each is FOLDER],
+                removed=[name for name, each in rest.items() if not each],
+            )
+            with self.changing(step, save=bool(step.execution)):  # or it is saved with that
+                step.other_files = others
+
+    def keep_values(self, entry: Entry) -> None:
+        """Or discard them, if the entry no longer has any."""
+        if entry.step and self._transcript.is_saved:
+            with contextlib.suppress(InterpreterError):
+                saved = entry.snapshot and SavedValues(
+                    file=self._keep("values", entry.snapshot.data), unsaved=entry.snapshot.unsaved
+                )
+                self._set_values(entry.step, saved)
+
+    def _recall_block(self, step: Step, attachments: Attachments) -> None:
+        others, done = step.other_files or OtherFiles(), step.result
+        changes: Contents = dict.fromkeys([*step.removed, *others.removed])
+        changes |= {file.name: self._copy(file) for file in step.files if file.name not in changes}
+        changes |= {file.name: self._copy(file) for file in others.files}
+        changes |= dict.fromkeys(others.folders, FOLDER)
+        step.seed = step.seed or new_seed()
+        stand_ins = attachments.stand_ins(lambda card: card.name in done.read_as_attached or None)
+        job = Execute(
+            code=step.code,
+            language=step.language,
+            number=self._journal.blocks_run + 1,
+            seed=step.seed,
+            stand_ins=stand_ins,
+        )
+        entry = self._journal.add_block(step, job, done, changes, bool(step.other_files))
+        if step.values and (data := self._copy(step.values.file)).key:
+            entry.snapshot = Snapshot(data, step.values.unsaved)
+
+    def _set_values(self, step: Step, values: SavedValues | None) -> None:
+        if (old := step.values) or values:
+            with self.changing(step):
+                step.values = values
+        if old:
+            with contextlib.suppress(InterpreterError):
+                self._transcript.discard(old.file)
+
+    def _copy(self, file: FileRef) -> Version:
+        """One that is missing has no copy, and the next sandbox says so."""
+        pieces = self._transcript.pieces(file)
+        return Version(file.size, None if pieces is None else self._journal.store.put(pieces))
+
+    def _keep(self, name: str, version: Version) -> FileRef:
+        if not version.key:
+            return FileRef(name=name, size=version.size)
+        return self._transcript.keep_pieces(name, self._journal.store.get(version.key))

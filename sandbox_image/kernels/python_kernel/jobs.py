@@ -1,0 +1,123 @@
+"""Carries out each kind of job."""
+
+import ast
+import contextlib
+import json
+import os
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from typing import Any
+
+from . import checkpoint, evaluation, open_files, outline, warm_up, workers
+from .display import Display
+from .formulas import formulas
+from .gallery import WORK_FOLDER
+from .seeds import seeds
+from .variables import Variables
+
+Request = dict[str, Any]
+Send = Callable[[str, str | None], None]
+"""Given a stream and its text."""
+
+
+class TakenOverError(Exception):
+    """This is a checkpoint that has become the kernel. The original has answered the job."""
+
+
+class Jobs:
+    def __init__(self, namespace: dict[str, Any]) -> None:
+        self.display = Display(namespace)
+        self._namespace, self._variables = namespace, Variables(namespace)
+        self._pid = os.getpid()
+        self._block: tuple[ast.Module, list[outline.Statement]] = ast.Module([], []), []
+        self._completed = 0
+
+    @property
+    def is_a_fork(self) -> bool:
+        """One that the code has made."""
+        return os.getpid() != self._pid
+
+    def carry_out(self, request: Request, ending: dict[str, Any], send: Send) -> None:
+        """It adds to `ending` what the runner is to know."""
+        match request["type"]:
+            case "execute":
+                self._execute(request, ending, send)
+            case "load" | "reload" | "compare":
+                from . import attachments  # slow, since it needs pandas
+
+                send("report", json.dumps(attachments.serve(request, self._namespace)))
+                self._variables.look()
+            case "parse":
+                send("report", json.dumps(outline.of_code(request["code"], request["error"])))
+            case "save" | "restore":
+                send("report", json.dumps(self._save_or_restore(request)))
+            case "checkpoint":
+                ending["checkpoint"] = self._checkpoint()
+            case "warm_up":
+                warm_up.carry_out(request["step"], self.display)
+
+    def report_on_block(self, watched: list[str]) -> str:
+        effects = self._variables.after_block(*self._block, watched)
+        return json.dumps(effects | {"completed": self._completed, "is_random": seeds.were_used})
+
+    def _execute(self, request: Request, ending: dict[str, Any], send: Send) -> None:
+        code, name = request["code"], f"<block {request['number']}>"
+        self._block, self._completed = (ast.Module([], []), []), 0
+        formulas.note_code(code)
+        seeds.begin(request["seed"])
+        tree = evaluation.parse(code, name)
+        self._block = tree, outline.statements(code, tree)
+        send("outline", json.dumps(self._block[1]))  # now, in case the block ends this process
+        was_read: set[str] = set()
+        try:
+            with _standing_in(request["stand_ins"], was_read):
+                text = self._evaluate(tree, name)
+        finally:
+            ending["read_as_attached"] = sorted(was_read)
+        send("value", text if text is None or request["full_output"] else evaluation.shorten(text))
+
+    def _evaluate(self, tree: ast.Module, name: str) -> str | None:
+        interrupted = False
+        try:
+            value = evaluation.evaluate(tree, name, self._namespace)
+            self._completed = len(tree.body)
+            if not self.is_a_fork:
+                workers.wait_for_all()
+            return self.display.present(value)
+        except BaseException as error:
+            # There is no time to draw then: the runner is about to kill us.
+            interrupted = isinstance(error, KeyboardInterrupt)
+            before = outline.count_before(tree, *evaluation.place_of(error, name))
+            self._completed = self._completed or before
+            raise
+        finally:
+            if not self.is_a_fork:
+                open_files.flush_all()
+            self.display.finish(draw=not (self.is_a_fork or interrupted))
+
+    def _save_or_restore(self, request: Request) -> object:
+        from . import snapshot
+
+        path, figures = request["path"], self.display.figures
+        if request["type"] == "save":
+            return snapshot.save(path, request["room"], self._variables, figures)
+        snapshot.load(path, self._variables, figures)
+        self._variables.look(self._variables.values)
+        return None
+
+    def _checkpoint(self) -> int:
+        with contextlib.suppress(OSError):  # there is no room for another process
+            if (pid := checkpoint.fork()) == 0:
+                self._pid = os.getpid()
+                raise TakenOverError
+            if pid:
+                return pid
+        raise RuntimeError("This process cannot be forked.")
+
+
+def _standing_in(files: dict[str, Any], was_read: set[str]) -> AbstractContextManager[None]:
+    if not files:
+        return contextlib.nullcontext()
+    from .stand_in import as_attached
+
+    return as_attached(files, WORK_FOLDER, was_read)

@@ -1,0 +1,130 @@
+"""A sandbox that is released on purpose hands its values on."""
+
+import pytest
+
+import interpreter
+from interpreter.workspace.journal import Version
+from tests.integration.agent.test_restoration import look
+
+EVERYDAY = """
+import dataclasses, decimal, functools, os, random, uuid
+import matplotlib.pyplot as plt, numpy as np, xml.dom.minidom
+token = uuid.uuid4().hex
+aliases = {name: at for at, name in enumerate(set(df.name))}
+with open("token.txt", "w") as file: file.write(token)
+os.makedirs("sub/empty"); open(".hidden", "w").write(token); open("/tmp/aside", "w").write(token)
+shallow, array, items = df.copy(deep=False), np.arange(4), [1]
+view, same_items = array[2:], items
+@functools.cache
+def fibonacci(n): return n if n < 2 else fibonacci(n - 1) + fibonacci(n - 2)
+@dataclasses.dataclass
+class Price:
+    net: int
+    def gross(self): return self.net * rate
+price, rate = Price(10), 1
+figure, axes = plt.subplots(); axes.plot([1, 2])
+pd.set_option("display.precision", 2); decimal.getcontext().prec = 3; random.seed(5)
+df["formula"] = df.name; del df["n"]; os.chdir("sub")
+"""
+STILL_TRUE = [
+    "{open(name).read() for name in ('../token.txt', '../.hidden', '/tmp/aside')} == {token}",
+    "os.listdir() == ['empty'] and file.closed and xml.dom.minidom",
+    "aliases == {name: at for at, name in enumerate(set(df.name))}",
+    "list(df) == ['name', 'formula'] and list(df.name) == ['=1+1', 'Zoë', 'Ann']",
+    "list(array) == [0, 1, 9, 3] and items == [1, 2]",
+    "fibonacci(80) and price.gross() == 20 and isinstance(price, Price)",
+    "pd.get_option('display.precision') == 2 and str(1 / decimal.Decimal(3)) == '0.333'",
+    "random.random() == random.Random(5).random()",
+    "{cell.data_type for cell in openpyxl.load_workbook('a.xlsx').active['C']} == {'s'}",
+]
+
+
+def suspend(chat):
+    chat._session.workspace.suspend()
+
+
+def steps_of_restoring(chat, code, language="python"):
+    """Its value, its warnings, and how many steps it took to restore the sandbox."""
+    events = list(chat.stream_execution(code, language))
+    notices = [event for event in events if event.type == "notice"]
+    steps = sum("Restoring" in each.text for each in notices)
+    done, warnings = events[-1].execution, [e.text for e in notices if e.kind == "warning"]
+    return done.value or done.error, warnings, steps
+
+
+def test_everyday_values_come_back_with_no_block_run_again(chat):
+    chat.attach(("a.csv", "name,n\n=1+1,1\nZoë,2\nAnn,3\n".encode()))
+    assert chat.execute(EVERYDAY).status == "ok"
+    suspend(chat)
+    changes = "view[0] = 9; same_items.append(2); rate = 2; shallow.loc[0, 'name'] = 'other'; 1"
+    assert steps_of_restoring(chat, changes) == ("1", [], 1)
+    checks = f"import openpyxl\nchecks = {STILL_TRUE}"
+    chat.execute(f"{checks}\nfailed = [each for each in checks[:-1] if not eval(each)]")
+    assert look(chat, "df.to_excel('a.xlsx'); failed, eval(checks[-1])")[0] == "([], True)"
+    assert [file.name for file in chat.execute("_ = axes.set_title('New')").files] == [
+        "chart-2.png"
+    ]
+    assert "return self.net * rate" in chat.execute("Price(None).gross()").error
+
+
+def test_only_the_blocks_that_make_what_cannot_be_saved_are_run_again(chat):
+    chat.execute("import duckdb, os, re, sqlite3, uuid; token = uuid.uuid4().hex; n = 1")
+    chat.execute("unrelated = uuid.uuid4(); found = re.match('a', 'a')")
+    chat.execute("base = sqlite3.connect(':memory:'); found = re.match('b', 'b')")
+    chat.execute("def add(): base.execute('create table t as select ? as a', [token])")
+    chat.execute("add(); stamp = uuid.uuid4()")
+    chat.execute("duckdb.sql('create table u as select 5'); os.symlink('a', 'link')")
+    chat.execute("re.twice = lambda n: 2 * n")
+    before = chat.execute("token, stamp, unrelated").value
+    suspend(chat)
+    value, _, steps = steps_of_restoring(chat, "token, stamp, unrelated")
+    assert (value, steps) == (before, 2 + 6)
+    rest = (
+        "base.execute('select a from t').fetchone() == (token,), found[0], re.twice(2),"
+        "duckdb.sql('from u').fetchall(), os.readlink('link')"
+    )
+    assert look(chat, rest)[0] == "(True, 'b', 4, [(5,)], 'a')"
+
+
+def test_javascript_keeps_its_data_and_functions_and_makes_the_rest_again(chat):
+    for code in (
+        "const { randomUUID } = require('crypto'); import * as path from 'path'",
+        "const id = randomUUID(); let rows = [{ at: new Date(), ids: new Set([id]) }]",
+        "loose = rows",
+        "function label() { return path.join('a', id) }",
+        "class Box { #id; constructor(id) { this.#id = id } get id() { return this.#id } }",
+        "const box = new Box(id)",
+    ):
+        assert chat.execute(code, "javascript").status == "ok"
+    probe = "JSON.stringify([id, rows, [...rows[0].ids], loose === rows, label(), box.id])"
+    before = chat.execute(probe, "javascript").value
+    suspend(chat)
+    assert steps_of_restoring(chat, probe, "javascript") == (before, [], 2 + 3)
+    assert chat.execute("const id = 1; let rows = 2", "javascript").status == "ok"
+
+
+def test_one_language_keeps_its_values_when_the_other_crashes(chat):
+    before = chat.execute("import uuid; token = uuid.uuid4(); token").value
+    chat.execute("1", "javascript")
+    chat.execute("process.exit(1)", "javascript")
+    assert steps_of_restoring(chat, "token")[:2] == (before, [])
+
+
+def test_a_value_that_is_too_large_to_save_is_made_again(containers):
+    with interpreter.Conversation(profile="strict") as chat:
+        before = chat.execute("import uuid; token = uuid.uuid4(); token").value
+        chat.execute("large = token.bytes * (5 << 20)")
+        suspend(chat)
+        (snapshot,) = filter(None, (e.snapshot for e in chat._session.workspace._journal.entries))
+        assert (snapshot.unsaved, snapshot.data.size < 1 << 20) == (["large"], True)
+        assert steps_of_restoring(chat, "uuid.UUID(bytes=large[-16:])")[:2] == (before, [])
+
+
+@pytest.mark.parametrize("language", ["python", "javascript"])
+def test_values_that_cannot_be_loaded_give_way_to_the_journal(chat, language):
+    chat.execute("kept = 7", language)
+    suspend(chat)
+    journal = chat._session.workspace._journal
+    damaged = Version(3, journal.store.put([b"bad"]))
+    journal.entries[-1].snapshot = journal.entries[-1].snapshot._replace(data=damaged)
+    assert steps_of_restoring(chat, "kept", language)[:2] == ("7", [])

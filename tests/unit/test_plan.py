@@ -1,0 +1,52 @@
+"""Which blocks are run again."""
+
+from interpreter.core.analysis import Effects
+from interpreter.core.turns import Step
+from interpreter.sandbox.protocol import Execute, Pin, Reload
+from interpreter.workspace.journal import Entry, Snapshot, Version
+from interpreter.workspace.plan import plan
+from tests.unit.turns import statements
+
+
+def block(code, reads="", changed="", unsaved=None, language="python", **more):
+    found = statements(code)
+    effects = Effects(reads=reads.split(), changed=dict.fromkeys(changed.split()))
+    step = Step(code=code, language=language, statements=found, completed=9, effects=effects)
+    snapshot = None if unsaved is None else Snapshot(Version(1, 1), unsaved.split())
+    return Entry(Execute(code=code, language=language), step=step, snapshot=snapshot, **more)
+
+
+def attachment(variable):
+    pin = Pin(sheet=None, title="", variable=variable, totals=None, load="")
+    return Entry(Reload(tables=[pin], earlier=[]))
+
+
+def planned(*entries, **reached):
+    return [f"load {at}" if loads else at for at, loads in plan(list(entries), reached)]
+
+
+def test_only_what_came_after_the_saved_values_is_run():
+    entries = attachment("df"), block("a = 1", unsaved=""), block("b", language="javascript")
+    assert planned(*entries, block("c = 1")) == ["load 1", 2, 3]
+    assert planned(*entries, block("c = 1"), python=2, javascript=4) == [3]
+
+
+def test_an_input_is_made_again_only_if_it_has_changed_since():
+    start = attachment("df"), block("n = slow()", changed="n"), block("c = f(n, df)", "n df", "c")
+    assert planned(*start, block("m = n", "n", "m", "c")) == ["load 3", 2, "load 3"]
+    assert planned(*start, block("n += 1", "n", "n", "c")) == ["load 3", 1, 2, "load 3"]
+    last = block("1", unsaved="c"), attachment("df")
+    assert planned(*start, *last) == ["load 3", 0, 2, "load 3", 4]
+
+
+def test_a_variable_that_is_bound_anew_does_not_need_its_earlier_blocks():
+    first = block("c = f()", changed="c")
+    assert planned(first, block("c = g()", "", "c", "c")) == ["load 1", 1, "load 1"]
+    assert planned(first, block("if x: c = g()", "", "c", "c")) == ["load 1", 0, 1, "load 1"]
+    assert planned(first, block("c = g(c)", "c", "c", "c")) == ["load 1", 0, 1, "load 1"]
+
+
+def test_a_file_of_which_there_is_no_copy_is_made_again_while_it_exists():
+    maker, last = block("f()", changes={"a": Version(9, None)}), block("1", unsaved="")
+    assert planned(maker, last) == ["load 1", 0, "load 1"]
+    assert planned(maker, Entry(None, {"a": None}), last) == ["load 2"]
