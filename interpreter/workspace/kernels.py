@@ -50,7 +50,7 @@ class Kernels:
     @contextlib.contextmanager
     def in_use(self, cancel: threading.Event) -> Iterator[None]:
         with self.lease.in_use(cancel):
-            self._finish_work_ahead(cancel)
+            self._take_over(cancel)
             yield
 
     def get_ahead(self) -> None:
@@ -152,16 +152,19 @@ class Kernels:
         self.checkpoints.take(language, sandbox, cancel)
         self.note_losses()
 
-    def _finish_work_ahead(self, cancel: threading.Event) -> None:
+    def _take_over(self, cancel: threading.Event) -> None:
+        """Let the work ahead finish. From then on, `cancel` ends a transfer that hangs."""
         if self._ahead:
             work, stop = self._ahead
             while not wait([work], POLL_SECONDS).done:
                 if cancel.is_set():
                     stop.set()
             self._ahead = None
+        if sandbox := self.lease.sandbox:
+            sandbox.heed(cancel.is_set)
 
     def _before_release(self, cancel: threading.Event) -> None:
-        self._finish_work_ahead(cancel)
+        self._take_over(cancel)
         self._catch_up()
         self._save_values(cancel)
 
