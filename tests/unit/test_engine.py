@@ -1,6 +1,10 @@
+import json
 import os
 import socket
+import socketserver
 import tempfile
+import threading
+from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 
 import pytest
@@ -8,6 +12,12 @@ import pytest
 import interpreter
 
 NOBODY = 65534
+INFO = {"NCPU": 2, "DefaultRuntime": "runc", "KernelVersion": "6.8", "Architecture": "x86_64"}
+SNAP = {"DockerRootDir": "/var/snap/docker/common/var-lib-docker"}
+NO_CPU_LIMIT = (
+    "NanoCPUs can not be set, as your kernel does not support CPU CFS scheduler "
+    "or the cgroup is not mounted"
+)
 
 
 @pytest.fixture
@@ -16,6 +26,59 @@ def socket_path(monkeypatch):
         path = Path(folder, "docker.sock")
         monkeypatch.setenv("DOCKER_HOST", f"unix://{path}")
         yield path
+
+
+class RefusingEngine(BaseHTTPRequestHandler):
+    """It says what it is, and then refuses to make a container."""
+
+    def do_GET(self):
+        answers = {"version": {"Os": "linux", "Version": "28.1.1", "ApiVersion": "1.49"}}
+        answers |= {"info": self.server.info, "json": {"Id": "an image"}}
+        self._answer(200, answers.get(self.path.rpartition("/")[2], []))
+
+    def do_POST(self):
+        self.rfile.read(int(self.headers["Content-Length"]))
+        self._answer(400, {"message": NO_CPU_LIMIT})
+
+    def do_DELETE(self):
+        self._answer(404, {"message": "No such container"})
+
+    def _answer(self, status, body):
+        self.server.asked.append(self.path.rpartition("/")[2].partition("?")[0])
+        self.wfile.write(f"HTTP/1.0 {status} \r\n\r\n{json.dumps(body)}".encode())
+
+
+@pytest.fixture
+def refusing(socket_path):
+    with socketserver.UnixStreamServer(str(socket_path), RefusingEngine) as server:
+        server.info, server.asked = dict(INFO), []
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+@pytest.mark.parametrize(
+    ("info", "remedy"),
+    [
+        (SNAP | {"SecurityOptions": ["name=apparmor"]}, r"the snap.*Install Docker from"),
+        ({"CpuCfsQuota": False}, r"cannot limit CPU time, so.*Delegate=cpu"),
+        ({"MemoryLimit": False, "PidsLimit": False}, r"memory or processes.*Delegate=cpu"),
+    ],
+    ids=["snap", "rootless", "no controllers"],
+)
+def test_an_engine_that_cannot_protect_is_refused_before_any_build(refusing, info, remedy):
+    refusing.info |= info
+    with pytest.raises(interpreter.SandboxError, match=remedy):
+        interpreter.execute("1")
+    assert refusing.asked == ["version", "info"]
+
+
+@pytest.mark.parametrize("info", [{}, SNAP], ids=["rootless", "snap without AppArmor"])
+def test_a_cpu_limit_that_is_refused_only_later_gets_the_same_remedy(refusing, info):
+    refusing.info |= info
+    with pytest.raises(interpreter.SandboxError, match=r"NanoCPUs.*Delegate=cpu"):
+        interpreter.execute("1")
+    assert refusing.asked.count("create") == 1  # and not again without the limit
 
 
 def test_docker_missing(socket_path, monkeypatch):

@@ -13,9 +13,7 @@ from interpreter.core.threads import in_the_background
 from interpreter.library.runtime import Runtime, default_manager
 from interpreter.library.service.service import ChatService
 from interpreter.sandbox import client, image, limiter, sandbox, supervisor
-from interpreter.sandbox.backends.docker import container, sweep
-from interpreter.sandbox.backends.docker.engine import Engine
-from tests.proxy import Proxy
+from interpreter.sandbox.backends.docker import container
 from tests.support import COMMAND, existing_containers, fenced, heed_ctrl_c, started, wait_until
 
 SPIN = "print('started')\nwhile True: pass"
@@ -24,27 +22,12 @@ UNCONFIRMED = "the code may still be running"
 PATIENCE = 45
 
 
-def slots():
-    return len(default_manager.limiter.taken)
-
-
-@pytest.fixture
-def proxy(containers, monkeypatch):
-    """Once it lets go, every container must be removed and every slot freed, unasked."""
-    if not (address := Engine().address).startswith("unix://"):
-        pytest.skip("the proxy cannot read what passes over TLS")
+@pytest.fixture(autouse=True)
+def _short_waits(monkeypatch):
     monkeypatch.setattr(supervisor, "_SECONDS_TO_CONFIRM", 0.1)
     monkeypatch.setattr(supervisor, "_SECONDS_TO_CONFIRM_IN_A_HURRY", 0.1)
     monkeypatch.setattr(sandbox, "_INTERRUPT_GRACE", 0.1)
     monkeypatch.setattr(sandbox, "_DEADLINE_GRACE", 0.1)
-    before = slots()
-    with Proxy(address.removeprefix("unix://")) as proxy:
-        monkeypatch.setenv("DOCKER_HOST", proxy.address)
-        monkeypatch.setitem(sweep._next_sweeps, proxy.address, float("inf"))
-        proxy.slots = lambda: slots() - before
-        yield proxy
-        proxy.resume()
-        wait_until(lambda: not proxy.slots())
 
 
 @pytest.fixture

@@ -21,6 +21,8 @@ from interpreter.sandbox.backends.docker.transport import CONNECTION_FAULTS, cli
 
 FAULTS: tuple[type[Exception], ...] = (docker.errors.DockerException, *CONNECTION_FAULTS)
 _SIGNS_OF_A_BREAK = "RemoteDisconnected", "ConnectionReset", "BrokenPipe", "IncompleteRead"
+# Windows words its errors in the user's language, so those of a named pipe are known by number.
+_PIPE_IS_FORBIDDEN, _PIPE_HAS_BROKEN = 5, (109, 232, 233)
 _GENERAL_REMEDY = "Check `docker info` and Docker's free disk space, or restart Docker."
 
 
@@ -122,12 +124,13 @@ class Engine:
             )
         if isinstance(error, requests.exceptions.ReadTimeout):
             return f"Docker at {self.address} has stopped answering. Restart it."
-        if "Permission denied" in str(error) or "Access is denied" in str(error):
+        number = getattr(error, "winerror", None)
+        if "Permission denied" in str(error) or number == _PIPE_IS_FORBIDDEN:
             return (
                 f"You are not permitted to use Docker at {self.address}. Join the docker group "
                 "(`sudo usermod -aG docker $USER`; docker-users on Windows) and log in again."
             )
-        if any(sign in repr(error) for sign in _SIGNS_OF_A_BREAK):
+        if number in _PIPE_HAS_BROKEN or any(sign in repr(error) for sign in _SIGNS_OF_A_BREAK):
             return f"The connection to Docker at {self.address} broke. Try again, or restart it."
         installed = shutil.which("docker") or shutil.which("podman")
         if not installed and self.address.startswith(("unix:", "npipe:")):
