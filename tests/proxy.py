@@ -4,14 +4,16 @@ import re
 import socket
 import tempfile
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import Self
 
 
 class Proxy:
     """It passes bytes on unchanged. `target` is a Unix socket's path, or a host and a port."""
 
-    def __init__(self, target):
+    def __init__(self, target: str | tuple[str, int]) -> None:
         self._target = target
         self._folder = None
         if isinstance(target, str):
@@ -24,48 +26,47 @@ class Proxy:
             self.address = f"http://127.0.0.1:{self._listener.getsockname()[1]}"
         self.is_holding = threading.Event()
         """Set once some bytes are being held back."""
-        self.meddle = lambda data, is_request: None
-        """Called for each piece before it is passed on. It may raise OSError to drop it."""
+        self.meddle: Callable[[bytes, bool], None] = lambda data, is_request: None
+        """Called before each piece is passed on, in one thread for each connection and direction.
+
+        It may raise OSError to break the connection.
+        """
         self._flowing = threading.Event()
         self._flowing.set()
-        self._sockets = set()
+        self._sockets: set[socket.socket] = set()
         threading.Thread(target=self._accept, name="proxy", daemon=True).start()
 
-    def __enter__(self):
+    def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_):
+    def __exit__(self, *_: object) -> None:
         self.resume()
         _shut_down(self._listener)
         self._listener.close()
-        self.cut()
+        for each in self._sockets.copy():
+            _shut_down(each)
         if self._folder:
             self._folder.cleanup()
 
-    def hang(self):
+    def hang(self) -> None:
         """Go on accepting connections, but pass nothing on until `resume`."""
         self._flowing.clear()
 
-    def hang_at(self, pattern):
+    def hang_at(self, pattern: bytes) -> None:
         """Hang once a request matches, before that is passed on."""
 
-        def meddle(data, is_request):
+        def meddle(data: bytes, is_request: bool) -> None:
             if is_request and re.search(pattern, data):
                 self.hang()
 
         self.meddle = meddle
 
-    def resume(self):
+    def resume(self) -> None:
         self.meddle = lambda data, is_request: None
         self.is_holding.clear()
         self._flowing.set()
 
-    def cut(self):
-        """Break every connection that is open."""
-        for each in self._sockets.copy():
-            _shut_down(each)
-
-    def _accept(self):
+    def _accept(self) -> None:
         with suppress(OSError):
             while True:
                 client = self._listener.accept()[0]
@@ -73,7 +74,7 @@ class Proxy:
                     target=self._serve, args=[client], name="proxy", daemon=True
                 ).start()
 
-    def _serve(self, client):
+    def _serve(self, client: socket.socket) -> None:
         with client, socket.socket(client.family) as server, suppress(OSError):
             server.connect(self._target)
             self._sockets |= {client, server}
@@ -85,7 +86,7 @@ class Proxy:
             back.join()
             self._sockets -= {client, server}
 
-    def _copy(self, source, destination, is_request):
+    def _copy(self, source: socket.socket, destination: socket.socket, is_request: bool) -> None:
         try:
             while data := source.recv(1 << 16):
                 self.meddle(data, is_request)
@@ -100,6 +101,6 @@ class Proxy:
         _shut_down(destination, socket.SHUT_WR if is_request else socket.SHUT_RDWR)
 
 
-def _shut_down(connection, how=socket.SHUT_RDWR):
+def _shut_down(connection: socket.socket, how: int = socket.SHUT_RDWR) -> None:
     with suppress(OSError):
         connection.shutdown(how)
