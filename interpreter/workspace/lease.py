@@ -131,13 +131,15 @@ class Lease:
         with self._lock:
             self._release_all()
 
-    def release_if_idle(self, seconds: float, state: State) -> None:
+    def release_if_idle(
+        self, seconds: float, state: State, cancel: threading.Event | None = None
+    ) -> None:
         if not self._is_idle:  # whoever uses it may keep the lock for long
             return
         with self._lock, contextlib.suppress(SandboxError):  # the sweep gets one that is stuck
             if time.monotonic() >= self._idle_since + seconds:
                 try:
-                    self._before_release(self._hurry)
+                    self._before_release(cancel or self._hurry)
                 finally:
                     if self.sandbox:
                         self.spoil(state)

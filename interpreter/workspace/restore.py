@@ -28,7 +28,7 @@ _DATED = (".docx", ".gz", ".html", ".log", ".ods", ".pdf", ".svg", ".wal", ".xls
 
 
 class RuinedError(Exception):
-    """A block or a snapshot has spoilt the kernel. It is struck out, and we must start over."""
+    """A block or a snapshot has spoilt the kernel, or the sandbox is lost. We must start over."""
 
 
 class Restoration:
@@ -39,6 +39,7 @@ class Restoration:
         self._cancel = cancel
         self._failures: list[str] = []
         self._differences = Differences()
+        self._excused: set[Entry] = set()
 
     @property
     def losses(self) -> list[str]:
@@ -79,6 +80,7 @@ class Restoration:
         if self._snapshots.load(entry, sandbox, self._cancel):
             self._differences.clear(entry.job.language, but=entry.snapshot.unsaved)
         elif not self._cancel.is_set():
+            self._excuse_once(entry, sandbox)
             self._snapshots.discard(entry)
             raise RuinedError
 
@@ -90,6 +92,7 @@ class Restoration:
         outcome = sandbox.run(job, self._cancel)
         if self._cancel.is_set():
             return
+        self._excuse_once(entry, sandbox)
         done, is_ruined = outcome.execution, bool(outcome.ending.lost or not sandbox.alive)
         if is_ruined or done.status not in ("ok", "error" if entry.status == "error" else "ok"):
             why = error_line(done) or "it ended its process"
@@ -107,6 +110,12 @@ class Restoration:
         if entry.has_unlisted_changes:  # what we do not know of is to stay
             changes = [change for change in changes if change.name in entry.changes]
         folder.note(changes, entry.changes)
+
+    def _excuse_once(self, entry: Entry, sandbox: Sandbox) -> None:
+        """A lost sandbox may be the engine's fault, which is no reason to strike the entry out."""
+        if not (sandbox.alive or entry in self._excused):
+            self._excused.add(entry)
+            raise RuinedError
 
     def _compare(self, entry: Entry, step: Step, outcome: Outcome, folder: Folder) -> None:
         if not (report := reports.report_in(outcome)):

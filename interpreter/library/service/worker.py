@@ -150,7 +150,7 @@ class Worker:
 
     def _session_for(self, runtime: Runtime) -> Session:
         if self._session and self._session.settings.profile != runtime.settings.profile:
-            self.suspend()
+            self._session.workspace.suspend(self._cancel)
             self._close_session()
         self._session = self._session or Session(runtime, self._transcript)
         return self._session
