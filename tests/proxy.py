@@ -9,6 +9,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
+# Docker never ends an attachment to a container that was removed before it started.
+_SECONDS_TO_ANSWER_A_CALLER_WHO_LEFT = 10
+
 
 class Proxy:
     """It passes bytes on unchanged. `target` is a Unix socket's path, or a host and a port."""
@@ -83,6 +86,8 @@ class Proxy:
             )
             back.start()
             self._copy(client, server, True)
+            back.join(_SECONDS_TO_ANSWER_A_CALLER_WHO_LEFT)
+            _shut_down(server)
             back.join()
             self._sockets -= {client, server}
 

@@ -14,7 +14,15 @@ from interpreter.library.runtime import Runtime, default_manager
 from interpreter.library.service.service import ChatService
 from interpreter.sandbox import client, image, limiter, sandbox, supervisor
 from interpreter.sandbox.backends.docker import container
-from tests.support import COMMAND, existing_containers, fenced, heed_ctrl_c, started, wait_until
+from tests.support import (
+    COMMAND,
+    existing_containers,
+    fenced,
+    heed_ctrl_c,
+    sandbox_of,
+    started,
+    wait_until,
+)
 
 SPIN = "print('started')\nwhile True: pass"
 UNCONFIRMED = "the code may still be running"
@@ -152,6 +160,32 @@ def test_the_pages_stop_while_a_sandbox_is_made_ahead(proxy, ollama, tmp_path):
         chat.stop()
         wait_until(lambda: not chat.view().is_working, PATIENCE)
         assert turn.ending == "cancelled"
+
+
+def test_the_pages_stop_while_variables_are_saved_for_another_profile(proxy, tmp_path):
+    with closing(ChatService(Runtime.from_keywords({"data_dir": tmp_path}))) as chats:
+        (chat := chats.open("a")).run("x = 1", "python")
+        wait_until(lambda: not chat.view().is_working)
+        chats.choose(chat, {"profile": "strict"})
+        proxy.hang_at(b'"save"')
+        chat.run("x", "python")
+        assert proxy.is_holding.wait(PATIENCE)
+        chat.stop()
+        wait_until(lambda: not chat.view().is_working, PATIENCE)
+
+
+def test_a_connection_that_breaks_while_restoring_costs_no_variable(proxy, chat):
+    broken = []
+
+    def break_once(data, is_request):
+        if b"x = 42" in data and not broken:
+            broken.append(data)
+            raise OSError
+
+    chat.execute("x = 42")
+    sandbox_of(chat).hang_up()
+    proxy.meddle = break_once
+    assert (chat.execute("x").value, len(broken)) == ("42", 1)
 
 
 def test_a_cancelled_task_leaves_its_conversation_free(proxy, chat):

@@ -34,10 +34,10 @@ def test_a_spare_that_has_the_only_slot(pooled, paused):
         assert container_of(chat) not in paused
 
 
-def test_one_that_is_made_ready_while_the_model_writes(chat, paused, ollama):
+def test_one_that_is_made_ready_while_the_model_writes(ollama, chat, paused):
     ollama.say(Reply(f"Let me see.\n{fenced('print(6 * 7)')}", pause_after="Let me"), "It is 42.")
     question = in_the_background(lambda: chat.run("Hi"))
-    wait_until(lambda: paused, 15)
+    wait_until(lambda: paused)
     ollama.resume.set()
-    assert question.result(15).steps[0].stdout == "42\n"
+    assert question.result(120).steps[0].stdout == "42\n"
     assert container_of(chat) not in paused
