@@ -1,12 +1,13 @@
 """Runs good and bad blocks in conversations, while containers are killed and connections break.
 
-    MALLOC_ARENA_MAX=1 MALLOC_MMAP_THRESHOLD_=131072 .venv/bin/python benchmarks/soak.py [BLOCKS]
+    .venv/bin/python benchmarks/soak.py [BLOCKS]
 
 It fails on a wrong status, output or variable, on anything that is left behind, and if this
 process's memory grows. It needs the engine's Unix socket, and touches only its own containers.
 """
 
 import argparse
+import ctypes
 import gc
 import logging
 import os
@@ -38,8 +39,8 @@ _MOST_GROWTH_MIB = 10
 _SECONDS_TO_SETTLE = 30
 _MOST_TRIES = 5
 # The chance of each mishap, for each message to a sandbox and each of the engine's own.
-_IN_A_SANDBOX = {"kill": 0.002, "cut": 0.002, "delay": 0.004, "hang": 0.001}
-_IN_THE_ENGINE = {"cut": 0.01, "delay": 0.01, "hang": 0.002}
+_IN_A_SANDBOX = {"kill": 0.005, "cut": 0.005, "delay": 0.005, "hang": 0.001}
+_IN_THE_ENGINE = {"cut": 0.02, "delay": 0.01, "hang": 0.002}
 _SECONDS_HELD = {"delay": 0.3, "hang": 5}
 
 _DEAF = "import signal; signal.signal(2, signal.SIG_IGN); signal.signal(15, signal.SIG_IGN)\n"
@@ -214,7 +215,8 @@ def converse(numbers: range, mishaps: Mishaps) -> tuple[Counter[str], list[str]]
 
 
 class Footprint(NamedTuple):
-    mebibytes: float
+    resident_mib: float
+    in_use_mib: float
     descriptors: int
 
 
@@ -238,7 +240,11 @@ def footprint(engine: Engine) -> Footprint:
     engine.close()  # our own connections, which are opened again as they are needed
     gc.collect()
     us = psutil.Process()
-    return Footprint(round(us.memory_info().rss / 2**20, 1), us.num_fds())
+    resident = us.memory_info().rss
+    with suppress(AttributeError):  # glibc keeps freed memory until it is asked for it
+        ctypes.CDLL(None).malloc_trim(0)
+    in_use = us.memory_info().rss
+    return Footprint(round(resident / 2**20, 1), round(in_use / 2**20, 1), us.num_fds())
 
 
 def soak(blocks: int, at_once: int, engine: Engine, mishaps: Mishaps) -> list[str]:
@@ -258,7 +264,8 @@ def soak(blocks: int, at_once: int, engine: Engine, mishaps: Mishaps) -> list[st
     print(f"Mishaps: {dict(sorted(mishaps.counts.items()))}")
     # The first round loads the libraries and fills the allocator's pools.
     first, last = footprints[0], footprints[-1]
-    if last.mebibytes > first.mebibytes + _MOST_GROWTH_MIB or last.descriptors > first.descriptors:
+    growth = last.in_use_mib - first.in_use_mib
+    if growth > _MOST_GROWTH_MIB or last.descriptors > first.descriptors:
         faults.append(f"This process grew from {first} to {last}.")
     return faults
 
