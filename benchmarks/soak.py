@@ -36,6 +36,7 @@ from tests.proxy import Proxy
 _ROUNDS = 5
 _BLOCKS_IN_A_CONVERSATION = 40
 _MOST_GROWTH_MIB = 10
+_M_ARENA_MAX = -8
 _SECONDS_TO_SETTLE = 30
 _MOST_TRIES = 5
 # The chance of each mishap, for each message to a sandbox and each of the engine's own.
@@ -215,8 +216,7 @@ def converse(numbers: range, mishaps: Mishaps) -> tuple[Counter[str], list[str]]
 
 
 class Footprint(NamedTuple):
-    resident_mib: float
-    in_use_mib: float
+    mebibytes: float
     descriptors: int
 
 
@@ -239,12 +239,10 @@ def leftovers(engine: Engine) -> list[str]:
 def footprint(engine: Engine) -> Footprint:
     engine.close()  # our own connections, which are opened again as they are needed
     gc.collect()
-    us = psutil.Process()
-    resident = us.memory_info().rss
     with suppress(AttributeError):  # glibc keeps freed memory until it is asked for it
         ctypes.CDLL(None).malloc_trim(0)
-    in_use = us.memory_info().rss
-    return Footprint(round(resident / 2**20, 1), round(in_use / 2**20, 1), us.num_fds())
+    us = psutil.Process()
+    return Footprint(round(us.memory_info().rss / 2**20, 1), us.num_fds())
 
 
 def soak(blocks: int, at_once: int, engine: Engine, mishaps: Mishaps) -> list[str]:
@@ -264,8 +262,7 @@ def soak(blocks: int, at_once: int, engine: Engine, mishaps: Mishaps) -> list[st
     print(f"Mishaps: {dict(sorted(mishaps.counts.items()))}")
     # The first round loads the libraries and fills the allocator's pools.
     first, last = footprints[0], footprints[-1]
-    growth = last.in_use_mib - first.in_use_mib
-    if growth > _MOST_GROWTH_MIB or last.descriptors > first.descriptors:
+    if last.mebibytes > first.mebibytes + _MOST_GROWTH_MIB or last.descriptors > first.descriptors:
         faults.append(f"This process grew from {first} to {last}.")
     return faults
 
@@ -275,6 +272,8 @@ def main() -> None:
     parser.add_argument("blocks", type=int, nargs="?", default=10_000)
     parser.add_argument("--at-once", type=int, default=6, help="conversations")
     arguments = parser.parse_args()
+    with suppress(AttributeError):  # glibc can give back the top of its first heap only
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
     interpreter.build_image()
     logging.getLogger("interpreter").setLevel(logging.ERROR)  # late removals are to be expected
     started = time.monotonic()
