@@ -62,7 +62,7 @@ def finished(chat: Chat) -> Turn:
     while chat.worker.queue:
         time.sleep(0.002)
     turn = chat.transcript.turns[-1]
-    if turn.ending not in ("done", "answered") or not all(each.ok for each in turn.executions):
+    if turn.ending not in ("done", "answered") or any(each.error for each in turn.executions):
         sys.exit(turn.as_text)
     return turn
 
