@@ -84,6 +84,8 @@ class Restore(_StateJob):
 
     type: Literal["restore"] = "restore"
     path: str = SNAPSHOT_PATH
+    only: list[str] | None
+    """With these names, everything else is left as it is."""
 
 
 class Checkpoint(_StateJob):

@@ -56,10 +56,13 @@ class Differences:
     def doubt(self, language: Language, names: Collection[str]) -> None:
         self._verdicts |= dict.fromkeys(((language, name) for name in names), "unsure")
 
-    def clear(self, language: Language, but: Collection[str]) -> None:
+    def names(self, language: Language) -> set[str]:
+        return {name for each, name in self._verdicts if each == language}
+
+    def clear(self, language: Language, names: Collection[str]) -> None:
         """The saved values have taken their places."""
-        for key in [key for key in self._verdicts if key[0] == language and key[1] not in but]:
-            del self._verdicts[key]
+        for name in names:
+            del self._verdicts[language, name]
 
 
 def _reached_by(differing: set[str], step: Step, effects: Effects) -> set[str]:

@@ -33,6 +33,18 @@ def plan(entries: list[Entry], reached: Mapping[Language, int]) -> list[Action]:
     return first + sorted(actions)
 
 
+def saved_as_left_by(entries: list[Entry], at: int) -> tuple[Entry, set[str]] | None:
+    """The next entry with a snapshot, and the variables that it has as this block left them."""
+    job, names = entries[at].job, set(_effects(entries[at]).changed)
+    later = [entry for entry in entries[at:] if job and entry.is_in(job.language)]
+    for entry in later:
+        if entry is not entries[at]:
+            names -= _effects(entry).changed.keys()
+        if entry.snapshot:
+            return entry, names - {*entry.snapshot.unsaved}
+    return None
+
+
 def _for_the_unsaved(entries: list[Entry], own: list[int], saved_at: int) -> list[int]:
     """The jobs that make what a snapshot lacks, and those of their inputs that changed later."""
     snapshot, present = entries[saved_at].snapshot, set(contents_after(entries).values())

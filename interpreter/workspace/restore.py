@@ -19,7 +19,7 @@ from interpreter.workspace.differences import Differences
 from interpreter.workspace.folder import Folder
 from interpreter.workspace.journal import Entry, Journal, Version, contents_after, fingerprint
 from interpreter.workspace.outputs import Outputs, is_listed_whole, stays_inside
-from interpreter.workspace.plan import plan
+from interpreter.workspace.plan import plan, saved_as_left_by
 from interpreter.workspace.snapshots import Snapshots
 from interpreter.workspace.storage import Storage
 
@@ -67,20 +67,31 @@ class Restoration:
                 self._load(entry, sandbox)
             else:
                 self._repeat(entry, sandbox, folder)
+                self._put_right(entries, at, sandbox)
         missing = folder.set_to(contents_after(entries))
         self._journal.temp_files.clear()
         if missing and not self._cancel.is_set():
             self._failures.append(f"These files could not be restored: {quoted(missing)}.")
             self._journal.add(Entry(None, dict.fromkeys(missing)))
 
-    def _load(self, entry: Entry, sandbox: Sandbox) -> None:
+    def _load(self, entry: Entry, sandbox: Sandbox, only: list[str] | None = None) -> None:
         assert entry.job
         assert entry.snapshot
-        if self._snapshots.load(entry, sandbox, self._cancel):
-            self._differences.clear(entry.job.language, but=entry.snapshot.unsaved)
+        if self._snapshots.load(entry, sandbox, self._cancel, only):
+            names = only or self._differences.names(entry.job.language) - {*entry.snapshot.unsaved}
+            self._differences.clear(entry.job.language, names)
         elif not self._cancel.is_set():
             self._snapshots.discard(entry)
             raise RuinedError
+
+    def _put_right(self, entries: list[Entry], at: int, sandbox: Sandbox) -> None:
+        """Where a saved value can replace one that came out otherwise, later blocks get that."""
+        job = entries[at].job
+        differing = self._differences.names(job.language) if job else set()
+        if differing and (found := saved_as_left_by(entries, at)):
+            saved, names = found
+            if saved is not entries[at] and (only := sorted(names & differing)):
+                self._load(saved, sandbox, only)
 
     def _repeat(self, entry: Entry, sandbox: Sandbox, folder: Folder) -> None:
         job, step = entry.job, entry.step

@@ -42,7 +42,9 @@ class Snapshots:
             finally:
                 sandbox.remove(SNAPSHOT_PATH)
 
-    def load(self, entry: Entry, sandbox: Sandbox, cancel: threading.Event) -> bool:
+    def load(
+        self, entry: Entry, sandbox: Sandbox, cancel: threading.Event, only: list[str] | None
+    ) -> bool:
         """If it fails, the kernel may have some of them."""
         assert entry.job
         if not (entry.snapshot and entry.snapshot.data.key):
@@ -51,7 +53,7 @@ class Snapshots:
             sandbox.write(SNAPSHOT_PATH, self._journal.store.get(entry.snapshot.data.key))
         except RefusedError:  # this sandbox is smaller
             return False
-        done = sandbox.run(Restore(language=entry.job.language), cancel).execution
+        done = sandbox.run(Restore(language=entry.job.language, only=only), cancel).execution
         if done.status != "ok":
             _log.info("Saved variables were not loaded: %a", done.error)
         return done.status == "ok"

@@ -99,7 +99,7 @@ function run(request) {
       case "execute":
         return evaluate(request.code, `block-${request.number}.js`, request.seed);
       case "restore":
-        return evaluate(variables.codeToLoad(request.path), "saved.js");
+        return evaluate(variables.codeToLoad(request.path, request.only), "saved.js");
       case "save":
         return finish({ status: "ok", report: variables.save(request.path, request.room) });
       case "parse":

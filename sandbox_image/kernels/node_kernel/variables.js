@@ -80,12 +80,14 @@ class Variables {
   }
 
   /** The code that declares what was saved, since nothing else can make a `const`. */
-  codeToLoad(path) {
+  codeToLoad(path, only) {
     const { data, definitions, keywords, folder } = v8.deserialize(fs.readFileSync(path));
     fs.unlinkSync(path);
-    process.chdir(folder);
+    if (only) definitions.clear();
+    else process.chdir(folder);
     Object.defineProperty(globalThis, SAVED, { value: data, configurable: true });
-    const declarations = [...data.keys()].map((name) => {
+    const names = [...data.keys()].filter((name) => !only || only.includes(name));
+    const declarations = names.map((name) => {
       const key = JSON.stringify(name);
       const target = keywords.has(name) ? `${keywords.get(name)} ${name}` : `globalThis[${key}]`;
       return `${target} = ${SAVED}.get(${key})`;

@@ -101,7 +101,10 @@ class Jobs:
         path, figures = request["path"], self.display.figures
         if request["type"] == "save":
             return snapshot.save(path, request["room"], self._variables, figures)
-        snapshot.load(path, self._variables, figures)
+        if request["only"]:
+            snapshot.load_only(path, request["only"], self._variables, figures)
+        else:
+            snapshot.load(path, self._variables, figures)
         self._variables.look(self._variables.values)
         return None
 

@@ -60,6 +60,15 @@ def load(path: str, variables: Variables, figures: Figures) -> None:
     figures.adopt_loaded(latest)
 
 
+def load_only(path: str, names: list[str], variables: Variables, figures: Figures) -> None:
+    with warnings.catch_warnings(action="ignore"), open(path, "rb") as file:
+        pickle.load(file)
+        values = pickle.load(file)[0]
+    os.unlink(path)
+    variables.namespace |= {name: values[name] for name in names if name in values}
+    figures.adopt_loaded(figures.latest)
+
+
 def _size(value: object, room: int) -> int | None:
     """None if it cannot be saved."""
     counter = _Counter(room)

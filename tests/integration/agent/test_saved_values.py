@@ -90,16 +90,16 @@ def test_javascript_keeps_its_data_and_functions_and_makes_the_rest_again(chat):
     for code in (
         "const { randomUUID } = require('crypto'); import * as path from 'path'",
         "const id = randomUUID(); let rows = [{ at: new Date(), ids: new Set([id]) }]",
-        "loose = rows",
+        "loose = rows; const other = randomUUID(), pending = Promise.resolve()",
         "function label() { return path.join('a', id) }",
         "class Box { #id; constructor(id) { this.#id = id } get id() { return this.#id } }",
-        "const box = new Box(id)",
+        "const box = new Box(id + other)",
     ):
         assert chat.execute(code, "javascript").status == "ok"
-    probe = "JSON.stringify([id, rows, [...rows[0].ids], loose === rows, label(), box.id])"
+    probe = "JSON.stringify([id, rows, [...rows[0].ids], loose === rows, label(), box.id, other])"
     before = chat.execute(probe, "javascript").value
     suspend(chat)
-    assert steps_of_restoring(chat, probe, "javascript") == (before, [], 2 + 3)
+    assert steps_of_restoring(chat, probe, "javascript") == (before, [], 2 + 4)
     assert chat.execute("const id = 1; let rows = 2", "javascript").status == "ok"
 
 
