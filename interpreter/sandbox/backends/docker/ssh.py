@@ -23,8 +23,13 @@ import urllib3.connection
 
 from interpreter.core.threads import in_the_background
 
-# A prompt would come for every connection, and from threads that nobody is watching.
-_OPTIONS = "BatchMode=yes", "ConnectTimeout=30", "ServerAliveInterval=15", "ClearAllForwardings=yes"
+_OPTIONS = (
+    "BatchMode=yes",  # a prompt would come for every connection, from threads that nobody watches
+    "ControlPersist=60",  # or under ControlMaster, closing one sandbox would cut off the others
+    "ConnectTimeout=30",
+    "ServerAliveInterval=15",
+    "ClearAllForwardings=yes",
+)
 _TAKES_A_SOCKET_AS_STDIN = sys.platform != "win32"
 _SECONDS_TO_EXIT = 2
 _PIECE = 1 << 16
