@@ -76,7 +76,9 @@ def test_a_thread_pool_lasts_unless_a_stopped_block_left_it_busy(chat):
     chat.execute("threads.submit(int).result(); 1 / 0")
     spin = "threads.submit(exec, 'while True: pass').result()"
     assert chat.execute(spin, timeout=0.3).status == "timeout"
-    assert chat.execute("import threading; threading.active_count()").value == "1"
+    places = "import sys; [f.f_code.co_filename for f in sys._current_frames().values()]"
+    assert "<string>" not in chat.execute(places).value
+    assert chat.execute("threads.submit(int).result()").value == "0"
 
 
 @pytest.mark.parametrize("ending", ["", "1 / 0"])

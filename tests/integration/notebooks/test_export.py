@@ -52,7 +52,7 @@ def test_it_gives_the_same_results_in_a_plain_jupyter_kernel(exported, folder, m
         (["x = 1\noops", "x = x + 1"], ["x = 1"]),
         (["import os.path\noops", "os.sep"], ["import os.path"]),
         (["x = [1]", "x[0] = 2\nprint(1,\n  oops)", "x"], ["x = [1]", "x[0] = 2"]),
-        (["x = '''(\noops\n''' # )\noops", "x"], ["x = '''(\noops\n''' # )"]),
+        (["x = '''(\noops\n''' # )\noops", "x"], ["x = '''(\noops\n'''"]),
         (["a = 1\noops", "b = a\noops", "b"], ["a = 1", "b = a"]),
         (["a = 1\noops", "oops\na = 2", "a"], ["a = 1", None]),
         (["a = 1\nimport time\ntime.sleep(9)", "a"], ["a = 1\nimport time"]),

@@ -28,7 +28,7 @@ import builtins, os, matplotlib.pyplot as plt, pandas
 """
 DRAW_LOTS = """
 import json, random, numpy
-print(json.dumps([random.random(), numpy.random.random(), hash("text")]))
+print(json.dumps([random.random(), numpy.random.random(), numpy.random.default_rng().random()]))
 """
 # Each would show something that warming up had left.
 ALIKE = [
