@@ -33,7 +33,7 @@ import sandbox_runner.__main__
         ("send(output | {'block': 7})", "a frame out of turn"),
         ("send({'type': 'answer', 'error': None}, b'unasked')", "a frame out of turn"),
         ("while True: send(output, b'x' * 2**16)", "more output than its limit"),
-        ("while True: send(output | {'stream': 'card'}, b'x' * 2**20)", "more output than"),
+        ("while True: send(output | {'stream': 'report'}, b'x' * 2**20)", "more output than"),
         ("os.write(1, struct.pack('>II', 9, 0) + b'{'); os._exit(0)", "ended unexpectedly"),
     ],
 )

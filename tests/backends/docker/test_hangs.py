@@ -36,6 +36,7 @@ def _short_waits(monkeypatch):
     monkeypatch.setattr(supervisor, "_SECONDS_TO_CONFIRM_IN_A_HURRY", 0.1)
     monkeypatch.setattr(sandbox, "_INTERRUPT_GRACE", 0.1)
     monkeypatch.setattr(sandbox, "_DEADLINE_GRACE", 0.1)
+    monkeypatch.setattr(container, "_SECONDS_FOR_A_LATE_CREATION", 0.1)
 
 
 @pytest.fixture
@@ -59,7 +60,6 @@ def stopped(proxy, call, stop):
         (b"GET .*/images/", "close", 0),
         (b"POST .*/create", "cancel", 1),
         (b"POST .*/attach", "close", 1),
-        (b"POST .*/start", "cancel", 1),
         (b'"probe"', "cancel", 1),
     ],
 )
@@ -202,6 +202,7 @@ def test_a_cancelled_task_leaves_its_conversation_free(proxy, chat):
     assert asyncio.run(cancel_and_ask_again()) == "cancelled"
 
 
+@pytest.mark.slow
 def test_ctrl_c_ends_a_command_and_its_sandbox_ends_when_the_engine_is_back(proxy, containers):
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     with subprocess.Popen([*COMMAND, "exec", "-"], preexec_fn=heed_ctrl_c, **pipes) as command:

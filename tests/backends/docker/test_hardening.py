@@ -27,7 +27,7 @@ def test_neither_the_hosts_variables_nor_its_docker_proxies_get_in(
     monkeypatch.setenv("DOCKER_CONFIG", str(tmp_path))
     names = interpreter.execute("import os; print(*sorted(os.environ))").stdout
     pool_sizes = {name for name in names.split() if name.endswith(("_THREADS", "_CPU_COUNT"))}
-    assert {*names.split()} - pool_sizes == {"HOME", "HOSTNAME", "LANG", "PATH"}
+    assert {*names.split()} - pool_sizes == {"HOME", "HOSTNAME", "LANG", "PATH", "PYTHONHASHSEED"}
 
 
 def test_no_package_manager_is_left(shared):

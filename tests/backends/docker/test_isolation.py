@@ -253,7 +253,7 @@ def test_every_check_has_been_seen_to_fail(containers):
 
 def test_a_refusal_names_its_remedy_and_can_cross_a_process_boundary(containers, weaken):
     weaken(host(PidsLimit=100))
-    said = r"\(processes: expected 128, saw 100\)\. Use an engine that enforces limits"
+    said = r"\(processes: expected 128, saw 100\)\. Turn on the kernel's cpu, memory and pids"
     with pytest.raises(interpreter.IsolationError, match=said) as raised:
         interpreter.execute("1")
     assert pickle.loads(pickle.dumps(raised.value)).isolation == raised.value.isolation

@@ -27,12 +27,14 @@ for code in ("6 * 7", "len('%s')" % ("x" * 10**5)):
 default_manager.empty_pools(seconds=60)
 print(len(default_manager.limiter.taken))
 """
-FAILING_CALL = """
-import interpreter
-try:
-    interpreter.execute("1")
-except interpreter.SandboxError as error:
-    print(error)
+FAILING_CALLS = """
+import os, interpreter
+for ending in ("", "-absent"):
+    os.environ["DOCKER_HOST"] += ending
+    try:
+        interpreter.execute("1")
+    except interpreter.SandboxError as error:
+        print(error)
 """
 
 
@@ -48,16 +50,14 @@ def test_pooled_sandboxes_give_back_their_slots_over_a_named_pipe(socket_path, c
     assert on_windows(POOLED_CALLS, socket_path).split() == ["42", "100000", "0"]
 
 
-def test_a_missing_named_pipe_means_that_docker_is_not_running(tmp_path):
-    assert "Docker is not running at npipe://" in on_windows(FAILING_CALL, tmp_path / "absent")
-
-
-def test_a_named_pipe_that_ends_is_a_broken_connection(proxy):
+def test_a_named_pipe_that_ends_or_is_missing_is_explained(proxy):
     def drop(data, is_request):
         raise OSError
 
     proxy.meddle = drop
-    assert "broke. Try again" in on_windows(FAILING_CALL, proxy.address.removeprefix("unix://"))
+    ended, absent = on_windows(FAILING_CALLS, proxy.address.removeprefix("unix://")).splitlines()
+    assert "broke. Try again" in ended
+    assert "Docker is not running at npipe://" in absent
 
 
 @pytest.fixture

@@ -73,7 +73,7 @@ def test_no_trial_runs_in_an_unproven_sandbox(ollama, weaken):
 
 
 def test_a_trial_that_is_cut_short_is_not_called_a_broken_limit(ollama, monkeypatch):
-    monkeypatch.setattr(Client, "run", lambda runner, *_: runner.kill("crashed", "It was lost."))
+    monkeypatch.setattr(Client, "run", lambda runner, *_: runner.hang_up("crashed", "It was lost."))
     remedies = {each.remedy for each in interpreter.diagnose().checks if each.section == "trials"}
     assert "The trial was cut short, so run it again. It was lost." in remedies
     assert all("cut short" in remedy for remedy in remedies)

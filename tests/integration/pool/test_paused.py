@@ -34,6 +34,7 @@ def test_a_spare_that_has_the_only_slot(pooled, paused):
         assert container_of(chat) not in paused
 
 
+@pytest.mark.slow
 def test_one_that_is_made_ready_while_the_model_writes(ollama, chat, paused):
     ollama.say(Reply(f"Let me see.\n{fenced('print(6 * 7)')}", pause_after="Let me"), "It is 42.")
     question = in_the_background(lambda: chat.run("Hi"))

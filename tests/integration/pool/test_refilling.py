@@ -90,7 +90,7 @@ def test_a_spare_whose_kernels_were_killed_starts_new_ones(engine):
 
 
 def test_ctrl_c_as_a_spare_is_handed_out_leaves_nothing(monkeypatch, engine):
-    def interrupted(_runner):
+    def interrupted(*_):
         raise KeyboardInterrupt
 
     (spare,) = ready_spares(pool_size=1)
