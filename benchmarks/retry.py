@@ -70,7 +70,7 @@ def finished(chat: Chat) -> Turn:
 def retries(report: Report, folder: Path, rounds: int) -> float:
     write_table(table := folder / "large.csv", 200_000_000)
     model, ready, whole = Model(_SPOIL, 0), [], []
-    runtime = Runtime.from_keywords({"data_dir": folder, "model": model, "memory": 4096})
+    runtime = Runtime.from_keywords({"data_dir": folder, "model": model})
     with closing(ChatService(runtime)) as chats, table.open("rb") as file:
         chat = chats.open("a")
         chat.upload(table.name, table.stat().st_size, iter(partial(file.read, 1 << 20), b""))
