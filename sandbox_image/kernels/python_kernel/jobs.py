@@ -114,6 +114,7 @@ class Jobs:
                 self._pid = os.getpid()
                 raise TakenOverError
             if pid:
+                warm_up.after_a_fork()
                 return pid
         raise RuntimeError("This process cannot be forked.")
 

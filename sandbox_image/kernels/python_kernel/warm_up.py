@@ -3,10 +3,12 @@
 Nothing here leaves a variable, a file, a figure or a changed option.
 """
 
+import contextlib
 import gc
 import io
 import os
 import shutil
+import sys
 from typing import Any
 
 from .display import Display
@@ -21,9 +23,20 @@ def carry_out(step: str, display: Display) -> None:
     gc.freeze()
 
 
+def after_a_fork() -> None:
+    """Linux copies each page of memory when it is first written, and Python writes as it reads."""
+    if "pandas" in sys.modules:
+        with contextlib.suppress(Exception):  # the code may have changed anything
+            _use_pandas()
+
+
 def _tables() -> None:
     from . import attachments  # noqa: F401  (all that a card needs)
 
+    _use_pandas()
+
+
+def _use_pandas() -> None:
     repr(_sample().groupby("kind")["amount"].sum())
 
 
