@@ -11,7 +11,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -37,25 +37,31 @@ while time.monotonic() < until:
 test = df.sample(frac=0.25)
 """
 _SPOIL = "print(len(df), test.amount.sum()); test['amount'] *= 2; df = df.head()"
-_SMALL = "print(df.groupby('region').amount.sum())"
+_SMALL = (
+    "print(df.groupby('region').amount.sum())",
+    "print(df[df.units > 50].amount.mean())",
+    "df.nlargest(5, 'amount')",
+    "print(df.date.dt.month.value_counts().sort_index())",
+    "df.pivot_table('amount', 'date', 'region').cumsum().plot()",
+)
 _MOST_MILLISECONDS, _MOST_PERCENT = 500, 10
 _SECONDS_TO_WRITE = 0.5  # quicker than any model that we have tried
 
 
 class Model:
-    """For each question it gives the same block, and then an answer."""
+    """For each question it gives its block, and then an answer."""
 
-    def __init__(self, code: str, seconds: float) -> None:
-        self._code, self._seconds = code, seconds
+    def __init__(self, seconds: float) -> None:
+        self.code, self._seconds = _SPOIL, seconds
         self.first_asked_at = 0.0
 
     def reply(self, request: ModelRequest, /) -> Iterator[str]:
-        if self._code in request.messages[-2]["content"]:
+        if self.code in request.messages[-2]["content"]:
             yield "Done."
         else:
             self.first_asked_at = time.perf_counter()
             time.sleep(self._seconds)
-            yield code_block(self._code)
+            yield code_block(self.code)
 
 
 def finished(chat: Chat) -> Turn:
@@ -69,7 +75,7 @@ def finished(chat: Chat) -> Turn:
 
 def retries(report: Report, folder: Path, rounds: int) -> float:
     write_table(table := folder / "large.csv", 200_000_000)
-    model, ready, whole = Model(_SPOIL, 0), [], []
+    model, ready, whole = Model(0), [], []
     runtime = Runtime.from_keywords({"data_dir": folder, "model": model})
     with closing(ChatService(runtime)) as chats, table.open("rb") as file:
         chat = chats.open("a")
@@ -94,35 +100,34 @@ def retries(report: Report, folder: Path, rounds: int) -> float:
 
 
 def checkpoints(report: Report, folder: Path, rounds: int, model_seconds: float) -> float:
+    """Return the share of the sandbox's time that they add, in percent, for the median question."""
     write_table(table := folder / "small.csv", 50_000)
-    runtime = Runtime.from_keywords({"model": Model(_SMALL, model_seconds), "pool_size": 0})
-    never = threading.Event()
+    model, never = Model(model_seconds), threading.Event()
+    runtime = Runtime.from_keywords({"model": model, "pool_size": 0})
 
     def sandbox_time(session: Session, with_checkpoint: bool) -> float:
         if with_checkpoint:
             session.workspace.begin_question()
         session.transcript.turns[1:] = []  # a long history would slow both alike
-        events, taken = session.ask(Turn.question("Sum by region"), runtime.model(), never), 0.0
+        events, taken = session.ask(Turn.question("What sold?"), runtime.model(), never), 0.0
         for event in events:
             if event.type == "code":
                 taken += milliseconds(lambda: next(e for e in events if e.type == "execution"))
         return taken
 
-    sessions = {name: Session(runtime, Transcript()) for name in ("With", "Without")}
-    for session in sessions.values():
-        list(session.attach(Turn(kind="file"), checked_upload(table, table.name, {}), never))
-    samples = in_turns(
-        {
-            f"{name} a checkpoint": partial(sandbox_time, session, name == "With")
-            for name, session in sessions.items()
-        },
-        rounds,
-    )
-    for session in sessions.values():
-        session.workspace.close()
-    report.add(f"A small question, if the model takes {model_seconds} s", "ms", samples)
-    with_one, without = map(median, samples.values())
-    return 100 * (with_one / without - 1)
+    added, contenders = [], {}
+    with ExitStack() as stack:
+        for name in ("With a checkpoint", "Without"):
+            session = Session(runtime, Transcript())
+            stack.callback(session.workspace.close)
+            list(session.attach(Turn(kind="file"), checked_upload(table, table.name, {}), never))
+            contenders[name] = partial(sandbox_time, session, name != "Without")
+        for model.code in _SMALL:
+            samples = in_turns(contenders, rounds)
+            report.add(f"`{model.code}`, after {model_seconds} s", "ms", samples)
+            with_one, without = map(median, samples.values())
+            added.append(100 * (with_one / without - 1))
+    return median(added)
 
 
 def main() -> None:
@@ -130,8 +135,8 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=20)
     rounds, report = parser.parse_args().rounds, Report()
     with tempfile.TemporaryDirectory() as folder:
-        added = checkpoints(report, Path(folder), 3 * rounds, _SECONDS_TO_WRITE)
-        checkpoints(report, Path(folder), 3 * rounds, 0)
+        added = checkpoints(report, Path(folder), rounds, _SECONDS_TO_WRITE)
+        checkpoints(report, Path(folder), rounds, 0)
         retry = retries(report, Path(folder), rounds)
     print(f"{report}\n\nA checkpoint adds {added:.0f}%.")
     sys.exit(retry > _MOST_MILLISECONDS or added > _MOST_PERCENT)

@@ -25,6 +25,8 @@ _MOST_UNSENT_BYTES = 1 << 21
 _MOST_UNCOLLECTED_CHILDREN = 16
 # Node hangs as it starts if it cannot have its threads.
 _SLOTS_TO_START_A_KERNEL = 12
+# About what Python takes with pandas and matplotlib.
+_MOST_BYTES_COPIED_AHEAD = 128 << 20
 
 
 class Block:
@@ -60,6 +62,7 @@ class Block:
                 return {"status": "error", "error": "There is no checkpoint.", "seconds": 0}
         if self._job["type"] == "checkpoint":
             checkpoint.discard(self._kernels)
+            self._job["room"] = int(min(processes.free_memory() / 8, _MOST_BYTES_COPIED_AHEAD))
         if self._job["type"] == "save":
             self._job["room"] = _room_for_a_snapshot()
         kernel = self._kernel()

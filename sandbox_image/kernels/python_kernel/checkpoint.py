@@ -3,11 +3,14 @@
 import contextlib
 import ctypes
 import os
+import re
 import sys
 import threading
 from pathlib import Path
 
 _PAUSE_HARD = 2
+_MADV_POPULATE_WRITE = 23
+_WRITABLE = re.compile(r"^(\w+)-(\w+) rw-p(?:.*\n)+?Anonymous: +(\d+)", re.MULTILINE)
 _keeps_the_copy_waiting: list[int] = []
 
 
@@ -39,6 +42,21 @@ def fork() -> int | None:
     if random:
         random._inst.setstate(state)
     return 0
+
+
+def stop_sharing(room: int) -> None:
+    """Copy so many bytes of our memory now, or the next block would wait for each page in turn.
+
+    Python writes to objects as it reads them. Those are in the smaller regions, unlike the tables.
+    """
+    regions = []
+    for start, end, used in _WRITABLE.findall(Path("/proc/self/smaps").read_text("latin-1")):
+        if (size := int(end, 16) - int(start, 16)) < 2 * 1024 * int(used):
+            regions.append((size, int(start, 16)))
+    advise = ctypes.CDLL(None).madvise
+    for size, start in sorted(regions):
+        if (room := room - size) >= 0:
+            advise(ctypes.c_void_p(start), ctypes.c_size_t(size), _MADV_POPULATE_WRITE)
 
 
 def _leave_our_parent(telling: int) -> None:

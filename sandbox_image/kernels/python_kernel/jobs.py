@@ -52,7 +52,7 @@ class Jobs:
             case "save" | "restore":
                 send("report", json.dumps(self._save_or_restore(request)))
             case "checkpoint":
-                ending["checkpoint"] = self._checkpoint()
+                ending["checkpoint"] = self._checkpoint(request["room"])
             case "warm_up":
                 warm_up.carry_out(request["step"], self.display)
 
@@ -108,12 +108,13 @@ class Jobs:
         self._variables.look(self._variables.values)
         return None
 
-    def _checkpoint(self) -> int:
+    def _checkpoint(self, room: int) -> int:
         with contextlib.suppress(OSError):  # there is no room for another process
             if (pid := checkpoint.fork()) == 0:
                 self._pid = os.getpid()
                 raise TakenOverError
             if pid:
+                checkpoint.stop_sharing(room)
                 return pid
         raise RuntimeError("This process cannot be forked.")
 
