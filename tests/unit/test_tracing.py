@@ -100,3 +100,8 @@ def test_any_rounding_is_traced_and_a_slip_in_its_last_digit_is_not(value, place
 @given(st.text("0123456789.,-e% kM^x{}\n١", max_size=60))
 def test_any_text_can_be_checked(text):
     assert set(untraced(text, "")) >= set(untraced(text, text))
+
+
+def test_every_figure_of_a_long_answer_is_checked():
+    wrong = [str(number) for number in range(50_000, 51_000)]
+    assert untraced("; ".join(["777", *wrong]), "777") == wrong

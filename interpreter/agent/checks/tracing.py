@@ -12,7 +12,6 @@ from interpreter.core.results import Execution
 from interpreter.core.text import shorten
 
 _MOST_KEPT_CHARACTERS = 4_000_000
-_MOST_CHECKED = 500
 _NOT_A_CLAIM = re.compile(
     r"^[ \t>#*]{0,12}\d{1,2}[.)](?=[ *]{1,4}[^\s\d])"  # a list's numbering
     r"|\b(?:step|part|option|block|figure|python|node)\ \d{1,2}(?:\.\d+)?\b(?![.,]\d)"
@@ -62,12 +61,13 @@ class Sources:
         """`code` is what ran for this answer."""
         text = _NOT_A_CLAIM.sub(lambda found: " " * len(found[0]), answer)
         claims = {f.text: f for f in figures_in(text) if years_count or not _YEAR.fullmatch(f.text)}
-        open_claims = list(claims.values())[:_MOST_CHECKED]
+        open_claims = list(claims.values())
         known = self._given | (_SETTINGS_OF_CODE & set(_values_in(_parameters_in(code))))
-        for output in ("", *self.outputs):  # the latest first, which is usually enough
+        outputs = list(self.outputs)
+        for some in (outputs[:2], outputs[2:]):  # the latest first, which is usually enough
             if not open_claims:
                 break
-            known.update(_values_in(output))
+            known.update(value for output in some for value in _values_in(output))
             values = sorted(known)
             open_claims = [f for f in open_claims if not self._is_among(f, text, values)]
         return [figure.text for figure in open_claims]

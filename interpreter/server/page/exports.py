@@ -4,6 +4,8 @@ import re
 from base64 import b64encode
 from collections.abc import Callable
 from datetime import date
+from functools import cache
+from hashlib import sha256
 from importlib.resources import files
 from typing import Literal
 from urllib.parse import quote
@@ -26,23 +28,28 @@ def as_download(chat: Chat, form: Literal["ipynb", "html"], headers: dict[str, s
     view = chat.view()
     if not (turns := [turn for turn, _ in view.changed if not turn.superseded]):
         raise InputError("This chat is empty. Ask something first.")
-    text = (export if form == "ipynb" else _report)(view.title, turns, chat.transcript.read)
+    text = (export if form == "ipynb" else report)(view.title, turns, chat.transcript.read)
     stem = "-".join(re.findall(r"\w+", view.title.lower()))[:60] or "chat"
     disposition = {"Content-Disposition": f"attachment; filename*=utf-8''{quote(stem)}.{form}"}
     return Response(text, headers=headers | disposition, media_type="application/octet-stream")
 
 
-def _report(title: str, turns: list[Turn], read: Callable[[FileRef], bytes | None]) -> str:
+def report(title: str, turns: list[Turn], read: Callable[[FileRef], bytes | None]) -> str:
     """One HTML file, which loads nothing from anywhere. Attachments are only named."""
     made = [file for turn in turns for step in turn.steps for file in step.files]
     attached = [turn.upload for turn in turns if turn.upload]
+
+    @cache
+    def digests_of_attachments(size: int) -> set[bytes]:
+        contents = (read(each) for each in attached if each.size == size)
+        return {sha256(data).digest() for data in contents if data is not None}
 
     def link(file: FileRef) -> views.Link:
         if file.size > _LARGEST_EMBEDDED:
             return views.Link(None, "too large to include")
         if (data := read(file)) is None:
             return views.MISSING
-        if any(each.size == file.size and read(each) == data for each in attached):
+        if sha256(data).digest() in digests_of_attachments(file.size):
             return views.Link(None, "a copy of an attachment, not included")
         return views.Link(f"data:{views.served_type(file)};base64,{b64encode(data).decode()}")
 

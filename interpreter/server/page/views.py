@@ -33,6 +33,7 @@ def draw_turn(
     activity: Activity | None,
     is_report: bool = False,
 ) -> str:
+    steps = turn.steps
     return render(
         "turn.html",
         turn=turn,
@@ -40,7 +41,8 @@ def draw_turn(
         activity=activity,
         is_report=is_report,
         answer=_answer(turn),
-        is_open=partial(_is_open, turn, activity),
+        step_count=len(steps),
+        is_open=partial(_is_open, turn, activity, steps[-1] if steps else None),
     )
 
 
@@ -54,9 +56,9 @@ def _answer(turn: Turn) -> object:
     return next((part for part in reversed(turn.parts) if part.type == "prose"), None)
 
 
-def _is_open(turn: Turn, activity: Activity | None, step: Step) -> bool:
+def _is_open(turn: Turn, activity: Activity | None, last: Step | None, step: Step) -> bool:
     """Only the last step is, and not if a chart or a table shows its result better."""
-    if turn.kind == "code" or step is not turn.steps[-1]:
+    if turn.kind == "code" or step is not last:
         return turn.kind == "code"
     if step.status == "ok":
         return not (step.files or (step.execution and step.execution.tables))
