@@ -92,7 +92,7 @@ def main() -> None:
                 with contextlib.suppress(Exception):  # giving up counts as wrong
                     right[name] += sniff(sample) == separator
         detectors: dict[str, Callable[[bytes], str]] = {
-            "chardetng (ours)": lambda _: text.open_text(str(path), None).codec,
+            "chardetng (ours)": lambda _: text.open_text(str(path), None, None).codec,
             "chardet": lambda data: chardet.detect(data)["encoding"],
             "charset-normalizer": lambda data: charset_normalizer.detect(data)["encoding"],
         }

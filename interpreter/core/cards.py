@@ -79,6 +79,28 @@ class ReadAs(Record):
         return self.model_copy(update=later.given | both)
 
 
+class Convention(Record):
+    """How a column is written. In a replay, it settles what the next file leaves open."""
+
+    kind: Literal["codes", "text", "numbers"] | None = None
+    """A card says only `codes`, for digits that are kept as text. Its `types` tell the rest."""
+    dates: Literal["dmy", "mdy", "ymd"] | None = None
+    decimal: Literal[".", ","] | None = None
+    durations: Literal["h:mm", "m:ss"] | None = None
+    unit: str = ""
+    fills_down: bool = False
+    is_assumed: bool = False
+    """Whether the card has a doubt about this column."""
+
+
+class Precedent(Record):
+    """How the file was read that a new one replaces."""
+
+    encoding: str | None = None
+    sheets: dict[str, dict[str, Convention]] = {}
+    """Each column's convention, by sheet. That of a file with no sheets has the name ""."""
+
+
 class Choice(Record):
     """One way to read a file."""
 
@@ -134,6 +156,8 @@ class TableCard(Record):
     """All the values of each text column that has at most 50."""
     periods: dict[str, tuple[str, str]] = {}
     """The first and the last day in each column of dates."""
+    conventions: dict[str, Convention] = {}
+    """How each column is written, where that could have been otherwise."""
     load: str
     """The plain pandas source that loads it. It fits this file only, down to the row numbers."""
     needs_options: bool = True

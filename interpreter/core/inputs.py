@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from interpreter.core import filenames, limits
-from interpreter.core.cards import Attachment, ReadAs
+from interpreter.core.cards import Attachment, Precedent, ReadAs
 from interpreter.core.errors import InputError
 from interpreter.core.events import CodeEvent
 from interpreter.core.languages import language_named
@@ -29,6 +29,9 @@ class Upload(NamedTuple):
     read_as: ReadAs = ReadAs.model_construct()
     pinned: Attachment | None = None
     """A card by which to load it, in place of reading it."""
+    precedent: Precedent = Precedent.model_construct()
+    is_kept: bool = True
+    """If not, it only gets its card, and leaves neither a file nor a variable."""
 
 
 def checked_prompt(prompt: object) -> str:

@@ -1,7 +1,7 @@
 """Keeps a notebook's figures when it is run on its own files, which today may be read otherwise.
 
-The code that loaded a file fits only that file, and a notebook does not say whether this is it.
-So the old reading is used only if it gives all of the notebook's outputs again.
+The code that loaded a file fits only that file. The first release did not record which that was,
+so there the old reading is used only if it gives all of the notebook's outputs again.
 """
 
 import threading
@@ -19,23 +19,21 @@ from interpreter.library.session import Session
 from interpreter.replay.notebook import Block, Item, NeededFile
 
 
-def as_pinned(file: NeededFile, upload: Upload) -> Upload | None:
+def as_pinned(file: NeededFile, upload: Upload, sha256: str) -> Upload | None:
     """None if it is surely another file."""
-    is_alike = upload.name == file.name and file.size in (None, upload.size)
-    if not is_alike or len(file.loads) != len(file.tables):
+    is_alike = upload.name == file.name and file.sha256 in (None, sha256)
+    if not is_alike or not all(table.load for table in file.tables):
         return None
-    tables = [
-        TableCard(**shape.model_dump(), rows=0, sample=[], load=load)
-        for shape, load in zip(file.tables, file.loads, strict=True)
-    ]
-    card = Attachment(name=file.name, size=upload.size, read_as=file.read_as, tables=tables)
+    tables = [TableCard(**shape.model_dump(), rows=0, sample=[]) for shape in file.tables]
+    read = file.model_dump(include={"name", "encoding", "read_as"})
+    card = Attachment(**read, size=upload.size, tables=tables)
     return upload._replace(pinned=card)
 
 
 def differences(
     runtime: Runtime, uploads: list[Upload], cancel: threading.Event
 ) -> Generator[Event, None, list[str]]:
-    """How today's reader would depart from the pinned readings."""
+    """How today's reader would depart from the pinned readings. `InputError` if one fails."""
     found, session = [], Session(runtime, Transcript())
     with closing(session.workspace):
         for upload in uploads:
@@ -57,6 +55,8 @@ def give_the_outputs(
         for item in items:
             if isinstance(item, NeededFile):
                 drain(session.attach(Turn(kind="file"), next(files), cancel))
+                if item.is_edited:
+                    drain(session.execute(Turn.own_block(item.source, "python"), cancel))
             elif isinstance(item, Block):
                 turn = Turn.own_block(item.code, item.language)
                 stand_in: StandInUse = "always" if item.as_attached else "never"

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, TypeAdapter, ValidationError
 
+from interpreter.core.cards import Precedent
 from interpreter.core.languages import Language
 from interpreter.core.limits import PIECE
 from interpreter.core.results import Status
@@ -70,6 +71,7 @@ class _FileJob(_Job):
 class _Read(_FileJob):
     name: str
     read_as: dict[str, JsonValue]
+    precedent: Precedent = Field(default_factory=Precedent)
     room: int
     """The memory that its tables may take."""
 
@@ -82,6 +84,8 @@ class Load(_Read):
     """The tables of the file that it replaces."""
     taken: list[str]
     """The variables of the other files."""
+    binds: bool = True
+    """Whether the tables are wanted, and not only the card."""
 
 
 class Reload(_FileJob):

@@ -95,7 +95,15 @@ class Attachments:
         outcome = sandbox.run(self._job(upload), cancel)
         if cancel.is_set():
             return None
+        if upload.pinned and outcome.execution.status != "ok":
+            why = error_line(outcome.execution)
+            raise InputError(f"{name} could not be loaded. {why}")
         card = upload.pinned or self._card(upload, outcome)
+        if not upload.is_kept:
+            assert name not in self._journal.contents
+            if sandbox.alive:
+                sandbox.remove(name)
+            return card
         if not card.is_readable and (good := self._good_version(name)):
             card = self._under_another_name(card)
             self._write(name, good, sandbox, cancel)
@@ -133,21 +141,24 @@ class Attachments:
     def compare(
         self, card: Attachment, is_whole: bool, sandbox: Sandbox, cancel: threading.Event
     ) -> Doubt | None:
-        """If the file would not be read today as its card says."""
+        """If the file would not be read today as its card says, or that cannot be checked."""
         room = self._journal.capacity
         job = Compare(
             name=card.name, read_as=card.read_as, room=room, tables=_pins(card), is_whole=is_whole
         )
+        outcome = sandbox.run(job, cancel)
         try:
-            report = sandbox.run(job, cancel).json["report"]
-            difference = _Comparison.model_validate_json(report).difference
+            difference = _Comparison.model_validate_json(outcome.json["report"]).difference
         except ValidationError:
-            return None
-        if not difference:
-            return None
-        then, now = difference
+            then = now = ""
+            said = f"It could not be compared with today's ({error_line(outcome.execution)})."
+        else:
+            if not difference:
+                return None
+            then, now = difference
+            said = f"Then: {then}. Today: {now}."
         return Doubt(
-            text=f"It keeps its first reading, which may be wrong. Then: {then}. Today: {now}.",
+            text=f"It keeps its first reading, which may be wrong. {said}",
             choices=[
                 Choice(label="As it was read then", example=then, read_as={}),
                 Choice(label="As it is read today", example=now, read_as={}),
@@ -160,9 +171,14 @@ class Attachments:
             return Reload(tables=_pins(upload.pinned), earlier=earlier)
         others = (card for other, (card, _) in self._files.items() if other != name)
         taken = [each for card in others for table in card.tables for each in table.variables]
-        room = self._journal.capacity
         return Load(
-            name=name, read_as=upload.read_as.given, room=room, earlier=earlier, taken=taken
+            name=name,
+            read_as=upload.read_as.given,
+            precedent=upload.precedent,
+            room=self._journal.capacity,
+            earlier=earlier,
+            taken=taken,
+            binds=upload.is_kept,
         )
 
     def _earlier(self, name: str) -> list[Pin]:

@@ -7,9 +7,10 @@ import warnings
 from . import delimited, dialect, documents, records, text
 from .errors import UnreadableError
 from .plan import Doubt, ReadAs, Reading
+from .precedent import Precedent
 from .wording import listed
 
-__all__ = ["ReadAs", "Reading", "read"]
+__all__ = ["Precedent", "ReadAs", "Reading", "read"]
 
 _ZIP, _OLE, _PARQUET = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
 _DELIMITED = (".csv", ".tsv", ".tab", ".psv", ".xls")
@@ -55,11 +56,11 @@ def _read(name: str, read_as: ReadAs, room: int) -> Reading:
         return documents.read(name, ending)
     if ending in text.COMPRESSED:
         ending = os.path.splitext(stem)[1]
-    file_as_text = text.open_text(name, read_as.encoding)
+    file_as_text = text.open_text(name, read_as.encoding, read_as.precedent.encoding)
     reading = _read_text(file_as_text, ending, read_as)
     if reading.tables:
         reading.encoding = file_as_text.encoding
-        reading.doubts += text.doubts_about(file_as_text, is_settled=bool(read_as.encoding))
+        reading.doubts += text.doubts_about(file_as_text)
     return reading
 
 

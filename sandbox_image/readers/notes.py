@@ -63,8 +63,7 @@ def _facts(table: Loaded, totals: str | None) -> Iterator[str]:
         yield f"The column {quoted(sections.name)} names the group that each row is in."
     topics = defaultdict(list)
     for column in plan.columns:
-        is_doubted = any(each.choices and quoted(column.name) in each.text for each in plan.doubts)
-        for topic in () if is_doubted else _topics(column):
+        for topic in () if plan.doubts_the(column) else _topics(column):
             topics[topic].append(column.name)
     yield from (topic.replace("{}", listed(names), 1) for topic, names in topics.items())
 

@@ -6,6 +6,9 @@ Rows and columns are numbered from 0, as in the file.
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple, Self
 
+from .precedent import Precedent
+from .wording import quoted
+
 
 @dataclass(frozen=True)
 class ReadAs:
@@ -25,9 +28,11 @@ class ReadAs:
     keep_hidden_rows: bool | None = None
     fill_down: bool | None = None
     sheets: dict[str, dict[str, Any]] = field(default_factory=dict)
+    precedent: Precedent = field(default_factory=Precedent)
 
     def for_sheet(self, name: str | None) -> Self:
-        return replace(self, **self.sheets.get(name or "", {}))
+        own = self.sheets.get(name or "", {})
+        return replace(self, precedent=self.precedent.for_sheet(name or ""), **own)
 
 
 class Choice(NamedTuple):
@@ -145,6 +150,8 @@ class Column:
     fills_down: bool = False
     group: str = ""
     """What stands above its name."""
+    decimal: str | None = None
+    """The decimal mark, if its numbers have a point or a comma in them."""
 
 
 @dataclass
@@ -197,6 +204,9 @@ class Table:
         """A warning about one column's values is no doubt about the reading."""
         is_left_out = any(each.reason == "misaligned" for each in self.set_aside)
         return is_left_out or any(each.is_warning and each.choices for each in self.doubts)
+
+    def doubts_the(self, column: Column) -> bool:
+        return any(each.choices and quoted(column.name) in each.text for each in self.doubts)
 
     @property
     def needs_options(self) -> bool:

@@ -46,6 +46,10 @@ class TextFile:
     sample: bytes
     """From where it first is not plain ASCII, or else its start."""
     has_double_quotes: bool
+    is_settled: bool = False
+    """Whether more than the detector speaks for its encoding."""
+    detected: str | None = None
+    """What the detector says, if an earlier file's encoding was preferred to that."""
     has_bad_bytes: bool = False
 
     @property
@@ -84,21 +88,34 @@ class TextFile:
         return f"{imports}with {opening}, encoding={self.codec!r}{errors}) as _file:\n    "
 
 
-def open_text(name: str, encoding: str | None) -> TextFile:
+def open_text(name: str, given: str | None, earlier: str | None) -> TextFile:
+    """Only Unicode can be told for sure. Among older encodings, an earlier file's is likelier."""
     sample, has_double_quotes = _skim(name)
-    return TextFile(name, encoding or _detect(sample), sample, has_double_quotes)
+    if given:
+        return TextFile(name, given, sample, has_double_quotes, is_settled=True)
+    detected = _detect(sample)
+    if earlier and not earlier.startswith("utf") and not detected.startswith("utf"):
+        as_before = sample.decode(earlier, "replace")
+        if as_before == sample.decode(detected, "replace"):
+            return TextFile(name, earlier, sample, has_double_quotes, is_settled=True)
+        if "\ufffd" not in as_before[:-1]:
+            return TextFile(name, earlier, sample, has_double_quotes, detected=detected)
+    return TextFile(name, detected, sample, has_double_quotes)
 
 
 def is_text(start: str) -> bool:
     return len(re.findall("[\0-\x08\x0e-\x19]", start[:4096])) <= 1 + len(start[:4096]) / 25
 
 
-def doubts_about(text: TextFile, is_settled: bool) -> list[Doubt]:
+def doubts_about(text: TextFile) -> list[Doubt]:
     if text.has_bad_bytes:
         said = f"Some of its characters are damaged or not {text.encoding}, and are read as \ufffd."
         return [Doubt(said, _choices(text))]
-    if is_settled or text.encoding.startswith("utf"):
+    if text.is_settled or text.encoding.startswith("utf"):
         return []
+    if text.detected:
+        said = f"It was read as {text.encoding}, like the earlier file, but may be {text.detected}."
+        return [Doubt(f"{said} Check its letters.", _choices(text))]
     said = f"It is not UTF-8, and was read as {text.encoding}. Check its letters."
     return [Doubt(said, _choices(text), is_warning=text.encoding != "cp1252")]
 

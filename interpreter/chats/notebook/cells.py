@@ -1,14 +1,16 @@
 """The cells of our notebooks. Their metadata says what each is for, which `replay` goes by."""
 
-import re
 from base64 import b64encode
 from collections import Counter
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple, Self
+from zlib import crc32
 
 import nbformat
 from pydantic import BaseModel
 
-from interpreter.core.cards import Attachment
+from interpreter.chats.notebook import code_lines
+from interpreter.chats.notebook.markdown import inert
+from interpreter.core.cards import Attachment, Convention, TableCard
 from interpreter.core.results import Execution, File
 
 Cell = nbformat.NotebookNode
@@ -20,9 +22,26 @@ AS_ATTACHED_MAGIC = "%%as_attached\n"
 
 _v4: Any = nbformat.v4  # it has no types
 _PICTURES = ("image/png", "image/jpeg", "image/gif")
-# Jupyter would load what an image, a tag or a diagram names.
-_ACTIVE = re.compile(r"<(?=[A-Za-z/!?])|(?<=!)\[|(?<=merm)a(?=id)", re.IGNORECASE)
-_CODE_OR_DOLLAR = re.compile(r"(`[^`]++`)|\$")
+
+
+class LoadedFile(NamedTuple):
+    """What a file's cell is made from."""
+
+    card: Attachment
+    sha256: str | None
+    unused_sheets: list[int]
+    """The checksums of those that the card leaves out."""
+    is_stood_in_for: bool = False
+    """Whether a block's own read of it gave the table on its card."""
+    edited: str | None = None
+    """The code that loads it, if the user has changed that."""
+
+    def with_the_sheets_of(self, used: list[TableCard]) -> Self:
+        """A table's neighbours in its sheet stay, or it could not be told from them later."""
+        unused = {each.sheet for each in self.card.tables} - {each.sheet for each in used}
+        tables = [each for each in self.card.tables if each.sheet not in unused]
+        card = self.card.model_copy(update={"tables": tables})
+        return self._replace(card=card, unused_sheets=sorted(map(checksum, unused)))
 
 
 class TableShape(BaseModel):
@@ -32,30 +51,41 @@ class TableShape(BaseModel):
     totals: str | None = None
     columns: list[str]
     types: list[str]
+    conventions: dict[str, Convention] = {}
+    load: str = ""
+    """As we wrote it, so that the user's edits can be told from it."""
 
 
 class Purpose(BaseModel):
     role: Literal["file", "question", "block", "reply", "helper", "preface"]
     name: str = ""
-    size: int | None = None
+    sha256: str | None = None
+    encoding: str | None = None
     read_as: dict[str, Any] = {}
     tables: list[TableShape] = []
+    unused_sheets: list[int] = []
+    digest: str | None = None
+    """That of a helper's code."""
 
     @classmethod
-    def of_file(cls, card: Attachment) -> "Purpose":
+    def of_file(cls, file: LoadedFile) -> "Purpose":
         """A title is a cell of the file, so it is recorded only where it tells tables apart."""
-        counts = Counter(table.sheet for table in card.tables)
+        card, counts = file.card, Counter(table.sheet for table in file.card.tables)
         tables = [
             t if counts[t.sheet] > 1 else t.model_copy(update={"title": ""}) for t in card.tables
         ]
         card = card.model_copy(update={"tables": tables})
-        return cls.model_validate(
-            {"role": "file", **card.model_dump(include={"name", "size", "read_as", "tables"})}
-        )
+        read = card.model_dump(include={"name", "encoding", "read_as", "tables"})
+        return cls(role="file", sha256=file.sha256, unused_sheets=file.unused_sheets, **read)
 
     @property
     def metadata(self) -> dict[str, Any]:
         return {KEY: self.model_dump(exclude_defaults=True)}
+
+
+def checksum(sheet: str | None) -> int:
+    """Enough to tell that a sheet is new, and too little to give its name away."""
+    return crc32((sheet or "").encode(errors="replace")) % 1000
 
 
 def notebook(cells: list[Cell], title: str) -> str:
@@ -67,23 +97,23 @@ def notebook(cells: list[Cell], title: str) -> str:
 
 
 def words(markdown: str, role: Literal["question", "reply", "preface"]) -> Cell:
-    inert = _ACTIVE.sub(lambda found: f"&#{ord(found[0])};", markdown)
-    inert = _CODE_OR_DOLLAR.sub(lambda found: found[1] or "&#36;", inert)  # it is not mathematics
-    cell: Cell = _v4.new_markdown_cell(inert, metadata=Purpose(role=role).metadata)
+    cell: Cell = _v4.new_markdown_cell(inert(markdown), metadata=Purpose(role=role).metadata)
     return cell
 
 
-def loading(card: Attachment) -> Cell:
+def loading(file: LoadedFile) -> Cell:
     """Without the card's notes, which quote rows that no block may have shown."""
+    card = file.card
     lines = [f"# Needs {card.name!r}"]
     if card.notes:
         lines.append("# `code-interpreter inspect FILE` says what was left out or assumed.")
-    source = "\n".join([*lines, *(table.load for table in card.tables)])
-    return _code(source, Purpose.of_file(card))
+    lines += [file.edited] if file.edited else [table.load for table in card.tables]
+    return _code("\n".join(lines), Purpose.of_file(file))
 
 
 def helper(*sources: str) -> Cell:
-    return _code("\n\n".join(sources).strip(), Purpose(role="helper"))
+    source = "\n\n".join(sources).strip()
+    return _code(source, Purpose(role="helper", digest=code_lines.digest(source)))
 
 
 def block(done: Execution, may_fail: bool) -> Cell:

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterator
-from itertools import compress
+from hashlib import sha256
 
-from interpreter.chats.notebook import cells
-from interpreter.chats.notebook.cells import Cell
+from interpreter.chats.notebook import cells, file_names
+from interpreter.chats.notebook.cells import Cell, LoadedFile
+from interpreter.chats.notebook.file_names import Version
 from interpreter.chats.notebook.helper_cells import with_helpers
 from interpreter.chats.notebook.needed_code import needed_code
 from interpreter.core.cards import Attachment
@@ -19,16 +20,25 @@ Reader = Callable[[FileRef], bytes | None]
 def export(title: str, turns: list[Turn], read: Reader) -> str:
     blocks = [block for turn in turns for block in turn.executions]
     code = "\n".join(block.code for block in blocks)
-    turns = [_without_unused_sheets(turn, code) for turn in turns if not _is_useless(turn, code)]
-    needed = needed_code(blocks)
-    in_order = iter(needed)
-    body = [cell for turn in turns for cell in _cells_of(turn, in_order, read)]
-    cards = [turn.card for turn in turns if turn.card]
-    whole = with_helpers(body, list(compress(blocks, needed)))
-    return cells.notebook([preface(title, cards), *whole], title)
+    stood_in = {name for block in blocks for name in block.read_as_attached}
+    in_order = iter(needed_code(blocks))
+    body: list[Cell | LoadedFile] = []
+    for turn in turns:
+        if (card := turn.card) and (card.is_readable or card.name in code):
+            data = read(turn.upload) if turn.upload else None
+            digest = None if data is None else sha256(data).hexdigest()
+            file = LoadedFile(card, digest, [], card.name in stood_in)
+            body.append(_without_unused_sheets(file, code))
+        body += _cells_of(turn, in_order, read)
+    return assemble(title, [*_with_names_apart(body)])
 
 
-def preface(title: str, cards: list[Attachment]) -> Cell:
+def assemble(title: str, body: list[Cell | LoadedFile]) -> str:
+    cards = [each.card for each in body if isinstance(each, LoadedFile)]
+    return cells.notebook([_preface(title, cards), *with_helpers(body)], title)
+
+
+def _preface(title: str, cards: list[Attachment]) -> Cell:
     text = f"# {title}\n\nA model wrote this code. Jupyter has no sandbox, so read it first."
     if cards:
         names = listed(list(dict.fromkeys(card.name for card in cards)))
@@ -40,25 +50,40 @@ def preface(title: str, cards: list[Attachment]) -> Cell:
     return cells.words(text, "preface")
 
 
-def _is_useless(turn: Turn, code: str) -> bool:
-    return bool(turn.card and not turn.card.is_readable and turn.card.name not in code)
-
-
-def _without_unused_sheets(turn: Turn, code: str) -> Turn:
+def _without_unused_sheets(file: LoadedFile, code: str) -> LoadedFile:
     """Even their headings may be private. Code that opens the file itself may use any of them."""
-    card = turn.card
-    if not card or len(card.tables) < 2 or card.name in code:
-        return turn
+    card = file.card
+    if len(card.tables) < 2 or card.name in code:
+        return file
     words = set(re.findall(r"\w+", code))
-    used = [table for table in card.tables if not words.isdisjoint(table.variables)]
-    return turn.model_copy(update={"card": card.model_copy(update={"tables": used})})
+    return file.with_the_sheets_of(
+        [each for each in card.tables if not words.isdisjoint(each.variables)]
+    )
 
 
-def _cells_of(
-    turn: Turn, needed: Iterator[str | None], read: Reader
-) -> Iterator[Cell | Attachment]:
-    if turn.card:
-        yield turn.card
+def _with_names_apart(body: list[Cell | LoadedFile]) -> Iterator[Cell | LoadedFile]:
+    """A second file of the same name becomes `name (2).csv`, also in the code that follows."""
+    history = {
+        at: Version(each.card.name, each.sha256) if isinstance(each, LoadedFile) else None
+        for at, each in enumerate(body)
+        if isinstance(each, LoadedFile) or each.cell_type == "code"
+    }
+    in_force = dict(zip(history, file_names.tell_apart([*history.values()]), strict=True))
+    for at, each in enumerate(body):
+        if (names := in_force.get(at, {})) is None:
+            continue
+        if isinstance(each, LoadedFile):
+            card = file_names.renamed_card(each.card, names[each.card.name])
+            if card.name != each.card.name:
+                said = f"This is another file that was attached as {each.card.name}."
+                yield cells.words(f"{said} Here it is named {card.name}.", "reply")
+            yield each._replace(card=card)
+        else:
+            each.source = file_names.renamed(each.source, names)
+            yield each
+
+
+def _cells_of(turn: Turn, needed: Iterator[str | None], read: Reader) -> Iterator[Cell]:
     if turn.kind == "question":
         yield cells.words(f"**Question:** {turn.prompt}", "question")
     for part in turn.parts:

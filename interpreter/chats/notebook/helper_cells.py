@@ -3,26 +3,26 @@
 from importlib.resources import files
 
 from interpreter.chats.notebook import cells
+from interpreter.chats.notebook.cells import Cell, LoadedFile
 from interpreter.core.assets import asset
-from interpreter.core.cards import Attachment
-from interpreter.core.results import Execution
 
 
-def with_helpers(body: list[cells.Cell | Attachment], blocks: list[Execution]) -> list[cells.Cell]:
+def with_helpers(body: list[Cell | LoadedFile]) -> list[Cell]:
     """Each file gets its cell. Other cells stand in for what the sandbox does by itself."""
-    found, stood_in = [], {name for block in blocks for name in block.read_as_attached}
-    if any(block.language == "javascript" for block in blocks):
+    found = []
+    code = [each.source for each in body if isinstance(each, Cell) and each.cell_type == "code"]
+    if any(source.startswith(cells.NODE_MAGIC) for source in code):
         found.append(cells.helper(_helper("node_magic")))
-    if stood_in:
+    if any(source.startswith(cells.AS_ATTACHED_MAGIC) for source in code):
         stand_in = (asset("sandbox_image") / "kernels/python_kernel/stand_in.py").read_text("utf-8")
         define = "_attached = {}\ndefine_as_attached(as_attached, _attached)"
         found.append(cells.helper(stand_in, _helper("as_attached_magic"), define))
     for each in body:
-        found.append(cells.loading(each) if isinstance(each, Attachment) else each)
-        if isinstance(each, Attachment) and each.name in stood_in:
-            tables = [(table.sheet, table.variable, table.load) for table in each.tables]
+        found.append(cells.loading(each) if isinstance(each, LoadedFile) else each)
+        if isinstance(each, LoadedFile) and each.is_stood_in_for:
+            tables = [(table.sheet, table.variable, table.load) for table in each.card.tables]
             file = {"tables": tables, "is_sure": True}
-            found.append(cells.helper(f"_attached[{each.name!r}] = {file!r}"))
+            found.append(cells.helper(f"_attached[{each.card.name!r}] = {file!r}"))
     return found
 
 

@@ -114,6 +114,13 @@ def replay(
     context: typer.Context,
     notebook: Annotated[str, typer.Argument(metavar="NOTEBOOK", help="One exported from a chat.")],
     files: flags.Files = None,
+    replacements: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--as", metavar="OLD=NEW", help="Say which file or sheet replaces which. Repeatable."
+        ),
+    ] = None,
+    read_as: flags.ReadAs = None,
     out: Annotated[
         str | None, typer.Option(metavar="FOLDER", help="Default: named for the notebook and file.")
     ] = None,
@@ -128,7 +135,15 @@ def replay(
 
     runtime = _runtime(context)
     follower = Follower(Display(as_json, as_a_program=True))
-    again = Replay(notebook, files or [], runtime, follower.show, read_again)
+    again = Replay(
+        notebook,
+        files or [],
+        runtime,
+        follower.show,
+        read_again,
+        replacements or [],
+        parse(read_as),
+    )
     destination = Destination(again.name if out is None else out, overwrite, runtime.settings)
     follower.follow(again.run(), again.cancel, destination)
     if as_json:

@@ -37,7 +37,7 @@ def _load(request: Request, namespace: dict[str, Any]) -> dict[str, Any]:
         name: t.totals for t, (_, name) in zip(reading.tables, variables, strict=True) if name
     }
     card = cards.of_file(reading, variables)
-    if reading.is_readable:
+    if reading.is_readable and request["binds"]:
         _bind(frames, request["earlier"], namespace)
     return card
 
@@ -60,7 +60,9 @@ def _compare(request: Request, _namespace: dict[str, Any]) -> dict[str, Any]:
 
 
 def _read(request: Request) -> readers.Reading:
-    return readers.read(request["name"], readers.ReadAs(**request["read_as"]), request["room"])
+    precedent = readers.Precedent.from_json(**request["precedent"])
+    read_as = readers.ReadAs(**request["read_as"], precedent=precedent)
+    return readers.read(request["name"], read_as, request["room"])
 
 
 def _as_pinned(tables: list[Request]) -> dict[str, Any]:

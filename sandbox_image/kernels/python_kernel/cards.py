@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import pandas as pd
-from readers import Reading, notes, source
+from readers import Reading, conventions, notes, source
 from readers.plan import Doubt, Loaded
 from readers.wording import counted, figure, listed, quoted
 
@@ -114,6 +114,7 @@ def _of_table(table: Loaded, variable: str, totals: str | None) -> dict[str, Any
         "raw": plan.raw if plan.is_in_doubt else [],
         "categories": _categories(summarized),
         "periods": _periods(summarized),
+        "conventions": {label(name): own for name, own in conventions.of_table(table).items()},
         "load": source.render(plan, variable, totals),
         "needs_options": plan.needs_options,
         "is_in_doubt": plan.is_in_doubt,

@@ -50,7 +50,8 @@ def plan_records(frame: Any, call: Call, read_as: ReadAs) -> Table:
     """For a table that has no layout to work out."""
     grid, rows = Grid(frame), np.arange(len(frame))
     named = {key: Values(each, rows) for key, each in zip(grid.keys, grid.columns, strict=True)}
-    marks = decimals.settle(list(named.values()), None, read_as.decimal)
+    before = [read_as.precedent.of(str(key)) for key in named]
+    marks = decimals.settle(list(named.values()), None, read_as.decimal, before)
     context = columns.Context(read_as)
     own = columns.plan({str(key): each for key, each in named.items()}, grid.keys, marks, context)
     return Table(call, None, own, doubts=context.doubts)

@@ -66,7 +66,9 @@ def plan(
     columns = []
     for (name, values), own_key, mark in zip(named.items(), keys, marks, strict=True):
         kind = types.get(name) or _type(name, values, mark, context)
-        columns.append(_column(own_key, name, values, kind, context))
+        columns.append(column := _column(own_key, name, values, kind, context))
+        if isinstance(kind, Number) and values.style.marks & {".", ","}:
+            column.decimal = mark.mark
     return columns
 
 
@@ -94,10 +96,12 @@ def _dates(
     orders = {each.proven_order for each in dated.values()} - {""}
     beside = [values for values in named.values() if values.mostly(Kind.LABEL)][:_COLUMNS_BESIDE]
     types: dict[str, Type] = {}
+    given = context.read_as
     for name, column in dated.items():
-        reading, order = date_order.settle(column, orders, beside, context.read_as.dates, usual)
-        reading, years = date_order.century(column, reading, context.read_as.latest_year)
-        types[name], swap = date_order.half_converted(column, reading, context.read_as.swap_dates)
+        before = given.precedent.of(name)
+        reading, order = date_order.settle(column, orders, beside, given.dates, usual, before)
+        reading, years = date_order.century(column, reading, given.latest_year)
+        types[name], swap = date_order.half_converted(column, reading, given.swap_dates)
         context.doubts += filter(None, (order, years, swap))
     return types
 
@@ -113,6 +117,8 @@ def _type(name: str, values: Values, decimal: Decimal, context: Context) -> Type
     if natives and not has_texts and len({REAL if n == WHOLE else n for n in natives}) == 1:
         is_numeric = natives <= {WHOLE, REAL}
         dated = _dates_in_numbers(name, values, context) if is_numeric else None
+        if not dated and natives == {WHOLE} and _were_codes(name, context, is_bare=True):
+            return _text(values, is_code=True)
         return dated or (Boolean() if natives == {TRUTH} else Native())
     if not natives and not has_texts and _are_all_missing(values):
         return Number()  # as pandas reads an empty column
@@ -121,7 +127,7 @@ def _type(name: str, values: Values, decimal: Decimal, context: Context) -> Type
         return Boolean()
     if words and pc.all(pc.match_substring_regex(labels, '^="[^"]*"$')).as_py():
         return _text(values, is_code=True, is_wrapped=not values.count(Kind.NUMBER, Kind.DATE))
-    found: Type | None = durations.examine(name, values, context.read_as.durations, context.doubts)
+    found: Type | None = durations.examine(name, values, context.read_as, context.doubts)
     found = found or _number(name, values, decimal, context)
     if not found and (doubt := misfits.among(name, values)):
         context.doubts.append(doubt)
@@ -142,9 +148,13 @@ def _number(name: str, values: Values, decimal: Decimal, context: Context) -> Ty
         return None
     if dated := _dates_in_numbers(name, values, context):
         return dated
-    if name not in {*context.read_as.number_columns, *context.proven_numbers} and not natives:
+    if not style.units and REAL not in natives and _were_codes(name, context, not style.marks):
+        return _text(values, is_code=True)
+    if not _holds_numbers(name, context) and not natives:
         is_given = context.read_as.decimal == ","
         are_codes, doubt = codes.examine(name, values, None if is_given else context.separator)
+        if doubt and (before := context.read_as.precedent.of(name)).kind and not before.is_assumed:
+            are_codes, doubt = before.kind != "numbers", None
         context.doubts += [doubt] if doubt else []
         if are_codes:
             return _text(values, is_code=True)
@@ -160,6 +170,17 @@ def _number(name: str, values: Values, decimal: Decimal, context: Context) -> Ty
         is_whole=not (has_fractions or has_gaps or max(map(len, shapes)) > 18),
         negative_mark=min(style.negative_sides, default="").strip(),
     )
+
+
+def _holds_numbers(name: str, context: Context) -> bool:
+    return name in context.read_as.number_columns or name in context.proven_numbers
+
+
+def _were_codes(name: str, context: Context, is_bare: bool) -> bool:
+    """Bare digits may go on from any text, as 345 does from A12."""
+    before = context.read_as.precedent.of(name)
+    are_codes = before.kind == "codes" or (is_bare and before.kind == "text")
+    return are_codes and not _holds_numbers(name, context)
 
 
 def _dates_in_numbers(name: str, values: Values, context: Context) -> Type | None:

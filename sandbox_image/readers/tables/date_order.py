@@ -11,6 +11,7 @@ import pandas as pd
 
 from .. import conversion
 from ..plan import ISO, Choice, Date, Doubt
+from ..precedent import Convention
 from ..wording import quoted
 from . import dates
 from .cells import Kind
@@ -64,7 +65,12 @@ def readings(name: str, values: Values, given: str | None) -> Readings | None:
 
 
 def settle(
-    column: Readings, orders: set[str], beside: list[Values], given: str | None, usual: str
+    column: Readings,
+    orders: set[str],
+    beside: list[Values],
+    given: str | None,
+    usual: str,
+    before: Convention,
 ) -> tuple[Date, Doubt | None]:
     """`orders` are those that other columns have proved."""
     by_order = {each.order: each for each in column.moments}
@@ -76,15 +82,24 @@ def settle(
         lambda: _by_header(column.name),
         lambda: _by_names(column, moments, beside),
         lambda: orders,
+    )
+    hints: tuple[Callable[[], set[str]], ...] = (
         lambda: _by_rows(moments),
         # No country puts the month first with points.
         lambda: {"dmy", "ymd"} if re.match(r"\D*\d+\.", column.texts.iloc[0]) else set(),
     )
-    for said in evidence:
-        if len(fitting := said() & by_order.keys()) == 1:
-            return by_order[fitting.pop()], None
+
+    def first(signs: tuple[Callable[[], set[str]], ...]) -> str | None:
+        fitting = (said() & by_order.keys() for said in signs)
+        return next((each.pop() for each in fitting if len(each) == 1), None)
+
+    if proven := first(evidence):
+        return by_order[proven], None
+    earlier = before.dates if before.dates in by_order else None
+    if sure := before.settles(earlier, first(hints)):
+        return by_order[sure], None
     is_monthly = "dmy" in moments and len(column.texts) > 2 and _is_even(moments["dmy"], "M")
-    preferred = ["ymd", "dmy" if is_monthly else usual, "dmy", "mdy"]
+    preferred = [earlier or "ymd", "ymd", "dmy" if is_monthly else usual, "dmy", "mdy"]
     ranked = [order for order in dict.fromkeys(preferred) if order in by_order]
     at = int(np.argmax(moments[ranked[0]] != moments[ranked[1]]))
     example = quoted(column.texts.iloc[at])

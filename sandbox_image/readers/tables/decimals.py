@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..plan import Choice, Doubt
+from ..precedent import Convention
 from ..wording import figure, quoted
 from . import numerals
 from .cells import Kind
@@ -28,6 +29,7 @@ def settle(
     columns: list[Values],
     separator: str | None,
     given: str | None,
+    before: list[Convention],
     elsewhere: Iterable[Values] = (),
 ) -> list[Decimal]:
     """For each column. What its own values prove comes before what the user has said."""
@@ -35,26 +37,27 @@ def settle(
     usual = "," if separator == ";" else "."
     of_the_file = given or _only(_proven(each, separator) for each in numeric)
     unsure = [each for each in columns if each.count(Kind.NUMBER) and each.style.is_ambiguous]
-    own = {
-        each: given
-        or _by_arithmetic(each, numeric[:_COLUMNS_TO_TRY])
-        or of_the_file
-        or _by_bare_numbers(each, usual)
-        or _by_price(each, usual)
+    proven = {
+        each: given or _by_arithmetic(each, numeric[:_COLUMNS_TO_TRY]) or of_the_file
         for each in unsure
+    }
+    own = {
+        each: mark or _by_bare_numbers(each, usual) or _by_price(each, usual)
+        for each, mark in proven.items()
     }
     if not all(own.values()):
         of_the_file = _only(own.values()) or _only(_by_currency(each, usual) for each in numeric)
         of_the_file = of_the_file or _only(_proven(each, separator) for each in elsewhere)
 
-    def decimal(values: Values) -> Decimal:
+    def decimal(values: Values, earlier: Convention) -> Decimal:
         if values in own:
-            found = own[values] or of_the_file or _by_separator(values, columns, separator)
-            return Decimal(found or usual, is_sure=bool(found))
+            hinted = own[values] or of_the_file or _by_separator(values, columns, separator)
+            found = proven[values] or earlier.settles(earlier.decimal, hinted)
+            return Decimal(found or earlier.decimal or usual, is_sure=bool(found))
         possible = values.style.decimals if values.count(Kind.NUMBER) else set()
         return Decimal(min(possible) if len(possible) == 1 else of_the_file or usual)
 
-    return list(map(decimal, columns))
+    return list(map(decimal, columns, before))
 
 
 def _only(marks: Iterable[str | None]) -> str | None:

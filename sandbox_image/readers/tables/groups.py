@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..plan import Choice, Column, Doubt, Sections
+from ..plan import Choice, Column, Doubt, ReadAs, Sections
 from ..wording import listed, quoted
 from .cells import Kind
 from .grid import Values
@@ -83,11 +83,13 @@ def named_by_totals(
 
 
 def fill_down(
-    columns: list[Column], values: list[Values], given: bool | None, has_subtotals: bool
+    columns: list[Column], values: list[Values], read_as: ReadAs, has_subtotals: bool
 ) -> Doubt | None:
     """Marks the first columns, if their labels stand only in the first row of each group."""
-    if given is False or len(columns) < 2:
+    if read_as.fill_down is False or len(columns) < 2:
         return None
+    before = read_as.precedent.of(columns[0].name)
+    given = read_as.fill_down or (before.fills_down and not before.is_assumed)
     keys = _leading_keys(columns, values)
     if not keys or not is_a_label(values[0], True):
         return None
@@ -99,7 +101,9 @@ def fill_down(
     is_a_record = len(keys) > 1 and not all(each.mostly(Kind.LABEL) for each in values[: len(keys)])
     is_blank = outer.cells.shape_kinds[outer.ids] == Kind.EMPTY
     groups_that_go_on = np.count_nonzero(is_blank[:-1] & ~is_blank[1:])
-    if not given and groups_that_go_on < max(1, np.count_nonzero(~is_blank) / 20):
+    if not (given or before.fills_down) and groups_that_go_on < max(
+        1, np.count_nonzero(~is_blank) / 20
+    ):
         return None  # a few blanks, or only at the end, are just missing
     recurs = inner.mostly(Kind.LABEL) and _distinct(inner) <= 0.6 * len(inner.rows)
     is_sure = is_a_record or (is_grouped and blank >= 1 / 3 and (recurs or has_subtotals))
@@ -107,7 +111,9 @@ def fill_down(
     are_days = (
         outer.mostly(Kind.DATE) and is_grouped and blank >= 0.1 and not inner.count(Kind.EMPTY)
     )
-    fills = bool(given or is_sure or are_days or (is_grouped and blank >= 1 / 3))
+    fills = bool(
+        given or before.fills_down or is_sure or are_days or (is_grouped and blank >= 1 / 3)
+    )
     filled = [
         each for each, own in zip(keys, values, strict=False) if is_a_label(own, own is outer)
     ]

@@ -94,7 +94,8 @@ class Planner:
         values, given = list(self.values.values()), self._read_as
         near = np.array(range(self._grid.height)[max(self._region.rows[0] - 100, 0) :][:300])
         around = (Values(each, near) for each in self._grid.columns[:30])
-        self.marks = decimals.settle(values, self._sheet.separator, given.decimal, around)
+        before = list(map(given.precedent.of, self.values))
+        self.marks = decimals.settle(values, self._sheet.separator, given.decimal, before, around)
         finder = summaries.Finder(self._sheet, self._columns, self.values, self.marks)
         return finder.find(self._body.lone, given.keep_totals)
 
@@ -174,7 +175,7 @@ class Planner:
             column.group = "".join(self._header.groups[used[at] :][:1])
             self._honour_the_sheet(column, values[at], is_first=not at)
         has_subtotals = len(found.subtotals) > 1
-        filling = groups.fill_down(columns, values, self._read_as.fill_down, has_subtotals)
+        filling = groups.fill_down(columns, values, self._read_as, has_subtotals)
         self._doubts += [*context.doubts, *([filling] if filling else [])]
         return columns
 
