@@ -21,7 +21,7 @@ def export(title: str, turns: list[Turn], read: Reader) -> str:
     blocks = [block for turn in turns for block in turn.executions]
     code = "\n".join(block.code for block in blocks)
     stood_in = {name for block in blocks for name in block.read_as_attached}
-    in_order = iter(needed_code(blocks))
+    in_order = iter(needed_code([step for turn in turns for step in turn.finished_steps]))
     body: list[Cell | LoadedFile] = []
     for turn in turns:
         if (card := turn.card) and (card.is_readable or card.name in code):
