@@ -10,12 +10,14 @@ from typing import NamedTuple
 
 from interpreter.chats.notebook import code_lines, file_names
 from interpreter.chats.notebook.code_lines import QUOTE, Line, Token
+from interpreter.core.cards import TableCard
 from interpreter.core.errors import InputError
+from interpreter.core.text import listed
+from interpreter.replay import row_numbers
 
 _CELLS = "_cells"
 _INCIDENTAL = {"sheet_name", "engine", "low_memory"}
 _OPTION = re.compile(r" , (?!sheet_name|engine|format)\w+ = ")
-_ROW_NUMBERS = re.compile(r"skiprows = \[ [^\]]* \]|\. loc \[ (?:\d+ : \d+ ,|\[ [^\]]* \])")
 
 
 class Load(NamedTuple):
@@ -24,7 +26,13 @@ class Load(NamedTuple):
     variable: str
     sheet: str | None
     old: str
-    new: str | None
+    old_length: int | None
+    table: TableCard | None
+    """Its successor."""
+
+    @property
+    def new(self) -> str:
+        return self.table.load if self.table else ""
 
 
 class FileChange(NamedTuple):
@@ -37,7 +45,7 @@ class FileChange(NamedTuple):
 
     @property
     def had_row_numbers(self) -> bool:
-        return any(_ROW_NUMBERS.search(code_lines.key(load.old)) for load in self.loads)
+        return any(row_numbers.are_in(load.old) for load in self.loads)
 
     @property
     def had_options(self) -> bool:
@@ -45,12 +53,17 @@ class FileChange(NamedTuple):
 
     @property
     def has_other_loads(self) -> bool:
-        return any(code_lines.key(e.old) != code_lines.key(e.new or "") for e in self.loads)
+        return any(code_lines.key(e.old) != code_lines.key(e.new) for e in self.loads)
 
     @property
     def has_other_sheets(self) -> bool:
         is_renamed = any(old != new for old, new in self.sheets.items())
         return is_renamed or [*self.sheets] != [*self.order][: len(self.sheets)]
+
+    @property
+    def is_reordered(self) -> bool:
+        places = [self.order.index(new) for new in self.sheets.values() if new in self.order]
+        return places != sorted(places)
 
 
 class Fitted(NamedTuple):
@@ -85,19 +98,23 @@ class _Call(NamedTuple):
 
 
 def fit(code: str, changes: Sequence[FileChange]) -> Fitted:
-    lines, edits = code_lines.lines(code), list[_Edit]()
-    opens, picks_sheets = set[str](), set[str]()
-    for change in (each for each in changes if file_names.mentions(code, each.name)):
-        copies = [edit for load in change.loads for edit in _copies(code, lines, load, change)]
-        rest = [_outside(line, copies) for line in lines]
+    lines, opens, picks_sheets = code_lines.lines(code), set[str](), set[str]()
+    concerned = [each for each in changes if file_names.mentions(code, each.name)]
+    for change in () if concerned else changes:  # an earlier block may have read the cells
+        _check_row_numbers(code, [each for each in lines if _CELLS in each.key.split()], change)
+    edits = [e for each in concerned for own in each.loads for e in _copies(code, lines, own, each)]
+    rest = [_outside(line, edits) for line in lines]
+    for change in concerned:
         _check_row_numbers(code, rest, change)
         calls = [call for line in rest for call in _calls(code, line, change.name)]
-        followed = [call for call in calls if call.sheet([*change.sheets])]
-        edits += [*copies, *(edit for call in followed for edit in _sheet(call, change))]
+        followed = [call for call in calls if _can_be_followed(call, change)]
+        edits += [edit for call in followed for edit in _sheet(call, change)]
         tokens = [token for line in rest for token in line.tokens]
         count = sum(file_names.mentions(code[e.start : e.end], change.name) for e in tokens)
         opens |= {change.name} if count else set()
-        picks_sheets |= {change.name} if count > len(followed) else set()
+        if count > len(followed):
+            _check_sheets(code, {*tokens} - {t for call in followed for t in call.tokens}, change)
+            picks_sheets.add(change.name)
     for edit in sorted(dict.fromkeys(edits), key=lambda edit: edit[:2], reverse=True):
         code = code[: edit.start] + edit.text + code[edit.end :]
     return Fitted(code, opens, picks_sheets)
@@ -107,7 +124,7 @@ def _copies(code: str, lines: list[Line], load: Load, change: FileChange) -> Ite
     """The line that gives the table becomes the new code, and the copy's other lines go."""
     own = code_lines.statements(code_lines.lines(load.old))
     at = next((at for at, each in enumerate(own) if each.target == load.variable), None)
-    if at is None or load.new is None or code_lines.key(load.old) == code_lines.key(load.new):
+    if at is None or not load.new or code_lines.key(load.old) == code_lines.key(load.new):
         return
     opening = {each.key for each in own[:at] if each.tokens[0].text != "import"}
     for line, tokens, is_telling in _tables(code, lines, own[: at + 1], load, change):
@@ -191,6 +208,13 @@ def _arguments(tokens: list[Token]) -> list[list[Token]]:
     return found
 
 
+def _can_be_followed(call: _Call, change: FileChange) -> bool:
+    """A sheet with no table has a number too, so we cannot be sure which one a number meant."""
+    said, old = code_lines.key_of(call.options.get("sheet_name", [])), call.sheet([*change.sheets])
+    is_a_number = said.isdecimal() and said != "0"
+    return old is not None and not (is_a_number and call.sheet(change.order) != change.sheets[old])
+
+
 def _sheet(call: _Call, change: FileChange) -> Iterator[_Edit]:
     new = change.sheets[call.sheet([*change.sheets]) or ""]
     if call.sheet(change.order) != new:
@@ -200,17 +224,37 @@ def _sheet(call: _Call, change: FileChange) -> Iterator[_Edit]:
             yield _Edit(call.tokens[-2].end, call.tokens[-2].end, f", sheet_name={new!r}")
 
 
+def _check_sheets(code: str, tokens: set[Token], change: FileChange) -> None:
+    """Code that names a sheet finds it, or fails. Other code would take another in its place."""
+    names = {code_lines.key(repr(each)) for each in change.sheets}
+    if change.is_reordered and names.isdisjoint(each.text for each in tokens):
+        text = next(each for each in code.splitlines() if file_names.mentions(each, change.name))
+        raise _refusal(f"may pick sheets by their order, which {change.name} changes", text, change)
+
+
 def _check_row_numbers(code: str, lines: list[Line], change: FileChange) -> None:
-    old, new = (" ".join(code_lines.key(e[at] or "") for e in change.loads) for at in (2, 3))
-    stale = {*_ROW_NUMBERS.findall(old)} - {*_ROW_NUMBERS.findall(new)}
+    if not (change.had_row_numbers and change.has_other_loads):
+        return
+    stale = {e for own in change.loads for e in row_numbers.picked(own.old, but=own.new)}
     for line in (line for line in lines if line.tokens):
-        text = code[line.start : line.end]
-        is_a_read = _CELLS in line.key or file_names.mentions(text, change.name)
-        if is_a_read and not stale.isdisjoint(_ROW_NUMBERS.findall(line.key)):
-            raise InputError(
-                f"A block picks rows by the numbers that they had in the old file: `{text[:200]}`. "
-                f"Change it to use {change.loads[0].variable}, which is loaded already."
-            )
+        misfits = (_misfits(call, change) for call in _calls(code, line, change.name))
+        if any(each in line.key for each in stale) or any(misfits):
+            text = code[line.start : line.end]
+            raise _refusal("picks rows by the numbers that they had in the old file", text, change)
+
+
+def _misfits(call: _Call, change: FileChange) -> bool:
+    sheet = call.sheet([*change.sheets])
+    own = [(each.old_length, each.table) for each in change.loads if each.sheet == sheet]
+    return any(row_numbers.misfit(call.keys(), length, table) for length, table in own if table)
+
+
+def _refusal(fault: str, code: str, change: FileChange) -> InputError:
+    variables = listed([each.variable for each in change.loads])
+    return InputError(
+        f"A block {fault}: `{code.strip()[:200]}`. Change it to use what is loaded already: "
+        f"{variables}."
+    )
 
 
 def _outside(line: Line, edits: list[_Edit]) -> Line:

@@ -14,7 +14,7 @@ from interpreter.core.errors import InputError
 from interpreter.core.inputs import checked_name
 from interpreter.core.languages import Language
 from interpreter.core.text import decode_text
-from interpreter.replay import edits, first_release
+from interpreter.replay import edits, first_release, row_numbers
 
 _LARGEST_BYTES = 200_000_000
 # These only set Jupyter up, and the sandbox has no use for them.
@@ -136,7 +136,8 @@ def _file(purpose: Purpose, source: str) -> NeededFile:
             raise edits.conflict(name, f"{table.variable} = pd.read_…")
         table = table.model_copy(update={"load": load})
         conventions = table.conventions or first_release.conventions(table, source)
-        tables.append(table.model_copy(update={"conventions": conventions}))
+        rows = table.rows or row_numbers.above_the_total(load)
+        tables.append(table.model_copy(update={"conventions": conventions, "rows": rows}))
     encoding = purpose.encoding or first_release.encoding(source)
     found = {"name": name, "tables": tables, "encoding": encoding, "source": source}
     return NeededFile(**dict(purpose) | found)

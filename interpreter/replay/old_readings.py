@@ -24,7 +24,7 @@ def as_pinned(file: NeededFile, upload: Upload, sha256: str) -> Upload | None:
     is_alike = upload.name == file.name and file.sha256 in (None, sha256)
     if not is_alike or not all(table.load for table in file.tables):
         return None
-    tables = [TableCard(**shape.model_dump(), rows=0, sample=[]) for shape in file.tables]
+    tables = [TableCard(**dict(each) | {"rows": each.rows or 0}, sample=[]) for each in file.tables]
     read = file.model_dump(include={"name", "encoding", "read_as"})
     card = Attachment(**read, size=upload.size, tables=tables)
     return upload._replace(pinned=card)

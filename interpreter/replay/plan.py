@@ -94,9 +94,8 @@ class Planner:
     def _note(self, old: NeededFile, reading: Reading, paired: list[TableCard]) -> None:
         name, new = self._opened_as[old.name], {each.variable: each for each in paired}
         loads = [
-            Load(was.variable, was.sheet, was.load, now.load if now else None)
+            Load(was.variable, was.sheet, was.load, was.rows, new.get(was.variable))
             for was in old.renamed({old.name: name}).tables
-            for now in [new.get(was.variable)]
         ]
         change = FileChange(name, loads)
         if name != reading.card.name:

@@ -124,6 +124,9 @@ class Successors:
         if len(names) == 1:
             return {names[0]: paths[0]}
         if len(by_name) == len(paths) and by_name.keys() <= {*names}:
+            for name, path in by_name.items():
+                if twins := [e for e in names if e not in by_name and _is_a_later_one(e, name)]:
+                    raise _unclear([path], [name, *twins])
             return by_name
         olds = {_file(name, self._needed[name].tables): name for name in names}
         news = {_file((card := examine(path)).name, card.tables): path for path in paths}
@@ -132,12 +135,7 @@ class Successors:
             if rest := [each for each in news if each not in pairs.values()]:
                 pairs |= _the_only_ones([each for each in olds if each not in pairs], rest)
         except AmbiguousError as error:
-            open_ones = [olds[each] for each in error.olds]
-            given = [shown(news[each]) for each in error.news]
-            raise InputError(
-                f"{' or '.join(given)} could stand in for any of {listed(open_ones)}. "
-                f"For each file that is replaced, pass --as OLD=NEW, as in {_flags(open_ones[:1])}."
-            ) from None
+            raise _unclear([news[e] for e in error.news], [olds[e] for e in error.olds]) from None
         return {olds[was]: news[now] for was, now in pairs.items()}
 
 
@@ -167,6 +165,18 @@ def _names(tables: Sequence[TableShape | TableCard]) -> list[str]:
 def _file(name: str, tables: Sequence[TableShape | TableCard]) -> Candidate:
     columns = frozenset(column for table in tables for column in table.columns)
     return Candidate(Path(name).stem, columns, Path(name).suffix.lower())
+
+
+def _is_a_later_one(name: str, first: str) -> bool:
+    """Whether it got its name by coming after a file that was called the same."""
+    return re.sub(r" \(\d+\)(?=\.[^ ]*$|$)", "", name) == first
+
+
+def _unclear(given: list[Path], olds: list[str]) -> InputError:
+    return InputError(
+        f"{' or '.join(map(shown, given))} could stand in for any of {listed(olds)}. "
+        f"For each file that is replaced, pass --as OLD=NEW, as in {_flags(olds[:1])}."
+    )
 
 
 def _the_only_ones(olds: list[Candidate], news: list[Candidate]) -> dict[Candidate, Candidate]:

@@ -49,6 +49,7 @@ class TableShape(BaseModel):
     sheet: str | None
     title: str = ""
     totals: str | None = None
+    rows: int | None = None
     columns: list[str]
     types: list[str]
     conventions: dict[str, Convention] = {}

@@ -23,7 +23,7 @@ APRIL = {
     "ledger_april.csv": ledger(10, 20, 30, 40, 50, 60),
     "visits_april.csv": "day,visits\n01/04/2026,1\n07/05/2026,2\n",
     "orders_april.csv": "status,price\npaid,193000\nvoid,78000\n",
-    "weights_april.csv": 'box,weight\na,"1,250"\nb,2.375\nc,unknown\n',
+    "weights_april.csv": "box,weight\na,3\nb,4\nTotal,9\n",
     "sales_march.csv": "shop,sold\na,200\n",
     "sales_april.csv": "shop,sold\na,165\n",
     "book_april.xlsx": {"Returns april": 40, "Sales april": 1000},

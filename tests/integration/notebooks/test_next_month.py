@@ -1,4 +1,4 @@
-"""March's notebook gives the right figures for April, as exported today and by the first release."""
+"""March's notebook gives April's figures, as exported today and by the first release."""
 
 import json
 import shutil
@@ -98,7 +98,7 @@ def test_two_files_that_had_one_name_stay_two(april):
 
 def test_every_doubt_is_in_the_json(april):
     (doubts,) = [each["doubts"] for each in april.outcome["files"] if each["doubts"]]
-    assert any("'unknown'" in each["text"] for each in doubts)
+    assert any("'Total 9'" in each["text"] for each in doubts)
     for doubt in doubts:
         assert doubt["text"] in april.said
         assert f"weights_april.csv: {doubt['text']}" in april.outcome["warnings"]
