@@ -85,6 +85,8 @@ class Convention(Record):
     kind: Literal["codes", "text", "numbers"] | None = None
     """A card says only `codes`, for digits that are kept as text. Its `types` tell the rest."""
     dates: Literal["dmy", "mdy", "ymd"] | None = None
+    hides_its_order: bool = False
+    """Whether no day is past the 12th, so that the dates do not show which part is the month."""
     decimal: Literal[".", ","] | None = None
     durations: Literal["h:mm", "m:ss"] | None = None
     unit: str = ""

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from interpreter.chats.notebook import code_lines, file_names
+from interpreter.chats.notebook.cells import TableShape
 from interpreter.chats.notebook.code_lines import QUOTE, Line, Token
 from interpreter.core.cards import TableCard
 from interpreter.core.errors import InputError
@@ -23,16 +24,20 @@ _OPTION = re.compile(r" , (?!sheet_name|engine|format)\w+ = ")
 class Load(NamedTuple):
     """The code for one table. The old code has the new file's name already."""
 
-    variable: str
-    sheet: str | None
-    old: str
-    old_length: int | None
-    table: TableCard | None
-    """Its successor."""
+    shape: TableShape
+    successor: TableCard | None
+
+    @property
+    def variable(self) -> str:
+        return self.shape.variable
+
+    @property
+    def old(self) -> str:
+        return self.shape.load
 
     @property
     def new(self) -> str:
-        return self.table.load if self.table else ""
+        return self.successor.load if self.successor else ""
 
 
 class FileChange(NamedTuple):
@@ -44,8 +49,12 @@ class FileChange(NamedTuple):
     """That of the new workbook's sheets."""
 
     @property
-    def had_row_numbers(self) -> bool:
-        return any(row_numbers.are_in(load.old) for load in self.loads)
+    def variables(self) -> str:
+        return listed([each.variable for each in self.loads])
+
+    @property
+    def left_cells_out(self) -> bool:
+        return any(load.shape.leaves_cells_out for load in self.loads)
 
     @property
     def had_options(self) -> bool:
@@ -54,6 +63,12 @@ class FileChange(NamedTuple):
     @property
     def has_other_loads(self) -> bool:
         return any(code_lines.key(e.old) != code_lines.key(e.new) for e in self.loads)
+
+    @property
+    def has_another_layout(self) -> bool:
+        """More rows make one only if there are cells to leave out, which then may have moved."""
+        are_alike = (row_numbers.without(e.old) == row_numbers.without(e.new) for e in self.loads)
+        return self.has_other_loads if self.left_cells_out else not all(are_alike)
 
     @property
     def has_other_sheets(self) -> bool:
@@ -168,14 +183,18 @@ def _tables(
                 if is_ours and code_lines.key_of(tokens) == code_lines.key_of(wanted):
                     yield line, tokens, True
     elif ours := next(_calls(load.old, own[-1], change.name), None):
-        sheets = list(dict.fromkeys(each.sheet for each in change.loads if each.sheet))
+        sheets = list(dict.fromkeys(filter(None, (each.shape.sheet for each in change.loads))))
         for call in (call for line in lines for call in _calls(code, line, change.name)):
             given = call.keys()
             is_telling = "skiprows" in given
             if is_telling:
                 given.pop("parse_dates", None)
             fits = given.items() <= ours.keys().items() if is_telling else given == ours.keys()
-            if fits and call.sheet(sheets) == load.sheet and call.tokens[2].text == wanted[2].text:
+            if (
+                fits
+                and call.sheet(sheets) == load.shape.sheet
+                and call.tokens[2].text == wanted[2].text
+            ):
                 yield call.line, call.tokens, is_telling
 
 
@@ -233,7 +252,7 @@ def _check_sheets(code: str, tokens: set[Token], change: FileChange) -> None:
 
 
 def _check_row_numbers(code: str, lines: list[Line], change: FileChange) -> None:
-    if not (change.had_row_numbers and change.has_other_loads):
+    if not change.has_other_loads:
         return
     stale = {e for own in change.loads for e in row_numbers.picked(own.old, but=own.new)}
     for line in (line for line in lines if line.tokens):
@@ -245,15 +264,17 @@ def _check_row_numbers(code: str, lines: list[Line], change: FileChange) -> None
 
 def _misfits(call: _Call, change: FileChange) -> bool:
     sheet = call.sheet([*change.sheets])
-    own = [(each.old_length, each.table) for each in change.loads if each.sheet == sheet]
-    return any(row_numbers.misfit(call.keys(), length, table) for length, table in own if table)
+    return any(
+        row_numbers.misfit(call.keys(), old.rows, new)
+        for old, new in change.loads
+        if new and old.leaves_cells_out and old.sheet == sheet
+    )
 
 
 def _refusal(fault: str, code: str, change: FileChange) -> InputError:
-    variables = listed([each.variable for each in change.loads])
     return InputError(
         f"A block {fault}: `{code.strip()[:200]}`. Change it to use what is loaded already: "
-        f"{variables}."
+        f"{change.variables}."
     )
 
 

@@ -20,6 +20,16 @@ def is_edited(ours: str, cell: str) -> bool:
     return _keys(_statements(ours)) != _keys(_statements(cell))
 
 
+def added(ours: str, cell: str) -> str:
+    """The user's statements that take the place of none of ours."""
+    edited = [*_unchained(cell, base := _statements(ours))]
+    return "\n".join(
+        each.text
+        for _, start, end, own_start, own_end in _compare(base, edited).get_opcodes()
+        for each in edited[own_start + end - start : own_end]
+    )
+
+
 def conflict(file: str, code: str) -> InputError:
     return InputError(
         f"The cell that loads {file} was edited at `{code.splitlines()[0][:100]}`, in a way that "
@@ -40,33 +50,32 @@ def merge(file: str, ours: str, cell: str, new: str) -> str:
     texts, before, after = [each.text for each in target], list[str](), list[str]()
     for change, start, end, own_start, own_end in _compare(base, edited).get_opcodes():
         own = edited[own_start:own_end]
-        added = [each.text for each in own]
+        written = [each.text for each in own]
         if change == "insert" and start == len(base):
-            after += added
+            after += written
         elif change == "insert" and not start:
-            before += added
+            before += written
         elif change == "insert" and places.get(start - 1, -2) + 1 == places.get(start):
-            texts[places[start - 1]] = "\n".join([texts[places[start - 1]], *added])
+            texts[places[start - 1]] = "\n".join([texts[places[start - 1]], *written])
         elif change == "insert":
             if _depends_on_the_order(own, base[start:]):
-                raise conflict(file, added[0])
-            after += added
+                raise conflict(file, written[0])
+            after += written
         elif change != "equal":
             if lost := [base[at].text for at in range(start, end) if at not in places]:
                 raise conflict(file, lost[0])
             for at in range(start, end):
-                texts[places[at]] = "\n".join(added) if at == end - 1 else ""
+                texts[places[at]] = "\n".join(written) if at == end - 1 else ""
     return "\n".join(filter(None, [_IMPORT, *before, *texts, *after]))
 
 
-def _depends_on_the_order(added: list[_Statement], later: list[_Statement]) -> bool:
+def _depends_on_the_order(own: list[_Statement], later: list[_Statement]) -> bool:
     """Whether it works on the raw cells, or on a column that our code goes on to convert."""
-    words = {word for each in added for word in _words(each)}
+    words = {word for each in own for word in _words(each)}
     for each in later:
-        own = _words(each)
         is_a_conversion = " ] = " in each.key or " . columns = " in each.key
         variable = next((w for w in each.key.split() if w in words and w.isidentifier()), None)
-        columns = {word for word in own if f"{QUOTE}{word}{QUOTE}" in each.key}
+        columns = {word for word in _words(each) if f"{QUOTE}{word}{QUOTE}" in each.key}
         if variable and is_a_conversion and columns & words:
             return True
     return "_cells" in words

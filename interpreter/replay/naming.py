@@ -30,7 +30,7 @@ def builds_the_name(code: str, name: str) -> bool:
 
 def new_names(sources: Mapping[str, Path], code: str) -> dict[str, str]:
     """Each new file keeps its own, unless another has it or the code needs the old ones."""
-    own = {old: for_attachment(path.name) for old, path in sources.items()}
+    own = {old: _fit_for(code, old, for_attachment(path.name)) for old, path in sources.items()}
     is_built = any(builds_the_name(code, old) for old, new in own.items() if old != new)
     names = {
         old: old
@@ -90,6 +90,13 @@ def code_to_copy(old: NeededFile, name: str, loaded: set[str]) -> str:
     line = "    {}.to_excel(_book, sheet_name={!r}, index=False)"
     sheets = [line.format(table.variable, table.sheet or "Sheet1") for table in tables]
     return "\n".join([f"with pd.ExcelWriter({name!r}) as _book:", *sheets])
+
+
+def _fit_for(code: str, old: str, new: str) -> str:
+    """In a longer string, such as SQL, we cannot know how its special characters are escaped."""
+    strings = (token.text for line in code_lines.lines(code) for token in line.tokens)
+    is_nested = any(file_names.mentions(each, old) for each in strings)
+    return re.sub(r"""['"`{}%$]""", "_", new) if is_nested and new != old else new
 
 
 def _ending(name: str) -> str:

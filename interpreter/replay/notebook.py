@@ -135,9 +135,12 @@ def _file(purpose: Purpose, source: str) -> NeededFile:
         if (load := table.load or first_release.own_load(source, table)) is None:
             raise edits.conflict(name, f"{table.variable} = pd.read_…")
         table = table.model_copy(update={"load": load})
-        conventions = table.conventions or first_release.conventions(table, source)
-        rows = table.rows or row_numbers.above_the_total(load)
-        tables.append(table.model_copy(update={"conventions": conventions, "rows": rows}))
+        inferred = {
+            "conventions": table.conventions or first_release.conventions(table, source),
+            "rows": table.rows or row_numbers.above_the_total(load),
+            "leaves_cells_out": table.leaves_cells_out or row_numbers.are_skipped(load),
+        }
+        tables.append(table.model_copy(update=inferred))
     encoding = purpose.encoding or first_release.encoding(source)
     found = {"name": name, "tables": tables, "encoding": encoding, "source": source}
     return NeededFile(**dict(purpose) | found)

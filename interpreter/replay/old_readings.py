@@ -17,6 +17,7 @@ from interpreter.library.blocking import drain, execution_of
 from interpreter.library.runtime import Runtime
 from interpreter.library.session import Session
 from interpreter.replay.notebook import Block, Item, NeededFile
+from interpreter.replay.reading import precedent_of
 
 
 def as_pinned(file: NeededFile, upload: Upload, sha256: str) -> Upload | None:
@@ -27,7 +28,9 @@ def as_pinned(file: NeededFile, upload: Upload, sha256: str) -> Upload | None:
     tables = [TableCard(**dict(each) | {"rows": each.rows or 0}, sample=[]) for each in file.tables]
     read = file.model_dump(include={"name", "encoding", "read_as"})
     card = Attachment(**read, size=upload.size, tables=tables)
-    return upload._replace(pinned=card)
+    # The first release recorded none. One that is inferred from its code may repeat its mistakes.
+    precedent = precedent_of(file, {}) if file.sha256 else upload.precedent
+    return upload._replace(pinned=card, precedent=precedent)
 
 
 def differences(

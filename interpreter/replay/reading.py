@@ -31,7 +31,7 @@ class Reader(NamedTuple):
     def again(self, old: NeededFile, upload: Upload) -> Reading:
         """For the very same file."""
         read_as = ReadAs.checked(old.read_as).with_(self.corrections)
-        card = self.examine(upload._replace(read_as=read_as, precedent=_precedent(old, {})))
+        card = self.examine(upload._replace(read_as=read_as, precedent=precedent_of(old, {})))
         return Reading(card, self.pair(old, card))
 
     def anew(self, old: NeededFile, upload: Upload) -> Reading:
@@ -57,7 +57,7 @@ class Reader(NamedTuple):
         def read(sheets: Mapping[str, str]) -> Reading:
             own = {sheets.get(name, name): each for name, each in read_as.sheets.items()}
             given = read_as.model_copy(update={"sheets": own}).with_(self.corrections)
-            card = self.examine(upload._replace(read_as=given, precedent=_precedent(old, sheets)))
+            card = self.examine(upload._replace(read_as=given, precedent=precedent_of(old, sheets)))
             return Reading(card, self.pair(old, card))
 
         first = read({})
@@ -67,7 +67,7 @@ class Reader(NamedTuple):
         return read(sheets) if is_renamed and (read_as.sheets or _differ(old)) else first
 
 
-def _precedent(old: NeededFile, successors: Mapping[str, str]) -> Precedent:
+def precedent_of(old: NeededFile, successors: Mapping[str, str]) -> Precedent:
     sheets: dict[str, dict[str, Convention]] = {}
     given = ReadAs.checked(old.read_as)
     for table in old.tables:
@@ -92,7 +92,7 @@ def _conventions(table: TableShape, chosen: ReadAs) -> Iterator[tuple[str, Conve
 
 def _differ(old: NeededFile) -> bool:
     """Whether its sheets had different conventions for a column."""
-    sheets = _precedent(old, {}).sheets.values()
+    sheets = precedent_of(old, {}).sheets.values()
     found = {pair for columns in sheets for pair in columns.items()}
     return len(found) > len(dict(found))
 

@@ -106,6 +106,10 @@ class Replay:
             for upload in checked_uploads(self._successors.given):
                 card = self._attach(upload._replace(read_as=self._corrections))
                 self._body.append(LoadedFile(card, None, []))
+                new = str(upload.source)
+                self._pairings.append(
+                    Pairing(old=card.name, new=new, tables={}, doubts=card.doubts)
+                )
                 yield from cards.notices(card)
         for action in actions:
             if self.failure or self._cancel.is_set():
@@ -206,11 +210,14 @@ class Replay:
         self._steps.append(done := event.execution)
         if action.has_a_cell:
             self._body.append(cells.block(done, block.may_fail))
-        unchecked = (t for name, t in action.unchecked.items() if name not in done.read_as_attached)
-        yield from map(self._warn, [*unchecked, *action.warnings])
+        risks = [each for name, each in action.risks.items() if name not in done.read_as_attached]
+        yield from map(self._warn, [*(each.text for each in risks), *action.warnings])
         if done.status != "ok" and not block.may_fail:
             stopped = "The replay stopped at a block that failed."
             self.failure = " ".join([stopped, *self._differences])
+        elif fatal := [each.text for each in risks if each.is_fatal]:
+            stopped = "The replay stopped at a block whose result cannot be trusted."
+            self.failure = " ".join([stopped, *fatal])
 
     def _warn(self, text: str) -> NoticeEvent:
         """The new notebook gets it too. A card's warnings stay out, since they quote its rows."""

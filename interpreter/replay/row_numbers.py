@@ -7,11 +7,16 @@ from interpreter.chats.notebook import code_lines
 from interpreter.core.cards import TableCard
 
 _SKIPPED = re.compile(r"skiprows = (\[ [^\]]* \])")
-_PICKED = re.compile(r"\. loc \[ (?:\d+ : \d+ ,|\[ [^\]]* \])")
+_PICKED = re.compile(r"\. loc \[ (?:\d+ : \d+ ,|\[ [^\]]* \])|\. drop \( index = [^)]*\)")
 
 
-def are_in(load: str) -> bool:
-    return bool(_SKIPPED.search(code_lines.key(load)) or picked(load))
+def are_skipped(load: str) -> bool:
+    return bool(_SKIPPED.search(code_lines.key(load)))
+
+
+def without(load: str) -> str:
+    """The same for loading code that differs only in the rows that it picks."""
+    return _PICKED.sub("", code_lines.key(load))
 
 
 def picked(load: str, but: str = "") -> set[str]:

@@ -38,6 +38,7 @@ class Successors:
                 self._files[old] = checked_path(new)
             else:
                 self._tables[old] = unicodedata.normalize("NFC", new)
+        _check_distinct([shown(path.resolve()) for path in self._files.values()])
         paths = [*map(checked_path, files), *self._files.values()]
         for path in paths:
             checked_upload(path)
@@ -72,6 +73,7 @@ class Successors:
             raise InputError(
                 f"--as names {unknown[0]!r}, but {new.name} has only {quoted(new_labels)}."
             )
+        _check_distinct([*filter(None, said)])
         chosen = {at: new_labels.index(label) for at, label in enumerate(said) if label}
         before = {table.sheet for table in old.tables}
         newcomers = {
@@ -165,6 +167,11 @@ def _names(tables: Sequence[TableShape | TableCard]) -> list[str]:
 def _file(name: str, tables: Sequence[TableShape | TableCard]) -> Candidate:
     columns = frozenset(column for table in tables for column in table.columns)
     return Candidate(Path(name).stem, columns, Path(name).suffix.lower())
+
+
+def _check_distinct(news: list[str]) -> None:
+    if twice := [new for new, count in Counter(news).items() if count > 1]:
+        raise InputError(f"--as puts {twice[0]} in two places. Give each its own replacement.")
 
 
 def _is_a_later_one(name: str, first: str) -> bool:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from pydantic import ValidationError
 
 from interpreter.core import filenames
-from interpreter.core.cards import Attachment, Choice, Doubt, TableCard
+from interpreter.core.cards import Attachment, Choice, Doubt, Precedent, TableCard
 from interpreter.core.errors import InputError
 from interpreter.core.inputs import Upload
 from interpreter.core.limits import MOST_ATTACHMENTS, PIECE
@@ -54,6 +54,7 @@ class Attachments:
     def __init__(self, journal: Journal) -> None:
         self._journal = journal
         self._files: dict[str, _Attached] = {}
+        self._precedents: dict[str, Precedent] = {}
 
     def check(self, uploads: list[Upload]) -> None:
         """Refuse them all, before any is read."""
@@ -115,6 +116,7 @@ class Attachments:
         if cancel.is_set():
             return None
         self.record(card, version)
+        self._precedents[card.name] = upload.precedent
         return card
 
     def record(self, card: Attachment, version: Version) -> None:
@@ -142,9 +144,13 @@ class Attachments:
         self, card: Attachment, is_whole: bool, sandbox: Sandbox, cancel: threading.Event
     ) -> Doubt | None:
         """If the file would not be read today as its card says, or that cannot be checked."""
-        room = self._journal.capacity
         job = Compare(
-            name=card.name, read_as=card.read_as, room=room, tables=_pins(card), is_whole=is_whole
+            name=card.name,
+            read_as=card.read_as,
+            precedent=self._precedents.get(card.name, Precedent()),
+            room=self._journal.capacity,
+            tables=_pins(card),
+            is_whole=is_whole,
         )
         outcome = sandbox.run(job, cancel)
         try:

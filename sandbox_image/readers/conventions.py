@@ -28,5 +28,6 @@ def _shown(column: Column, frame: Any) -> dict[str, Any]:
             return {"durations": "h:mm" if first_unit == "h" else "m:ss"}
         case Date(order=order) if order:
             days = frame[column.name if column.name in frame else column.key].dropna()
-            return {"dates": order} if (days.dt.day != days.dt.month).any() else {}  # not 03/03
+            if (days.dt.day != days.dt.month).any():  # not 03/03
+                return {"dates": order, "hides_its_order": bool(days.dt.day.max() <= 12)}
     return {}

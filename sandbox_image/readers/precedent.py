@@ -16,6 +16,7 @@ class Convention:
     unit: str = ""
     fills_down: bool = False
     is_assumed: bool = False
+    hides_its_order: bool = False
 
     def settles(self, earlier: str | None, hinted: str | None) -> str | None:
         """The reading that is beyond doubt, given its own and what the new file hints at."""

@@ -50,6 +50,7 @@ class TableShape(BaseModel):
     title: str = ""
     totals: str | None = None
     rows: int | None = None
+    leaves_cells_out: bool = False
     columns: list[str]
     types: list[str]
     conventions: dict[str, Convention] = {}
@@ -71,13 +72,19 @@ class Purpose(BaseModel):
     @classmethod
     def of_file(cls, file: LoadedFile) -> "Purpose":
         """A title is a cell of the file, so it is recorded only where it tells tables apart."""
-        card, counts = file.card, Counter(table.sheet for table in file.card.tables)
+        counts = Counter(table.sheet for table in file.card.tables)
         tables = [
-            t if counts[t.sheet] > 1 else t.model_copy(update={"title": ""}) for t in card.tables
+            TableShape(
+                **each.model_dump(exclude={"title"}),
+                title=each.title if counts[each.sheet] > 1 else "",
+                leaves_cells_out=bool(each.set_aside),
+            )
+            for each in file.card.tables
         ]
-        card = card.model_copy(update={"tables": tables})
-        read = card.model_dump(include={"name", "encoding", "read_as", "tables"})
-        return cls(role="file", sha256=file.sha256, unused_sheets=file.unused_sheets, **read)
+        read = file.card.model_dump(include={"name", "encoding", "read_as"})
+        return cls(
+            role="file", sha256=file.sha256, tables=tables, unused_sheets=file.unused_sheets, **read
+        )
 
     @property
     def metadata(self) -> dict[str, Any]:

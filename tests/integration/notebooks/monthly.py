@@ -32,7 +32,8 @@ APRIL = {
 }
 BLOCKS = [
     "{load}\nprint('ledger', df.cost.sum())",
-    "print('day', df_visits_march.day[0].date())",
+    "print('day', df_visits_march.day[0].date())\n"
+    "print('own_day', pd.to_datetime(pd.read_csv('visits_march.csv').day)[0].date())",
     "print('orders', df_orders_march.price.sum())",
     "print('boxes', len(df_weights_march))",
     "before = df_sales_february.sold.sum()",

@@ -14,7 +14,7 @@ from interpreter.chats.notebook.export import export
 from tests.integration.cli.test_commands import command
 from tests.integration.library.test_chat_service import run, service
 from tests.integration.notebooks.monthly import APRIL, BLOCKS, MARCH, write
-from tests.support import ROOT
+from tests.support import ROOT, wait_until
 
 RELEASED = ROOT / "tests/released/format_1_monthly/analysis.ipynb"
 """The first release exported it from the same chat."""
@@ -46,8 +46,8 @@ def exported_today(folder):
         for (name, content), code in zip(MARCH, BLOCKS, strict=True):
             write(folder / name, content)
             chat.upload(name, len(data := (folder / name).read_bytes()), [data])
-            run(chat, "pass")
-            tables = chat.transcript.turns[-2].card.tables
+            wait_until(lambda: not chat.view().is_working)
+            tables = chat.transcript.turns[-1].card.tables
             run(chat, code.format(*(each.variable for each in tables), load=tables[0].load))
         return export("March", chat.transcript.turns, chat.transcript.read)
 
@@ -76,6 +76,10 @@ def test_a_copy_of_our_loading_code_carries_no_row_numbers_over(april):
 
 def test_dates_are_read_day_first_as_in_march(april):
     assert april.figures["day"] == "2026-04-01"
+
+
+def test_so_are_they_by_a_block_that_opens_the_file_itself(april):
+    assert april.figures["own_day"] == "2026-04-01"
 
 
 def test_an_edit_to_a_files_cell_counts(april):

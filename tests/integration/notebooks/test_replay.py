@@ -1,12 +1,16 @@
 import json
 import signal
 import subprocess
+from threading import Event
 
 import nbformat
 import pytest
 
-from interpreter import InputError
+from interpreter import Attachment, InputError, TableCard
+from interpreter.core.inputs import Upload
+from interpreter.library.blocking import drain
 from interpreter.library.runtime import Runtime
+from interpreter.replay import old_readings
 from interpreter.replay.replay import Replay
 from tests.integration.cli.test_commands import command
 from tests.support import COMMAND, heed_ctrl_c
@@ -70,6 +74,24 @@ def test_another_format_and_a_changed_type(tmp_path, containers, old, code):
     assert "b.json has text in the column 'n', which had numbers." in str(events)
 
 
+def test_a_block_that_would_count_a_new_total_stops_the_replay(tmp_path, containers):
+    code = "print(sum(int(line.split(',')[1]) for line in list(open('a.csv'))[1:]))"
+    notebook = notebook_of(tmp_path, needs("a.csv", k="str", n="int64"), (code, {}), ("1", {}))
+    (tmp_path / "b.csv").write_text("k,n\na,3\nb,4\nTotal,7\n")
+    replay, _ = replayed(notebook, str(tmp_path / "b.csv"))
+    assert "not written to leave out cells such as A4:B4" in replay.failure
+    assert len(replay.outcome.steps) == 1
+
+
+def test_an_old_reading_that_cannot_be_compared_is_not_called_the_same(containers):
+    works_once = "import os, pandas\nos.mkdir('once')\ndf = pandas.read_csv('a.csv')"
+    shape = {"rows": 1, "columns": ["n"], "types": ["int64"], "sample": []}
+    table = TableCard(variable="df", sheet=None, load=works_once, **shape)
+    upload = Upload("a.csv", 4, b"n\n1\n", pinned=Attachment(name="a.csv", size=4, tables=[table]))
+    (doubt,) = drain(old_readings.differences(Runtime.from_keywords({}), [upload], Event()))
+    assert "could not be compared with today's (FileExistsError" in doubt
+
+
 def test_ctrl_c_keeps_what_was_made_but_saves_no_half_notebook(tmp_path, containers):
     blocks = "done = open('a.txt', 'w').write('A')", "print('started')\nwhile True: pass"
     notebook = notebook_of(tmp_path, *((code, {}) for code in blocks))
@@ -97,6 +119,7 @@ def test_a_notebook_from_elsewhere_opens_its_own_files(tmp_path, containers):
         ([needs("../a.csv"), ("1", {})], [], "cannot be a file's name"),
         ([needs("a.csv"), ("1", {})], ["b.csv", "c.csv"], "no file left for c.csv"),
         ([needs("x.csv"), needs("y.csv"), ("1", {})], ["b.csv"], "any of x.csv, y.csv"),
+        ([needs("a.csv"), needs("a (2).csv"), ("1", {})], ["a.csv"], r"any of a.csv, a \(2\)"),
         ([needs("a.csv")], ["b.csv"], "no code"),
         ([(None, {})], [], "not a Jupyter notebook"),
     ],
