@@ -87,7 +87,7 @@ def test_an_old_reading_that_cannot_be_compared_is_not_called_the_same(container
     works_once = "import os, pandas\nos.mkdir('once')\ndf = pandas.read_csv('a.csv')"
     shape = {"rows": 1, "columns": ["n"], "types": ["int64"], "sample": []}
     table = TableCard(variable="df", sheet=None, load=works_once, **shape)
-    upload = Upload("a.csv", 4, b"n\n1\n", pinned=Attachment(name="a.csv", size=4, tables=[table]))
+    upload = Upload("a.csv", b"n\n1\n", 4, pinned=Attachment(name="a.csv", size=4, tables=[table]))
     (doubt,) = drain(old_readings.differences(Runtime.from_keywords({}), [upload], Event()))
     assert "could not be compared with today's (FileExistsError" in doubt
 

@@ -139,6 +139,7 @@ def books():
     return book(sales_3=500, returns_3=20), book(returns_4=40, sales_4=1000)
 
 
+@pytest.mark.filterwarnings("ignore:The default engine")
 @pytest.mark.parametrize("sheet", ["", ", 'sales_3'", ", sheet_name=0"])
 def test_a_block_that_opens_a_sheet_gets_its_successor(books, sheet):
     assert replayed(f"x = pd.read_excel('old.xlsx'{sheet}).cost[0]", *books) == 1000
