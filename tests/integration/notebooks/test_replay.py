@@ -88,8 +88,14 @@ def test_an_old_reading_that_cannot_be_compared_is_not_called_the_same(container
     shape = {"rows": 1, "columns": ["n"], "types": ["int64"], "sample": []}
     table = TableCard(variable="df", sheet=None, load=works_once, **shape)
     upload = Upload("a.csv", b"n\n1\n", 4, pinned=Attachment(name="a.csv", size=4, tables=[table]))
-    (doubt,) = drain(old_readings.differences(Runtime.from_keywords({}), [upload], Event()))
-    assert "could not be compared with today's (FileExistsError" in doubt
+    found = []
+
+    def comparing():
+        runtime = Runtime.from_keywords({})
+        found.extend((yield from old_readings.differences(runtime, [upload], Event())))
+
+    drain(comparing())
+    assert "could not be compared with today's (FileExistsError" in "".join(found)
 
 
 def test_ctrl_c_keeps_what_was_made_but_saves_no_half_notebook(tmp_path, containers):
