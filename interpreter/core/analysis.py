@@ -32,4 +32,22 @@ class Effects(Record):
     reads: list[str] = []
     """Those whose earlier values it may have used, also through a function."""
     changed: dict[str, str | None] = {}
-    """Each with its fingerprint, which is empty if it is gone and None if it cannot be taken."""
+    """Each with its fingerprint, which is empty if it is gone and None if it cannot be taken.
+
+    One that begins with a tilde covers only a part of the value.
+    """
+
+
+class SnapshotSummary(Record):
+    """What must be known to make the variables that a snapshot lacks."""
+
+    unsaved: list[str] = []
+    held: list[str] = []
+    """The saved ones whose values those may refer to."""
+    changed_unseen: list[str] = []
+    """The saved ones that were changed by a block that did not report it."""
+
+
+def is_a_variable(name: str) -> bool:
+    """Names in angle brackets stand for other state, such as the current folder."""
+    return not name.startswith("<")

@@ -1,6 +1,7 @@
 """The values that our functions return."""
 
 import os
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Literal
@@ -100,8 +101,9 @@ class Result(Record):
 
 
 def error_line(execution: Execution) -> str:
-    """The line of its error that says most. In JavaScript a stack follows it."""
+    """The line of its error that says most. A stack or our hints may follow it."""
     lines = [line for line in (execution.error or "").splitlines() if line[:1].strip()]
+    lines = [line for line in lines if re.match(r"[\w.]+(: |$)", line)] or lines
     return lines[-1][:200] if lines else ""
 
 

@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
-from interpreter.core.analysis import Effects, Statement
+from interpreter.core.analysis import Effects, SnapshotSummary, Statement
 from interpreter.core.cards import Attachment
 from interpreter.core.inputs import checked_block, checked_prompt
 from interpreter.core.languages import Language
@@ -39,7 +39,7 @@ class SavedValues(_Model):
     """A language's variables. Only a sandbox of the same chat ever reads the file."""
 
     file: FileRef
-    unsaved: list[str]
+    summary: SnapshotSummary
 
 
 class Prose(_Model):

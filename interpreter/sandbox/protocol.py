@@ -81,12 +81,19 @@ class Save(_StateJob):
 
 
 class Restore(_StateJob):
-    """Take the variables from such a file."""
+    """Read the values in such a file, and set them aside."""
 
     type: Literal["restore"] = "restore"
     path: str = SNAPSHOT_PATH
-    only: list[str] | None
-    """With these names, everything else is left as it is."""
+
+
+class Bind(_StateJob):
+    """Give those values their names."""
+
+    type: Literal["bind"] = "bind"
+    names: list[str]
+    is_last: bool
+    """If so, it is all that are left, except those named."""
 
 
 class Checkpoint(_StateJob):
@@ -162,7 +169,8 @@ class WarmUp(_Job):
     step: str
 
 
-Job = Execute | Load | Reload | Compare | WarmUp | Parse | Save | Restore | Checkpoint | Rollback
+_AboutState = Parse | Save | Restore | Bind | Checkpoint | Rollback
+Job = Execute | Load | Reload | Compare | WarmUp | _AboutState
 
 
 class Run(_Message):

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import Literal
 
-from interpreter.core.analysis import Effects
+from interpreter.core.analysis import Effects, is_a_variable
 from interpreter.core.languages import Language
 from interpreter.core.text import quoted
 from interpreter.core.turns import Step
@@ -25,9 +25,8 @@ class Differences:
     def warnings(self) -> list[str]:
         found = []
         for verdict, saying in _SAYINGS.items():
-            # Names in angle brackets stand for changes inside libraries.
             names = {n for (_, n), each in self._verdicts.items() if each == verdict}
-            if names := {name for name in names if not name.startswith("<")}:
+            if names := set(filter(is_a_variable, names)):
                 remedy = "" if verdict == "gone" else f" {_REMEDY}"
                 found.append(saying.format(quoted(sorted(names))) + remedy)
         return found
@@ -43,7 +42,7 @@ class Differences:
             self._verdicts.pop((language, name), None)
             if new == "" and old != "":
                 self._verdicts[language, name] = "gone"
-            elif old is None or new is None:
+            elif old is None or new is None or (old == new and new.startswith("~")):
                 unseen.add(name)
             elif old != new:
                 self._verdicts[language, name] = "changed"
@@ -62,7 +61,7 @@ class Differences:
     def clear(self, language: Language, names: Collection[str]) -> None:
         """The saved values have taken their places."""
         for name in names:
-            del self._verdicts[language, name]
+            self._verdicts.pop((language, name), None)
 
 
 def _reached_by(differing: set[str], step: Step, effects: Effects) -> set[str]:

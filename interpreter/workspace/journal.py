@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from interpreter.core.analysis import SnapshotSummary
 from interpreter.core.languages import Language
 from interpreter.core.results import Execution, Status
 from interpreter.core.turns import Step
@@ -31,7 +32,7 @@ class Snapshot(NamedTuple):
     """A language's variables, as its kernel has written them. Only a kernel reads them."""
 
     data: Version
-    unsaved: list[str]
+    summary: SnapshotSummary
 
 
 @dataclass(eq=False)

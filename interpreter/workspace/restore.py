@@ -5,21 +5,21 @@ Then the recorded files take the place of its own, which chance or the clock may
 """
 
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 
 from interpreter.core.analysis import Effects
 from interpreter.core.languages import Language
 from interpreter.core.results import error_line
 from interpreter.core.text import quoted
 from interpreter.core.turns import Step
-from interpreter.sandbox.protocol import Execute, Finished
+from interpreter.sandbox.protocol import Bind, Execute, Finished
 from interpreter.sandbox.sandbox import Outcome, Sandbox
 from interpreter.workspace import reports
 from interpreter.workspace.differences import Differences
 from interpreter.workspace.folder import Folder
 from interpreter.workspace.journal import Entry, Journal, Version, contents_after, fingerprint
 from interpreter.workspace.outputs import Outputs, is_listed_whole, stays_inside
-from interpreter.workspace.plan import plan, saved_as_left_by
+from interpreter.workspace.plan import Action, plan
 from interpreter.workspace.snapshots import Snapshots
 from interpreter.workspace.storage import Storage
 
@@ -40,6 +40,7 @@ class Restoration:
         self._failures: list[str] = []
         self._differences = Differences()
         self._excused: set[Entry] = set()
+        self._runs_all = False
 
     @property
     def losses(self) -> list[str]:
@@ -57,43 +58,70 @@ class Restoration:
         Before each step it yields its number and the total. Cancelling leaves the work unfinished.
         """
         folder = Folder(sandbox, self._journal.store, present, self._cancel)
-        actions = plan(entries, reached)
-        for number, (at, loads_values) in enumerate(actions, 1):
+        actions = plan(entries, reached, self._runs_all)
+        skips_blocks, earlier_failures = (
+            actions != plan(entries, reached, True),
+            len(self._failures),
+        )
+        for number, action in enumerate(actions, 1):
             yield number, len(actions)
-            entry = entries[at]
-            folder.set_to(contents_after(entries[: at + (loads_values or not entry.step)]))
+            entry = entries[action.at]
+            is_ahead = action.kind == "run" and bool(entry.step)
+            folder.set_to(contents_after(entries[: action.at + (not is_ahead)]))
             if self._cancel.is_set():
                 return
-            if loads_values:
-                self._load(entry, sandbox)
-            else:
+            if action.kind == "load":
+                self._check(self._snapshots.load(entry, sandbox, self._cancel), entry, sandbox)
+            elif action.kind == "run":
+                self._bind(action.names, entries[action.at :], sandbox)
                 self._repeat(entry, sandbox, folder)
-                self._put_right(entries, at, sandbox)
+            elif skips_blocks and (
+                self._failures[earlier_failures:] or self._is_amiss(action, entry)
+            ):
+                # A block that was skipped may have had a part in it, in some way that we cannot see.
+                del self._failures[earlier_failures:]
+                self._runs_all, self._differences = True, Differences()
+                raise RuinedError
+            else:
+                self._bind_the_rest(action, entry, sandbox)
         missing = folder.set_to(contents_after(entries))
         self._journal.temp_files.clear()
         if missing and not self._cancel.is_set():
             self._failures.append(f"These files could not be restored: {quoted(missing)}.")
             self._journal.add(Entry(None, dict.fromkeys(missing)))
 
-    def _load(self, entry: Entry, sandbox: Sandbox, only: list[str] | None = None) -> None:
+    def _is_amiss(self, action: Action, entry: Entry) -> bool:
+        """Whether something that was made again has come out otherwise."""
         assert entry.job
         assert entry.snapshot
-        if self._snapshots.load(entry, sandbox, self._cancel, only):
-            names = only or self._differences.names(entry.job.language) - {*entry.snapshot.unsaved}
-            self._differences.clear(entry.job.language, names)
-        elif not self._cancel.is_set():
-            self._excuse_once(entry, sandbox)
-            self._snapshots.discard(entry)
-            raise RuinedError
+        made = {*entry.snapshot.summary.unsaved, *action.names}
+        return bool(made & self._differences.names(entry.job.language))
 
-    def _put_right(self, entries: list[Entry], at: int, sandbox: Sandbox) -> None:
-        """Where a saved value can replace one that came out otherwise, later blocks get that."""
-        job = entries[at].job
-        differing = self._differences.names(job.language) if job else set()
-        if differing and (found := saved_as_left_by(entries, at)):
-            saved, names = found
-            if saved is not entries[at] and (only := sorted(names & differing)):
-                self._load(saved, sandbox, only)
+    def _bind(self, names: Collection[str], ahead: list[Entry], sandbox: Sandbox) -> None:
+        assert ahead[0].job
+        if names:
+            language = ahead[0].job.language
+            saved = next(e for e in reversed(ahead) if e.snapshot and e.is_in(language))
+            job = Bind(language=language, names=sorted(names), is_last=False)
+            self._check(sandbox.run(job, self._cancel).execution.status == "ok", saved, sandbox)
+            self._differences.clear(language, names)
+
+    def _bind_the_rest(self, action: Action, entry: Entry, sandbox: Sandbox) -> None:
+        assert entry.job
+        assert entry.snapshot
+        language, unsaved = entry.job.language, {*entry.snapshot.summary.unsaved}
+        differing = self._differences.names(language)
+        job = Bind(language=language, names=sorted(action.names - differing), is_last=True)
+        self._check(sandbox.run(job, self._cancel).execution.status == "ok", entry, sandbox)
+        self._differences.clear(language, differing - unsaved)
+        if action.names & differing:  # they may still hold the value that came out otherwise
+            self._differences.doubt(language, unsaved - differing)
+
+    def _check(self, has_worked: bool, saved: Entry, sandbox: Sandbox) -> None:
+        if not (has_worked or self._cancel.is_set()):
+            self._excuse_once(saved, sandbox)
+            self._snapshots.discard(saved)
+            raise RuinedError
 
     def _repeat(self, entry: Entry, sandbox: Sandbox, folder: Folder) -> None:
         job, step = entry.job, entry.step

@@ -6,8 +6,8 @@ import threading
 
 from pydantic import ValidationError
 
+from interpreter.core.analysis import SnapshotSummary
 from interpreter.core.errors import SandboxError
-from interpreter.core.record import Record
 from interpreter.sandbox.client import RefusedError
 from interpreter.sandbox.protocol import SNAPSHOT_PATH, Restore, Save
 from interpreter.sandbox.sandbox import Sandbox
@@ -17,9 +17,8 @@ from interpreter.workspace.storage import Storage
 _log = logging.getLogger("interpreter")
 
 
-class _Saved(Record):
+class _Saved(SnapshotSummary):
     size: int
-    unsaved: list[str]
 
 
 class Snapshots:
@@ -37,15 +36,14 @@ class Snapshots:
                 saved = _Saved.model_validate_json(outcome.json["report"])
                 if 0 < saved.size <= self._journal.capacity and not cancel.is_set():
                     key = self._journal.store.put(sandbox.read(SNAPSHOT_PATH, saved.size))
-                    entry.snapshot = Snapshot(Version(saved.size, key), saved.unsaved)
+                    summary = SnapshotSummary(**saved.model_dump(exclude={"size"}))
+                    entry.snapshot = Snapshot(Version(saved.size, key), summary)
                     self._storage.keep_values(entry)
             finally:
                 sandbox.remove(SNAPSHOT_PATH)
 
-    def load(
-        self, entry: Entry, sandbox: Sandbox, cancel: threading.Event, only: list[str] | None
-    ) -> bool:
-        """If it fails, the kernel may have some of them."""
+    def load(self, entry: Entry, sandbox: Sandbox, cancel: threading.Event) -> bool:
+        """The kernel sets them aside, until they are bound."""
         assert entry.job
         if not (entry.snapshot and entry.snapshot.data.key):
             return False
@@ -53,7 +51,7 @@ class Snapshots:
             sandbox.write(SNAPSHOT_PATH, self._journal.store.get(entry.snapshot.data.key))
         except RefusedError:  # this sandbox is smaller
             return False
-        done = sandbox.run(Restore(language=entry.job.language, only=only), cancel).execution
+        done = sandbox.run(Restore(language=entry.job.language), cancel).execution
         if done.status != "ok":
             _log.info("Saved variables were not loaded: %a", done.error)
         return done.status == "ok"

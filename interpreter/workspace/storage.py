@@ -62,7 +62,7 @@ class Storage:
         if entry.step and self._transcript.is_saved:
             with contextlib.suppress(InterpreterError):
                 saved = entry.snapshot and SavedValues(
-                    file=self._keep("values", entry.snapshot.data), unsaved=entry.snapshot.unsaved
+                    file=self._keep("values", entry.snapshot.data), summary=entry.snapshot.summary
                 )
                 self._set_values(entry.step, saved)
 
@@ -83,7 +83,7 @@ class Storage:
         )
         entry = self._journal.add_block(step, job, done, changes, bool(step.other_files))
         if step.values and (data := self._copy(step.values.file)).key:
-            entry.snapshot = Snapshot(data, step.values.unsaved)
+            entry.snapshot = Snapshot(data, step.values.summary)
 
     def _set_values(self, step: Step, values: SavedValues | None) -> None:
         if (old := step.values) or values:

@@ -99,7 +99,10 @@ function run(request) {
       case "execute":
         return evaluate(request.code, `block-${request.number}.js`, request.seed);
       case "restore":
-        return evaluate(variables.codeToLoad(request.path, request.only), "saved.js");
+        variables.load(request.path);
+        return finish({ status: "ok" });
+      case "bind":
+        return evaluate(variables.codeToBind(request.names, request.is_last), "saved.js");
       case "save":
         return finish({ status: "ok", report: variables.save(request.path, request.room) });
       case "parse":

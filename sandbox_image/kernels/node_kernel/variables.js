@@ -9,6 +9,7 @@ const { fingerprint, isPlain } = require("./values");
 
 const { JSON, Map, Object, Set, process } = globalThis;
 const PATCHES = "<patches>"; // stands for what code has assigned inside libraries and built-ins
+const FOLDER = "<folder>";
 const ABSENT = "";
 const SAVED = "__saved";
 const ROOM_FOR_THE_REST = 1 << 20;
@@ -21,6 +22,9 @@ class Variables {
   #definitions = new Map();
   #fingerprints = new Map();
   #hasPatches = false;
+  #folder = process.cwd();
+  /** What has been loaded, and is yet to be bound. */
+  #saved = null;
 
   constructor(lexicalNames) {
     this.#lexicalNames = lexicalNames;
@@ -52,10 +56,13 @@ class Variables {
     }
     delete changed[PATCHES];
     if (this.#patches(tree, values)) [changed[PATCHES], this.#hasPatches] = [null, true];
-    return { reads: [...reads], changed };
+    const folder = fs.readlinkSync("/proc/self/cwd");
+    if (folder !== this.#folder || watched.includes(FOLDER)) changed[FOLDER] = fingerprint(folder);
+    this.#folder = folder;
+    return { reads: [...reads, FOLDER], changed };
   }
 
-  /** Report its size, and the variables that are left out. */
+  /** Report its size, and what the host must know to make the rest again. */
   save(path, room) {
     const values = this.#values();
     const [data, definitions, sizes] = [new Map(), new Map(), new Map()];
@@ -75,24 +82,39 @@ class Variables {
     fs.mkdirSync(require("node:path").dirname(path), { recursive: true });
     fs.writeFileSync(path, v8.serialize(saved));
     const unsaved = [...values.keys()].filter((name) => !data.has(name) && !definitions.has(name));
+    // Closures and private fields hide what they hold, so it may be any object.
+    const isAnObject = (name) => Object(values.get(name)) === values.get(name);
+    const held = unsaved.length ? [...data.keys(), ...definitions.keys()].filter(isAnObject) : [];
+    const isAsSeen = (name) => fingerprint(data.get(name)) === this.#fingerprints.get(name);
+    const unseen = [...data.keys()].filter((name) => isAnObject(name) && !isAsSeen(name));
     if (this.#hasPatches) unsaved.push(PATCHES);
-    return { size: fs.statSync(path).size, unsaved };
+    return { size: fs.statSync(path).size, unsaved, held, changed_unseen: unseen };
   }
 
-  /** The code that declares what was saved, since nothing else can make a `const`. */
-  codeToLoad(path, only) {
-    const { data, definitions, keywords, folder } = v8.deserialize(fs.readFileSync(path));
+  load(path) {
+    this.#saved = v8.deserialize(fs.readFileSync(path));
     fs.unlinkSync(path);
-    if (only) definitions.clear();
-    else process.chdir(folder);
-    Object.defineProperty(globalThis, SAVED, { value: data, configurable: true });
-    const names = [...data.keys()].filter((name) => !only || only.includes(name));
-    const declarations = names.map((name) => {
+  }
+
+  /** Code, since nothing else can make a `const`. The last time, it binds all but those named. */
+  codeToBind(names, isLast) {
+    const { data, definitions, keywords, folder } = this.#saved;
+    const take = (waiting) => {
+      const due = new Map([...waiting].filter(([name]) => names.includes(name) !== isLast));
+      for (const name of due.keys()) waiting.delete(name);
+      return due;
+    };
+    const [values, sources] = [take(data), new Set(take(definitions).values())];
+    Object.defineProperty(globalThis, SAVED, { value: values, configurable: true });
+    const declarations = [...values.keys()].map((name) => {
       const key = JSON.stringify(name);
       const target = keywords.has(name) ? `${keywords.get(name)} ${name}` : `globalThis[${key}]`;
       return `${target} = ${SAVED}.get(${key})`;
     });
-    const sources = new Set(definitions.values());
+    if (isLast) {
+      process.chdir(folder);
+      this.#saved = null;
+    }
     return [...sources, ...declarations, `void delete globalThis.${SAVED}`].join("\n;");
   }
 

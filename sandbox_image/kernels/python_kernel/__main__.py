@@ -90,7 +90,7 @@ def _run(request: Request, jobs: Jobs, namespace: dict[str, Any], send: Send) ->
     except BaseException as error:  # noqa: BLE001  (whatever the block raises is its result)
         status = "out_of_memory" if isinstance(error, MemoryError) else "error"
         words = "\n".join([evaluation.explain(error), *hints.for_error(error, namespace)])
-        is_ours = request["type"] in ("load", "save", "restore")
+        is_ours = request["type"] in ("load", "save", "restore", "bind")
         ending |= {"status": status, "error": traceback.format_exc() if is_ours else words}
     finally:
         for stream in (sys.stdout, sys.stderr):

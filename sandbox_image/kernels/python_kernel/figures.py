@@ -137,13 +137,12 @@ class Figures:
     def forget(self) -> None:
         self.latest = None
 
-    def adopt_loaded(self, latest: Any) -> None:
+    def adopt_loaded(self) -> None:
         """Those that come from another sandbox are shown again only once they are changed."""
         for figure in self._loaded:
             for part in figure.findobj(include_self=False):  # a pickle has lost these links
                 part.stale_callback = functools.partial(_mark, figure)
             figure.stale, self._last_drawings[figure] = False, None
-        self.latest = latest
 
     def _history(self, figure: Any) -> _History:
         self.latest = figure

@@ -14,6 +14,10 @@ import types
 import zlib
 from typing import Any
 
+from . import databases
+
+PARTIAL = "~"
+"""Begins a fingerprint that may stay the same although the value changes."""
 _MOST_BYTES = 8 << 20
 _MOST_ITEMS = 20_000
 _MOST_BYTES_FOR_A_CRC = 1 << 20
@@ -35,14 +39,20 @@ class _Checksum:
 
 
 def of(value: object, deadline: float) -> str | None:
-    """None if its state cannot be seen, as with a connection, or if time has run out."""
+    """None if its state cannot be seen, as with a generator, or if time has run out."""
     checksum = _Checksum()
     try:
+        connection = databases.connection_of(value)
+        seen = databases.contents(connection) if connection else _sampled(value)
         with contextlib.suppress(_FullError):
-            _Pickler(checksum, deadline).dump(_sampled(value))
+            _Pickler(checksum, deadline).dump(seen)
     except Exception:  # noqa: BLE001  (the block's objects may do anything when looked at)
         return None
-    return f"{checksum.value:08x}"
+    return f"{PARTIAL if connection else ''}{checksum.value:08x}"
+
+
+def is_whole(fingerprint: str | None) -> bool:
+    return fingerprint is not None and not fingerprint.startswith(PARTIAL)
 
 
 class _Pickler(pickle.Pickler):
@@ -64,7 +74,7 @@ class _Pickler(pickle.Pickler):
     def _essence(self, value: Any) -> tuple[Any, ...] | None:
         """What counts of it, where that is not what pickle would write."""
         numpy, pandas = self._numpy, self._pandas
-        if type(value).__module__.startswith("matplotlib.") or value is sys.modules.get("duckdb"):
+        if type(value).__module__.startswith("matplotlib.") or databases.connection_of(value):
             raise TypeError("it has more state than can be compared")
         if isinstance(value, types.ModuleType):
             return (value.__name__,)

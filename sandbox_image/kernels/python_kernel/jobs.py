@@ -31,6 +31,7 @@ class Jobs:
         self._pid = os.getpid()
         self._block: tuple[ast.Module, list[outline.Statement]] = ast.Module([], []), []
         self._completed = 0
+        self._loaded: Any = None
 
     @property
     def is_a_fork(self) -> bool:
@@ -49,8 +50,8 @@ class Jobs:
                 self._variables.look()
             case "parse":
                 send("report", json.dumps(outline.of_code(request["code"], request["error"])))
-            case "save" | "restore":
-                send("report", json.dumps(self._save_or_restore(request)))
+            case "save" | "restore" | "bind":
+                send("report", json.dumps(self._serve_snapshots(request)))
             case "checkpoint":
                 ending["checkpoint"] = self._checkpoint(request["room"])
             case "warm_up":
@@ -95,17 +96,20 @@ class Jobs:
                 open_files.flush_all()
             self.display.finish(draw=not (self.is_a_fork or interrupted))
 
-    def _save_or_restore(self, request: Request) -> object:
+    def _serve_snapshots(self, request: Request) -> object:
         from . import snapshot
 
-        path, figures = request["path"], self.display.figures
-        if request["type"] == "save":
-            return snapshot.save(path, request["room"], self._variables, figures)
-        if request["only"]:
-            snapshot.load_only(path, request["only"], self._variables, figures)
-        else:
-            snapshot.load(path, self._variables, figures)
-        self._variables.look(self._variables.values)
+        variables, figures = self._variables, self.display.figures
+        match request["type"]:
+            case "save":
+                return snapshot.save(request["path"], request["room"], variables, figures)
+            case "restore":
+                self._loaded = snapshot.Loaded(request["path"], variables, figures)
+            case _ if request["is_last"]:
+                self._loaded.bind_the_rest(but=request["names"])
+                self._loaded = None
+            case _:
+                self._loaded.bind(request["names"])
         return None
 
     def _checkpoint(self, room: int) -> int:

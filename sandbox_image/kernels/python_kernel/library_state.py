@@ -3,6 +3,7 @@
 import linecache
 import os
 import sys
+import time
 import types
 import warnings
 from collections.abc import Callable
@@ -33,6 +34,7 @@ def _set_pandas_options(pandas: Any, options: dict[str, Any]) -> None:
 
 def _set_environment(_: object, variables: dict[str, str]) -> None:
     os.environ.update(variables)
+    time.tzset()
 
 
 def _own_modules_data(_: object) -> dict[str, dict[str, Any]]:
@@ -67,6 +69,9 @@ _SETTINGS = {
     ),
     "warnings": _Setting("warnings", lambda _: list(warnings.filters), _set_filters),
     "decimal": _Setting("decimal", lambda m: m.getcontext(), lambda m, c: m.setcontext(c)),
+    "locale": _Setting(
+        "locale", lambda m: m.setlocale(m.LC_ALL), lambda m, name: m.setlocale(m.LC_ALL, name)
+    ),
     "calendar": _Setting("calendar", lambda m: m.firstweekday(), lambda m, n: m.setfirstweekday(n)),
     "numpy": _Setting(
         "numpy", lambda m: m.get_printoptions(), lambda m, o: m.set_printoptions(**o)

@@ -1,32 +1,27 @@
 """Writes the variables' values to a file, and reads them in the conversation's next sandbox."""
 
 import contextlib
-import functools
-import io
-import marshal
+import gc
 import os
 import pickle
 import sys
 import types
 import warnings
-from collections import Counter
-from typing import IO, Any
+from collections.abc import Collection
+from typing import Any
 
-import cloudpickle
-
-from . import library_state, own_modules
+from . import library_state
 from .figures import Figures
+from .pickling import Pickler
 from .variables import PATCHES, Variables
 
-_CACHED = type(functools.cache(print))
 _ROOM_FOR_THE_REST = 4 << 20
-_DEFINED_IN_DUCKDB = " UNION ALL ".join(
-    f"SELECT 1 FROM duckdb_{kind}() WHERE NOT internal" for kind in ("tables", "views", "functions")
-)
+_MOST_OBJECTS_SEARCHED = 500_000
+_NEVER_CHANGING = (types.ModuleType, type, str, bytes, int, float, types.NoneType)
 
 
 def save(path: str, room: int, variables: Variables, figures: Figures) -> dict[str, Any]:
-    """Report its size, and the variables that are left out."""
+    """Report its size, and what the host must know to make the rest again."""
     values = variables.values
     os.makedirs(os.path.dirname(path), exist_ok=True)
     state = library_state.current()
@@ -35,48 +30,61 @@ def save(path: str, room: int, variables: Variables, figures: Figures) -> dict[s
         kept = _that_fit(values, sizes, room - _ROOM_FOR_THE_REST)
         imports = [name for name in variables.imports if name in sys.modules]
         pickle.dump((sys.version_info[:2], os.getcwd(), sys.path, imports), file)
-        unsaved = sorted(values.keys() - kept.keys()) + [PATCHES] * variables.has_patches
+        unsaved = sorted(values.keys() - kept.keys())
         latest = figures.latest if _size(figures.latest, _ROOM_FOR_THE_REST // 2) else None
-        _Pickler(file, kept).dump((kept, unsaved, latest, state))
-        return {"size": file.tell(), "unsaved": unsaved}
+        Pickler(file, kept).dump((kept, unsaved, latest, state))
+        return {
+            "size": file.tell(),
+            "unsaved": unsaved + [PATCHES] * variables.has_patches,
+            "held": _held_by([values[name] for name in unsaved], kept, variables.namespace),
+            "changed_unseen": variables.changed_unseen(),
+        }
 
 
-def load(path: str, variables: Variables, figures: Figures) -> None:
-    with warnings.catch_warnings(action="ignore"), open(path, "rb") as file:
-        version, folder, sys.path[:], imports = pickle.load(file)
-        if version != sys.version_info[:2]:
-            raise ValueError("The values were saved by another version of Python.")
-        os.chdir(folder)
-        for name in imports:
-            with contextlib.suppress(ImportError):  # its file may be gone
-                __import__(name)
-        values, unsaved, latest, state = pickle.load(file)
-    os.unlink(path)
-    library_state.restore(state)
-    for name in variables.values.keys() - {*unsaved}:
-        del variables.namespace[name]
-    variables.namespace |= values
-    variables.imports = dict.fromkeys(imports)
-    figures.adopt_loaded(latest)
+class Loaded:
+    """A file's values, set aside so that blocks can be run again before they are bound."""
+
+    def __init__(self, path: str, variables: Variables, figures: Figures) -> None:
+        self._variables, self._figures = variables, figures
+        with warnings.catch_warnings(action="ignore"), open(path, "rb") as file:
+            version, self._folder, sys.path[:], imports = pickle.load(file)
+            if version != sys.version_info[:2]:
+                raise ValueError("The values were saved by another version of Python.")
+            with contextlib.chdir(self._folder):
+                for name in imports:
+                    with contextlib.suppress(ImportError):  # its file may be gone
+                        __import__(name)
+                self._values, unsaved, self._latest, self._state = pickle.load(file)
+        os.unlink(path)
+        self._names = {*self._values, *unsaved}
+        variables.imports = dict.fromkeys(imports)
+        figures.adopt_loaded()
+
+    def bind(self, names: Collection[str]) -> None:
+        due = {name: self._values.pop(name) for name in names if name in self._values}
+        self._variables.namespace |= due
+        self._variables.look(due)
+
+    def bind_the_rest(self, but: Collection[str]) -> None:
+        os.chdir(self._folder)
+        library_state.restore(self._state)
+        for name in self._variables.values.keys() - self._names:
+            del self._variables.namespace[name]
+        self.bind(self._values.keys() - {*but})
+        self._variables.look_around()
+        self._figures.latest = self._latest
 
 
-def load_only(path: str, names: list[str], variables: Variables, figures: Figures) -> None:
-    with warnings.catch_warnings(action="ignore"), open(path, "rb") as file:
-        pickle.load(file)
-        values = pickle.load(file)[0]
-    os.unlink(path)
-    variables.namespace |= {name: values[name] for name in names if name in values}
-    figures.adopt_loaded(figures.latest)
-
-
-def _size(value: object, room: int) -> int | None:
+def _size(value: Any, room: int) -> int | None:
     """None if it cannot be saved."""
     counter = _Counter(room)
     try:
-        _Pickler(counter, {}).dump(value)
+        Pickler(counter, {}).dump(value)
     except Exception:  # noqa: BLE001  (the block's objects may do anything when looked at)
         return None
-    return counter.size
+    # A set's order depends on its history.
+    is_reordered = type(value) is set and list(set(iter(value))) != list(value)
+    return None if is_reordered else counter.size
 
 
 def _that_fit(values: dict[str, Any], sizes: dict[str, int | None], room: int) -> dict[str, Any]:
@@ -89,6 +97,22 @@ def _that_fit(values: dict[str, Any], sizes: dict[str, int | None], room: int) -
     return {name: value for name, value in values.items() if id(value) in kept}
 
 
+def _held_by(holders: list[Any], values: dict[str, Any], namespace: dict[str, Any]) -> list[str]:
+    """The values that these refer to, however indirectly."""
+    modules = [each for each in sys.modules.values() if type(each) is types.ModuleType]
+    seen = {id(namespace), id(sys.modules), *(id(vars(each)) for each in modules)}
+    while holders and len(seen) < _MOST_OBJECTS_SEARCHED:
+        new = {id(each): each for each in holders if id(each) not in seen}
+        seen |= new.keys()
+        holders = gc.get_referents(*filter(_may_change, new.values()))
+    is_cut_short = bool(holders)
+    return [n for n, v in values.items() if _may_change(v) and (is_cut_short or id(v) in seen)]
+
+
+def _may_change(value: object) -> bool:
+    return not issubclass(type(value), _NEVER_CHANGING)
+
+
 class _Counter:
     def __init__(self, room: int) -> None:
         self.size, self._room = 0, room
@@ -97,78 +121,3 @@ class _Counter:
         self.size += memoryview(data).nbytes
         if self.size > self._room:
             raise OverflowError
-
-
-class _Namespace:
-    """In a pickle, it stands for the blocks' own."""
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _namespace, ()
-
-
-class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
-    """What would come back as something else, or not at all, is refused."""
-
-    def __init__(self, file: IO[bytes] | _Counter, values: dict[str, Any]) -> None:
-        super().__init__(file, protocol=5)
-        self._array: Any = getattr(sys.modules.get("numpy"), "ndarray", None)
-        arrays = {id(each): each for each in values.values() if type(each) is self._array}
-        owners = Counter(id(each if each.base is None else each.base) for each in arrays.values())
-        self._views = {key for key, each in arrays.items() if owners[id(each.base)] > 1}
-
-    def reducer_override(self, value: Any) -> Any:
-        kind = type(value)
-        if id(value) in self._views and type(value.base) is self._array:
-            return _as_a_view(value)
-        if issubclass(kind, io.IOBase) and kind not in (io.StringIO, io.BytesIO):
-            _refuse_if(not value.closed, "it is open")
-        if issubclass(kind, io.IOBase) and value.closed:
-            return _closed_file, ()
-        if issubclass(kind, types.ModuleType):
-            _refuse_if(own_modules.is_outdated(vars(value)), "its file has changed")
-            _refuse_if(value.__name__ == "duckdb" and _holds_data(value), "it has a database")
-        if kind is types.CodeType:  # cloudpickle would drop the name of its block
-            return marshal.loads, (marshal.dumps(value),)
-        if kind is _CACHED and value.__module__ == "__main__":
-            return _cached, (value.__wrapped__, value.cache_parameters())
-        if kind is types.FunctionType:
-            _refuse_if(own_modules.is_outdated(value.__globals__), "its file has changed")
-            if value.__globals__ is _namespace():
-                return _in_the_namespace(self._dynamic_function_reduce(value))
-        return super().reducer_override(value)
-
-
-def _refuse_if(condition: bool, why: str) -> None:
-    if condition:
-        raise pickle.PicklingError(why)
-
-
-def _in_the_namespace(reduced: Any) -> tuple[Any, ...]:
-    """cloudpickle would give a function its own copies of the variables that it uses."""
-    make, (code, _, *arguments), (attributes, slots), *rest = reduced
-    return make, (code, _Namespace(), *arguments), (attributes, slots | {"__globals__": {}}), *rest
-
-
-def _as_a_view(array: Any) -> Any:
-    """So that writing to one variable goes on showing in the other."""
-    if array.dtype.hasobject or not array.base.flags.forc:
-        return NotImplemented
-    offset = array.ctypes.data - array.base.ctypes.data
-    return type(array), (array.shape, array.dtype, array.base, offset, array.strides)
-
-
-def _holds_data(duckdb: Any) -> bool:
-    return bool(duckdb.sql(_DEFINED_IN_DUCKDB).fetchall())
-
-
-def _namespace() -> dict[str, Any]:
-    return vars(sys.modules["__main__"])
-
-
-def _closed_file() -> io.StringIO:
-    with io.StringIO() as file:
-        return file
-
-
-def _cached(function: Any, parameters: dict[str, Any]) -> Any:
-    return functools.lru_cache(**parameters)(function)

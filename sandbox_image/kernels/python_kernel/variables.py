@@ -1,15 +1,19 @@
 """Finds which variables a block has read and changed, which tells the host what to run again."""
 
 import ast
+import math
+import os
 import time
 import types
 from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
 from . import fingerprints, outline
+from .seeds import seeds
 
 PATCHES = "<patches>"
 """Stands for what code has assigned inside libraries, which no variable holds."""
+_FOLDER, _RANDOM = "<folder>", "<random>"
 _ABSENT = ""
 _SECONDS_FOR_FINGERPRINTS = 0.25  # an interrupted block has half a second to reply
 
@@ -21,6 +25,8 @@ class Variables:
         """The modules that the blocks have asked for, in order."""
         self.has_patches = False
         self._known: dict[str, tuple[int, str | None]] = {}
+        self._surroundings: dict[str, str | None] = {}
+        self.look_around()
 
     @property
     def values(self) -> dict[str, Any]:
@@ -42,9 +48,25 @@ class Variables:
                 if id(value) not in by_identity:
                     by_identity[id(value)] = fingerprints.of(value, deadline)
                 self._known[name] = id(value), (now := by_identity[id(value)])
-                if now is None or self._known[name] != before:
+                if not fingerprints.is_whole(now) or self._known[name] != before:
                     changed[name] = now
         return changed
+
+    def look_around(self) -> dict[str, str | None]:
+        """Likewise for the current folder, and the generators that the code has seeded."""
+        states = {_FOLDER: os.readlink("/proc/self/cwd"), _RANDOM: seeds.own_states()}
+        before = self._surroundings
+        self._surroundings = {name: fingerprints.of(s, math.inf) for name, s in states.items()}
+        return {name: now for name, now in self._surroundings.items() if now != before.get(name)}
+
+    def changed_unseen(self) -> list[str]:
+        """Those that some block has changed by way of another variable."""
+        before = dict(self._known)
+        changed = self.look(self.values)
+        # The next block that names one is to report it, so they stay as they were last seen.
+        self._known = before
+        whole = (name for name, now in changed.items() if fingerprints.is_whole(now))
+        return [name for name in whole if name in before and before[name][1]]
 
     def after_block(
         self, tree: ast.Module, statements: list[outline.Statement], watched: list[str]
@@ -53,7 +75,8 @@ class Variables:
         named = {name for each in statements for name in (*each["reads"], *each["binds"])}
         reads, bound = self._reached_through(named), set[str]()
         for statement in statements:
-            reads |= self._among({*statement["reads"]} - bound)
+            used = {*statement["reads"]} - bound
+            reads |= self._among(used) | (used & self._known.keys())  # it may have been deleted
             bound.update(statement["binds"] if statement["kind"] == "binding" else ())
         changed = self.look({*named, *reads, *watched})
         # A fingerprint may be of a sample, and miss such a change.
@@ -61,6 +84,9 @@ class Variables:
         for name in [*watched, *(name for name in altered if not self._is_a_module(name))]:
             changed[name] = self._known[name][1] if name in self._known else _ABSENT
         changed.pop(PATCHES, None)
+        around = self.look_around()
+        changed |= {n: now for n, now in self._surroundings.items() if n in around or n in watched}
+        reads |= {_FOLDER, *around}
         for node in ast.walk(tree):
             self.imports |= dict.fromkeys(_imported_by(node))
             is_a_store = isinstance(node, ast.Attribute) and not isinstance(node.ctx, ast.Load)

@@ -57,7 +57,7 @@ def test_everyday_values_come_back_with_no_block_run_again(chat):
     assert chat.execute(EVERYDAY).status == "ok"
     suspend(chat)
     changes = "view[0] = 9; same_items.append(2); rate = 2; shallow.loc[0, 'name'] = 'other'; 1"
-    assert steps_of_restoring(chat, changes) == ("1", [], 1)
+    assert steps_of_restoring(chat, changes) == ("1", [], 2)
     checks = f"import openpyxl\nchecks = {STILL_TRUE}"
     chat.execute(f"{checks}\nfailed = [each for each in checks[:-1] if not eval(each)]")
     assert look(chat, "df.to_excel('a.xlsx'); failed, eval(checks[-1])")[0] == "([], True)"
@@ -103,6 +103,70 @@ def test_javascript_keeps_its_data_and_functions_and_makes_the_rest_again(chat):
     assert chat.execute("const id = 1; let rows = 2", "javascript").status == "ok"
 
 
+# Each case has names of its own. No block shows a value, which could give a difference away.
+ENTANGLED = [
+    "import duckdb, os, random, sqlite3, time, uuid, numpy as np, openpyxl\n"
+    "import statsmodels.formula.api as smf\n"
+    "from duckdb import sql\n"
+    "np.random.seed(42); base = duckdb.connect(); lite = sqlite3.connect(':memory:')\n"
+    "base.execute('create table raw as from df'); fit = smf.ols('y ~ center(n)', df).fit()\n"
+    "class Shop:\n"
+    "    def __init__(self, table): self.table, self.open = table, sqlite3.connect(':memory:')\n"
+    "shop, top = Shop(df), max(df.n)",
+    "df.drop(df.index[5:], inplace=True); noise = np.random.random()",
+    "base.execute('create table clean as from df'); sql(\"create table own as from 'a.csv'\")\n"
+    "pd.DataFrame({'v': np.random.randint(0, 1000, 5)}).to_sql('drawn', lite)",
+    "array = np.arange(6); parts = np.split(array, 2); book = openpyxl.Workbook()\n"
+    "ids = set(random.Random(1).sample(range(10**5), 300)); order = list(ids)\n"
+    "with pd.ExcelWriter('o.xlsx') as writer: df.to_excel(writer)",
+    "token = uuid.uuid4().hex; max = df.n.max(); open('token', 'w').write(token)\n"
+    "os.environ['TZ'] = 'JST-9'; time.tzset(); os.mkdir('out'); os.chdir('out')",
+]
+AS_THEY_WERE = [
+    "base.sql('select count(*) from raw union all select count(*) from clean').fetchall()"
+    " == [(10,), (5,)]",
+    "sql('select count(*) from own').fetchall() == [(10,)]",
+    "round(fit.predict(pd.DataFrame({'n': [3]}))[0], 6) == 6",
+    "shop.table is df and len(df) == 5",
+    "(same := np.random.RandomState(42)).random() == noise",
+    "[v for v, in lite.execute('select v from drawn')] == list(same.randint(0, 1000, 5))",
+    "array.fill(1) or parts[1].sum() == 3",
+    "book.active.column_dimensions['C'].width",
+    "list(ids) == order and open('../token').read() == token and time.localtime(0).tm_hour == 9",
+]
+
+
+def test_what_cannot_be_saved_is_made_from_the_values_that_it_had_then(chat):
+    chat.attach(("a.csv", b"n,y\n" + b"".join(b"%d,%d\n" % (n, 2 * n) for n in range(10))))
+    assert [chat.execute(code).error for code in ENTANGLED] == [None] * len(ENTANGLED)
+    suspend(chat)
+    untrue = f"[each for each in {AS_THEY_WERE} if not eval(each, globals())]"
+    assert steps_of_restoring(chat, untrue)[:2] == ("[]", [])
+
+
+def test_a_database_that_draws_its_own_sample_is_named(chat):
+    chat.execute("import duckdb; base = duckdb.connect()")
+    chat.execute("_ = base.sql('create table drawn as from range(100000) using sample 20')")
+    suspend(chat)
+    (warning,) = steps_of_restoring(chat, "1")[1]
+    assert warning.startswith("These variables have other values than before: 'base'.")
+
+
+def test_a_javascript_object_goes_on_holding_a_saved_array(chat):
+    for code in (
+        "const rows = [1, 2]; let rate = 1",
+        "class Sums { #rows; all = []; constructor(rows) { this.#rows = rows }\n"
+        "  add() { this.all.push(this.#rows.length * rate) } }",
+        "const sums = new Sums(rows); sums.add()",
+        "rate = 10; rows.push(3)",
+        "sums.add()",
+    ):
+        assert chat.execute(code, "javascript").status == "ok"
+    suspend(chat)
+    code = "rows.push(4); sums.add(); [sums instanceof Sums, ...sums.all]"
+    assert steps_of_restoring(chat, code, "javascript")[:2] == ("[ true, 2, 30, 40 ]", [])
+
+
 def test_one_language_keeps_its_values_when_the_other_crashes(chat):
     before = chat.execute("import uuid; token = uuid.uuid4(); token").value
     chat.execute("1", "javascript")
@@ -116,7 +180,7 @@ def test_a_value_that_is_too_large_to_save_is_made_again(containers):
         chat.execute("large = token.bytes * (5 << 20)")
         suspend(chat)
         (snapshot,) = filter(None, (e.snapshot for e in chat._session.workspace._journal.entries))
-        assert (snapshot.unsaved, snapshot.data.size < 1 << 20) == (["large"], True)
+        assert (snapshot.summary.unsaved, snapshot.data.size < 1 << 20) == (["large"], True)
         assert steps_of_restoring(chat, "uuid.UUID(bytes=large[-16:])")[:2] == (before, [])
 
 

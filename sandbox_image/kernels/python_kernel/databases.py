@@ -1,0 +1,44 @@
+"""Looks into the connections of DuckDB and SQLite, whose data no variable holds."""
+
+import sys
+import types
+from typing import Any
+
+_MOST_CELLS, _MOST_BYTES = 2_000_000, 8 << 20
+_TABLES = """
+SELECT database_name, schema_name, table_name, estimated_size * column_count
+FROM duckdb_tables() ORDER BY 4, 1, 2, 3
+"""
+_DEFINITIONS = " UNION ALL ".join(
+    f"SELECT 1 FROM duckdb_{kind}() WHERE NOT internal" for kind in ("tables", "views", "functions")
+)
+
+
+def connection_of(value: Any) -> Any:
+    """DuckDB's module and its functions stand for its default connection."""
+    duckdb, sqlite3 = sys.modules.get("duckdb"), sys.modules.get("sqlite3")
+    is_a_function = type(value) is types.BuiltinFunctionType
+    if duckdb and (value is duckdb or (is_a_function and value.__module__ == "_duckdb")):
+        return duckdb.default_connection()
+    kinds = getattr(duckdb, "DuckDBPyConnection", ()), getattr(sqlite3, "Connection", ())
+    return value if issubclass(type(value), kinds) else None
+
+
+def holds_data(duckdb_connection: Any) -> bool:
+    return bool(duckdb_connection.sql(_DEFINITIONS).fetchall())
+
+
+def contents(connection: Any) -> object:
+    """Of as much as is quickly read. It leaves alone any result that is yet to be fetched."""
+    if hasattr(connection, "serialize"):
+        (size,) = connection.execute(
+            "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
+        ).fetchone()
+        return connection.serialize() if 0 < size <= _MOST_BYTES else size
+    found, room = [], _MOST_CELLS
+    with connection.cursor() as cursor:
+        for *parts, cells in cursor.execute(_TABLES).fetchall():
+            table = ".".join('"{}"'.format(part.replace('"', '""')) for part in parts)
+            query = f"SELECT sum(hash(_row)) FROM {table} _row"
+            found.append((table, (room := room - cells) >= 0 and cursor.execute(query).fetchone()))
+    return found
