@@ -40,7 +40,7 @@ class Restoration:
         self._failures: list[str] = []
         self._differences = Differences()
         self._excused: set[Entry] = set()
-        self._runs_all = False
+        self._runs_all, self._earlier_failures = False, 0
 
     @property
     def losses(self) -> list[str]:
@@ -59,10 +59,8 @@ class Restoration:
         """
         folder = Folder(sandbox, self._journal.store, present, self._cancel)
         actions = plan(entries, reached, self._runs_all)
-        skips_blocks, earlier_failures = (
-            actions != plan(entries, reached, True),
-            len(self._failures),
-        )
+        skips_blocks = actions != plan(entries, reached, runs_all=True)
+        self._earlier_failures = len(self._failures)
         for number, action in enumerate(actions, 1):
             yield number, len(actions)
             entry = entries[action.at]
@@ -75,14 +73,9 @@ class Restoration:
             elif action.kind == "run":
                 self._bind(action.names, entries[action.at :], sandbox)
                 self._repeat(entry, sandbox, folder)
-            elif skips_blocks and (
-                self._failures[earlier_failures:] or self._is_amiss(action, entry)
-            ):
-                # A block that was skipped may have had a part in it, in some way that we cannot see.
-                del self._failures[earlier_failures:]
-                self._runs_all, self._differences = True, Differences()
-                raise RuinedError
             else:
+                if skips_blocks:
+                    self._start_over_if_amiss(action, entry)
                 self._bind_the_rest(action, entry, sandbox)
         missing = folder.set_to(contents_after(entries))
         self._journal.temp_files.clear()
@@ -90,12 +83,16 @@ class Restoration:
             self._failures.append(f"These files could not be restored: {quoted(missing)}.")
             self._journal.add(Entry(None, dict.fromkeys(missing)))
 
-    def _is_amiss(self, action: Action, entry: Entry) -> bool:
-        """Whether something that was made again has come out otherwise."""
+    def _start_over_if_amiss(self, action: Action, entry: Entry) -> None:
+        """A block that was skipped may have had a part in it, in some way that we cannot see."""
         assert entry.job
         assert entry.snapshot
         made = {*entry.snapshot.summary.unsaved, *action.names}
-        return bool(made & self._differences.names(entry.job.language))
+        has_failed = len(self._failures) > self._earlier_failures
+        if has_failed or made & self._differences.names(entry.job.language):
+            del self._failures[self._earlier_failures :]
+            self._runs_all, self._differences = True, Differences()
+            raise RuinedError
 
     def _bind(self, names: Collection[str], ahead: list[Entry], sandbox: Sandbox) -> None:
         assert ahead[0].job

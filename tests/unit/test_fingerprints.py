@@ -44,5 +44,13 @@ def test_it_tells_values_apart_and_survives_saving(one, other):
 def test_what_cannot_be_looked_into_has_none():
     loop = []
     loop.append(loop)
+    assert [fingerprint(each) for each in (loop, (n for n in []))] == [None] * 2
+
+
+def test_that_of_a_database_covers_its_rows_and_is_marked_as_partial():
     with closing(sqlite3.connect(":memory:")) as connection:
-        assert [fingerprint(each) for each in (connection, loop, (n for n in []))] == [None] * 3
+        connection.execute("create table t as select 1 as a")
+        before = fingerprint(connection)
+        connection.execute("update t set a = 2")
+        assert fingerprint(connection) != before
+        assert before.startswith("~")

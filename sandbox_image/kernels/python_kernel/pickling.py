@@ -62,7 +62,7 @@ class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
 
 
 def _would_change(value: Any) -> bool:
-    kind = type(value)
+    kind: Any = type(value)
     if issubclass(kind, io.IOBase):
         return kind not in (io.StringIO, io.BytesIO)
     if connection := databases.connection_of(value):
@@ -75,9 +75,10 @@ def _would_change(value: Any) -> bool:
 
 
 @functools.cache
-def _comes_back_whole(kind: type) -> bool:
+def _comes_back_whole(kind: Any) -> bool:
     if any(getattr(kind, way, None) is not getattr(object, way, None) for way in _WAYS_TO_PICKLE):
-        return kind.__module__.partition(".")[0] in _FAITHFUL
+        package = kind.__module__.partition(".")[0]
+        return package in _FAITHFUL or package.startswith("_cython_")  # a compiled function
     # Otherwise `__new__` is called with no arguments.
     code = getattr(kind.__new__, "__code__", None)
     needs_some = code and code.co_argcount - len(kind.__new__.__defaults__ or ()) > 1

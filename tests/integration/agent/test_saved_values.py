@@ -99,7 +99,7 @@ def test_javascript_keeps_its_data_and_functions_and_makes_the_rest_again(chat):
     probe = "JSON.stringify([id, rows, [...rows[0].ids], loose === rows, label(), box.id, other])"
     before = chat.execute(probe, "javascript").value
     suspend(chat)
-    assert steps_of_restoring(chat, probe, "javascript") == (before, [], 2 + 4)
+    assert steps_of_restoring(chat, probe, "javascript") == (before, [], 2 + 5)
     assert chat.execute("const id = 1; let rows = 2", "javascript").status == "ok"
 
 
@@ -146,7 +146,7 @@ def test_what_cannot_be_saved_is_made_from_the_values_that_it_had_then(chat):
 
 def test_a_database_that_draws_its_own_sample_is_named(chat):
     chat.execute("import duckdb; base = duckdb.connect()")
-    chat.execute("_ = base.sql('create table drawn as from range(100000) using sample 20')")
+    chat.execute("base.execute('create table drawn as from range(100000) using sample 20')")
     suspend(chat)
     (warning,) = steps_of_restoring(chat, "1")[1]
     assert warning.startswith("These variables have other values than before: 'base'.")
