@@ -1,6 +1,7 @@
 """Runs a notebook's analysis on new files, in a new sandbox and with no model."""
 
 import hashlib
+import re
 import threading
 from collections.abc import Generator, Iterable
 from concurrent.futures import CancelledError
@@ -71,6 +72,8 @@ class Replay:
         self._pairings: list[Pairing] = []
         self._warnings: list[str] = []
         self._differences: list[str] = []
+        self._hazards: list[str] = []
+        """The warnings that may mean a wrong figure."""
         self.failure: str | None = None
 
     @property
@@ -93,6 +96,8 @@ class Replay:
                 if event.type == "notice" and event.kind == "warning":
                     self._warnings.append(event.text)
                 yield event
+        if self._hazards and not self.failure:
+            self.failure = " ".join(["The replay's results may be wrong.", *self._hazards])
         if not self._cancel.is_set():
             yield FileEvent(file=self._notebook())
 
@@ -198,8 +203,10 @@ class Replay:
             yield NoticeEvent(text=f"{text} as {file.card.name}.")
         yield from () if reading.is_old else cards.notices(file.card)
         for shape, successor in zip(old.tables, reading.successors, strict=True):
-            self._differences += (found := [*differences(path.name, shape, successor)])
-            yield from map(self._warn, found)
+            for text, column in differences(path.name, shape, successor):
+                self._differences.append(text)
+                self._hazards += [text] if column and _names(code_of(self._items), column) else []
+                yield self._warn(text)
 
     def _execute(self, action: Run) -> Events:
         block = action.block
@@ -211,7 +218,8 @@ class Replay:
         if action.has_a_cell:
             self._body.append(cells.block(done, block.may_fail))
         risks = [each for name, each in action.risks.items() if name not in done.read_as_attached]
-        yield from map(self._warn, [*(each.text for each in risks), *action.warnings])
+        self._hazards += (found := [*(each.text for each in risks), *action.warnings])
+        yield from map(self._warn, found)
         if done.status != "ok" and not block.may_fail:
             stopped = "The replay stopped at a block that failed."
             self.failure = " ".join([stopped, *self._differences])
@@ -234,6 +242,10 @@ class Replay:
         ]
         data = assemble(self.name, body).encode()
         return File(name=f"{self.name}.ipynb", mime="application/x-ipynb+json", data=data)
+
+
+def _names(code: str, column: str) -> bool:
+    return bool(re.search(rf"(?<!\w){re.escape(column)}(?!\w)", code))
 
 
 def _sha256(path: Path) -> str:

@@ -169,7 +169,9 @@ class Kernels:
         self._save_values(cancel)
 
     def _save_values(self, cancel: threading.Event) -> None:
-        if (sandbox := self.lease.sandbox) and sandbox.alive and not self._fresh:
+        sandbox = None if self._fresh else self.lease.sandbox
+        # Asked first, or a hung engine would hold up a shutdown for as long as saving may take.
+        if sandbox and not cancel.is_set() and sandbox.is_still_there(cancel.is_set):
             self.checkpoints.save_all(sandbox, cancel)
 
 

@@ -174,6 +174,15 @@ def test_the_pages_stop_while_variables_are_saved_for_another_profile(proxy, tmp
         wait_until(lambda: not chat.view().is_working, PATIENCE)
 
 
+def test_the_server_stops_without_waiting_to_save_variables(proxy, tmp_path):
+    with closing(ChatService(Runtime.from_keywords({"data_dir": tmp_path}))) as chats:
+        (chat := chats.open("a")).run("x = 1", "python")
+        wait_until(lambda: not chat.view().is_working)
+        proxy.hang()
+        in_the_background(chat.worker.suspend).result(PATIENCE)
+        assert not chat.transcript.turns[-1].steps[0].values
+
+
 def test_a_connection_that_breaks_while_restoring_costs_no_variable(proxy, chat):
     broken = []
 

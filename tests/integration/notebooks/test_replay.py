@@ -69,9 +69,16 @@ def needs(name, variable="df", **types):
 def test_another_format_and_a_changed_type(tmp_path, containers, old, code):
     notebook = notebook_of(tmp_path, needs(old, "df_a", n="int64"), (code, {}))
     (tmp_path / "b.json").write_text('[{"n": "one"}, {"n": "two"}]')
-    replay, events = replayed(notebook, str(tmp_path / "b.json"))
-    assert (replay.failure, events[-1].execution.stdout) == (None, "one two\n")
-    assert "b.json has text in the column 'n', which had numbers." in str(events)
+    replay, _ = replayed(notebook, str(tmp_path / "b.json"))
+    assert replay.outcome.steps[-1].stdout == "one two\n"
+    assert "b.json has text in the column 'n', which had numbers." in replay.failure
+
+
+def test_a_changed_type_of_a_column_that_is_not_used_is_only_a_warning(tmp_path, containers):
+    notebook = notebook_of(tmp_path, needs("a.csv", k="int64", n="int64"), ("print(df.k[0])", {}))
+    (tmp_path / "b.csv").write_text("k,n\n1,one\n2,two\n")
+    replay, _ = replayed(notebook, str(tmp_path / "b.csv"))
+    assert (replay.failure, len(replay.outcome.warnings)) == (None, 1)
 
 
 def test_a_block_that_would_count_a_new_total_stops_the_replay(tmp_path, containers):
