@@ -1,7 +1,9 @@
 """Looks into the connections of DuckDB and SQLite, whose data no variable holds."""
 
+import contextlib
 import sys
 import types
+from collections.abc import Iterable
 from typing import Any
 
 _MOST_CELLS, _MOST_BYTES = 2_000_000, 8 << 20
@@ -17,11 +19,24 @@ _DEFINITIONS = " UNION ALL ".join(
 def connection_of(value: Any) -> Any:
     """DuckDB's module and its functions stand for its default connection."""
     duckdb, sqlite3 = sys.modules.get("duckdb"), sys.modules.get("sqlite3")
-    is_a_function = type(value) is types.BuiltinFunctionType
-    if duckdb and (value is duckdb or (is_a_function and value.__module__ == "_duckdb")):
+    is_a_function = type(value) is types.FunctionType
+    if duckdb and (value is duckdb or (is_a_function and _is_duckdbs(value))):
         return duckdb.default_connection()
     kinds = getattr(duckdb, "DuckDBPyConnection", ()), getattr(sqlite3, "Connection", ())
     return value if issubclass(type(value), kinds) else None
+
+
+def _is_duckdbs(function: Any) -> bool:
+    return f"{function.__module__}.".startswith("duckdb.")
+
+
+def drop_cached_pages(values: Iterable[Any]) -> None:
+    """SQLite may not notice that we have put another version in its file's place."""
+    if sqlite3 := sys.modules.get("sqlite3"):
+        for value in values:
+            if type(value) is sqlite3.Connection:
+                with contextlib.suppress(sqlite3.Error):
+                    value.execute("PRAGMA shrink_memory")
 
 
 def holds_data(duckdb_connection: Any) -> bool:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from typing import Any
 
-from . import checkpoint, evaluation, open_files, outline, warm_up, workers
+from . import checkpoint, databases, evaluation, open_files, outline, warm_up, workers
 from .display import Display
 from .formulas import formulas
 from .gallery import WORK_FOLDER
@@ -65,6 +65,7 @@ class Jobs:
         code, name = request["code"], f"<block {request['number']}>"
         self._block, self._completed = (ast.Module([], []), []), 0
         formulas.note_code(code)
+        databases.drop_cached_pages(self._namespace.values())
         seeds.begin(request["seed"])
         tree = evaluation.parse(code, name)
         self._block = tree, outline.statements(code, tree)

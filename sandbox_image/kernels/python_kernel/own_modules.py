@@ -32,6 +32,17 @@ def loaded() -> dict[str, Any]:
     return {} if _have_changed() else {n: sys.modules[n] for n in _sources if n in sys.modules}
 
 
+def set_aside() -> Callable[[], None]:
+    """Return what makes them the loaded ones again, whichever versions are imported meanwhile."""
+    modules, sources = loaded(), dict(_sources)
+
+    def put_back() -> None:
+        sys.modules.update(modules)
+        _sources.update({name: sources[name] for name in modules})
+
+    return put_back
+
+
 def is_outdated(module_globals: dict[str, Any]) -> bool:
     """Whether these are of such a module, and importing it would now give another."""
     path = module_globals.get("__file__")
@@ -52,7 +63,7 @@ def _checking(load: Callable[..., Any]) -> Callable[..., Any]:
         package = name.partition(".")[0]
         is_own = any(each.partition(".")[0] == package for each in _sources)
         # One that is not loaded yet may import one that is.
-        if (is_own or (package and package not in sys.modules)) and _have_changed():
+        if (is_own or (package and package not in sys.modules)) and _have_been_rewritten():
             _forget_all()
         return load(name, *arguments, **keywords)
 
@@ -70,6 +81,10 @@ def _forget_all() -> None:
 
 def _have_changed() -> bool:
     return any(_read(path) != source for path, source in _sources.values())
+
+
+def _have_been_rewritten() -> bool:
+    return any(_read(path) not in (source, None) for path, source in _sources.values())
 
 
 def _read(path: str) -> bytes | None:

@@ -10,7 +10,7 @@ import warnings
 from collections.abc import Collection
 from typing import Any
 
-from . import library_state
+from . import library_state, own_modules
 from .figures import Figures
 from .pickling import Pickler
 from .variables import PATCHES, Variables
@@ -56,6 +56,7 @@ class Loaded:
                         __import__(name)
                 self._values, unsaved, self._latest, self._state = pickle.load(file)
         os.unlink(path)
+        self._put_modules_back = own_modules.set_aside()
         self._names = {*self._values, *unsaved}
         variables.imports = dict.fromkeys(imports)
         figures.adopt_loaded()
@@ -67,6 +68,7 @@ class Loaded:
 
     def bind_the_rest(self, but: Collection[str]) -> None:
         os.chdir(self._folder)
+        self._put_modules_back()
         library_state.restore(self._state)
         for name in self._variables.values.keys() - self._names:
             del self._variables.namespace[name]

@@ -144,6 +144,22 @@ def test_what_cannot_be_saved_is_made_from_the_values_that_it_had_then(chat):
     assert steps_of_restoring(chat, untrue)[:2] == ("[]", [])
 
 
+def test_state_outside_the_variables_comes_back(chat):
+    chat.attach(("tax.py", b"RATE = 2\ndef of(n): return n * RATE\n"))
+    for code in (
+        "import tax; tax.RATE = 3; from duckdb import sql; sql('create table t as select 1')",
+        "import sqlite3, uuid; base = sqlite3.connect('a.db'); token = uuid.uuid4().hex\n"
+        "base.execute('create table t as select ? as a', [token]); base.commit()",
+        "from tax import of; open('other.py', 'w').write('x = 1'); import other",
+    ):
+        assert chat.execute(code).status == "ok"
+    suspend(chat)
+    probe = (
+        "of(1), sql('from t').fetchall(), base.execute('select a from t').fetchone() == (token,)"
+    )
+    assert steps_of_restoring(chat, probe)[0] == "(3, [(1,)], True)"
+
+
 def test_a_database_that_draws_its_own_sample_is_named(chat):
     chat.execute("import duckdb; base = duckdb.connect()")
     chat.execute("base.execute('create table drawn as from range(100000) using sample 20')")
