@@ -34,6 +34,7 @@ class Risk(NamedTuple):
     needs_the_table: bool
     """Whether the card's table suits the block better than what its own call would give."""
     is_fatal: bool = False
+    spares_a_plain_read: bool = False
 
 
 class Run(NamedTuple):
@@ -152,6 +153,7 @@ class Planner:
             )
             for each in changes
             if (risk := self._risks.get(each.name))
+            and not (risk.spares_a_plain_read and block.as_attached)
         }
         warnings = [
             f"{who} picks sheets of {each.name} by itself, and their names or order have "
@@ -189,7 +191,8 @@ def _risk(change: FileChange, tables: list[TableCard]) -> Risk | None:
     if any(map(_has_dates_to_mistake, tables)):
         text = "may read its dates month first, since no day is past the 12th"
         return Risk(text, needs_the_table=True)
-    if change.has_another_layout and (change.had_options or any(e.needs_options for e in tables)):
+    is_plain = not any(each.needs_options for each in tables)
+    if change.has_another_layout and (change.had_options or not is_plain):
         text = "may read it wrongly, since it is not laid out as the old one was"
-        return Risk(text, needs_the_table=not change.had_options)
+        return Risk(text, needs_the_table=not change.had_options, spares_a_plain_read=is_plain)
     return None

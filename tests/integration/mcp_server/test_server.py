@@ -95,9 +95,10 @@ async def test_an_older_client_meets_limits_and_can_go_on():
 async def test_attaching_tells_of_what_an_earlier_sandbox_took_with_it(tmp_path, containers):
     (tmp_path / "a.txt").write_text("Hello")
     async with served(tmp_path, "--idle-timeout", 0.5) as client:
-        await said(client, "run_code", fails=True, code="y = 5\n1 / 0")
+        await said(client, "run_code", code="import os; y = iter(n for n in os.urandom(9))")
+        await said(client, "run_code", code="print(list(y))")
         await asyncio.to_thread(wait_until, lambda: not containers())
-        assert "did not succeed are gone" in await said(client, "attach_file", path="a.txt")
+        assert "other values than before: 'y'" in await said(client, "attach_file", path="a.txt")
 
 
 @pytest.mark.anyio
