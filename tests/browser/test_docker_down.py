@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from interpreter.sandbox.backends.docker.engine import Engine
 from tests.browser.app import App
+from tests.proxy import Proxy
 from tests.support import fenced, wait_until
 
 pytestmark = pytest.mark.xdist_group("here")
@@ -27,18 +28,24 @@ def test_docker_is_down_then_builds_the_image_and_the_file_is_still_there(
 ):
     socket, image = tmp_path_factory.mktemp("run") / "docker.sock", "local-code-interpreter-page"
     variables = {"OLLAMA_HOST": ollama.address, "DOCKER_HOST": f"unix://{socket}"}
-    with App(tmp_path, "--image", image, "--idle-timeout", "1", **variables) as app:
+    with (
+        Proxy(Engine().address.removeprefix("unix://")) as proxy,
+        App(tmp_path, "--image", image, "--idle-timeout", "1", **variables) as app,
+    ):
         tab = open_tab(app.link)
         expect(tab.alerts).to_contain_text("Docker is not")
         expect(tab.page.locator("#badge")).to_have_text("Isolation not proven yet")
         tab.attach("numbers.csv", b"n\n2\n3\n")
         tab.shows("Docker is not")
 
-        socket.symlink_to(Engine().address.removeprefix("unix://"))
+        proxy.hang_at(b"POST .*/build")  # from the cache, it may be over before we look
+        socket.symlink_to(proxy.address.removeprefix("unix://"))
         try:
             wait_until(lambda: is_building(app))
             ollama.say(fenced("print(df.n.sum())"), "It is 5.")
             tab.ask("Add n up")
+            wait_until(proxy.is_holding.is_set)
+            proxy.resume()
             wait_until(lambda: not is_building(app), seconds=SECONDS_TO_BUILD)
             tab.answers("It is 5.")
             expect(tab.messages.locator(".card")).to_contain_text("2 rows")
