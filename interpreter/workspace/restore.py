@@ -5,6 +5,7 @@ Then the recorded files take the place of its own, which chance or the clock may
 """
 
 import threading
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 
 from interpreter.core.analysis import Effects
@@ -25,6 +26,7 @@ from interpreter.workspace.storage import Storage
 
 # These hold the time of their writing, so they differ although nothing else does.
 _DATED = (".docx", ".gz", ".html", ".log", ".ods", ".pdf", ".svg", ".wal", ".xlsx", ".zip", "db")
+_MOST_SANDBOXES_LOST = 5
 
 
 class RuinedError(Exception):
@@ -39,7 +41,7 @@ class Restoration:
         self._cancel = cancel
         self._failures: list[str] = []
         self._differences = Differences()
-        self._excused: set[Entry] = set()
+        self._sandboxes_lost = Counter[Entry]()
         self._runs_all, self._earlier_failures = False, 0
 
     @property
@@ -116,7 +118,7 @@ class Restoration:
 
     def _check(self, has_worked: bool, saved: Entry, sandbox: Sandbox) -> None:
         if not (has_worked or self._cancel.is_set()):
-            self._excuse_once(saved, sandbox)
+            self._start_over_if_lost(saved, sandbox)
             self._snapshots.discard(saved)
             raise RuinedError
 
@@ -128,7 +130,7 @@ class Restoration:
         outcome = sandbox.run(job, self._cancel)
         if self._cancel.is_set():
             return
-        self._excuse_once(entry, sandbox)
+        self._start_over_if_lost(entry, sandbox)
         done, is_ruined = outcome.execution, bool(outcome.ending.lost or not sandbox.alive)
         if is_ruined or done.status not in ("ok", "error" if entry.status == "error" else "ok"):
             why = error_line(done) or "it ended its process"
@@ -147,11 +149,12 @@ class Restoration:
             changes = [change for change in changes if change.name in entry.changes]
         folder.note(changes, entry.changes)
 
-    def _excuse_once(self, entry: Entry, sandbox: Sandbox) -> None:
-        """A lost sandbox may be the engine's fault, which is no reason to strike the entry out."""
-        if not (sandbox.alive or entry in self._excused):
-            self._excused.add(entry)
-            raise RuinedError
+    def _start_over_if_lost(self, entry: Entry, sandbox: Sandbox) -> None:
+        """That is nearly always the engine's fault, and no reason to strike the entry out."""
+        if not sandbox.alive:
+            self._sandboxes_lost[entry] += 1
+            if self._sandboxes_lost[entry] < _MOST_SANDBOXES_LOST:
+                raise RuinedError
 
     def _compare(self, entry: Entry, step: Step, outcome: Outcome, folder: Folder) -> None:
         if not (report := reports.report_in(outcome)):

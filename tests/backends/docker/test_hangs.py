@@ -186,15 +186,15 @@ def test_the_server_stops_without_waiting_to_save_variables(proxy, tmp_path):
 def test_a_connection_that_breaks_while_restoring_costs_no_variable(proxy, chat):
     broken = []
 
-    def break_once(data, is_request):
-        if b"x = 42" in data and not broken:
+    def break_twice(data, is_request):
+        if b"x = 42" in data and len(broken) < 2:
             broken.append(data)
             raise OSError
 
     chat.execute("x = 42")
     sandbox_of(chat).hang_up()
-    proxy.meddle = break_once
-    assert (chat.execute("x").value, len(broken)) == ("42", 1)
+    proxy.meddle = break_twice
+    assert (chat.execute("x").value, len(broken)) == ("42", 2)
 
 
 def test_a_cancelled_task_leaves_its_conversation_free(proxy, chat):
