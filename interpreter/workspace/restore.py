@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 
 from interpreter.core.analysis import Effects
+from interpreter.core.errors import SandboxError
 from interpreter.core.languages import Language
 from interpreter.core.results import error_line
 from interpreter.core.text import quoted
@@ -65,25 +66,34 @@ class Restoration:
         self._earlier_failures = len(self._failures)
         for number, action in enumerate(actions, 1):
             yield number, len(actions)
-            entry = entries[action.at]
-            is_ahead = action.kind == "run" and bool(entry.step)
-            folder.set_to(contents_after(entries[: action.at + (not is_ahead)]))
+            try:
+                if action.kind == "bind" and skips_blocks:
+                    self._start_over_if_amiss(action, entries[action.at])
+                self._act(action, entries, sandbox, folder)
+            except SandboxError:
+                self._start_over_if_lost(entries[action.at], sandbox)
+                raise
             if self._cancel.is_set():
                 return
-            if action.kind == "load":
-                self._check(self._snapshots.load(entry, sandbox, self._cancel), entry, sandbox)
-            elif action.kind == "run":
-                self._bind(action.names, entries[action.at :], sandbox)
-                self._repeat(entry, sandbox, folder)
-            else:
-                if skips_blocks:
-                    self._start_over_if_amiss(action, entry)
-                self._bind_the_rest(action, entry, sandbox)
         missing = folder.set_to(contents_after(entries))
         self._journal.temp_files.clear()
         if missing and not self._cancel.is_set():
             self._failures.append(f"These files could not be restored: {quoted(missing)}.")
             self._journal.add(Entry(None, dict.fromkeys(missing)))
+
+    def _act(self, action: Action, entries: list[Entry], sandbox: Sandbox, folder: Folder) -> None:
+        entry = entries[action.at]
+        is_a_block = action.kind == "run" and bool(entry.step)  # its own files are yet to come
+        folder.set_to(contents_after(entries[: action.at + (not is_a_block)]))
+        if self._cancel.is_set():
+            return
+        if action.kind == "load":
+            self._check(self._snapshots.load(entry, sandbox, self._cancel), entry, sandbox)
+        elif action.kind == "run":
+            self._bind(action.names, entries[action.at :], sandbox)
+            self._repeat(entry, sandbox, folder)
+        else:
+            self._bind_the_rest(action, entry, sandbox)
 
     def _start_over_if_amiss(self, action: Action, entry: Entry) -> None:
         """A block that was skipped may have had a part in it, in some way that we cannot see."""

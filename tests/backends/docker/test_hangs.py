@@ -183,14 +183,16 @@ def test_the_server_stops_without_waiting_to_save_variables(proxy, tmp_path):
         assert not chat.transcript.turns[-1].steps[0].values
 
 
-def test_a_connection_that_breaks_while_restoring_costs_no_variable(proxy, chat):
+@pytest.mark.parametrize("message", [b"x = 42", b'"append"'])
+def test_a_connection_that_breaks_while_restoring_costs_no_variable(proxy, chat, message):
     broken = []
 
     def break_twice(data, is_request):
-        if b"x = 42" in data and len(broken) < 2:
+        if message in data and len(broken) < 2:
             broken.append(data)
             raise OSError
 
+    chat.execute("open('a.txt', 'w').write(__import__('os').urandom(9).hex())")
     chat.execute("x = 42")
     sandbox_of(chat).hang_up()
     proxy.meddle = break_twice
