@@ -173,6 +173,7 @@ class Trial:
 
     def _execute(self, case: Case, code: str | None = None) -> tuple[interpreter.Execution, bool]:
         """The result, and whether what the block did is said to be kept."""
+        errors = []
         for _ in range(_MOST_TRIES):
             breaks, was_hit = self._mishaps.breaks, self._is_hit
             try:
@@ -181,13 +182,14 @@ class Trial:
                 if breaks == self._mishaps.breaks and not was_hit:
                     raise WrongError(f"{case} raised, for no reason: {error}") from error
                 self.endings["tried again"] += 1
+                errors.append(str(error))
                 continue
             if done.status != case.status and not (done.status == "crashed" and self._is_hit):
                 raise WrongError(f"{case} gave {done.status}: {done.error!r}")
             if losses := [text for text in warnings if "could not be run again" in text]:
                 raise WrongError(losses[0])
             return done, not any(" gone" in text for text in warnings)
-        raise WrongError(f"{case} found no sandbox in {_MOST_TRIES} tries")
+        raise WrongError(f"{case} found no sandbox in {_MOST_TRIES} tries: {errors}")
 
     def _follow(self, case: Case, code: str) -> tuple[interpreter.Execution, list[str]]:
         timeout, warnings = 1 if case.status == "timeout" else 120, []
