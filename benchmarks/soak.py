@@ -38,7 +38,7 @@ _BLOCKS_IN_A_CONVERSATION = 40
 _MOST_GROWTH_MIB = 10
 _M_ARENA_MAX = -8
 _SECONDS_TO_SETTLE = 30
-_MOST_TRIES = 5
+_MOST_TRIES = 10  # about one in five meets a mishap, so five in a row do happen
 # The chance of each mishap, for each message to a sandbox and each of the engine's own.
 _IN_A_SANDBOX = {"kill": 0.005, "cut": 0.005, "delay": 0.005, "hang": 0.001}
 _IN_THE_ENGINE = {"cut": 0.02, "delay": 0.01, "hang": 0.002}
