@@ -160,6 +160,14 @@ def test_state_outside_the_variables_comes_back(chat):
     assert steps_of_restoring(chat, probe)[0] == "(3, [(1,)], True)"
 
 
+def test_a_block_that_fails_the_second_time_is_quoted_with_its_error_and_not_our_hint(chat):
+    chat.attach(("a.csv", b"n\n1\n"))
+    started_at = "open('/proc/1/stat').read().split()[21]"
+    chat.execute(f"kept = {started_at} == {chat.execute(started_at).value} or missing")
+    chat.execute("import os; os._exit(1)")
+    assert "could not be run again: NameError" in " ".join(steps_of_restoring(chat, "1")[1])
+
+
 def test_a_database_that_draws_its_own_sample_is_named(chat):
     chat.execute("import duckdb; base = duckdb.connect()")
     chat.execute("base.execute('create table drawn as from range(100000) using sample 20')")
