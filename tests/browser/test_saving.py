@@ -119,6 +119,7 @@ def test_a_full_disk_is_explained_and_harms_nothing(ollama, app):
     assert "Before." in chat.html()
 
 
+@pytest.mark.slow
 def test_a_chat_of_200_messages_is_drawn_once_and_then_left_alone(ollama, app, open_tab):
     ollama.say(*(f"Reply {'x' * number}." for number in range(100)), "The last.")
     chat = app.chat()

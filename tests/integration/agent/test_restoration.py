@@ -18,7 +18,15 @@ def look(chat, code, language="python"):
     return events[-1].execution.value, " ".join(f"{each.kind}: {each.text}" for each in notices)
 
 
-@pytest.mark.parametrize("end", ["killed", "js killed", "crashed", "lost", "idle"])
+@pytest.mark.parametrize(
+    "end",
+    [
+        "js killed",
+        "crashed",
+        "idle",
+        *(pytest.param(end, marks=pytest.mark.slow) for end in ("killed", "lost")),
+    ],
+)
 def test_variables_attachments_and_files_come_back(containers, engine, tmp_path, end):
     (tmp_path / "a.csv").write_text("n;m\n1,5;2\n")
     with interpreter.Conversation(idle_timeout=1 if end == "idle" else 600) as chat:

@@ -79,6 +79,7 @@ def test_a_trial_that_is_cut_short_is_not_called_a_broken_limit(ollama, monkeypa
     assert all("cut short" in remedy for remedy in remedies)
 
 
+@pytest.mark.slow
 def test_each_trial_can_fail(ollama, weaken, monkeypatch):
     """As on an engine that shows its limits and does not enforce them."""
     weaken(host(PidsLimit=0, Memory=0, MemorySwap=0))

@@ -67,7 +67,11 @@ def test_a_chart_comes_back_once_whatever_is_done_with_it(shared, ending):
         ("plt.bar(['a'], [1]); plt.show(); plt.plot([1, 2]); plt.show()", 2),
         ("for n in range(3): plt.plot([1, n]); plt.savefig(f'{n}.png'); plt.clf()", 3),
         ("for n in range(2): plt.figure(); plt.plot([1, n]); plt.savefig('same.png')", 2),
-        ("for n in range(53): plt.figure(figsize=(1, 1)); plt.bar(0, 1); plt.close()", 53),
+        pytest.param(
+            "for n in range(53): plt.figure(figsize=(1, 1)); plt.bar(0, 1); plt.close()",
+            53,
+            marks=pytest.mark.slow,
+        ),
         ("plt.figure(); pd.DataFrame({'a': [1, 2]}).plot()", 1),
         ("sns.displot([1, 2, 2])", 1),
         ("matplotlib.figure.Figure().subplots().plot([1, 2])", 1),
