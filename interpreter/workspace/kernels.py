@@ -9,7 +9,7 @@ from concurrent.futures import Future, wait
 from interpreter.core.errors import SandboxError
 from interpreter.core.events import NoticeEvent
 from interpreter.core.languages import Language
-from interpreter.core.threads import POLL_SECONDS, in_the_background
+from interpreter.core.threads import has_finished, in_the_background
 from interpreter.sandbox.limiter import Share
 from interpreter.sandbox.provider import Provider
 from interpreter.sandbox.sandbox import Sandbox
@@ -156,9 +156,9 @@ class Kernels:
         """Let the work ahead finish. From then on, `cancel` ends a transfer that hangs."""
         if self._ahead:
             work, stop = self._ahead
-            while not wait([work], POLL_SECONDS).done:
-                if cancel.is_set():
-                    stop.set()
+            if not has_finished(work, cancel.is_set):
+                stop.set()
+                wait([work])
             self._ahead = None
         if sandbox := self.lease.sandbox:
             sandbox.heed(cancel.is_set)
