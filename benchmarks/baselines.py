@@ -10,7 +10,7 @@ from interpreter.core.messages import Message
 from interpreter.core.turns import Turn
 from interpreter.library.blocking import execution_of
 from interpreter.library.runtime import Runtime
-from interpreter.models.base import End
+from interpreter.models.base import End, Request
 
 _ONE_SHOT = (
     "Answer with one fenced code block that prints the result. "
@@ -62,7 +62,7 @@ class Baselines:
         messages.append(Message.of("user", prompt))
         text, pieces = "", 0
         read = tokens_in(messages)
-        for chunk in self._model.reply(messages, threading.Event()):
+        for chunk in self._model.reply(Request(messages), threading.Event()):
             if isinstance(chunk, End):
                 read = chunk.tokens[0] if chunk.tokens else read
             elif isinstance(chunk, interpreter.TextEvent):

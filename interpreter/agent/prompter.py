@@ -16,7 +16,7 @@ from interpreter.core.messages import Message
 from interpreter.core.results import Usage
 from interpreter.core.transcript import Transcript
 from interpreter.core.turns import Turn
-from interpreter.models.base import Chunk, Driver, End, TooLongError
+from interpreter.models.base import Chunk, Driver, End, Request, TooLongError
 
 _MOST_UNDERESTIMATES = 3
 _MARGIN_FOR_AN_UNDERESTIMATE = 1.4
@@ -55,7 +55,9 @@ class Prompter:
         if warning := context.warning_about(new_cuts):
             yield NoticeEvent(kind="warning", text=warning)
         meter = _Meter(messages)
-        chunks = meter.counting(model.reply(messages, cancel, retry + question.attempt))
+        chunks = meter.counting(
+            model.reply(Request(messages, retry=retry + question.attempt), cancel)
+        )
         turns = self._transcript.up_to(question)
         try:
             reply = yield from self.strategy.read(turns, chunks)
@@ -73,7 +75,10 @@ def _underestimates(turns: list[Turn], model: Driver) -> int:
 
 
 def _limit(turns: list[Turn], model: Driver) -> int:
-    return int(model.longest_prompt / _MARGIN_FOR_AN_UNDERESTIMATE ** _underestimates(turns, model))
+    return int(
+        model.capabilities.longest_prompt
+        / _MARGIN_FOR_AN_UNDERESTIMATE ** _underestimates(turns, model)
+    )
 
 
 class _Meter:

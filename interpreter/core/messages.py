@@ -12,6 +12,17 @@ class Text(NamedTuple):
     text: str
 
 
+class Image(NamedTuple):
+    """A picture that the sandbox has made small enough for a model to look at."""
+
+    mime: str
+    data: bytes
+
+    @property
+    def text(self) -> str:
+        return ""
+
+
 class ToolCall(NamedTuple):
     """A program that the model wants run."""
 
@@ -31,7 +42,8 @@ class ToolResult(NamedTuple):
 
 class Message(NamedTuple):
     role: Role
-    parts: tuple[Text | ToolCall | ToolResult, ...]
+    parts: tuple[Text | Image | ToolCall | ToolResult, ...]
+    """A `ToolCall` is the last of an assistant's, and its result the first of the next message."""
 
     @classmethod
     def of(cls, role: Role, text: str) -> Self:

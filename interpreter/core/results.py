@@ -13,7 +13,9 @@ from interpreter.core.languages import Language
 from interpreter.core.record import Bytes, Record
 
 Status = Literal["ok", "error", "timeout", "out_of_memory", "crashed", "cancelled"]
-StopReason = Literal["answered", "max_steps", "repeated", "incomplete", "declined", "cancelled"]
+StopReason = Literal[
+    "answered", "max_steps", "out_of_time", "repeated", "incomplete", "declined", "cancelled"
+]
 
 
 class File(Record):

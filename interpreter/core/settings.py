@@ -94,9 +94,16 @@ class Settings(BaseModel):
         "http://127.0.0.1:11434", "URL", "Where Ollama runs."
     )
     allow_cloud: bool = _setting(False, "", "Permit a model that runs in a cloud.")
-    context_tokens: int = _setting(8192, "N", "The size of the model's window.", ge=512)
+    context_tokens: int | None = _setting(None, "N", "The size of the model's window.", ge=512)
+    strategy: Literal["auto", "tools", "fenced", "guided"] = _setting(
+        "auto", "NAME", "How the model is prompted: auto, tools, fenced or guided."
+    )
     instructions: str = _setting("", "TEXT", "Added to the system prompt.")
     max_steps: int = _setting(8, "N", "The most blocks to run for a question.", ge=1)
+    question_timeout: _Seconds = _setting(
+        600, "SECONDS", "After this long, the model answers from what it has found."
+    )
+    run_code: bool = _setting(True, "", "Run the model's code. Without this, it is only shown.")
     approve: Annotated[Callable[[Any], bool], AfterValidator(_check_plain)] | None = None
 
     profile: Literal["standard", "strict"] = _setting(

@@ -15,8 +15,11 @@ class SettingsDict(TypedDict, total=False):
     ollama_host: str | None
     allow_cloud: bool | None
     context_tokens: int | None
+    strategy: Literal["auto", "tools", "fenced", "guided"] | None
     instructions: str | None
     max_steps: int | None
+    question_timeout: float | None
+    run_code: bool | None
     approve: Callable[[CodeEvent], bool] | None
     profile: Literal["standard", "strict"] | None
     timeout: float | None

@@ -67,7 +67,9 @@ class Session:
 
     def context(self, question: Turn, model: Driver) -> tuple[int, int]:
         """The tokens in the model's window after this question, and the room for them."""
-        return tokens_in(self._prompter.prompt(question, model).messages), model.longest_prompt
+        return tokens_in(
+            self._prompter.prompt(question, model).messages
+        ), model.capabilities.longest_prompt
 
     def outline_old_steps(self, transcript: Transcript, cancel: threading.Event) -> None:
         """Once for each that an earlier release has stored."""

@@ -8,7 +8,37 @@ from interpreter.core.errors import ModelError
 from interpreter.core.events import NoticeEvent, TextEvent, ThinkingEvent
 from interpreter.core.messages import Message
 
+DEFAULT_WINDOW = 8192
+"""For a model whose window neither its server nor the settings state."""
 _ROOM_FOR_A_REPLY = 1024
+_SMALL_BELOW_BILLIONS = 4
+
+
+class Capabilities(NamedTuple):
+    window: int
+    """In tokens, for the prompt and the reply together."""
+    longest_prompt: int
+    """The window, less some room for the reply."""
+    tools: bool = False
+    """Whether it is trained to call tools, and its server passes such calls on."""
+    vision: bool = False
+    billions: float | None = None
+    """Of parameters."""
+
+    @property
+    def is_small(self) -> bool:
+        return self.billions is not None and self.billions < _SMALL_BELOW_BILLIONS
+
+
+class Request(NamedTuple):
+    messages: Sequence[Message]
+    """At most one system message, and then the user's and the assistant's in turn."""
+    offers_tool: bool = False
+    """Whether the tool that runs code is offered. If not, calls and results are sent as text."""
+    retry: int = 0
+    """The higher it is, the further the reply may stray from the likeliest one."""
+    is_urgent: bool = False
+    """Whether time has run out, so that the model should not think first."""
 
 
 class End(NamedTuple):
@@ -45,16 +75,11 @@ class Driver(Protocol):
         """What the setting `model` would be to get it again, once it is prepared."""
 
     @property
-    def longest_prompt(self) -> int:
-        """In tokens: the window, less some room for the reply."""
+    def capabilities(self) -> Capabilities:
+        """Once it is prepared."""
 
-    def reply(
-        self, messages: Sequence[Message], cancel: threading.Event, retry: int = 0
-    ) -> Generator[Chunk, None, None]:
-        """Stream the next reply. Setting `cancel`, or closing the generator, stops the model.
-
-        The higher `retry` is, the further the reply may stray from the likeliest one.
-        """
+    def reply(self, request: Request, cancel: threading.Event) -> Generator[Chunk, None, None]:
+        """Stream the next reply. Setting `cancel`, or closing the generator, stops the model."""
 
 
 def room_for_a_prompt(window: int) -> int:

@@ -2,7 +2,7 @@
 
 import inspect
 import threading
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
 from typing import Protocol, cast
@@ -10,10 +10,16 @@ from typing import Protocol, cast
 from interpreter.core.errors import InputError, ModelError
 from interpreter.core.events import NoticeEvent, TextEvent
 from interpreter.core.limits import LARGEST_TEXT_BYTES
-from interpreter.core.messages import Message
 from interpreter.core.text import encodable
 from interpreter.core.threads import Feed
-from interpreter.models.base import Chunk, End, room_for_a_prompt
+from interpreter.models.base import (
+    DEFAULT_WINDOW,
+    Capabilities,
+    Chunk,
+    End,
+    Request,
+    room_for_a_prompt,
+)
 
 _REMEDY = "Its `reply(request)` must be a plain method that returns a str, or yields pieces of one."
 
@@ -44,19 +50,19 @@ class Model(Protocol):
 class CustomDriver:
     name = None
 
-    def __init__(self, model: Model, context_tokens: int) -> None:
+    def __init__(self, model: Model, window: int | None) -> None:
         self._model, self._name = model, type(model).__name__
-        self.longest_prompt = room_for_a_prompt(context_tokens)
+        window = window or DEFAULT_WINDOW
+        self.capabilities = Capabilities(window, room_for_a_prompt(window))
         # The loop does not wait for a reply that it has hung up on, but the next reply does.
         self._one_at_a_time = threading.Lock()
 
     def prepare(self, cancel: threading.Event) -> Iterator[NoticeEvent]:
         return iter(())
 
-    def reply(
-        self, messages: Sequence[Message], cancel: threading.Event, retry: int = 0
-    ) -> Generator[Chunk, None, None]:
-        request = ModelRequest(messages=[message.as_dict() for message in messages], retry=retry)
+    def reply(self, asked: Request, cancel: threading.Event) -> Generator[Chunk, None, None]:
+        messages = [message.as_dict() for message in asked.messages]
+        request = ModelRequest(messages=messages, retry=asked.retry)
         feed = Feed[Chunk]("model-stream")
         try:
             yield from feed.filled_by(lambda: self._pass_on(request, feed.emit), cancel)

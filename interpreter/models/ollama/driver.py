@@ -14,7 +14,15 @@ from interpreter.core.events import NoticeEvent
 from interpreter.core.messages import Message
 from interpreter.core.settings import Settings
 from interpreter.core.threads import unless_given_up
-from interpreter.models.base import Chunk, NativeCall, TooLongError, room_for_a_prompt
+from interpreter.models.base import (
+    DEFAULT_WINDOW,
+    Capabilities,
+    Chunk,
+    NativeCall,
+    Request,
+    TooLongError,
+    room_for_a_prompt,
+)
 from interpreter.models.ollama import catalog, connection
 from interpreter.models.ollama.connection import ServerError
 from interpreter.models.ollama.stream import Part, Relay, stream_from
@@ -50,14 +58,13 @@ class OllamaDriver:
         return self._choice.name if self._choice else self._settings.model
 
     @property
-    def longest_prompt(self) -> int:
-        return room_for_a_prompt(self._window)
+    def capabilities(self) -> Capabilities:
+        billions = self._choice and self._choice.billions
+        return Capabilities(self._window, room_for_a_prompt(self._window), billions=billions)
 
-    def reply(
-        self, messages: Sequence[Message], cancel: threading.Event, retry: int = 0
-    ) -> Generator[Chunk, None, None]:
+    def reply(self, asked: Request, cancel: threading.Event) -> Generator[Chunk, None, None]:
         if choice := self._choose(cancel):
-            request = self._request(choice, messages, retry)
+            request = self._request(choice, asked.messages, asked.retry)
             with connection.explained(self._settings.ollama_host):
                 yield from stream_from(partial(self._chat, request), cancel)
 
@@ -82,7 +89,7 @@ class OllamaDriver:
     @property
     def _window(self) -> int:
         """Once a model is chosen it never changes, since Ollama would load the model again."""
-        wanted = self._settings.context_tokens
+        wanted = self._settings.context_tokens or DEFAULT_WINDOW
         return min(wanted, (self._choice and self._choice.context_tokens) or wanted)
 
     def _request(
