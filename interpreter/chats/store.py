@@ -33,6 +33,7 @@ class Options(BaseModel, frozen=True):
 
     model: str | None = None
     profile: Literal["standard", "strict"] = "standard"
+    run_code: bool = True
     asks_first: bool = False
 
 

@@ -3,6 +3,7 @@ import shutil
 import pytest
 from playwright.sync_api import Error, expect, sync_playwright
 
+from interpreter.chats.store import Options
 from tests.backends.engines.private import engine_apart
 from tests.browser.app import App
 from tests.browser.forked import start_the_parent
@@ -69,7 +70,7 @@ def app(shared_app, containers):
     yield shared_app
     for chat in shared_app.chats():
         chat.post("delete").raise_for_status()
-    shared_app.chat().post("options", model=None, profile="standard", asks_first=False)
+    shared_app.chat().post("options", **Options().model_dump())
     wait_until(lambda: not containers())
 
 

@@ -22,13 +22,18 @@ def test_stop_ends_the_code_and_the_model_and_the_chat_goes_on(ollama, tab):
     tab.answers("Still here.")
 
 
+def choose_running(tab, choice):
+    tab.page.get_by_label("Running code").click()
+    with tab.page.expect_response("**/options"):
+        tab.page.get_by_role("option", name=choice).click()
+
+
 def test_a_block_waits_to_be_approved_declined_or_edited(ollama, tab):
     ollama.say(fenced("ran = ['first']"), fenced("ran.append('second')"))
-    with tab.page.expect_response("**/options"):
-        tab.page.get_by_label("Ask before running").check()
+    choose_running(tab, "Ask before running")
     tab.ask("Go")
     tab.go_to(tab.page.url)  # the choice is still open after a reload
-    expect(tab.page.get_by_label("Ask before running")).to_be_checked()
+    expect(tab.page.get_by_label("Running code")).to_have_value("Ask before running")
     tab.button("Run it").click()
     expect(tab.messages.locator(".waiting")).to_contain_text("second")
     tab.button("Decline").click()
@@ -166,11 +171,12 @@ def test_tabbing_through_an_old_chats_pickers_changes_nothing(ollama, app, open_
     sent = []
     tab.page.on("request", lambda r: r.url.endswith("/options") and sent.append(r.post_data_json))
     tab.page.get_by_label("Model", exact=True).focus()
-    for control in ("Profile", "Ask before running"):
+    for control in ("Profile", "Running code"):
         tab.page.keyboard.press("Tab")
         expect(tab.page.get_by_label(control, exact=True)).to_be_focused()
-    with tab.page.expect_response("**/options"):
-        tab.page.keyboard.press("Space")
-    assert sent == [{"asks_first": True}]
+    tab.page.keyboard.press("Tab")
+    choose_running(tab, "Only show code")
+    assert sent == [{"run_code": False}]
+    assert old.state()["controls"]["run_code"] is False
     controls = app.chat().state()["controls"]
     assert (controls["model"], controls["profile"]) == ("other:3b", "strict")

@@ -89,7 +89,9 @@ class ChatService:
     def _load(self, chat_id: str) -> Saved:
         """A setting can make a saved chat strict. Only a pick in that chat makes it standard."""
         options, turns = self.store.load(chat_id) or Saved(self.defaults, [])
-        changes = {"model": options.model or self.defaults.model}
+        changes: dict[str, Any] = {"model": options.model or self.defaults.model}
+        if "run_code" not in options.model_fields_set:  # an earlier release has saved it
+            changes["run_code"] = self._runtime.settings.run_code
         if self._runtime.settings.profile == "strict" and chat_id not in self._profile_picked:
             changes["profile"] = "strict"
         return Saved(options.model_copy(update=changes), turns)

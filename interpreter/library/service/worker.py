@@ -179,7 +179,8 @@ class Worker:
 
     def _approve(self, _block: CodeEvent) -> bool:
         with self._lock:
-            if not self._transcript.options.asks_first:
+            options = self._transcript.options  # they may have changed since the question began
+            if options.run_code and not options.asks_first:
                 return True
             if self._cancel.is_set():
                 return False

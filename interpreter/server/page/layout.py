@@ -28,6 +28,7 @@ THEME = gr.themes.Default(
 HEAD = views.render("head.html")
 
 _PROFILES = [("Standard sandbox", "standard"), ("Strict sandbox", "strict")]
+_RUNNING = [("Run code", "run"), ("Ask before running", "ask"), ("Only show code", "show")]
 _BARE: dict[str, Any] = {"show_label": False, "container": False}
 _UNSTYLED: dict[str, Any] = {"apply_default_css": False, "js_on_load": None}
 _SNUG: dict[str, Any] = {"scale": 0, "min_width": 0}
@@ -101,9 +102,7 @@ def _options_row() -> None:
         controls: dict[str, Any] = {
             "model": gr.Dropdown([], label="Model", elem_id="model", **picker),
             "profile": gr.Dropdown(_PROFILES, label="Profile", elem_id="profile", **picker),
-            "asks_first": gr.Checkbox(
-                label="Ask before running", elem_id="asks-first", container=False, **_SNUG
-            ),
+            "running": gr.Dropdown(_RUNNING, label="Running code", elem_id="running", **picker),
         }
         gr.HTML('<div id="meter"></div>', elem_id="meter-box", min_width=0, **_UNSTYLED)
     for option, control in controls.items():

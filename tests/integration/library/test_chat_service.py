@@ -2,6 +2,7 @@
 
 import shutil
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -64,6 +65,17 @@ def test_choices_outlast_a_restart_unless_a_setting_says_otherwise(chats, tmp_pa
     with service(tmp_path, model="given") as restarted:
         options = restarted.open("b").transcript.options
     assert options == Options(model="given", profile="strict", asks_first=True)
+
+
+def test_run_code_starts_from_the_setting_and_a_chat_keeps_its_own_choice(tmp_path):
+    released = Path(__file__).parents[2] / "released/format_1/chats"
+    shutil.copytree(released, tmp_path / "chats")
+    with service(tmp_path) as chats:
+        (old,) = chats.search("", 1)
+        chats.choose(chats.open("a"), {"run_code": True})
+    with service(tmp_path, run_code=False) as chats:
+        found = [chats.open(each).transcript.options.run_code for each in ("a", "new", old.id)]
+    assert found == [True, False, False]
 
 
 def test_a_setting_does_not_make_a_strict_chat_standard(chats, tmp_path):

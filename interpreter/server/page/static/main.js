@@ -53,6 +53,12 @@ function open(chat) {
 
 const questionBox = () => byId("prompt").querySelector("textarea");
 const KEEP = { __type__: "update" };
+/** The options that each choice in the menu "Running code" stands for. */
+const RUNNING = {
+  run: { run_code: true, asks_first: false },
+  ask: { run_code: true, asks_first: true },
+  show: { run_code: false },
+};
 
 window.chatPage = {
   /** Returns what the box is to hold: a question that was not taken stays there. */
@@ -74,13 +80,15 @@ window.chatPage = {
     // Gradio also reports a picker that has only lost the focus.
     if (!shownChoices || (value ?? null) === shownChoices[option]) return;
     shownChoices[option] = value;
+    const changes = option === "running" ? RUNNING[value] : { [option]: value };
     // Otherwise the control would show a choice that the server does not have.
-    if (!(await attempt(() => send("options", { [option]: value })))) byId("sync").click();
+    if (!(await attempt(() => send("options", changes)))) byId("sync").click();
   },
   controls() {
-    const { model, models, profile, asks_first } = view.controls;
-    shownChoices = { model, profile, asks_first };
-    return [{ ...KEEP, choices: models.map((name) => [name, name]), value: model }, profile, asks_first];
+    const { model, models, profile, run_code, asks_first } = view.controls;
+    const running = !run_code ? "show" : asks_first ? "ask" : "run";
+    shownChoices = { model, profile, running };
+    return [{ ...KEEP, choices: models.map((name) => [name, name]), value: model }, profile, running];
   },
   newChat() {
     open(newChatId());
