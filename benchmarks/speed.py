@@ -22,8 +22,9 @@ from peers import Run
 from timing import Report, in_turns, milliseconds
 
 import interpreter
+from interpreter.evaluation.bundled import bundled_tasks
 from interpreter.evaluation.files import content_of
-from interpreter.evaluation.tasks import all_tasks
+from interpreter.evaluation.tasks import interleaved
 from interpreter.library.runtime import Runtime, default_manager
 from interpreter.sandbox import pool
 from interpreter.sandbox.backends.docker.engine import Engine
@@ -166,12 +167,14 @@ def questions(report: Report, _rounds: int) -> None:
     interpreter.load_model()
     shares: dict[str, list[float]] = {_READY: [], _COLD: []}
     with tempfile.TemporaryDirectory() as folder:
-        for task in [task for task in all_tasks() if len(task.prompts) == 1][::5]:
+        for task in [task for task in interleaved(bundled_tasks()) if len(task.questions) == 1][
+            ::5
+        ]:
             files = [Path(folder, name) for name in task.files]
             for file in files:
                 file.write_bytes(content_of(file.name, Runtime.from_keywords({})))
-            shares[_READY].append(share_outside(task.prompts[0], files, 2))
-            shares[_COLD].append(share_outside(task.prompts[0], files, 0))
+            shares[_READY].append(share_outside(task.questions[0], files, 2))
+            shares[_COLD].append(share_outside(task.questions[0], files, 0))
     report.add("A question's time outside the model and the code", "%", shares)
 
 

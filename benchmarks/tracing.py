@@ -3,7 +3,7 @@
     .venv/bin/python benchmarks/tracing.py --gsm8k FILE.jsonl [LOOP.jsonl ...]
 
 From GSM8K, the calculator's results stand for the output and the solution's last line for the
-answer. From the transcripts of answers.py, the right answers are used. To falsify an answer, its
+answer. From the transcripts of `eval`, the right answers are used. To falsify an answer, its
 last figure gets one of the slips that models make.
 """
 
@@ -18,7 +18,7 @@ from typing import NamedTuple
 from interpreter import Execution, Isolation
 from interpreter.agent.checks.figures import figures_in
 from interpreter.agent.checks.tracing import Sources
-from interpreter.evaluation.scoring import Log
+from interpreter.evaluation.log import Log
 
 
 class Case(NamedTuple):

@@ -4,17 +4,23 @@ import csv
 import io
 import json
 from collections.abc import Callable
+from pathlib import Path
 
-from interpreter.core.errors import SandboxError
+from interpreter.core.errors import InputError, SandboxError
 from interpreter.evaluation import data
 from interpreter.evaluation.data import Row
-from interpreter.evaluation.expectations import call_script
+from interpreter.evaluation.outputs import call_script
 from interpreter.library.conversation import conversation_in
 from interpreter.library.runtime import Runtime
 
 
-def content_of(name: str, runtime: Runtime) -> bytes:
-    return _workbook(runtime) if name == "budget.xlsx" else _WRITERS[name]()
+def content_of(file: str | Path, runtime: Runtime) -> bytes:
+    if isinstance(file, str):
+        return _workbook(runtime) if file == "budget.xlsx" else _WRITERS[file]()
+    try:
+        return file.read_bytes()
+    except OSError as error:
+        raise InputError(f"{file} cannot be read: {error.strerror}. Check the file.") from None
 
 
 def _csv(rows: list[Row], delimiter: str = ",", encoding: str = "utf-8") -> bytes:

@@ -1,6 +1,6 @@
 """The commands that set an installation up, check it and look after it."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -30,16 +30,35 @@ def doctor(context: typer.Context, as_json: flags.Json = False) -> None:
 @with_flags(*flags.MODEL, *flags.SANDBOX, "data_dir")
 def evaluate(
     context: typer.Context,
+    questions: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FOLDER", help="Ask these, not the bundled tasks. Repeatable."),
+    ] = None,
+    against: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="KEY=VALUE", help="Compare with changed settings, or with `plain`. Repeatable."
+        ),
+    ] = None,
+    half: Annotated[
+        Literal["first", "second"] | None, typer.Option(help="Only the odd or the even questions.")
+    ] = None,
+    jobs: Annotated[
+        int, typer.Option(min=1, max=256, metavar="N", help="Ask N questions at once.")
+    ] = 1,
     limit: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="Only the first N tasks.")
     ] = None,
     restart: Annotated[bool, typer.Option("--restart", help="Do finished tasks again.")] = False,
     as_json: flags.Json = False,
 ) -> None:
-    """Score a model on the bundled tasks. It shows how often it is right, and at what cost."""
+    """Score a model. It shows how often it is right, and at what cost."""
     from interpreter.cli import scores  # noqa: PLC0415
+    from interpreter.evaluation.evaluation import Evaluation, Selection  # noqa: PLC0415
 
-    report = scores.evaluate(runtime_in(context), limit, restart)
+    selection = Selection(questions or (), half, limit)
+    evaluation = Evaluation(runtime_in(context), selection, against or (), restart)
+    report = scores.evaluate(evaluation, jobs)
     if as_json:
         terminal.print_json(report)
     else:

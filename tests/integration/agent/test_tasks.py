@@ -1,16 +1,13 @@
 """Each bundled task can be solved from its files, and its check can fail."""
 
-from datetime import date
-
 import pytest
 
 import interpreter
-from interpreter.evaluation.expectations import Day, Name, Number, Response
+from interpreter.evaluation.bundled import bundled_tasks
 from interpreter.evaluation.files import content_of
-from interpreter.evaluation.tasks import all_tasks
 from interpreter.library.runtime import Runtime
 
-TASKS = {task.name: task for task in all_tasks()}
+TASKS = {task.name: task for kind in bundled_tasks() for task in kind}
 JOINED = "orders.merge(customers)"
 SOLUTIONS = {
     "clean-1": "sales.groupby('region').revenue.sum().idxmax()",
@@ -48,12 +45,23 @@ SOLUTIONS = {
     "join-3": f"{JOINED}.groupby('name').total.sum().idxmax()",
 }
 WRONG = {
-    "chart-1": "sales.groupby('product').revenue.sum().plot.bar()",
+    "chart-1": "q = sales.groupby('product').quantity.sum(); plt.bar(q.index, q.values[::-1])",
     "chart-2": "weather.plot(x='day', y='temp_c')",
-    "file-1": "staff.to_csv('seniors.csv')",
+    "file-1": "s = staff[staff.age > 50]; s.assign(name=s.name.values[::-1]).to_csv('seniors.csv')",
     "file-2": "open('regions.xlsx', 'w').write('no')",
     "file-3": "books[books.genre == 'Poetry'].to_csv('other.csv')",
 }
+
+
+def is_met(chat, name, code):
+    TASKS[name].expected.prepare(chat)
+    step = chat.execute(code)
+    assert step.status == "ok", step.error
+    usage = interpreter.Usage()
+    result = interpreter.Result(
+        answer=step.stdout, steps=[step], stop_reason="answered", usage=usage
+    )
+    return TASKS[name].expected.is_met(result, "", chat)
 
 
 def test_the_computed_answers_are_what_pandas_finds_in_the_files(chat, tmp_path):
@@ -62,42 +70,57 @@ def test_the_computed_answers_are_what_pandas_finds_in_the_files(chat, tmp_path)
         (tmp_path / name).write_bytes(content_of(name, Runtime.from_keywords({})))
         variable = chat.attach(tmp_path / name).tables[0].variable
         chat.execute(f"{name.partition('.')[0]} = {variable}")
-    chat.execute("import plotly.express as px")
+    chat.execute("import matplotlib.pyplot as plt, plotly.express as px")
 
     def passes(name, code):
-        TASKS[name].expected.prepare(chat)
-        step = chat.execute(code if name.startswith(("chart", "file")) else f"print({code})")
-        assert step.status == "ok", step.error
-        return TASKS[name].expected.is_met(Response("", step.stdout, [step], chat))
+        return is_met(chat, name, code if name.startswith(("chart", "file")) else f"print({code})")
 
     assert [name for name, code in WRONG.items() if passes(name, code)] == []
     assert [name for name, code in SOLUTIONS.items() if not passes(name, code)] == []
 
 
-@pytest.mark.parametrize(
-    ("expected", "answer", "is_right"),
-    [
-        (Number(1234.567), "In 2025, it was $1,234.57 from 60 orders, 7 late.", True),
-        (Number(1234.567), "1,235", True),
-        (Number(1234.567), "1,230", False),
-        (Number(5.911), "6", False),
-        (Number(17), "17.4", False),
-        (Number(17), "11 12 17 19 23", False),
-        (Number(17, "javascript"), "17", False),
-        (Name("East", ["West"]), "The east, ahead of the West.", True),
-        (Name("East", ["West"]), "West, then East.", False),
-        (Name("East", ["West"]), "At least one.", False),
-        (Day(date(2028, 2, 19)), "February 19th, 2028", True),
-        (Day(date(2028, 2, 9)), "19 February 2028", False),
-    ],
-)
-def test_what_counts_as_right(expected, answer, is_right):
-    with interpreter.Conversation() as chat:
-        assert expected.is_met(Response("In 2025?", answer, [], chat)) == is_right
+# Each draws the series `s`.
+DRAWINGS = {
+    "chart-1": (
+        "sales.groupby('product').quantity.sum().sort_values()",
+        "plt.bar(s.index, s.values)",
+        "plt.bar(range(5), s.values); plt.xticks(range(5), s.index)",
+        "s.plot.barh()",
+        "s.plot()",
+        "s.plot.pie()",
+        "plt.pie(s.values); plt.legend(s.index)",
+        "sns.barplot(x=s.index, y=s.values, hue=s.index)",
+        "px.bar(x=s.index, y=s.values, color=s.index).show()",
+        "px.bar(y=s.index, x=s.values).show()",
+        "px.pie(names=s.index, values=s.values).show()",
+    ),
+    "chart-2": (
+        "weather[weather.city == 'Bergen'].set_index('day').temp_c",
+        "s.plot()",
+        "plt.plot(s.index, s.values)",
+        "plt.plot(s.index.astype(str), s.values)",
+        "s.set_axis(s.index.astype(str)).plot()",
+        "px.line(x=s.index, y=s.values).show()",
+    ),
+    "chart-3": (
+        "sales.set_index('date').revenue.resample('ME').sum()",
+        "s.plot()",
+        "s.to_period('M').plot()",
+        "s.to_period('M').plot.bar()",
+        "plt.plot(s.index.month, s.values)",
+        "plt.plot(s.index.month_name(), s.values)",
+        "s.set_axis(s.index.strftime('%b %Y')).plot()",
+    ),
+}
 
 
-def test_every_kind_of_task_is_among_both_the_held_out_and_the_others():
-    held_out, seen = (
-        {t.kind for t in TASKS.values() if t.held_out is each} for each in (True, False)
-    )
-    assert held_out == seen
+@pytest.mark.slow
+@pytest.mark.parametrize("name", DRAWINGS)
+def test_a_chart_is_right_however_it_is_drawn_and_wrong_if_it_is_reversed(chat, name):
+    (file,), (series, *drawings) = TASKS[name].files, DRAWINGS[name]
+    chat.attach((file, content_of(file, Runtime.from_keywords({}))))
+    chat.execute("import matplotlib.pyplot as plt, plotly.express as px, seaborn as sns")
+    chat.execute(f"{file.partition('.')[0]} = df; s = {series}")
+    assert [code for code in drawings if not is_met(chat, name, code)] == []
+    chat.execute("s[:] = s.values[::-1].copy()")
+    assert [code for code in drawings if is_met(chat, name, code)] == []

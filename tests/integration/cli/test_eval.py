@@ -1,10 +1,16 @@
 import json
+import signal
+import subprocess
 
 import pytest
 
+from interpreter.evaluation.plain import plain_loop
+from interpreter.evaluation.questions import read_folders
+from interpreter.evaluation.runner import score_all
+from interpreter.library.runtime import Runtime
 from tests.integration.cli.test_commands import command
 from tests.scripted_ollama import Reply
-from tests.support import fenced
+from tests.support import COMMAND, fenced, heed_ctrl_c, wait_until
 
 pytestmark = pytest.mark.usefixtures("containers")
 BEST_REGION = fenced("print(df.groupby('region')['revenue'].sum().idxmax())")
@@ -50,3 +56,47 @@ def test_bad_input_is_refused_before_the_model_is_asked(ollama, tmp_path):
     unwritable = command("eval", "--data-dir", tmp_path / "file")
     assert (unwritable.returncode, "set data_dir" in unwritable.stderr) == (2, True)
     assert not ollama.chats
+
+
+@pytest.fixture
+def folder(tmp_path):
+    (folder := tmp_path / "own").mkdir()
+    (folder / "fares.csv").write_text("Fares of 2025,\nzone,fare\nA,3\nB,5\n")
+    lines = [
+        {"question": "What do the fares add up to?", "file": "fares.csv", "answer": 8},
+        {"question": "Which letter comes first?", "answer": "A"},
+    ]
+    (folder / "questions.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    return folder
+
+
+def test_own_questions_against_the_plain_loop_which_gets_none_of_our_help(ollama, folder):
+    ollama.say(fenced("print(df.fare.sum())"), "Answer: 8")
+    ollama.say(fenced("pd.read_csv('fares.csv')['fare']") + "It is 8.", "Answer: 3")
+    done = command("eval", "--questions", folder, "--against", "plain", "--limit", 1)
+    assert "1/2 own-1, scripted:7b: right" in done.stderr
+    assert "Only scripted:7b was right on 1, and only scripted:7b (plain) on 0." in done.stdout
+    assert "The difference is +100 points" in done.stdout
+    assert all("like this: Answer: ..." in ollama.told(number) for number in (0, 2))
+    assert "Unnamed: 1" in ollama.told(2)
+    assert ollama.told(3).endswith("\nKeyError: 'fare'")
+    assert "It is 8" not in ollama.chats[3]["messages"][-2]["content"]
+
+
+@pytest.mark.slow
+def test_a_prompt_that_does_not_fit_is_wrong_and_the_run_goes_on(ollama, folder):
+    ollama.say(Reply("the input exceeds the context length", status=400), "Answer: A")
+    runtime = Runtime.from_keywords({})
+    first, second = score_all(read_folders([folder]), runtime, folder / "log", plain_loop)
+    assert (first.right, "does not fit" in first.warnings[0], second.right) == (False, True, True)
+
+
+@pytest.mark.slow
+def test_jobs_are_asked_at_once_and_ctrl_c_leaves_them_unscored(ollama, folder, tmp_path):
+    ollama.say(*[Reply("Answer: 1", ending="hang")] * 2)
+    arguments = [*COMMAND, "eval", "--questions", folder, "--jobs", "2"]
+    with subprocess.Popen(arguments, preexec_fn=heed_ctrl_c) as run:
+        wait_until(lambda: len(ollama.chats) == 2)
+        run.send_signal(signal.SIGINT)
+        assert run.wait(60) == 130
+    assert [log.read_text() for log in tmp_path.glob("evaluations/*")] == [""]
