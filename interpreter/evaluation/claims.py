@@ -17,9 +17,9 @@ _REMARK = re.compile(r"(?<=\S) \((?![^()]*\bor\b)[^()]*\)")
 _PREPOSITIONS = {"in", "for", "of", "on", "at", "after", "before", "over", "from", "to", "the"}
 _LINKS = {"is", "are", "was", "were", "be", "or", "and"}
 _DAY = re.compile(
-    r"\b(?:\d{4}-\d\d-\d\d|\d\d? [A-Za-z]{3,9} \d{4}|[A-Za-z]{3,9} \d\d? \d{4})(?!\d)"
+    r"\b(?:\d{4}[-/]\d\d[-/]\d\d|\d\d? [A-Za-z]{3,9} \d{4}|[A-Za-z]{3,9} \d\d? \d{4})(?!\d)"
 )
-_DAY_FORMATS = "%Y-%m-%d", "%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y"
+_DAY_FORMATS = "%Y-%m-%d", "%Y/%m/%d", "%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y"
 # What may come before and after a name without making it part of a longer one, or of a list.
 _BEFORE_A_NAME = re.compile(
     r"(?:|.*(?:\b(?:is|are|was|were|be|[a-z]+ (?:in|at|by|for|to|on|called|named)) |[:=] ?))"

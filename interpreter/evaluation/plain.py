@@ -16,7 +16,7 @@ from interpreter.core.messages import Message
 from interpreter.core.results import Execution, Result, StopReason, Usage
 from interpreter.core.text import fenced, listed, shorten
 from interpreter.evaluation.scoring import Trial
-from interpreter.models.base import Driver, End, Request
+from interpreter.models.base import Driver, End, Request, TooLongError
 
 _SYSTEM = (
     "You are a data analyst. Work out answers by running code: reply with one ```python block "
@@ -47,15 +47,21 @@ def plain_loop(trial: Trial) -> list[Result]:
 
 def _answer(prompt: str, messages: list[Message], model: Driver, trial: Trial) -> Result:
     steps: list[Execution] = []
+    ending: StopReason
     read = written = 0
     started, sandbox_seconds = time.monotonic(), 0.0
     while True:
         messages.append(Message.of("user", prompt))
-        reply, tokens = _reply(messages, model, trial, has_run=bool(steps))
+        try:
+            reply, tokens = _reply(messages, model, trial, has_run=bool(steps))
+        except TooLongError as error:  # caught here, so that the steps and their cost are kept
+            reply, ending, warnings = "", "incomplete", [str(error)]
+            break
         messages.append(Message.of("assistant", reply))
         read, written = read + tokens[0], written + tokens[1]
         block = _block_in(reply, has_run=bool(steps))
         if not block or len(steps) == trial.runtime.settings.max_steps:
+            ending, warnings = "max_steps" if block else "answered", []
             break
         before = time.monotonic()
         steps.append(_without_hints(trial.conversation.execute(*block)))
@@ -67,8 +73,7 @@ def _answer(prompt: str, messages: list[Message], model: Driver, trial: Trial) -
         model_seconds=time.monotonic() - started - sandbox_seconds,
         sandbox_seconds=sandbox_seconds,
     )
-    ending: StopReason = "max_steps" if block else "answered"
-    return Result(answer=reply, steps=steps, stop_reason=ending, usage=usage)
+    return Result(answer=reply, steps=steps, stop_reason=ending, warnings=warnings, usage=usage)
 
 
 def _reply(

@@ -10,10 +10,11 @@ from typing import Annotated
 from pydantic import ConfigDict, Field, ValidationError
 
 from interpreter.agent.checks.figures import figures_in
+from interpreter.agent.parsing.fences import lines_of
 from interpreter.core import inputs
 from interpreter.core.errors import InputError
 from interpreter.core.record import Record
-from interpreter.core.text import decode_text, line_pieces
+from interpreter.core.text import decode_text
 from interpreter.evaluation.claims import day_in
 from interpreter.evaluation.expectations import Answer, Day, Name, Number, Numbers
 from interpreter.evaluation.tasks import Half, Task, interleaved
@@ -46,7 +47,7 @@ def read_folders(folders: Iterable[str | Path], half: Half | None = None) -> lis
 
 
 def _read_folder(folder: Path) -> list[list[Task]]:
-    files = sorted(folder.glob("*.jsonl"))
+    files = sorted(folder.glob("[!.]*.[jJ][sS][oO][nN][lL]"))
     if not files:
         cause = "has no .jsonl file" if folder.is_dir() else "is not a folder"
         raise InputError(
@@ -67,7 +68,7 @@ def _read_file(file: Path, prefix: str) -> list[Task]:
     except UnicodeError:
         raise InputError(f"{file} is not UTF-8 text. Save it as UTF-8.") from None
     tasks = []
-    for number, line in enumerate(line_pieces(text), 1):
+    for number, line in enumerate(lines_of(text), 1):
         try:
             tasks += [_task(line, file.parent, prefix, number)] if line.strip() else []
         except InputError as error:
@@ -114,6 +115,8 @@ def _expected(line: _Line) -> Answer:
             'It needs either an "answer", which is a number or a text, or "answers", '
             'such as {"mean": 3.5, "median": 3}. Give one of the two.'
         )
+    if re.fullmatch(r"\d\d?([./-])\d\d?\1\d{4}", label):
+        raise InputError(f"{label} does not say which part is the month. Write it as YYYY-MM-DD.")
     for figure in figures_in(label):
         around = label[: figure.start] + label[figure.end :]
         if (

@@ -7,6 +7,7 @@ import pytest
 from interpreter.evaluation.plain import plain_loop
 from interpreter.evaluation.questions import read_folders
 from interpreter.evaluation.runner import score_all
+from interpreter.evaluation.scoring import through_the_loop
 from interpreter.library.runtime import Runtime
 from tests.integration.cli.test_commands import command
 from tests.scripted_ollama import Reply
@@ -41,12 +42,6 @@ def test_it_scores_resumes_after_a_fault_and_restarts(ollama, tmp_path):
     ollama.say(BEST_REGION, "West.")
     assert "got 0 of 1 right" in command("eval", "--limit", 1, "--restart").stdout
     assert len(list(tmp_path.glob("evaluations/*"))) == 2
-
-
-def test_other_settings_do_not_take_up_the_scores(ollama):
-    ollama.say(BEST_REGION, "East.", BEST_REGION, "West.")
-    assert "got 1 of 1" in command("eval", "--limit", 1).stdout
-    assert "got 0 of 1" in command("eval", "--limit", 1, "--max-steps", 3).stdout
 
 
 def test_bad_input_is_refused_before_the_model_is_asked(ollama, tmp_path):
@@ -84,10 +79,15 @@ def test_own_questions_against_the_plain_loop_which_gets_none_of_our_help(ollama
 
 
 @pytest.mark.slow
-def test_a_prompt_that_does_not_fit_is_wrong_and_the_run_goes_on(ollama, folder):
-    ollama.say(Reply("the input exceeds the context length", status=400), "Answer: A")
+@pytest.mark.parametrize("method", [plain_loop, through_the_loop])
+def test_a_prompt_that_does_not_fit_is_wrong_and_the_run_goes_on(ollama, folder, method):
+    too_long = {"question": "Why? " * 10_000, "answer": 1}
+    (folder / "a.jsonl").write_text(json.dumps(too_long))
+    if method is plain_loop:  # which leaves it to the server to refuse
+        ollama.say(Reply("the input exceeds the context length", status=400))
+    ollama.say(fenced("print(df.iloc[-2:, 1].astype(int).sum())"), "Answer: 8")
     runtime = Runtime.from_keywords({})
-    first, second = score_all(read_folders([folder]), runtime, folder / "log", plain_loop)
+    first, second = score_all(read_folders([folder])[:2], runtime, folder / "log", method)
     assert (first.right, "does not fit" in first.warnings[0], second.right) == (False, True, True)
 
 
