@@ -26,7 +26,7 @@ _BEFORE_A_NAME = re.compile(
     r"(?:[Tt]he )?"
 )
 _AFTER_A_NAME = re.compile(
-    r"(?: (?!(?:or|and|of)\b)[a-z]+|, (?:with|which|who|at|in|it|he|she|they|there|because)) \w"
+    r"(?: (?!(?:or|and|of)\b)[a-z]+|, (?:with|which|who|at|in|it|he|she|they|there|the|because)) \w"
 )
 _CLAUSE_BREAK = re.compile(r"[;,.] |\b(?:or|and|but|while)\b")
 
@@ -35,6 +35,8 @@ class _Stated(NamedTuple):
     number: Decimal
     lead: str
     """The text between the number before it and this one."""
+    trail: str
+    """That between this one and the next."""
 
 
 def final_number(line: str, question: str = "") -> Decimal | None:
@@ -47,8 +49,11 @@ def final_number(line: str, question: str = "") -> Decimal | None:
 
 def named_numbers(line: str, names: Sequence[str], question: str = "") -> dict[str, Decimal]:
     """Numbers that have none of the names go in order to those left, if they are as many."""
+    numbers = _stated(line, question)
+    if len(names) > 1 and _names_come_after(numbers, names):
+        numbers = [stated._replace(lead=stated.trail) for stated in numbers]
     entries: list[_Stated] = []
-    for stated in _stated(line, question):
+    for stated in numbers:
         follows_a_name = entries and _has_a_name(entries[-1].lead, names)
         if follows_a_name and not _has_a_name(stated.lead, names):
             stated = stated._replace(lead=entries.pop().lead)  # a later candidate for that name
@@ -114,13 +119,22 @@ def _only_describes(rest: str, question: str) -> bool:
 
 
 def _folded(text: str) -> str:
-    """Without accents, quotation marks and a full stop."""
+    """Without accents, quotation marks, a list's brackets and a full stop."""
     letters = (c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
-    return " ".join(re.sub("[\"'‘’“”]", "", "".join(letters)).split()).removesuffix(".")
+    return " ".join(re.sub("[\"'‘’“”]", "", "".join(letters)).split()).strip("[].!")
 
 
 def _upheld(found: Iterable[re.Match[str]]) -> Iterator[re.Match[str]]:
-    return (each for each in found if not _DISMISSAL.search(each.string[: each.start()]))
+    return (each for each in found if not _is_dismissed(each.string, each.start()))
+
+
+def _is_dismissed(line: str, start: int) -> bool:
+    return bool(_DISMISSAL.search(_just_before(line, start)))
+
+
+def _just_before(line: str, start: int) -> str:
+    """A few words, since a model that is stuck may write a line of thousands of numbers."""
+    return line[max(start - 40, 0) : start]
 
 
 def _stated(line: str, question: str) -> list[_Stated]:
@@ -128,13 +142,12 @@ def _stated(line: str, question: str) -> list[_Stated]:
     if any(figures_in(bare := _REMARK.sub("", line))):
         line = bare
     line = re.sub(r"(?<![\d/.])(\d{1,9})/([1-9]\d{0,8})(?![\d/]|\.\d)", _quotient, line)
-    figures = [f for f in figures_in(line) if f.readings and not _DISMISSAL.search(line[: f.start])]
+    figures = [f for f in figures_in(line) if f.readings and not _is_dismissed(line, f.start)]
     results = [figure for figure in figures if not _is_context(figure, line, question)]
-    stated, end = [], 0
-    for figure in results or figures:
-        stated.append(_Stated(figure.readings[0], line[end : figure.start]))
-        end = figure.end
-    return stated
+    figures = results or figures
+    ends, starts = [0, *(f.end for f in figures)], [*(f.start for f in figures), len(line)]
+    gaps = [line[end:start] for end, start in zip(ends, starts, strict=True)]
+    return [_Stated(f.readings[0], *gaps[at : at + 2]) for at, f in enumerate(figures)]
 
 
 def _quotient(fraction: re.Match[str]) -> str:
@@ -145,11 +158,18 @@ def _is_context(figure: Figure, line: str, question: str) -> bool:
     """As 2019 is in "34.65 in 2019" if the question has it, and in "mean 2019 = 34.65"."""
     if re.match(r" ?=|: ", line[figure.end :]):
         return True
-    before = re.search(r"(\w+) \W?$", line[: figure.start].lower())
+    before = re.search(r"(\w+) \W?$", _just_before(line, figure.start).lower())
     if not before or before[1] in _LINKS:
         return False
     is_asked = any(figure.readings == asked.readings for asked in figures_in(question))
     return is_asked and (before[1] in _PREPOSITIONS or before[0] + figure.text in question.lower())
+
+
+def _names_come_after(numbers: list[_Stated], names: Sequence[str]) -> bool:
+    """As in "7 cats and 6 dogs"."""
+    return all(_meant(each.trail, names)[0] for each in numbers) and not any(
+        _has_a_name(first.lead, names) for first in numbers[:1]
+    )
 
 
 def _has_a_name(lead: str, names: Sequence[str]) -> bool:

@@ -96,8 +96,8 @@ CASES = [
     ),
     (
         named(age_male=30, age_female=40),
-        ["Answer: age_female = 40, age_male = 30"],
-        ["Answer: age_female = 30, age_male = 40"],
+        ["Answer: age_female = 40, age_male = 30", "Answer: 40 if female and 30 if male"],
+        ["Answer: age_female = 30, age_male = 40", "Answer: 30 if female and 40 if male"],
     ),
     (
         Name("West", REGIONS),
@@ -113,6 +113,7 @@ CASES = [
         Name("Porto"),
         [
             "Answer: porto",
+            "Answer: ['Porto']",
             'Answer: "Pôrto".',
             "Answer: Porto (12 days)",
             "Answer: The wettest city is Porto.",
@@ -129,6 +130,7 @@ CASES = [
             "Answer: Oporto",
             "Answer: Bishop of Porto",
             "Answer: Porto, Kyiv",
+            "Answer: ['Porto', 'Kyiv']",
             "Answer: Porto or Kyiv",
             "Answer: It is not Porto",
             "Answer: Porto is not the one",
