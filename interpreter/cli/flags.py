@@ -31,7 +31,12 @@ Overwrite = Annotated[
     bool, typer.Option("--overwrite", help="Replace files there, rather than number the new ones.")
 ]
 
-MODEL = "model", "ollama_host", "allow_cloud", "context_tokens", "instructions", "max_steps"
+SERVER = "model", "base_url", "ollama_host", "allow_cloud"
+MODEL = (
+    *SERVER,
+    *("context_tokens", "reply_tokens", "thinking", "temperature", "vision", "strategy"),
+    *("instructions", "max_steps", "question_timeout", "run_code"),
+)
 SANDBOX = "profile", "timeout", "memory", "cpus", "pids", "image", "runtime"
 STATE = "fresh", "idle_timeout"
 POOL = "pool_size", "max_sandboxes"
@@ -83,7 +88,11 @@ def refuse_flags_of_the_chat(context: typer.Context, name: str) -> None:
 def _flag(name: str) -> Any:
     """Its value is passed on as text, for the settings to judge."""
     field = Settings.model_fields[name]
-    spellings = f"--{name.replace('_', '-')}", *_SHORT.get(name, ())
+    is_a_switch = field.annotation in (bool, bool | None)
+    spelling = f"--{name.replace('_', '-')}"
+    if is_a_switch and field.default is not False:
+        spelling += f"/--no{spelling[1:]}"
+    spellings = spelling, *_SHORT.get(name, ())
     option = typer.Option(*spellings, metavar=field.title or None, help=field.description)
-    kind: Any = bool if field.annotation is bool else str
+    kind: Any = bool if is_a_switch else str
     return Annotated[kind | None, option]

@@ -8,12 +8,21 @@ from collections.abc import Callable, Mapping
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal
-from urllib.parse import urlsplit
 
 import platformdirs
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    SecretStr,
+    ValidationError,
+    ValidationInfo,
+)
 from pydantic_core import ErrorDetails
 
+from interpreter.core.addresses import parse_base_url, parse_ollama_host
 from interpreter.core.errors import InputError
 from interpreter.core.limits import LONGEST_TIMEOUT_SECONDS, MIB
 from interpreter.core.text import decode_text
@@ -22,6 +31,7 @@ from interpreter.core.version import APP_NAME
 _SMALLEST_MEMORY_MIB = 128
 _LARGEST_MEMORY_MIB = 1024 * 1024
 _MOST_SANDBOXES = 256
+_MAY_HOLD_A_KEY = "api_key", "base_url", "ollama_host"
 
 
 def _parse_memory(value: object) -> int:
@@ -35,20 +45,18 @@ def _parse_memory(value: object) -> int:
     return mebibytes * MIB
 
 
-def _parse_address(value: str) -> str:
-    """Spell an address out by Ollama's rules: only a bare host means port 11434."""
-    bare = "://" not in value
-    try:
-        parts = urlsplit(f"http://{value.strip()}" if bare else value.strip())
-        port = parts.port or (11434 if bare else {"https": 443}.get(parts.scheme, 80))
-        if parts.scheme not in ("http", "https") or re.search(r"[\s@]", parts.netloc):
-            raise ValueError(value)
-    except ValueError:
-        raise ValueError("Input should be an address such as http://127.0.0.1:11434") from None
-    # OLLAMA_HOST also tells the server where to listen, so it is often the "any" address.
-    host = "127.0.0.1" if parts.hostname in (None, "0.0.0.0", "::") else parts.hostname
-    host = f"[{host}]" if ":" in str(host) else host
-    return f"{parts.scheme}://{host}:{port}{parts.path.rstrip('/')}"
+def _check_key(value: SecretStr) -> SecretStr | None:
+    """Anything else could not be sent, and the HTTP client's complaint would quote it."""
+    key = value.get_secret_value().strip()
+    if not re.fullmatch(r"[!-~]*", key):
+        raise ValueError("Input should be the key alone, in ASCII and without spaces")
+    return SecretStr(key) if key else None
+
+
+def _check_model(value: str, others: ValidationInfo) -> str:
+    """Servers other than Ollama often name a model by its path."""
+    is_a_path = others.data.get("base_url") and value.isprintable() and 0 < len(value) <= 1000
+    return value if is_a_path else _check_name(value)
 
 
 def _check_name(value: str) -> str:
@@ -87,14 +95,27 @@ _Seconds = Annotated[float, Field(gt=0, le=LONGEST_TIMEOUT_SECONDS, allow_inf_na
 class Settings(BaseModel):
     """Every setting. A limit that is None comes from the profile."""
 
-    model_config = ConfigDict(frozen=True)
+    model_config = ConfigDict(frozen=True, hide_input_in_errors=True)
 
-    model: _Name | None = _setting(None, "NAME", "The Ollama model to ask.")
-    ollama_host: Annotated[str, AfterValidator(_parse_address)] = _setting(
+    base_url: Annotated[str, AfterValidator(parse_base_url)] | None = _setting(
+        None, "URL", "An OpenAI-compatible server, in place of Ollama."
+    )
+    api_key: Annotated[SecretStr, AfterValidator(_check_key)] | None = None
+    """Never a flag: other users of the machine can read a command line."""
+    model: Annotated[str, AfterValidator(_check_model)] | None = _setting(
+        None, "NAME", "The model to ask."
+    )
+    ollama_host: Annotated[str, AfterValidator(parse_ollama_host)] = _setting(
         "http://127.0.0.1:11434", "URL", "Where Ollama runs."
     )
     allow_cloud: bool = _setting(False, "", "Permit a model that runs in a cloud.")
     context_tokens: int | None = _setting(None, "N", "The size of the model's window.", ge=512)
+    reply_tokens: int | None = _setting(None, "N", "The longest reply, with its thinking.", ge=16)
+    thinking: bool | None = _setting(None, "", "Have the model think before it replies.")
+    temperature: float | None = _setting(
+        None, "N", "How freely the model writes, from 0 to 2.", ge=0, le=2
+    )
+    vision: bool | None = _setting(None, "", "Show the model pictures and its own charts.")
     strategy: Literal["auto", "tools", "fenced", "guided"] = _setting(
         "auto", "NAME", "How the model is prompted: auto, tools, fenced or guided."
     )
@@ -206,4 +227,5 @@ def _unknown_setting(name: str, origin: str) -> str:
 def _bad_value(bad: ErrorDetails, origins: Mapping[str, str]) -> str:
     name = str(bad["loc"][0])
     remedy = bad["msg"].removeprefix("Value error, ").replace("Input should", "It should")
-    return f"Bad setting {name}={bad['input']!r} in {origins[name]}. {remedy}."
+    value = "" if name in _MAY_HOLD_A_KEY else f"={bad['input']!r}"
+    return f"Bad setting {name}{value} in {origins[name]}. {remedy}."

@@ -11,10 +11,16 @@ from interpreter.models.custom import Model
 class SettingsDict(TypedDict, total=False):
     """Every setting. One that is left out, or None, comes from the environment or the file."""
 
+    base_url: str | None
+    api_key: str | None
     model: str | Model | None
     ollama_host: str | None
     allow_cloud: bool | None
     context_tokens: int | None
+    reply_tokens: int | None
+    thinking: bool | None
+    temperature: float | None
+    vision: bool | None
     strategy: Literal["auto", "tools", "fenced", "guided"] | None
     instructions: str | None
     max_steps: int | None

@@ -12,6 +12,7 @@ from interpreter.core.diagnosis import Cleanup, Diagnosis, Finding
 from interpreter.core.version import __version__
 from interpreter.library.blocking import OnProgress, drain
 from interpreter.library.keywords import SettingsDict
+from interpreter.models import select
 
 if TYPE_CHECKING:
     from interpreter.library.runtime import Runtime
@@ -44,31 +45,26 @@ def build_image(
 
 
 def list_models(**settings: Unpack[SettingsDict]) -> list[str]:
-    """The names of the installed models that can chat. The first is used if `model` is not set."""
-    from interpreter.models.ollama.catalog import chat_models
-
-    return chat_models(_runtime(settings).settings)
+    """The names of the server's models that can chat. The first is used if `model` is not set."""
+    return select.server_for(_runtime(settings).settings).models()
 
 
 def pull_model(
     name: str | None = None, *, on_progress: OnProgress = None, **settings: Unpack[SettingsDict]
 ) -> None:
     """Download a model into Ollama: this one, else the one in the settings, else the default."""
-    from interpreter.models.ollama.pull import pull
-
-    drain(pull(_runtime(settings).settings.changed(model=name or None)), on_progress)
+    server = select.server_for(_runtime(settings).settings.changed(model=name or None))
+    drain(server.pull(), on_progress)
 
 
 def load_model(name: str | None = None, **settings: Unpack[SettingsDict]) -> None:
-    """Have Ollama load a model now, so that the first question need not wait for that."""
-    from interpreter.models.ollama.driver import OllamaDriver
-
-    OllamaDriver(_runtime(settings).settings.changed(model=name or None)).load()
+    """Have the server load a model now, so that the first question need not wait for that."""
+    select.load_model(_runtime(settings).settings.changed(model=name or None))
 
 
 def diagnose(*, on_progress: OnProgress = None, **settings: Unpack[SettingsDict]) -> Diagnosis:
     """Check the services, prove a sandbox and try to break its limits. A failure is a finding."""
-    from interpreter.models.ollama import diagnose as model
+    from interpreter.models import diagnose as model
     from interpreter.sandbox import diagnose as sandbox
 
     runtime = _runtime(settings)
@@ -78,7 +74,7 @@ def diagnose(*, on_progress: OnProgress = None, **settings: Unpack[SettingsDict]
             found.append(item)
         elif on_progress:
             on_progress(item)
-    if runtime.custom_model is None:  # the caller's own needs no Ollama
+    if runtime.custom_model is None:  # the caller's own needs no server
         found += model.examine(runtime.settings)
     return Diagnosis(
         ok=all(finding.ok for finding in found),

@@ -10,7 +10,8 @@ from interpreter.core.events import NoticeEvent
 from interpreter.core.settings import Settings, load_settings
 from interpreter.core.threads import after_fork
 from interpreter.models.base import Driver
-from interpreter.models.custom import CustomDriver, Model, checked_model
+from interpreter.models.custom import Model, checked_model
+from interpreter.models.select import driver_for
 from interpreter.sandbox.limiter import Share
 from interpreter.sandbox.manager import Manager
 from interpreter.sandbox.provider import Provider
@@ -28,6 +29,8 @@ class Runtime:
     """It has the pools and the limiter."""
     share: Share | None = None
     """A cap on this runtime's conversations that hold a sandbox."""
+    warns_of_remote_models: bool = True
+    """False for a front end that says so all the time, and not with an answer."""
 
     @classmethod
     def from_keywords(cls, keywords: Mapping[str, object]) -> Self:
@@ -40,11 +43,7 @@ class Runtime:
         return replace(self, settings=self.settings.changed(**changes))
 
     def model(self) -> Driver:
-        if self.custom_model is not None:
-            return CustomDriver(self.custom_model, self.settings.context_tokens)
-        from interpreter.models.ollama.driver import OllamaDriver  # noqa: PLC0415
-
-        return OllamaDriver(self.settings)
+        return driver_for(self.settings, self.custom_model, self.warns_of_remote_models)
 
     def provider(self) -> Provider:
         return Provider(self.settings, self.manager)

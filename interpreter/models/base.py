@@ -10,7 +10,7 @@ from interpreter.core.messages import Message
 
 DEFAULT_WINDOW = 8192
 """For a model whose window neither its server nor the settings state."""
-_ROOM_FOR_A_REPLY = 1024
+TOOL_NAME = "run_code"
 _SMALL_BELOW_BILLIONS = 4
 
 
@@ -51,10 +51,13 @@ class End(NamedTuple):
 
 
 class NativeCall(NamedTuple):
-    """A tool call that the model's server has parsed."""
+    """A tool call that the model's server has parsed. Nothing but calls and `End` follows it."""
 
     name: str
     arguments: object
+
+
+MALFORMED_CALL = NativeCall("", None)
 
 
 class TooLongError(ModelError):
@@ -65,7 +68,7 @@ Chunk = TextEvent | ThinkingEvent | NoticeEvent | NativeCall | End
 
 
 class Driver(Protocol):
-    """Ollama has one, and a caller's own `Model` is wrapped in one."""
+    """A server's model has one, and a caller's own `Model` is wrapped in one."""
 
     def prepare(self, cancel: threading.Event) -> Iterator[NoticeEvent]:
         """Make sure that the model can be used, or raise ModelError, unless that is cancelled."""
@@ -82,5 +85,6 @@ class Driver(Protocol):
         """Stream the next reply. Setting `cancel`, or closing the generator, stops the model."""
 
 
-def room_for_a_prompt(window: int) -> int:
-    return window - min(_ROOM_FOR_A_REPLY, window // 4)
+def room_for_a_reply(window: int, thinks: bool = False) -> int:
+    """The tokens that a prompt leaves free."""
+    return min(window // 4, 16_384 if thinks else min(max(window // 8, 1024), 4096))

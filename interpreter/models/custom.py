@@ -18,7 +18,7 @@ from interpreter.models.base import (
     Chunk,
     End,
     Request,
-    room_for_a_prompt,
+    room_for_a_reply,
 )
 
 _REMEDY = "Its `reply(request)` must be a plain method that returns a str, or yields pieces of one."
@@ -37,7 +37,7 @@ class ModelRequest:
 
 
 class Model(Protocol):
-    """Anything with this method can be passed as `model`, in place of an Ollama model's name."""
+    """Anything with this method can be passed as `model`, in place of a model's name."""
 
     def reply(self, request: ModelRequest, /) -> str | Iterable[str]:
         """Return the reply, in Markdown, or yield it in pieces.
@@ -53,7 +53,7 @@ class CustomDriver:
     def __init__(self, model: Model, window: int | None) -> None:
         self._model, self._name = model, type(model).__name__
         window = window or DEFAULT_WINDOW
-        self.capabilities = Capabilities(window, room_for_a_prompt(window))
+        self.capabilities = Capabilities(window, window - room_for_a_reply(window))
         # The loop does not wait for a reply that it has hung up on, but the next reply does.
         self._one_at_a_time = threading.Lock()
 
@@ -106,7 +106,7 @@ def checked_model(model: object) -> Model | None:
     reply = getattr(model, "reply", None)
     if isinstance(model, type) or not callable(reply):
         raise InputError(
-            f"Bad setting model={model!r:.100}. It should be the name of an Ollama model, "
+            f"Bad setting model={model!r:.100}. It should be the name of a model, "
             "or an object (not a class) with a `reply(request)` method."
         )
     if inspect.iscoroutinefunction(reply) or inspect.isasyncgenfunction(reply):

@@ -1,4 +1,4 @@
-"""Watches Docker and Ollama, so that the page can say what is wrong, and when it is over."""
+"""Watches Docker and the model's server, so that the page can say what is wrong at the moment."""
 
 import contextlib
 import threading
@@ -10,8 +10,7 @@ from interpreter.core.errors import InterpreterError, IsolationError
 from interpreter.core.events import NoticeEvent
 from interpreter.library.conversation import conversation_in
 from interpreter.library.runtime import Runtime
-from interpreter.models.ollama.catalog import chat_models, stands_for
-from interpreter.models.ollama.driver import OllamaDriver
+from interpreter.models.select import load_model, server_for
 
 _SECONDS_BETWEEN_LOOKS = 3
 _SECONDS_AFTER_A_COSTLY_FAILURE = 30
@@ -21,9 +20,10 @@ _SECONDS_AT_REST = 0.2
 
 class Health:
     def __init__(self, runtime: Runtime) -> None:
+        self.server = server_for(runtime.settings)
         self.models: list[str] | None = None
-        """None while Ollama has not said."""
-        self.ollama_problem: str | None = None
+        """None while the server has not said."""
+        self.server_problem: str | None = None
         self.docker_problem: str | None = None
         self.building: NoticeEvent | None = None
         self._proofs: dict[str, Isolation] = {}
@@ -34,7 +34,7 @@ class Health:
 
     def start(self, model: str | None) -> None:
         """`model` is the one that a new chat would ask."""
-        for look in (self.look_at_ollama, self._look_at_docker):
+        for look in (self.look_at_server, self._look_at_docker):
             threading.Thread(target=self._watch, args=[look], name="health", daemon=True).start()
         threading.Thread(target=self._load, args=[model], name="health", daemon=True).start()
 
@@ -54,22 +54,23 @@ class Health:
         self.docker_problem = str(error)
 
     def installed_as(self, model: str) -> str | None:
-        return next((name for name in self.models or [] if stands_for(model, name)), None)
+        listed = self.models or []
+        return next((name for name in listed if self.server.stands_for(model, name)), None)
 
-    def look_at_ollama(self) -> float:
+    def look_at_server(self) -> float:
         try:
-            self.models, self.ollama_problem = chat_models(self._runtime.settings), None
+            self.models, self.server_problem = self.server.models(), None
         except InterpreterError as error:
-            self.ollama_problem = str(error)
+            self.server_problem = str(error)
         return _SECONDS_BETWEEN_LOOKS
 
     def _load(self, model: str | None) -> None:
-        """Once, as soon as Ollama has one. If that fails, the first question says why."""
+        """Once, as soon as the server has one. If that fails, the first question says why."""
         while not self.models:
             if self._closed.wait(_SECONDS_AT_REST):
                 return
         with contextlib.suppress(InterpreterError):
-            OllamaDriver(self._runtime.settings.changed(model=model)).load()
+            load_model(self._runtime.settings.changed(model=model))
 
     def _look_at_docker(self) -> float:
         profile, is_costly = self._profile, False

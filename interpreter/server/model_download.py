@@ -7,7 +7,7 @@ from contextlib import closing
 from interpreter.core.errors import InputError, InterpreterError
 from interpreter.core.events import NoticeEvent
 from interpreter.core.settings import Settings
-from interpreter.models.ollama.pull import pull
+from interpreter.models.select import server_for
 
 
 class Download:
@@ -35,7 +35,7 @@ class Download:
     def _pull(self, this: object, model: str | None, then: Callable[[], None]) -> None:
         problem = None
         try:
-            with closing(pull(self._settings.changed(model=model))) as notices:
+            with closing(server_for(self._settings.changed(model=model)).pull()) as notices:
                 for notice in notices:
                     with self._lock:
                         if self._current is not this:

@@ -11,8 +11,9 @@ import interpreter
 from interpreter.cli.display import Display
 from interpreter.core.settings import load_settings
 from interpreter.library.runtime import Runtime
-from interpreter.models.ollama.catalog import choose, refuse_cloud_name
-from interpreter.models.ollama.connection import client_options
+from interpreter.models.connection import client_options
+from interpreter.models.ollama.catalog import refuse_cloud_name
+from interpreter.models.select import server_for
 
 
 def answer(question: str, flags: dict[str, Any]) -> bool:
@@ -31,7 +32,7 @@ def answer(question: str, flags: dict[str, Any]) -> bool:
             return is_up(settings.ollama_host)
         case "model":
             try:
-                choose(settings)
+                server_for(settings).choose()
             except interpreter.ModelError as error:
                 # A model that is there but refused is for the chat to explain.
                 missing = isinstance(error, interpreter.MissingModelError)

@@ -2,14 +2,14 @@ import pytest
 
 import interpreter
 from interpreter.core.settings import load_settings
-from interpreter.models.ollama.catalog import choose
+from interpreter.models.select import chosen_model
 from tests.scripted_ollama import Installed
 
 CLOUD = "https://cloud.invalid"
 
 
 def chosen(**settings):
-    return choose(load_settings(settings)).name
+    return chosen_model(load_settings(settings)).name
 
 
 @pytest.mark.parametrize(

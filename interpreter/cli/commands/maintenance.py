@@ -15,7 +15,7 @@ Packages = Annotated[
 ]
 
 
-@with_flags("model", "ollama_host", "allow_cloud", *flags.SANDBOX)
+@with_flags(*flags.SERVER, "context_tokens", "vision", *flags.SANDBOX)
 def doctor(context: typer.Context, as_json: flags.Json = False) -> None:
     """Check the services, and prove the sandbox's isolation. It tries to break the limits too."""
     with Display() as display:
@@ -95,7 +95,7 @@ def build(
     terminal.tell("The sandbox image is ready.")
 
 
-@with_flags("model", "ollama_host", "allow_cloud")
+@with_flags(*flags.SERVER)
 def pull(
     context: typer.Context,
     name: Annotated[

@@ -1,33 +1,25 @@
 """Chooses among the installed models."""
 
 import re
-from collections.abc import Iterator
 from difflib import get_close_matches
-from typing import Any, NamedTuple
 
 import httpx
 from pydantic import AliasPath, BaseModel, Field
-from tenacity import Retrying
 
 from interpreter.core.errors import MissingModelError, ModelError
 from interpreter.core.settings import Settings
-from interpreter.models.ollama.connection import ServerError, connected, retry_options
+from interpreter.models.connection import ServerError, discover, fetch
+from interpreter.models.info import ModelInfo, billions_in
+from interpreter.models.ollama.description import Description
 
 DEFAULT_MODEL = "qwen3.5:4b"
 DEFAULT_MODEL_SIZE = "about 3.4 GB"
 SMALL_BELOW_BILLIONS = 3
 _TOO_SLOW_ABOVE_BILLIONS = 35
+# Its cache takes about 2 GB for a model of 4B to 8B, which a laptop can bear.
+_USUAL_WINDOW = 16_384
 _GOOD_AT_CODE = re.compile(r"qwen3|qwen2\.5-coder|gpt-oss")
 _NOT_TUNED_FOR_CHAT = re.compile(r":(.*-)?(base|text)\b")
-
-
-class Choice(NamedTuple):
-    name: str
-    billions: float | None
-    context_tokens: int | None
-    family: str
-    in_cloud: bool
-    digest: str
 
 
 class _Installed(BaseModel):
@@ -43,57 +35,36 @@ class _Installed(BaseModel):
 
     @property
     def billions(self) -> float | None:
-        size = re.fullmatch(r"(\d+(?:\.\d+)?)([MBT])", self.size)
-        return float(size[1]) * {"M": 1e-3, "B": 1, "T": 1e3}[size[2]] if size else None
+        return billions_in(self.size)
 
 
 class _Listing(BaseModel):
     models: list[_Installed]
 
 
-class _Description(BaseModel):
-    remote_host: str = ""
-    capabilities: list[str] = ["completion"]
-    model_info: dict[str, Any] | None = None
-
-    @property
-    def context_tokens(self) -> int | None:
-        info = self.model_info or {}
-        length = info.get(f"{info.get('general.architecture')}.context_length")
-        return length if isinstance(length, int) else None
-
-
 # Ollama reads a model's file to describe it, and the chat page lists the models every few seconds.
-_described: dict[tuple[str, str, str], _Description] = {}
+_described: dict[tuple[str, str, str], Description] = {}
 
 
-def choose(settings: Settings) -> Choice:
+def choose(http: httpx.Client, settings: Settings) -> ModelInfo:
     """The model that is asked for, or else the best local chat model."""
-    with connected(settings.ollama_host, 60) as http:
-        installed = _installed(http)
-        if settings.model:
-            model = _find(settings.model, installed, settings)
-            description = _describe(http, model)
-            if description.remote_host:
-                _refuse_cloud(model.name, settings)
-            if "completion" not in description.capabilities:
-                raise ModelError(
-                    f"The model {model.name} cannot chat. Choose one such as {DEFAULT_MODEL}."
-                )
-        else:
-            model, description = _best(http, installed)
-    in_cloud = model.is_in_cloud or bool(description.remote_host)
-    window, family = description.context_tokens, model.family
-    return Choice(model.name, model.billions, window, family, in_cloud, model.digest)
+    installed = _installed(http)
+    if not settings.model:
+        return _best(http, installed)
+    model = _find(settings.model, installed, settings)
+    description = _describe(http, model)
+    if description.remote_host:
+        _refuse_cloud(model.name, settings)
+    if "completion" not in description.capabilities:
+        raise ModelError(f"The model {model.name} cannot chat. Choose one such as {DEFAULT_MODEL}.")
+    return _info(model, description)
 
 
-def chat_models(settings: Settings) -> list[str]:
-    """Those that may be used, the best first."""
-    with connected(settings.ollama_host, 10) as http:
-        installed = _installed(http)
-        local = [model.name for model, _ in _local_chat_models(http, installed)]
-    in_cloud = [model.name for model in installed if model.is_in_cloud and settings.allow_cloud]
-    return local + in_cloud
+def chat_models(http: httpx.Client, settings: Settings) -> dict[str, bool]:
+    """Those that may be used, the best first, and whether each is in a cloud."""
+    installed = _installed(http)
+    local = {model.name: False for model in _local_chat_models(http, installed)}
+    return local | {m.name: True for m in installed if m.is_in_cloud and settings.allow_cloud}
 
 
 def is_in_a_cloud(name: str) -> bool:
@@ -110,7 +81,7 @@ def refuse_cloud_name(name: str, settings: Settings) -> None:
 
 
 def _installed(http: httpx.Client) -> list[_Installed]:
-    return _Listing.model_validate_json(_fetch(http, "GET", "/api/tags")).models
+    return _Listing.model_validate_json(discover(http, "/api/tags")).models
 
 
 def _find(name: str, installed: list[_Installed], settings: Settings) -> _Installed:
@@ -130,9 +101,9 @@ def _find(name: str, installed: list[_Installed], settings: Settings) -> _Instal
     )
 
 
-def _best(http: httpx.Client, installed: list[_Installed]) -> tuple[_Installed, _Description]:
-    if best := next(_local_chat_models(http, installed), None):
-        return best
+def _best(http: httpx.Client, installed: list[_Installed]) -> ModelInfo:
+    if usable := _local_chat_models(http, installed):
+        return usable[0]
     raise MissingModelError(
         f"No local chat model is installed. Download {DEFAULT_MODEL} ({DEFAULT_MODEL_SIZE}) "
         "with `code-interpreter pull`.",
@@ -140,28 +111,45 @@ def _best(http: httpx.Client, installed: list[_Installed]) -> tuple[_Installed, 
     )
 
 
-def _local_chat_models(
-    http: httpx.Client, installed: list[_Installed]
-) -> Iterator[tuple[_Installed, _Description]]:
-    for model in sorted(installed, key=_merit, reverse=True):
-        if model.is_in_cloud:
-            continue
+def _local_chat_models(http: httpx.Client, installed: list[_Installed]) -> list[ModelInfo]:
+    usable = []
+    for model in [model for model in installed if not model.is_in_cloud]:
         try:
             description = _describe(http, model)
         except ServerError:
             continue  # one damaged model must not hide the others
         if "completion" in description.capabilities and not description.remote_host:
-            yield model, description
+            usable.append(_info(model, description))
+    return sorted(usable, key=_merit, reverse=True)
 
 
-def _merit(model: _Installed) -> tuple[bool, bool, bool, bool, float]:
+def _info(model: _Installed, description: Description) -> ModelInfo:
+    stated = description.stated
+    return ModelInfo(
+        name=model.name,
+        identity=model.digest,
+        billions=model.billions,
+        longest_window=description.context_tokens,
+        usual_window=_USUAL_WINDOW,
+        tools="tools" in description.capabilities,
+        vision="vision" in description.capabilities,
+        thinking="levels" if model.family == "gptoss" else description.thinking,
+        has_temperature="temperature" in stated,
+        temperature=stated.get("temperature"),
+        penalties=tuple(name for name in stated if name.endswith("_penalty")),
+        in_cloud=model.is_in_cloud or bool(description.remote_host),
+    )
+
+
+def _merit(model: ModelInfo) -> tuple[bool, bool, bool, bool, float]:
     billions = model.billions or 0
     quick_enough = billions <= _TOO_SLOW_ABOVE_BILLIONS
     return (
         not _NOT_TUNED_FOR_CHAT.search(model.name),
         billions >= SMALL_BELOW_BILLIONS,
         quick_enough,
-        bool(_GOOD_AT_CODE.search(model.name)),
+        # One that cannot stop thinking takes minutes over each step.
+        bool(_GOOD_AT_CODE.search(model.name)) and model.thinking != "always",
         billions if quick_enough else -billions,
     )
 
@@ -174,17 +162,9 @@ def _refuse_cloud(name: str, settings: Settings) -> None:
         )
 
 
-def _describe(http: httpx.Client, model: _Installed) -> _Description:
+def _describe(http: httpx.Client, model: _Installed) -> Description:
     key = str(http.base_url), model.name, model.digest
     if not model.digest or key not in _described:
-        shown = _fetch(http, "POST", "/api/show", model.name)
-        _described[key] = _Description.model_validate_json(shown)
+        shown = fetch(http, "/api/show", {"model": model.name})
+        _described[key] = Description.model_validate_json(shown)
     return _described[key]
-
-
-@Retrying(**retry_options(attempts=3)).wraps
-def _fetch(http: httpx.Client, method: str, path: str, model: str | None = None) -> bytes:
-    response = http.request(method, path, json={"model": model} if model else None)
-    if response.is_error and (model or response.is_server_error):
-        raise ServerError(response.text, response.status_code)
-    return response.raise_for_status().content

@@ -2,13 +2,13 @@
 
 from collections.abc import Generator
 
+import httpx
 from pydantic import BaseModel
 
 from interpreter.core.errors import ModelError
 from interpreter.core.events import NoticeEvent
 from interpreter.core.settings import Settings
 from interpreter.models.ollama.catalog import DEFAULT_MODEL, refuse_cloud_name
-from interpreter.models.ollama.connection import PATIENCE_SECONDS, connected
 
 
 class _Report(BaseModel):
@@ -19,14 +19,11 @@ class _Report(BaseModel):
     total: int = 0
 
 
-def pull(settings: Settings) -> Generator[NoticeEvent, None, None]:
+def pull(http: httpx.Client, settings: Settings) -> Generator[NoticeEvent, None, None]:
     name, report = settings.model or DEFAULT_MODEL, _Report()
     refuse_cloud_name(name, settings)
     layers: dict[str, _Report] = {}
-    with (
-        connected(settings.ollama_host, PATIENCE_SECONDS) as http,
-        http.stream("POST", "/api/pull", json={"model": name}) as response,
-    ):
+    with http.stream("POST", "/api/pull", json={"model": name}) as response:
         for report in map(_Report.model_validate_json, response.iter_lines()):
             layers |= {report.digest: report} if report.total else {}
             yield _progress(name, list(layers.values()))

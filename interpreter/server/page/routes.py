@@ -151,7 +151,7 @@ def isolation(chat: ThisChat, server: Server) -> str:
 @router.post("/chats/{chat_id}/pull")
 def pull(chat: ThisChat, server: Server, model: Text) -> None:
     def use_it(name: str) -> None:
-        server.health.look_at_ollama()
+        server.health.look_at_server()
         if installed := server.health.installed_as(name):
             server.chats.choose(chat, {"model": installed})
 

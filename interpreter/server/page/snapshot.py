@@ -7,7 +7,6 @@ from interpreter.core.diagnosis import Isolation
 from interpreter.core.turns import FileRef
 from interpreter.library.service.chat import Chat, ChatView
 from interpreter.library.service.service import ChatService
-from interpreter.models.ollama.catalog import is_in_a_cloud
 from interpreter.server.health import Health
 from interpreter.server.model_download import Download
 from interpreter.server.page import views
@@ -61,14 +60,17 @@ def _controls(options: Options, health: Health) -> dict[str, Any]:
 def _alerts(view: ChatView, health: Health, download: Download) -> str:
     model = view.options.model
     is_missing = not health.installed_as(model) if model else not health.models
-    is_known = health.models is not None and not health.ollama_problem
-    needs_no_download = bool(model and is_in_a_cloud(model))
-    problems = health.docker_problem, health.ollama_problem, view.problem
+    is_known = health.models is not None and not health.server_problem
+    needs_no_download = bool(model and health.server.is_in_a_cloud(model))
+    problems = health.docker_problem, health.server_problem, view.problem
     return views.render(
         "alerts.html",
         problems=dict.fromkeys(filter(None, problems)),
         building=health.building,
         download=download,
-        offers_download=is_known and is_missing and not needs_no_download,
+        offers_download=is_known
+        and is_missing
+        and health.server.downloads
+        and not needs_no_download,
         model=model,
     )

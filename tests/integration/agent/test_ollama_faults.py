@@ -1,7 +1,7 @@
 import pytest
 
 import interpreter
-from interpreter.models.ollama import connection
+from interpreter.models import connection
 from tests.scripted_ollama import Installed, Reply, ScriptedOllama
 from tests.support import fenced
 
@@ -74,9 +74,9 @@ def test_prompts_pass_no_proxy_and_carry_no_key(ollama, monkeypatch):
 @pytest.mark.parametrize(
     ("model", "window", "think"),
     [
-        (Installed("a:1"), 8192, False),
+        (Installed("a:1"), 16384, False),
         (Installed("b:1", context=2048), 2048, False),
-        (Installed("gpt-oss:20b", family="gptoss"), 8192, "low"),
+        (Installed("gpt-oss:20b", family="gptoss"), 16384, "medium"),
     ],
 )
 def test_the_request_suits_the_model(ollama, model, window, think):

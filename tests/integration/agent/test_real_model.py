@@ -10,8 +10,8 @@ from interpreter.agent.context import tokens_in
 from interpreter.agent.strategies.guided import prompts
 from interpreter.core.messages import Message
 from interpreter.core.settings import load_settings
-from interpreter.models.base import TooLongError
-from interpreter.models.ollama.driver import OllamaDriver
+from interpreter.models.base import Request, TooLongError
+from interpreter.models.select import driver_for
 from tests.support import free_port, is_listening, missing, wait_until
 
 STAND_IN = "smollm2-stand-in:1.7b"
@@ -56,12 +56,16 @@ def test_the_real_server_does_not_know_an_unknown_model(real_ollama):
 
 
 def test_the_real_server_refuses_a_long_history_and_counts_about_as_we_do(real_ollama):
-    model = OllamaDriver(load_settings({"model": STAND_IN, "ollama_host": real_ollama}))
+    model = driver_for(load_settings({"model": STAND_IN, "ollama_host": real_ollama}))
     list(model.prepare(threading.Event()))
     opening, question = prompts.opening("", fresh=False)[0].messages[0], Message.of("user", "Hello")
     with pytest.raises(TooLongError):
-        list(model.reply([opening, Message.of("user", "7 " * 9000), question], threading.Event()))
-    *_, end = model.reply([opening, question], threading.Event())
+        list(
+            model.reply(
+                Request([opening, Message.of("user", "7 " * 9000), question]), threading.Event()
+            )
+        )
+    *_, end = model.reply(Request([opening, question]), threading.Event())
     read, _ = end.tokens
     assert read < 300
     assert read == pytest.approx(tokens_in([opening, question]), rel=0.3)

@@ -1,4 +1,4 @@
-"""Passes Ollama's stream on, less whatever an attempt that failed has shown already."""
+"""Passes a server's stream on, less whatever an attempt that failed has shown already."""
 
 import asyncio
 import io
@@ -6,31 +6,9 @@ import threading
 from collections.abc import Callable, Coroutine, Generator
 from typing import Any
 
-from pydantic import AliasPath, BaseModel, Field
-
 from interpreter.core.events import NoticeEvent, TextEvent, ThinkingEvent
 from interpreter.core.threads import POLL_SECONDS, Feed
 from interpreter.models.base import Chunk, End, NativeCall
-
-
-class _Call(BaseModel):
-    name: str = Field("", validation_alias=AliasPath("function", "name"))
-    arguments: Any = Field(None, validation_alias=AliasPath("function", "arguments"))
-
-
-class _Message(BaseModel):
-    content: str | None = None
-    thinking: str | None = None
-    tool_calls: list[_Call] | None = None
-
-
-class Part(BaseModel):
-    message: _Message = _Message()
-    error: str | None = None
-    done: bool = False
-    done_reason: str | None = None
-    prompt_eval_count: int | None = None
-    eval_count: int | None = None
 
 
 class _Track:
@@ -60,28 +38,33 @@ class _Track:
 
 class Relay:
     def __init__(self, emit: Callable[[Chunk], None]) -> None:
-        self.emit = emit
+        self._emit = emit
         self._thinking, self._text = _Track(), _Track()
 
     def rewind(self) -> None:
         self._thinking.rewind()
         self._text.rewind()
 
-    def add(self, part: Part) -> None:
-        thinking = self._thinking.add(part.message.thinking or "", part.done)
-        text = self._text.add(part.message.content or "", part.done)
+    def add(self, thinking: str, text: str, is_last: bool = False) -> None:
+        thinking, text = self._thinking.add(thinking, is_last), self._text.add(text, is_last)
         if self._thinking.has_strayed or self._text.has_strayed:
-            self.emit(NoticeEvent(kind="discard", text="Ollama failed, so the reply starts over."))
+            self._emit(NoticeEvent(kind="discard", text="The reply broke off, so it starts over."))
             thinking, text = self._thinking.restart(), self._text.restart()
         if thinking:
-            self.emit(ThinkingEvent(text=thinking))
+            self._emit(ThinkingEvent(text=thinking))
         if text:
-            self.emit(TextEvent(text=text))
-        for call in part.message.tool_calls or ():
-            self.emit(NativeCall(call.name, call.arguments))
-        if part.done:
-            tokens = part.prompt_eval_count or 0, part.eval_count or 0
-            self.emit(End(part.done_reason != "length", tokens))
+            self._emit(TextEvent(text=text))
+
+    def withdraw(self) -> None:
+        """All that has been shown."""
+        self.rewind()
+        self.add("", "", is_last=True)
+
+    def finish(self, *ending: NativeCall | End) -> None:
+        """Calls wait for this, so that an attempt that fails has made none."""
+        self.add("", "", is_last=True)
+        for chunk in ending:
+            self._emit(chunk)
 
 
 def stream_from(
@@ -90,7 +73,7 @@ def stream_from(
     """Run `produce` on a thread of its own, and yield what it emits.
 
     A blocking HTTP read cannot be interrupted, and a model may be silent for minutes. A task can be
-    cancelled at any point, and that closes the connection, which is what stops Ollama.
+    cancelled at any point, and that closes the connection, which is what stops the model.
     """
     feed, closed = Feed[Chunk]("model-stream"), threading.Event()
 
