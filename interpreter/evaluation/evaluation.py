@@ -19,6 +19,7 @@ from interpreter.evaluation.runner import Contender
 from interpreter.evaluation.scoring import through_the_loop
 from interpreter.evaluation.tasks import Half, Task, interleaved
 from interpreter.library.runtime import Runtime
+from interpreter.models.select import chosen_model
 from interpreter.sandbox import image
 
 _NOT_IN_THE_KEY = {
@@ -120,9 +121,7 @@ class Evaluation:
 
 
 def _identity(runtime: Runtime) -> str:
-    from interpreter.models.ollama.catalog import choose  # noqa: PLC0415
-
-    return choose(runtime.settings).digest
+    return chosen_model(runtime.settings).identity
 
 
 def _tasks(folders: Sequence[str], half: Half | None = None) -> list[Task]:
