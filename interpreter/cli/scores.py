@@ -25,6 +25,8 @@ def evaluate(evaluation: Evaluation, jobs: int) -> Report:
     terminal.tell(f"Scoring {names} on {len(tasks)} task{'s' * (len(tasks) != 1)}.{resuming}")
     terminal.tell("If it is stopped, the same command goes on from there.")
     with Display() as display, closing(run(tasks, contenders, jobs)) as scores:
+        for notice in evaluation.notices:
+            display.show(notice)
         for contender in contenders:
             for notice in contender.runtime.build_image():  # or it would count as the model's time
                 display.show(notice)

@@ -4,10 +4,12 @@ import hashlib
 import re
 import threading
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from interpreter.core.errors import InputError
+from interpreter.core.events import NoticeEvent
 from interpreter.core.record import Record
 from interpreter.evaluation.bundled import bundled_tasks
 from interpreter.evaluation.comparison import Comparison, compare, wilson_interval
@@ -69,6 +71,8 @@ class Evaluation:
             raise InputError("The second half has no questions. Add some, or leave --half out.")
         self._folder = runtime.settings.data_dir / "evaluations"
         self._questions = _digest_of(_tasks(folders), runtime) if folders else ""
+        self.notices: list[NoticeEvent] = []
+        """To be shown before anything is asked, such as that prompts leave this machine."""
         self.contenders = [self._contender(runtime, ())]
         if against:
             self.contenders.append(self._contender(runtime, against))
@@ -92,14 +96,15 @@ class Evaluation:
         is_plain = "plain" in changes
         settings = dict(_setting(change) for change in changes if change != "plain")
         model = (runtime := runtime.changed(**settings)).model()
-        list(model.prepare(threading.Event()))
+        self.notices += [n for n in model.prepare(threading.Event()) if n not in self.notices]
+        identity = chosen_model(runtime.settings).identity, model.capabilities
         conditions = runtime.settings.model_dump(exclude=_NOT_IN_THE_KEY)
-        key = _key(_identity(runtime), conditions, is_plain, self._questions)
+        key = _key(identity, conditions, is_plain, self._questions)
         name = re.sub(r"[^A-Za-z0-9.]+", "-", model.name or "model")[:80]
         shown = ", ".join(change for change in changes if not change.startswith("model="))
         return Contender(
             f"{model.name} ({shown})" if shown else str(model.name),
-            runtime.changed(model=model.name),
+            replace(runtime.changed(model=model.name), warns_of_remote_models=False),
             Log(self._folder / f"{name}-{key}.jsonl"),
             plain_loop if is_plain else through_the_loop,
         )
@@ -118,10 +123,6 @@ class Evaluation:
             transcripts=contender.log.path,
             scores=scores,
         )
-
-
-def _identity(runtime: Runtime) -> str:
-    return chosen_model(runtime.settings).identity
 
 
 def _tasks(folders: Sequence[str], half: Half | None = None) -> list[Task]:

@@ -102,14 +102,16 @@ def test_scores_are_taken_up_only_if_nothing_has_changed_that_bears_on_them(
 
     logs = [log(folder := write(tmp_path / "own", GOOD, GOOD))]
     moved = shutil.copytree(folder, tmp_path / "moved" / "own")
-    assert log(moved, "second", 1, pool_size=1) == logs[0]
+    assert log(moved, "second", 1, pool_size=1, api_key="secret") == logs[0]
     logs.append(log(folder, max_steps=3))
     logs.append(log(write(folder, GOOD, GOOD.replace("2", "3"))))
     (moved / "tables" / "a.csv").write_text("n\n1\n3\n")
     logs.append(log(moved))
+    ollama.models[0].context = 2048
+    logs.append(log(moved))
     monkeypatch.setattr(image, "marker", lambda: "other sources")
     logs.append(log(moved))
-    assert len(set(logs)) == 5
+    assert len(set(logs)) == 6
 
 
 @pytest.mark.parametrize(
@@ -126,6 +128,13 @@ def test_a_bad_second_configuration_is_refused(ollama, change, complaint):
     with pytest.raises(interpreter.InputError, match=complaint) as refusal:
         Evaluation(Runtime.from_keywords({}), Selection(), [change])
     assert "secret" not in str(refusal.value)
+
+
+def test_the_user_is_told_once_that_prompts_leave_this_machine(ollama):
+    ollama.models[0].remote_host = "https://cloud.example"
+    runtime = Runtime.from_keywords({"model": "scripted:7b", "allow_cloud": True})
+    notices = Evaluation(runtime, Selection(), ["plain"]).notices
+    assert [notice.kind for notice in notices] == ["warning"]
 
 
 @pytest.fixture
