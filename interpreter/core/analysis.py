@@ -36,6 +36,8 @@ class Effects(Record):
 
     One that begins with a tilde covers only a part of the value.
     """
+    printed_in_full: bool = True
+    """The first release abridged numbers and tables, so its blocks must do that again."""
 
 
 class SnapshotSummary(Record):

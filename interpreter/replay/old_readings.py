@@ -54,6 +54,7 @@ def give_the_outputs(
     runtime: Runtime, items: list[Item], uploads: list[Upload], cancel: threading.Event
 ) -> bool:
     files, session = iter(uploads), Session(runtime, Transcript())
+    session.workspace.prints_in_full = False
     with closing(session.workspace):
         for item in items:
             if isinstance(item, NeededFile):

@@ -50,6 +50,8 @@ class Execute(_Job):
     language: Language = "python"
     draw: bool = True
     full_output: bool = False
+    prints_in_full: bool = True
+    """If not, numbers and tables are abridged as in the first release, whose block it is."""
     stand_ins: dict[str, StandIn] = {}
     number: int = 0
     """What tracebacks call it."""

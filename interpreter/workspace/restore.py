@@ -189,8 +189,10 @@ class Restoration:
         self._differences.compare(step, report, went_otherwise)
         for broken_off in [] if ran_whole else (step.statements or [])[step.completed :][:1]:
             self._differences.doubt(step.language, [*broken_off.binds, *broken_off.alters])
+        in_full = isinstance(entry.job, Execute) and entry.job.prints_in_full
+        effects = report.effects.model_copy(update={"printed_in_full": in_full})
         with self._storage.changing(step):
-            step.completed, step.effects = report.completed, report.effects
+            step.completed, step.effects = report.completed, effects
 
     def _complete_the_record(
         self, entry: Entry, step: Step, ending: Finished, sandbox: Sandbox

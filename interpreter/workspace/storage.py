@@ -80,6 +80,7 @@ class Storage:
             number=self._journal.blocks_run + 1,
             seed=step.seed,
             stand_ins=stand_ins,
+            prints_in_full=bool(step.effects and step.effects.printed_in_full),
         )
         entry = self._journal.add_block(step, job, done, changes, bool(step.other_files))
         if step.values and (data := self._copy(step.values.file)).key:

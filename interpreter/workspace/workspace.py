@@ -33,6 +33,8 @@ class Workspace:
     def __init__(self, provider: Provider, share: Share | None, transcript: Transcript) -> None:
         self._provider, self._share, self._fresh = provider, share, provider.settings.fresh
         self._transcript = transcript
+        self.prints_in_full = True
+        """Turn it off to compare what blocks print with what they did in the first release."""
         self._start_empty()
         self._storage.recall(self._attachments)
         if self._journal.entries:
@@ -184,6 +186,7 @@ class Workspace:
             language=step.language,
             timeout=timeout,
             full_output=self._provider.settings.full_output,
+            prints_in_full=self.prints_in_full,
             stand_ins=self._attachments.stand_ins(partial(_is_sure, stand_in)) if stands_in else {},
             number=self._journal.blocks_run + 1,
             seed=step.seed,

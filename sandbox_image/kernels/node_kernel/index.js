@@ -9,12 +9,14 @@ const { watchRequire } = require("./changed_files");
 const { COMPLETED, asFailure, asScript, provideImport } = require("./modules");
 const outline = require("./outline");
 const random = require("./random");
+const { watchTables } = require("./tables");
 const { Variables } = require("./variables");
 
 const REQUESTS = 3;
 const MESSAGES = 4;
 const CHUNK_BYTES = 45_000; // encoded, it fits a pipe
 const LONGEST_TEXT = 10_000;
+const LONGEST_VALUE = 100_000;
 const REDECLARED = "Names last from block to block. Use another, or the same keyword as before.";
 
 // Taken now, because a block may declare these names for itself.
@@ -59,6 +61,7 @@ function provideScriptGlobals() {
   });
   provideImport(main.filename);
   watchRequire();
+  watchTables(() => block?.printsInFull);
   Object.defineProperty(globalThis, COMPLETED, {
     value: (count) => (block ? (block.completed = count) : count),
   });
@@ -94,6 +97,7 @@ function awaitNextBlock() {
 function run(request) {
   const { block: number, full_output: fullOutput, watched = [] } = request;
   block = { number, fullOutput, watched, completed: 0, settled: false, open: countOpen() };
+  block.printsInFull = request.prints_in_full;
   try {
     switch (request.type) {
       case "execute":
@@ -164,8 +168,9 @@ function finishWhenIdle() {
 }
 
 function asValue(value) {
-  if (!block.fullOutput) return shorten(inspect(value));
-  return inspect(value, { maxArrayLength: null, maxStringLength: null });
+  if (block.fullOutput) return inspect(value, { maxArrayLength: null, maxStringLength: null });
+  if (!block.printsInFull) return shorten(inspect(value));
+  return shorten(inspect(value, { maxArrayLength: 256, maxStringLength: null }), LONGEST_VALUE);
 }
 
 function fail(error, name, line) {
@@ -223,9 +228,9 @@ function countOpen() {
   return process.getActiveResourcesInfo().filter((kind) => !/Req|Immediate/.test(kind)).length;
 }
 
-function shorten(text) {
-  if (text.length <= LONGEST_TEXT) return text;
-  return `${text.slice(0, LONGEST_TEXT / 2)}\n[...]\n${text.slice(-LONGEST_TEXT / 2)}`;
+function shorten(text, longest = LONGEST_TEXT) {
+  if (text.length <= longest) return text;
+  return `${text.slice(0, longest / 2)}\n[...]\n${text.slice(-longest / 2)}`;
 }
 
 // Unwritten output would be lost to a kill, or would pile up during a loop that never yields.

@@ -63,7 +63,7 @@ def word_warning(message: object, category: type, filename: str, *rest: Any, **m
     return str(_word_warning(message, category, filename, *rest, **more))
 
 
-def shorten(text: str) -> str:
-    if len(text) <= _LONGEST_TEXT:
+def shorten(text: str, longest: int = _LONGEST_TEXT) -> str:
+    if len(text) <= longest:
         return text
-    return f"{text[: _LONGEST_TEXT // 2]}\n[...]\n{text[-_LONGEST_TEXT // 2 :]}"
+    return f"{text[: longest // 2]}\n[...]\n{text[-longest // 2 :]}"

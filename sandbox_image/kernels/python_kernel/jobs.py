@@ -12,8 +12,11 @@ from . import checkpoint, databases, evaluation, open_files, outline, warm_up, w
 from .display import Display
 from .formulas import formulas
 from .gallery import WORK_FOLDER
+from .printing import printing
 from .seeds import seeds
 from .variables import Variables
+
+_LONGEST_VALUE = 100_000
 
 Request = dict[str, Any]
 Send = Callable[[str, str | None], None]
@@ -71,12 +74,15 @@ class Jobs:
         self._block = tree, outline.statements(code, tree)
         send("outline", json.dumps(self._block[1]))  # now, in case the block ends this process
         was_read: set[str] = set()
+        in_full = request["prints_in_full"]
         try:
-            with _standing_in(request["stand_ins"], was_read):
+            with _standing_in(request["stand_ins"], was_read), printing.for_a_block(in_full):
                 text = self._evaluate(tree, name)
         finally:
             ending["read_as_attached"] = sorted(was_read)
-        send("value", text if text is None or request["full_output"] else evaluation.shorten(text))
+        if text and not request["full_output"]:
+            text = evaluation.shorten(text, _LONGEST_VALUE) if in_full else evaluation.shorten(text)
+        send("value", text)
 
     def _evaluate(self, tree: ast.Module, name: str) -> str | None:
         interrupted = False

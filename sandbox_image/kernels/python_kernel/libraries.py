@@ -8,30 +8,35 @@ import wrapt
 from . import fonts, temp_files
 from .display import Display
 from .formulas import formulas
+from .printing import printing
 from .seeds import seeds
 
 Adapter = Callable[[Any], None]
 
 
 def adapt_when_imported(display: Display) -> None:
-    adapters: dict[str, Adapter] = {
-        "pandas": display.tables.watch,
-        "pandas.io.formats.excel": formulas.watch_pandas,
-        "openpyxl.cell.cell": formulas.watch_openpyxl_cells,
-        "openpyxl.worksheet._reader": formulas.watch_openpyxl_reader,
-        "xlsxwriter.worksheet": formulas.watch_xlsxwriter,
-        "random": seeds.watch_random,
-        "numpy.random": seeds.watch_numpy,
-        "tempfile": temp_files.watch,
-        "matplotlib": fonts.provide_cache,
-        "matplotlib.font_manager": fonts.add_fallbacks,
-        "matplotlib.figure": display.figures.watch_figures,
-        "matplotlib.pyplot": display.figures.watch_pyplot,
-        "matplotlib.animation": display.figures.watch_animations,
-        "plotly.io._kaleido": display.plots.watch_images,
-        "plotly.basedatatypes": display.plots.watch_figures,
-        "plotly.io._renderers": display.plots.watch_show,
-        "PIL.Image": display.watch_pictures,
-    }
-    for name, adapt in adapters.items():
+    adapters: list[tuple[str, Adapter]] = [
+        ("numpy", printing.watch_numpy),
+        ("duckdb", printing.watch_duckdb),
+        ("tabulate", printing.watch_tabulate),
+        ("pandas", printing.watch_pandas),
+        ("pandas", display.tables.watch),
+        ("pandas.io.formats.excel", formulas.watch_pandas),
+        ("openpyxl.cell.cell", formulas.watch_openpyxl_cells),
+        ("openpyxl.worksheet._reader", formulas.watch_openpyxl_reader),
+        ("xlsxwriter.worksheet", formulas.watch_xlsxwriter),
+        ("random", seeds.watch_random),
+        ("numpy.random", seeds.watch_numpy),
+        ("tempfile", temp_files.watch),
+        ("matplotlib", fonts.provide_cache),
+        ("matplotlib.font_manager", fonts.add_fallbacks),
+        ("matplotlib.figure", display.figures.watch_figures),
+        ("matplotlib.pyplot", display.figures.watch_pyplot),
+        ("matplotlib.animation", display.figures.watch_animations),
+        ("plotly.io._kaleido", display.plots.watch_images),
+        ("plotly.basedatatypes", display.plots.watch_figures),
+        ("plotly.io._renderers", display.plots.watch_show),
+        ("PIL.Image", display.watch_pictures),
+    ]
+    for name, adapt in adapters:
         wrapt.register_post_import_hook(adapt, name)

@@ -36,8 +36,6 @@ class Tables:
             return repr(value)
 
         pandas.DataFrame.__str__ = pandas.Series.__str__ = printed
-        # As for a terminal 80 wide, pandas would print "..." in place of most columns.
-        pandas.set_option("display.width", 200, "display.max_columns", 30)
         # This is the default, but unless it is set each read warns that it will change.
         pandas.set_option("io.excel.xlsx.reader", "openpyxl")
 

@@ -8,15 +8,18 @@ import pytest
 from nbclient import NotebookClient
 
 from interpreter.chats.notebook.export import export
+from interpreter.core.turns import Turn
 from tests.integration.cli.test_commands import command
 from tests.integration.library.test_chat_service import run, service
 from tests.support import ROOT, wait_until
 from tests.unit.readers.test_other_formats import pd, sheets
+from tests.unit.turns import step as as_released
 
 RELEASED = ROOT / "tests/released/format_1_misread"
 """Written by the page of the first release. It must never be edited."""
 CHAT = "b" * 32
 LOOK = "print(df['Amount'].sum(), costs, pay, len(df_staff))"
+LARGE = "pd.Series([987654321.55]).to_string()"
 
 
 @pytest.fixture
@@ -43,6 +46,20 @@ def test_a_chat_keeps_its_reading_and_offers_todays_once(folder):
         assert run(chats.open(CHAT), LOOK).executions[0].stdout == "1280 1230 3600.5 2\n"
 
 
+@pytest.mark.slow
+def test_a_block_that_is_run_again_abridges_its_numbers_as_it_did(folder):
+    code = f"import pandas as pd\nunseen = (n for n in [])\nprint(text := {LARGE})"
+    with service(folder) as chats:
+        transcript = chats.open("new").transcript
+        step = as_released(code, stdout="0    9.876543e+08\n")
+        transcript.add(Turn(kind="code", parts=[step], ending="done"))
+    for _ in range(2):  # the second time, the block has its fingerprints
+        with service(folder) as chats:
+            turn = run(chats.open("new"), f"print(text, {LARGE})")
+        assert turn.executions[0].stdout.split() == ["0", "9.876543e+08", "0", "987654321.55"]
+        assert turn.warnings == []
+
+
 def test_a_chat_is_exported_with_its_reading(folder, monkeypatch):
     """Its code is this project's own, so it may run here."""
     monkeypatch.setenv("IPYTHONDIR", str(folder / "ipython"))
@@ -62,9 +79,14 @@ def printed(*arguments):
 
 
 def test_a_notebook_gives_its_figures_and_offers_todays_reading(folder):
+    notebook = nbformat.read(folder / "analysis.ipynb", 4)
+    abridged = nbformat.v4.new_output("stream", text="0    9.876543e+08\n")
+    notebook.cells.append(nbformat.v4.new_code_cell(f"print({LARGE})", outputs=[abridged]))
+    nbformat.write(notebook, folder / "analysis.ipynb")
     figures, (warning,) = printed()
-    assert (figures, warning.endswith("add --read-again.")) == (["1230", "3600.5"], True)
-    assert printed("--read-again")[0] == ["1280", "3600.5"]
+    assert figures == ["1230", "3600.5", "0", "987654321.55"]
+    assert warning.endswith("add --read-again.")
+    assert printed("--read-again")[0][:2] == ["1280", "3600.5"]
 
 
 def test_a_notebooks_reading_is_not_forced_on_a_new_file_of_the_same_name(folder):

@@ -54,7 +54,7 @@ def test_no_file_variable_process_or_random_state_passes_from_one_to_the_next():
         with interpreter.Conversation() as chat:
             lots += json.loads(chat.execute(DRAW_LOTS).stdout)
             lots.append(chat.execute("Math.random()", "javascript").value)
-            assert chat.execute(FIND_TRACES).value == "(False, [], 60, 1.5)"
+            assert chat.execute(FIND_TRACES).value == "(False, [], 256, 1.5)"
             assert chat.execute(LIST_STRAYS).value == "[]"
             assert chat.execute("typeof secret", "javascript").value == "'undefined'"
             assert chat.execute(LEAVE_TRACES).status == "ok"
