@@ -3,6 +3,12 @@
 # Not SVG, which is a document.
 PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 PLOTLY = "application/vnd.plotly.v1+json"
+_PICTURE_ENDINGS = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".tif", ".tiff")
+
+
+def is_a_picture(name: str) -> bool:
+    """Whether it is worth asking the sandbox to make the file fit for a model to look at."""
+    return name.lower().endswith(_PICTURE_ENDINGS)
 
 
 def is_a_chart(mime: str) -> bool:

@@ -165,6 +165,17 @@ class Compare(_Read):
     """Whether those are all that it had."""
 
 
+class Shrink(_Job):
+    """Send a picture as a small PNG or JPEG. A process of its own does that, and no kernel."""
+
+    type: Literal["shrink"] = "shrink"
+    language: Literal["python"] = "python"
+    timeout: float | None = Field(default=30, exclude=True)
+    name: str
+    longest_side: int
+    most_bytes: int
+
+
 class WarmUp(_Job):
     type: Literal["warm_up"] = "warm_up"
     language: Literal["python"] = "python"
@@ -172,7 +183,7 @@ class WarmUp(_Job):
 
 
 _AboutState = Parse | Save | Restore | Bind | Checkpoint | Rollback
-Job = Execute | Load | Reload | Compare | WarmUp | _AboutState
+Job = Execute | Load | Reload | Compare | Shrink | WarmUp | _AboutState
 
 
 class Run(_Message):

@@ -13,6 +13,7 @@ from interpreter.core.diagnosis import Isolation
 from interpreter.core.events import Event, Events, ExecutionEvent, FileEvent, NoticeEvent
 from interpreter.core.inputs import Upload
 from interpreter.core.languages import TITLES, Language
+from interpreter.core.messages import Image
 from interpreter.core.results import Execution, File
 from interpreter.core.transcript import Transcript
 from interpreter.core.turns import OtherFiles, Step
@@ -20,7 +21,7 @@ from interpreter.sandbox.limiter import Share
 from interpreter.sandbox.protocol import Execute, Finished
 from interpreter.sandbox.provider import Provider
 from interpreter.sandbox.sandbox import Sandbox
-from interpreter.workspace import reports
+from interpreter.workspace import pictures, reports
 from interpreter.workspace.attachments import Attachments
 from interpreter.workspace.journal import Journal, new_seed
 from interpreter.workspace.kernels import Kernels, unless_cancelled
@@ -81,6 +82,12 @@ class Workspace:
             found = reports.outline(step, self._kernels.any_sandbox(cancel), cancel)
             self._kernels.note_losses()
             return None if cancel.is_set() else found
+        return None
+
+    def picture(self, name: str, cancel: threading.Event) -> Image | None:
+        """That file, made small and plain. None if it is no sound picture, or on cancel."""
+        with self._turn(cancel), unless_cancelled(cancel):
+            return pictures.shrunk(name, self._journal, self._kernels, cancel)
         return None
 
     def check(self, uploads: list[Upload]) -> None:

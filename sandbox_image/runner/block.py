@@ -11,7 +11,7 @@ from typing import Any
 
 from . import checkpoint, processes
 from .channel import Channel, Header
-from .kernel import Kernel, read_available
+from .kernel import PICTURES, Kernel, read_available
 from .outcome import Outcome, describe
 from .output import Relay
 
@@ -27,6 +27,7 @@ _MOST_UNCOLLECTED_CHILDREN = 16
 _SLOTS_TO_START_A_KERNEL = 12
 # About what Python takes with pandas and matplotlib.
 _MOST_BYTES_COPIED_AHEAD = 128 << 20
+_BYTES_OF_PILLOW = 24 << 20  # with its Python, before it opens a picture
 
 
 class Block:
@@ -39,7 +40,7 @@ class Block:
     ) -> None:
         self._number: int = request["block"]
         self._job: Header = request["job"]
-        self._language: str = self._job["language"]
+        self._language: str = PICTURES if self._job["type"] == "shrink" else self._job["language"]
         self._timeout: float = request["timeout"]
         self._channel = channel
         self._reaper = reaper
@@ -65,6 +66,10 @@ class Block:
             self._job["room"] = int(min(processes.free_memory() / 8, _MOST_BYTES_COPIED_AHEAD))
         if self._job["type"] == "save":
             self._job["room"] = _room_for_a_snapshot()
+        if self._job["type"] == "shrink":
+            self._job["room"] = int(min(processes.free_memory() * 0.8, 1 << 30)) - _BYTES_OF_PILLOW
+            if self._job["room"] <= 0 or processes.free_slots() < _SLOTS_TO_START_A_KERNEL:
+                return {"status": "error", "error": "There is no room for that.", "seconds": 0}
         kernel = self._kernel()
         kernel.submit(self._number, self._job)
         stopped = self._watch(kernel, started + self._timeout)
@@ -177,7 +182,8 @@ class Block:
             if kernel.exit_code is not None:
                 self._kernels.pop(language).close()
                 earlier_blocks = kernel.blocks_run - (kernel is ours)
-                if earlier_blocks > 0 or (kernel is ours and self._reply is not None):
+                was_used = earlier_blocks > 0 or (kernel is ours and self._reply is not None)
+                if was_used and language != PICTURES:
                     lost.append(language)
         return lost
 

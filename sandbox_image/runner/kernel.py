@@ -12,9 +12,12 @@ from typing import Any
 from .channel import Header, Outbox
 from .processes import KILLED_FIRST, send_signal, set_oom_score
 
+PICTURES = "pictures"
+"""It is spoken to as a kernel is, but lasts for one job and holds no variables."""
 _COMMANDS = {
     "python": ["python3", "-B", "-P", "-m", "python_kernel"],
     "javascript": ["node", "/opt/kernels/node_kernel"],
+    PICTURES: ["python3", "-B", "-I", "-m", "python_kernel.pictures"],
 }
 # So that a set of texts comes out in the same order in each of a conversation's sandboxes.
 _HASH_SEED = {"PYTHONHASHSEED": "0"}
