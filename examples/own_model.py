@@ -1,40 +1,20 @@
-"""Uses a server with OpenAI's chat API, such as llama.cpp's, in place of Ollama.
+"""Puts an object of your own in the model's place. This one only knows how to do sums.
 
-python examples/own_model.py http://127.0.0.1:8080/v1 MODEL_NAME
+Yours might call a model that runs in this process. For a server, set `base_url` instead.
 """
 
-import json
-import sys
-from collections.abc import Iterator
-from dataclasses import dataclass
-
-import httpx
+import re
 
 import interpreter
 
 
-@dataclass
-class ChatServer:
-    address: str
-    name: str
-
-    def reply(self, request: interpreter.ModelRequest) -> Iterator[str]:
-        body = {
-            "model": self.name,
-            "messages": request.messages,
-            "temperature": min(0.3 * request.retry, 1),
-            "stream": True,
-        }
-        url = f"{self.address}/chat/completions"
-        with httpx.stream("POST", url, json=body, timeout=600, trust_env=False) as response:
-            for line in response.raise_for_status().iter_lines():
-                if request.cancel.is_set():
-                    return
-                if line.startswith("data: {"):
-                    for choice in json.loads(line.removeprefix("data: "))["choices"]:
-                        yield choice["delta"].get("content") or ""
+class Calculator:
+    def reply(self, request: interpreter.ModelRequest) -> str:
+        said = request.messages[-1]["content"]
+        if product := re.search(r"(\d+) times (\d+)", said):
+            return f"```python\nprint({product[1]} * {product[2]})\n```"
+        printed = re.search(r"^\d+$", said, re.MULTILINE)
+        return f"It is {printed[0]}." if printed else "I do not know."
 
 
-if len(sys.argv) != 3:
-    sys.exit(__doc__)
-print(interpreter.run("What is 48271 times 397?", model=ChatServer(*sys.argv[1:])).answer)
+print(interpreter.run("What is 48271 times 397?", model=Calculator()).answer)

@@ -15,6 +15,7 @@ from interpreter.sandbox.backends.docker.engine import Engine
 from interpreter.sandbox.owner import OWNER_LABEL, Owner
 from tests.backends.engines.private import Podman, RemoteDocker
 from tests.scripted_ollama import ScriptedOllama
+from tests.scripted_openai import ScriptedOpenAI
 from tests.support import existing_containers, free_port, missing
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -87,6 +88,14 @@ def ollama(monkeypatch):
     with ScriptedOllama() as server:
         monkeypatch.setenv("OLLAMA_HOST", server.address)
         yield server
+
+
+@pytest.fixture
+def server(monkeypatch):
+    """An OpenAI-compatible one."""
+    with ScriptedOpenAI() as scripted:
+        monkeypatch.setenv("INTERPRETER_BASE_URL", scripted.address)
+        yield scripted
 
 
 @pytest.fixture(scope="session")

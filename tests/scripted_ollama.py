@@ -17,7 +17,8 @@ class Reply:
     tool_call: dict | None = None
     status: int = 200
     ending: str = "stop"
-    """stop, length, error (an error line), reset, nothing (no `done`), hang, or never."""
+    """stop, length, error (an error line), reset, mid-line, nothing (no `done`), hang, or never."""
+    error: str = "the model's runner died"
     pause_after: str | None = None
     """Text after which the reply waits for `server.resume`."""
 
@@ -30,6 +31,9 @@ class Installed:
     remote_host: str = ""
     context: int = 32768
     family: str = "llama"
+    template: str = ""
+    modelfile: str = ""
+    parameters: str = ""
 
 
 class ScriptedOllama(ThreadingHTTPServer):
@@ -91,9 +95,7 @@ class _Handler(BaseHTTPRequestHandler):
         found = [model for model in self.server.models if model.name == body["model"]]
         model = found[0] if found else Installed(body["model"], remote_host="https://cloud.invalid")
         info = {"general.architecture": "llama", "llama.context_length": model.context}
-        self._answer(
-            200, {**self._entry(model), "capabilities": model.capabilities, "model_info": info}
-        )
+        self._answer(200, {**vars(model), **self._entry(model), "model_info": info})
 
     def _pull(self, body):
         self._answer(200, {"status": "pulling manifest"})
@@ -129,7 +131,9 @@ class _Handler(BaseHTTPRequestHandler):
         if reply.tool_call:
             self._line({"message": {"content": "", "tool_calls": [{"function": reply.tool_call}]}})
         if reply.ending == "error":
-            self._line({"error": "the model's runner died"})
+            self._line({"error": reply.error})
+        elif reply.ending == "mid-line":
+            self.wfile.write(b'{"message": {"role": "assi')
         elif reply.ending == "hang":
             self._hang()
         elif reply.ending in ("stop", "length"):
@@ -137,12 +141,6 @@ class _Handler(BaseHTTPRequestHandler):
             end = {"done": True, "done_reason": reply.ending, **counts}
             self._line({"message": {"role": "assistant", "content": ""}, **end})
         return None
-
-    def _completions(self, _body):
-        """OpenAI's chat API, which Ollama serves too."""
-        self._answer(200)
-        event = {"choices": [{"delta": {"content": self.server.replies.popleft().text}}]}
-        self.wfile.write(f"data: {json.dumps(event)}\n\ndata: [DONE]\n\n".encode())
 
     def _speak(self, text):
         for start in range(0, len(text), 3):

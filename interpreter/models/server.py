@@ -3,6 +3,7 @@
 import html
 import ipaddress
 import json
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
@@ -14,11 +15,16 @@ import httpx
 from interpreter.core.errors import ModelError
 from interpreter.core.events import NoticeEvent
 from interpreter.core.settings import Settings
+from interpreter.models import cloud
 from interpreter.models.base import Request, TooLongError
 from interpreter.models.connection import ServerError, client_options
 from interpreter.models.info import ModelInfo
 from interpreter.models.stream import Relay
 from interpreter.models.tuning import Tuning
+
+_ABOUT_TOOLS = re.compile(r"\btools\b|\btool.(choice|call)", re.IGNORECASE)
+# A shorter key is a placeholder such as "x", which is not to be blanked out inside other words.
+_SHORTEST_REAL_KEY = 6
 
 
 class LoadingError(ModelError):
@@ -70,7 +76,7 @@ class Server(ABC):
 
     def is_in_a_cloud(self, name: str) -> bool:
         """Whether the server is known to pass this model's prompts on."""
-        return False
+        return cloud.is_in_a_cloud(name)
 
     def advice_on(self, model: ModelInfo) -> str:
         """For a user who has left the choice to us."""
@@ -94,8 +100,9 @@ class Server(ABC):
 
     def without_key(self, text: str) -> str:
         key = self._key
+        pattern = "{}" if len(key) >= _SHORTEST_REAL_KEY else r"(?<![\w.]){}(?!\w)"
         for form in {key, json.dumps(key)[1:-1], html.escape(key), quote(key, safe="")} - {""}:
-            text = text.replace(form, "***")
+            text = re.sub(pattern.format(re.escape(form)), "***", text)
         return text
 
     @contextmanager
@@ -146,7 +153,7 @@ class Server(ABC):
                     f"{it} redirects to another address, and prompts are not sent on. "
                     "Give the address that it redirects to."
                 )
-            case ServerError(is_temporary=False) if "tool" in cause.lower():
+            case ServerError() if _ABOUT_TOOLS.search(cause):
                 return ModelError(
                     f"{it} does not take tool calls for this model: {cause}. "
                     "Set strategy to fenced, or turn tool calls on in the server."

@@ -32,7 +32,7 @@ def build_app(server: ServerState) -> FastAPI:
     # Each of these is spelled out because a GRADIO_* variable overrides what is left unset.
     gr.mount_gradio_app(
         app,
-        layout.build(),
+        layout.build(server.health.server.downloads),
         path="/",
         root_path="",
         mcp_server=False,

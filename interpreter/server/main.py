@@ -5,6 +5,7 @@ import ipaddress
 import signal
 import socket
 import sys
+from dataclasses import replace
 
 import uvicorn
 
@@ -30,6 +31,7 @@ def serve(
     """`names` are those that the server answers to, besides its own address."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     make_cache_folder()
+    runtime = replace(runtime, warns_of_remote_models=False)
     with (
         contextlib.suppress(KeyboardInterrupt),
         contextlib.closing(Health(runtime)) as health,

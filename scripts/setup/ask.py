@@ -11,8 +11,8 @@ import interpreter
 from interpreter.cli.display import Display
 from interpreter.core.settings import load_settings
 from interpreter.library.runtime import Runtime
+from interpreter.models.cloud import refuse_cloud_name
 from interpreter.models.connection import client_options
-from interpreter.models.ollama.catalog import refuse_cloud_name
 from interpreter.models.select import server_for
 
 
@@ -28,6 +28,10 @@ def answer(question: str, flags: dict[str, Any]) -> bool:
                 print(listener.getsockname()[1])
         case "image":
             return Runtime(settings).provider().backend.image_id() is not None
+        case "another-server":
+            return settings.base_url is not None
+        case "server" | "model" if settings.base_url:
+            pass  # it is the user's to start, and the chat says what is wrong with it
         case "server":
             return is_up(settings.ollama_host)
         case "model":
@@ -71,6 +75,7 @@ def main() -> None:
     # These flags of the chat decide what has to be set up.
     parser = argparse.ArgumentParser("scripts/start", allow_abbrev=False)
     parser.add_argument("--model", "-m")
+    parser.add_argument("--base-url")
     parser.add_argument("--ollama-host")
     parser.add_argument("--allow-cloud", action="store_true", default=None)
     parser.add_argument("--image")

@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "$script")/.."
 
 own_folder="${XDG_DATA_HOME:-$HOME/.local/share}/local-code-interpreter"
-export PATH="$PWD/.venv/bin:$PATH:/usr/sbin:$own_folder/ollama/bin"
+export PATH="$PWD/.venv/bin:$PATH:/usr/sbin:$own_folder/ollama/bin:$own_folder/llama.cpp/bin"
 
 confirmed=false
 arguments=() chat_flags=()
@@ -59,6 +59,14 @@ apt_install() {
     as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -q --no-install-recommends "$@"
 }
 
+find_conda() { command -v micromamba || command -v mamba || command -v conda; }
+
+# install_from_conda FOLDER PACKAGE
+install_from_conda() {
+    "$(find_conda)" create --yes --quiet --prefix "$own_folder/$1" \
+        --override-channels --channel conda-forge "$2"
+}
+
 # wait_for CHECK COMPLAINT
 wait_for() {
     local _
@@ -74,4 +82,5 @@ source scripts/setup/python.sh
 source scripts/setup/docker.sh
 source scripts/setup/engines.sh
 source scripts/setup/ollama.sh
+source scripts/setup/llama_cpp.sh
 source scripts/setup/chromium.sh

@@ -3,6 +3,14 @@
 stand_in=smollm2-stand-in:1.7b
 stand_in_source=HuggingFaceTB/SmolLM2-1.7B-Instruct
 
+uses_another_server() {
+    if passes venv_is_current; then
+        ask another-server
+    else # the settings file cannot be read yet
+        [[ -n "${INTERPRETER_BASE_URL:-}" || " ${chat_flags[*]-}" == *" --base-url"* ]]
+    fi
+}
+
 plan_ollama() {
     # The chat needs only a server that answers; the tests start their own.
     local check="has ollama"
@@ -22,7 +30,6 @@ plan_ollama() {
 ollama_address() { ask address 2>/dev/null || echo "${OLLAMA_HOST:-127.0.0.1:11434}"; }
 ollama_answers() { curl -fs --noproxy '*' --max-time 3 "$(ollama_address)/api/version" || ask server; }
 has_ollama_or_server() { has ollama || ollama_answers; }
-find_conda() { command -v micromamba || command -v mamba || command -v conda; }
 
 install_ollama() {
     local installer
@@ -40,8 +47,7 @@ install_ollama() {
 install_ollama_from_conda() {
     local package='ollama=*=cpu*'
     ! passes nvidia-smi || package=ollama
-    "$(find_conda)" create --yes --quiet --prefix "$own_folder/ollama" \
-        --override-channels --channel conda-forge "$package"
+    install_from_conda ollama "$package"
 }
 
 plan_ollama_server() {
@@ -86,14 +92,27 @@ fetch_chat_model() {
 
 import_stand_in() {
     local folder="$own_folder/stand-in" # kept if this fails, so that the download resumes
-    HF_HUB_DISABLE_TELEMETRY=1 hf download $stand_in_source --local-dir "$folder" \
-        config.json generation_config.json merges.txt model.safetensors \
-        special_tokens_map.json tokenizer.json tokenizer_config.json vocab.json
-    cp scripts/setup/Modelfile "$folder"
-    echo "Converting the model."
-    ollama create $stand_in --quantize q8_0 --file "$folder/Modelfile" 2>"$own_folder/import.log" ||
-        fail "Ollama could not import the model. See $own_folder/import.log."
+    download_weights $stand_in_source "$folder"
+    create_model $stand_in "$folder"
     rm -r "$folder"
+}
+
+# download_weights REPOSITORY FOLDER
+download_weights() {
+    local file
+    # One at a time: for several, hf would list the repository, which some mirrors do not serve.
+    for file in config.json generation_config.json merges.txt model.safetensors \
+        special_tokens_map.json tokenizer.json tokenizer_config.json vocab.json; do
+        HF_HUB_DISABLE_TELEMETRY=1 hf download "$1" "$file" --local-dir "$2"
+    done
+}
+
+# create_model NAME FOLDER
+create_model() {
+    cp scripts/setup/Modelfile "$2"
+    echo "Converting the model."
+    ollama create "$1" --quantize q8_0 --file "$2/Modelfile" 2>"$own_folder/import.log" ||
+        fail "Ollama could not import the model. See $own_folder/import.log."
 }
 
 plan_test_model() {
@@ -102,12 +121,14 @@ plan_test_model() {
 
 has_test_model() { ls "${OLLAMA_MODELS:-$HOME/.ollama/models}"/manifests/*/library/"${stand_in/://}"; }
 
-import_test_model() (
+import_test_model() { with_private_ollama import_stand_in; }
+
+with_private_ollama() (
     OLLAMA_HOST="127.0.0.1:$(ask free-port)"
     export OLLAMA_HOST
     make_private "$own_folder/import-server.log"
     OLLAMA_NOPRUNE=1 ollama serve >"$own_folder/import-server.log" 2>&1 3>&- 4>&- &
     trap 'kill $!' EXIT
     wait_for "ollama list" "Ollama did not start. See $own_folder/import-server.log."
-    import_stand_in
+    "$@"
 )

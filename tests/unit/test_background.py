@@ -1,8 +1,5 @@
 import threading
 
-import pytest
-
-import interpreter
 from interpreter.core import cpu_usage
 from interpreter.core.timers import Timer
 from tests.support import wait_until
@@ -29,17 +26,3 @@ def test_background_work_waits_for_a_free_core():
         )
     with cpu_usage.using(cpu_usage.ALL_CORES):
         assert not cpu_usage.leaves_a_core(among=256)
-
-
-def test_a_model_is_loaded_with_the_window_that_questions_use(ollama):
-    ollama.models[0].context = 4096
-    interpreter.load_model(context_tokens=8192)
-    path, _, body = ollama.requests[-1]
-    assert (path, body["model"], body["options"]) == (
-        "/api/generate",
-        "scripted:7b",
-        {"num_ctx": 4096},
-    )
-    assert "prompt" not in body
-    with pytest.raises(interpreter.MissingModelError):
-        interpreter.load_model("other")

@@ -38,10 +38,46 @@ def test_our_own_variable_beats_ollamas(monkeypatch):
         ("0.0.0.0", "http://127.0.0.1:11434"),
         (":5000", "http://127.0.0.1:5000"),
         ("[::1]:5000", "http://[::1]:5000"),
+        ("::1", "http://[::1]:11434"),
+        ("::", "http://127.0.0.1:11434"),
+        (' "localhost:5000" ', "http://localhost:5000"),
+        ("'http://localhost:5000'", "http://localhost:5000"),
     ],
 )
 def test_addresses_are_read_as_ollama_reads_them(given, meant):
     assert load_settings({"ollama_host": given}).ollama_host == meant
+
+
+@pytest.mark.parametrize(
+    ("given", "meant"),
+    [
+        ("localhost:8080", "http://localhost:8080/v1"),
+        ("https://box.invalid/api/v3/", "https://box.invalid/api/v3"),
+        ("http://0.0.0.0:1234/v1/chat/completions", "http://127.0.0.1:1234/v1"),
+        ("", None),
+    ],
+)
+def test_a_base_url_is_spelled_out(config, given, meant):
+    config.write_text('base_url = "localhost:1"')
+    assert load_settings({"base_url": given}).changed(max_steps=1).base_url == meant
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        {"api_key": "hush hush"},
+        {"api_key": "hush\né"},
+        {"api_key": ["hush"]},
+        {"base_url": "http://me:hush@localhost/v1"},
+        {"base_url": "http://localhost/v1?key=hush"},
+        {"base_url": "http://localhost:hush/v1"},
+        {"ollama_host": "me:hush@localhost"},
+    ],
+)
+def test_a_bad_value_that_may_hold_a_key_is_not_quoted(setting):
+    with pytest.raises(interpreter.InputError, match=f"Bad setting {next(iter(setting))} ") as bad:
+        load_settings(setting)
+    assert "hush" not in f"{bad.value} {bad.value.__context__}"
 
 
 @pytest.mark.parametrize("size", ["512m", "512M", "512 MB", "512MiB", "0.5g", 512 * 2**20])
@@ -61,6 +97,9 @@ def test_memory_is_read_as_docker_reads_it(size):
         ({"cpus": -1}, "0.1"),
         ({"pids": 2}, "32"),
         ({"max_steps": 0}, "equal to 1"),
+        ({"temperature": 3}, "equal to 2"),
+        ({"temperature": "nan"}, "2"),
+        ({"thinking": "hard"}, "boolean"),
         ({"model": "two words"}, "without spaces"),
         ({"image": "a/../../info"}, "NAME:TAG"),
         ({"image": "UPPER"}, "lower case"),

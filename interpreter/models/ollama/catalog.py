@@ -8,6 +8,7 @@ from pydantic import AliasPath, BaseModel, Field
 
 from interpreter.core.errors import MissingModelError, ModelError
 from interpreter.core.settings import Settings
+from interpreter.models.cloud import is_in_a_cloud, refuse_cloud, refuse_cloud_name
 from interpreter.models.connection import ServerError, discover, fetch
 from interpreter.models.info import ModelInfo, billions_in
 from interpreter.models.ollama.description import Description
@@ -54,7 +55,7 @@ def choose(http: httpx.Client, settings: Settings) -> ModelInfo:
     model = _find(settings.model, installed, settings)
     description = _describe(http, model)
     if description.remote_host:
-        _refuse_cloud(model.name, settings)
+        refuse_cloud(model.name, settings)
     if "completion" not in description.capabilities:
         raise ModelError(f"The model {model.name} cannot chat. Choose one such as {DEFAULT_MODEL}.")
     return _info(model, description)
@@ -67,17 +68,8 @@ def chat_models(http: httpx.Client, settings: Settings) -> dict[str, bool]:
     return local | {m.name: True for m in installed if m.is_in_cloud and settings.allow_cloud}
 
 
-def is_in_a_cloud(name: str) -> bool:
-    return bool(re.search(r":(.*-)?cloud$", name, re.IGNORECASE))
-
-
 def stands_for(given: str, installed: str) -> bool:
     return installed.lower() in (given.lower(), f"{given.lower()}:latest")
-
-
-def refuse_cloud_name(name: str, settings: Settings) -> None:
-    if is_in_a_cloud(name):
-        _refuse_cloud(name, settings)
 
 
 def _installed(http: httpx.Client) -> list[_Installed]:
@@ -89,7 +81,7 @@ def _find(name: str, installed: list[_Installed], settings: Settings) -> _Instal
     for model in installed:
         if stands_for(name, model.name):
             if model.remote_host:
-                _refuse_cloud(name, settings)
+                refuse_cloud(name, settings)
             return model
     if is_in_a_cloud(name):
         return _Installed(name=name)  # these need no download
@@ -152,14 +144,6 @@ def _merit(model: ModelInfo) -> tuple[bool, bool, bool, bool, float]:
         bool(_GOOD_AT_CODE.search(model.name)) and model.thinking != "always",
         billions if quick_enough else -billions,
     )
-
-
-def _refuse_cloud(name: str, settings: Settings) -> None:
-    if not settings.allow_cloud:
-        raise ModelError(
-            f"Ollama would send your prompts for {name} to a cloud service. Choose a local model, "
-            "or opt in with allow_cloud=True, --allow-cloud or INTERPRETER_ALLOW_CLOUD=true."
-        )
 
 
 def _describe(http: httpx.Client, model: _Installed) -> Description:

@@ -8,7 +8,8 @@ from pydantic import BaseModel
 from interpreter.core.errors import ModelError
 from interpreter.core.events import NoticeEvent
 from interpreter.core.settings import Settings
-from interpreter.models.ollama.catalog import DEFAULT_MODEL, refuse_cloud_name
+from interpreter.models.cloud import refuse_cloud_name
+from interpreter.models.ollama.catalog import DEFAULT_MODEL
 
 
 class _Report(BaseModel):

@@ -78,7 +78,7 @@ class OllamaServer(Server):
         await chat.relay_reply(self.address, chat.body_for(model, request, tuning), relay)
 
     def is_in_a_cloud(self, name: str) -> bool:
-        return self._in_cloud.get(name) or catalog.is_in_a_cloud(name)
+        return self._in_cloud.get(name) or super().is_in_a_cloud(name)
 
     def advice_on(self, model: ModelInfo) -> str:
         if not model.billions or model.billions >= catalog.SMALL_BELOW_BILLIONS:

@@ -8,6 +8,7 @@ from typing import TypeVar
 import httpx
 from pydantic import AliasPath, BaseModel, Field, ValidationError
 
+from interpreter.models.cloud import is_in_a_cloud
 from interpreter.models.connection import ServerError, discover, fetch
 from interpreter.models.info import ModelInfo, billions_in
 
@@ -42,16 +43,17 @@ class Listed(BaseModel):
             thinking="levels" if "gpt-oss" in origin.lower() else "unknown",
             has_temperature=True,
             is_loaded=self.status in (None, "loaded", "sleeping"),
+            in_cloud=is_in_a_cloud(self.id),
         )
 
 
 class _Listing(BaseModel):
-    data: list[Listed]
+    data: list[Listed] | None
 
 
 def listed_models(http: httpx.Client) -> list[Listed]:
-    listing = _Listing.model_validate_json(discover(http, "/models"))
-    return [model for model in listing.data if not _NOT_FOR_CHAT.search(_file_name(model.id))]
+    listed = _Listing.model_validate_json(discover(http, "/models")).data or []
+    return [model for model in listed if not _NOT_FOR_CHAT.search(_file_name(model.id))]
 
 
 def stands_for(given: str, listed: str) -> bool:

@@ -9,7 +9,7 @@ import httpx
 from interpreter.core.errors import InputError, ModelError
 from interpreter.core.events import NoticeEvent
 from interpreter.core.settings import Settings
-from interpreter.models import connection, wire
+from interpreter.models import cloud, connection, wire
 from interpreter.models.base import Request
 from interpreter.models.connection import ServerError
 from interpreter.models.info import ModelInfo
@@ -51,15 +51,16 @@ class OpenAIServer(Server):
 
     def models(self) -> list[str]:
         with self.connected(10) as http:
-            return [model.name for model in _listing(http)[1]]
+            return [model.name for model in self._allowed(_listing(http)[1])]
 
     def stands_for(self, given: str, listed: str) -> bool:
         return catalog.stands_for(given, listed)
 
     def choose(self) -> ModelInfo:
+        cloud.refuse_cloud_name(self.settings.model or "", self.settings)
         with self.connected(60) as http:
             maker, models = _listing(http)
-            model = self._among(models)
+            model = self._among(self._allowed(models))
             if maker == _VLLM:
                 return model._replace(tools=_takes_tools(http, model))
             return llama_cpp.described(http, model)  # a proxy may hide whose server it is
@@ -81,12 +82,16 @@ class OpenAIServer(Server):
 
         body: dict[str, Any] | None = body_for(model, request, tuning)
         while body:
+            relay.rewind()
             try:
                 return await relay_reply(self.address, self.headers, body, relay)
             except ServerError as error:
                 if not (body := amended(body, error, tuning)):
                     raise
         return None
+
+    def _allowed(self, models: list[ModelInfo]) -> list[ModelInfo]:
+        return [model for model in models if self.settings.allow_cloud or not model.in_cloud]
 
     def _among(self, models: list[ModelInfo]) -> ModelInfo:
         wanted, it = self.settings.model, self.without_key(f"{self.title} at {self.address}")
@@ -106,7 +111,7 @@ def _listing(http: httpx.Client) -> tuple[str, list[ModelInfo]]:
     models = [model.info for model in listed]
     if maker not in _TITLES:
         models = lm_studio.described(http, models)
-    return maker, sorted(models, key=lambda model: not model.is_loaded)
+    return maker, sorted(models, key=lambda model: (model.in_cloud, not model.is_loaded))
 
 
 def _takes_tools(http: httpx.Client, model: ModelInfo) -> bool:

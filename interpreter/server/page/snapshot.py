@@ -58,19 +58,18 @@ def _controls(options: Options, health: Health) -> dict[str, Any]:
 
 
 def _alerts(view: ChatView, health: Health, download: Download) -> str:
-    model = view.options.model
-    is_missing = not health.installed_as(model) if model else not health.models
+    model, server = view.options.model, health.server
+    listed = health.installed_as(model) if model else next(iter(health.models or []), None)
     is_known = health.models is not None and not health.server_problem
-    needs_no_download = bool(model and health.server.is_in_a_cloud(model))
+    needs_no_download = bool(model and server.is_in_a_cloud(model))
     problems = health.docker_problem, health.server_problem, view.problem
     return views.render(
         "alerts.html",
         problems=dict.fromkeys(filter(None, problems)),
+        privacy=server.privacy_warning(listed or model),
         building=health.building,
         download=download,
-        offers_download=is_known
-        and is_missing
-        and health.server.downloads
-        and not needs_no_download,
+        lacks_model=is_known and not listed and not needs_no_download,
+        can_download=server.downloads,
         model=model,
     )

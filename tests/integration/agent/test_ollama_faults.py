@@ -2,7 +2,7 @@ import pytest
 
 import interpreter
 from interpreter.models import connection
-from tests.scripted_ollama import Installed, Reply, ScriptedOllama
+from tests.scripted_ollama import Reply, ScriptedOllama
 from tests.support import fenced
 
 
@@ -69,18 +69,3 @@ def test_prompts_pass_no_proxy_and_carry_no_key(ollama, monkeypatch):
         assert interpreter.run("Hi").answer == "Hello."
     assert not proxy.requests
     assert not any("Authorization" in headers for _, headers, _ in ollama.requests)
-
-
-@pytest.mark.parametrize(
-    ("model", "window", "think"),
-    [
-        (Installed("a:1"), 16384, False),
-        (Installed("b:1", context=2048), 2048, False),
-        (Installed("gpt-oss:20b", family="gptoss"), 16384, "medium"),
-    ],
-)
-def test_the_request_suits_the_model(ollama, model, window, think):
-    ollama.models = [model]
-    ollama.say("Hello.")
-    interpreter.run("Hi")
-    assert (ollama.chats[0]["options"]["num_ctx"], ollama.chats[0]["think"]) == (window, think)

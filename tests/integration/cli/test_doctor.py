@@ -34,7 +34,7 @@ def test_the_table_has_every_service_check_and_trial(ollama):
     for name in ("engine", "image", "Ollama", "model", *checks, *TRIALS):
         assert any(row.startswith(f"ok {name} ") for row in rows), name
     assert "ok memory 300 MiB 300 MiB" in rows
-    assert "ok model ready to chat scripted:7b, runs locally" in rows
+    assert "ok model ready to chat scripted:7b, runs locally, 16,384 tokens" in rows
     assert (done.returncode, rows[-1].endswith("checks passed."), ollama.chats) == (0, True, [])
 
 

@@ -65,9 +65,8 @@ def check_many_at_once(run, _ollama, _folder):
     assert run() == "python ok 5050\njavascript ok 1,2,3\npython timeout \n"
 
 
-def check_own_model(run, ollama, _folder):
-    ollama.say(code_block("print(48271 * 397)"), "It is 19163587.")
-    assert run(f"http://{ollama.address.removeprefix('http://')}/v1", "any") == "It is 19163587.\n"
+def check_own_model(run, _ollama, _folder):
+    assert run() == "It is 19163587.\n"
 
 
 def check_test_your_program(run, _ollama, _folder):

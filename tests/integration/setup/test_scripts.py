@@ -60,6 +60,11 @@ def test_a_remote_ollama_that_is_down_is_not_replaced_by_a_local_one(start):
     assert (done.returncode, "Start Ollama at box.invalid" in done.stderr) == (1, True)
 
 
+def test_with_another_server_it_leaves_ollama_out(start):
+    plan = start("--base-url", "localhost:8080", having=["apt-get"]).stdout
+    assert ("sandbox image" in plan, "Ollama" in plan, "model" in plan) == (True, False, False)
+
+
 def test_no_means_no(start):
     ours, theirs = pty.openpty()
     os.write(ours, b"n\n")

@@ -47,6 +47,8 @@ def test_an_unknown_model_is_named_with_those_installed(ollama):
     with pytest.raises(interpreter.MissingModelError, match=r"pull nope`.*scripted:7b") as refusal:
         interpreter.run("Hi", model="nope")
     assert refusal.value.model == "nope"
+    with pytest.raises(interpreter.MissingModelError):
+        interpreter.load_model("nope")
 
 
 def test_a_model_that_cannot_chat_is_refused(ollama):
