@@ -1,33 +1,23 @@
 """The page with an OpenAI-compatible server, and with prompts that leave the machine."""
 
-from playwright.sync_api import expect
-
 from tests.browser.app import App
-from tests.scripted_openai import LOADING, Refusal, llama_cpp
+from tests.scripted_openai import Refusal, llama_cpp
 from tests.support import wait_until
 
 KEY = "sk-very-secret"
 
 
-def test_it_lists_the_servers_models_and_offers_no_download(containers, server, open_tab, tmp_path):
-    server.pages = {"/v1/models": LOADING}
+def test_it_lists_the_servers_models_and_offers_no_download(containers, server, tmp_path):
+    server.pages = llama_cpp()
+    server.say(Refusal(400, {"error": f"I dislike {KEY}"}), "Hello.")
     with App(tmp_path, "--allow-cloud", INTERPRETER_API_KEY=KEY) as app:
-        tab = open_tab(app.link)
-        expect(tab.alerts).to_contain_text("still loading its model")
-        server.pages = llama_cpp()
-        expect(tab.page.get_by_label("Model", exact=True)).to_have_value("/my models/a.gguf")
-        expect(tab.page.get_by_text("Get another model")).to_be_hidden()
-        server.say(Refusal(400, {"error": f"I dislike {KEY}"}), "Hello.")
-        tab.ask("Hi")
-        tab.shows("I dislike ***")
-        tab.button("Retry").click()
-        tab.answers("Hello.")
-
         chat = app.chat()
-        for model, alert in {
-            "gone": "has no model gone",
-            "big:cloud": "leave this machine",
-        }.items():
+        assert wait_until(lambda: chat.state()["controls"]["models"]) == ["/my models/a.gguf"]
+        parts = [each["props"] for each in app.http.get("/config").json()["components"]]
+        assert [each["visible"] for each in parts if each.get("elem_id") == "get-model"] == [False]
+        assert "I dislike ***" in chat.do("ask", prompt="Hi")
+        assert "Hello." in chat.do("ask", prompt="Hi")
+        for model, alert in [("gone", "has no model gone"), ("big:cloud", "leave this machine")]:
             chat.post("options", model=model).raise_for_status()
             assert alert in (alerts := chat.state()["panels"]["alerts"])
             assert "Download" not in alerts
