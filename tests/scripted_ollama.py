@@ -1,12 +1,10 @@
 """A server that speaks Ollama's HTTP API and says what a test tells it to."""
 
 import json
-import select
 import threading
-from collections import deque
 from dataclasses import dataclass
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from tests.scripted_server import Handler, ScriptedServer
 from tests.support import wait_until
 
 
@@ -36,18 +34,14 @@ class Installed:
     parameters: str = ""
 
 
-class ScriptedOllama(ThreadingHTTPServer):
+class ScriptedOllama(ScriptedServer):
     def __init__(self, port=0):
-        super().__init__(("127.0.0.1", port), _Handler)
+        super().__init__(_Handler, port)
         self.address = f"http://127.0.0.1:{self.server_port}"
         self.models = [Installed("scripted:7b")]
         self.library = ["qwen3.5:4b"]
         self.pauses_downloads = False
-        self.replies = deque()
-        self.requests = []
-        self.hung_up = threading.Event()
         self.resume = threading.Event()
-        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
     def say(self, *replies):
         self.replies.extend(Reply(each) if isinstance(each, str) else each for each in replies)
@@ -60,32 +54,17 @@ class ScriptedOllama(ThreadingHTTPServer):
         """The last message of one request."""
         return self.chats[chat_number]["messages"][-1]["content"]
 
-    def __exit__(self, *exception):
-        self.shutdown()
-        self.server_close()
 
-    def handle_error(self, request, client_address):
-        self.hung_up.set()
-
-
-class _Handler(BaseHTTPRequestHandler):
-    def log_message(self, *_):
-        pass
-
+class _Handler(Handler):
     def do_GET(self):
-        self._record()
+        self.record()
         models = [self._entry(model) for model in self.server.models]
         self._answer(
             200, {"version": "1.2.3"} if self.path == "/api/version" else {"models": models}
         )
 
     def do_POST(self):
-        getattr(self, "_" + self.path.rpartition("/")[2])(self._record())
-
-    def _record(self):
-        body = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "{}")
-        self.server.requests.append((self.path, self.headers, body))
-        return body
+        getattr(self, "_" + self.path.rpartition("/")[2])(self.record())
 
     def _entry(self, model):
         details = {"parameter_size": model.size, "family": model.family}
@@ -117,7 +96,7 @@ class _Handler(BaseHTTPRequestHandler):
         if reply.status != 200:
             return self._answer(reply.status, {"error": reply.text})
         if reply.ending == "hang" and not reply.text:
-            return self._hang()  # like Ollama, which sends no headers before the first token
+            return self.hang()  # like Ollama, which sends no headers before the first token
         self._answer(200, promise_more=reply.ending == "reset")
         if reply.thinking:
             self._line({"message": {"role": "assistant", "thinking": reply.thinking}})
@@ -135,7 +114,7 @@ class _Handler(BaseHTTPRequestHandler):
         elif reply.ending == "mid-line":
             self.wfile.write(b'{"message": {"role": "assi')
         elif reply.ending == "hang":
-            self._hang()
+            self.hang()
         elif reply.ending in ("stop", "length"):
             counts = {"prompt_eval_count": 100, "eval_count": 10}
             end = {"done": True, "done_reason": reply.ending, **counts}
@@ -145,10 +124,6 @@ class _Handler(BaseHTTPRequestHandler):
     def _speak(self, text):
         for start in range(0, len(text), 3):
             self._line({"message": {"role": "assistant", "content": text[start : start + 3]}})
-
-    def _hang(self):
-        if select.select([self.connection], [], [], 60)[0]:
-            self.server.hung_up.set()
 
     def _answer(self, status, first_line=None, promise_more=False):
         self.send_response(status)

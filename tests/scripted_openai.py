@@ -1,11 +1,10 @@
 """A server with OpenAI's chat API. A test gives it one server's own pages, and its streams."""
 
 import json
-import select
-import threading
 from collections import deque
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
+
+from tests.scripted_server import Handler, ScriptedServer
 
 HANG, RESET = object(), object()
 USAGE = {"choices": [], "usage": {"prompt_tokens": 100, "completion_tokens": 10}}
@@ -65,50 +64,34 @@ def lm_studio(loaded=("gemma",)):
     }
 
 
-class ScriptedOpenAI(ThreadingHTTPServer):
+class ScriptedOpenAI(ScriptedServer):
     def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
+        super().__init__(_Handler)
         self.address = f"http://127.0.0.1:{self.server_port}/v1"
         self.pages = {"/v1/models": {"data": [{"id": "scripted"}]}}
         self.refusals = deque()
         """For the next requests, whatever they ask."""
-        self.replies = deque()
-        """Each is a text, a `Refusal`, or a list of events. Bytes are sent as they are."""
         self.unstreamed = lambda body: delta("length")
-        self.requests = []
-        self.hung_up = threading.Event()
-        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
     def say(self, *replies):
+        """Each is a text, a `Refusal`, or a list of events. Bytes are sent as they are."""
         self.replies.extend(replies)
 
     @property
     def chats(self):
         return [body for _, _, body in self.requests if body.get("stream")]
 
-    def __exit__(self, *exception):
-        self.shutdown()
-        self.server_close()
 
-    def handle_error(self, request, client_address):
-        self.hung_up.set()
-
-
-class _Handler(BaseHTTPRequestHandler):
-    def log_message(self, *_):
-        pass
-
+class _Handler(Handler):
     def do_GET(self):
-        self._serve({}, lambda: self.server.pages.get(self.path.partition("?")[0]))
+        self.record()
+        self._serve(lambda: self.server.pages.get(self.path.partition("?")[0]))
 
     def do_POST(self):
-        body, server = json.loads(self.rfile.read(int(self.headers["Content-Length"]))), self.server
-        self._serve(
-            body, server.replies.popleft if "stream" in body else lambda: server.unstreamed(body)
-        )
+        body, server = self.record(), self.server
+        self._serve(server.replies.popleft if "stream" in body else lambda: server.unstreamed(body))
 
-    def _serve(self, body, answer):
-        self.server.requests.append((self.path, self.headers, body))
+    def _serve(self, answer):
         reply = self.server.refusals.popleft() if self.server.refusals else answer()
         match reply:
             case None:
@@ -134,8 +117,8 @@ class _Handler(BaseHTTPRequestHandler):
         promise = {"Content-Length": "1000000"} if RESET in events else {}
         self._send(200, b"", {"Content-Type": "text/event-stream", **promise})
         for event in events:
-            if event is HANG and select.select([self.connection], [], [], 60)[0]:
-                self.server.hung_up.set()
+            if event is HANG:
+                self.hang()
             if event in (HANG, RESET):
                 return
             line = (

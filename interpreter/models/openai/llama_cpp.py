@@ -55,6 +55,8 @@ def _thinking(template: str) -> Thinking:
         return "optional"
     if "reasoning_effort" in template:
         return "levels"
-    # Many templates name the tag only to strip it from earlier replies.
     _, opens_a_reply, opening = template.rpartition("add_generation_prompt")
-    return "always" if opens_a_reply and "<think>" in opening else "never"
+    if opens_a_reply and "<think>" in opening:
+        return "always"
+    # Its model may start by itself. Or the template only strips another model's thoughts.
+    return "unknown" if re.search("think|reasoning", template, re.IGNORECASE) else "never"
