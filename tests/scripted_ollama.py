@@ -56,15 +56,14 @@ class ScriptedOllama(ScriptedServer):
 
 
 class _Handler(Handler):
-    def do_GET(self):
-        self.record()
+    def get(self):
         models = [self._entry(model) for model in self.server.models]
         self._answer(
             200, {"version": "1.2.3"} if self.path == "/api/version" else {"models": models}
         )
 
-    def do_POST(self):
-        getattr(self, "_" + self.path.rpartition("/")[2])(self.record())
+    def post(self, body):
+        getattr(self, "_" + self.path.rpartition("/")[2])(body)
 
     def _entry(self, model):
         details = {"parameter_size": model.size, "family": model.family}

@@ -83,12 +83,11 @@ class ScriptedOpenAI(ScriptedServer):
 
 
 class _Handler(Handler):
-    def do_GET(self):
-        self.record()
+    def get(self):
         self._serve(lambda: self.server.pages.get(self.path.partition("?")[0]))
 
-    def do_POST(self):
-        body, server = self.record(), self.server
+    def post(self, body):
+        server = self.server
         self._serve(server.replies.popleft if "stream" in body else lambda: server.unstreamed(body))
 
     def _serve(self, answer):

@@ -27,7 +27,14 @@ class Handler(BaseHTTPRequestHandler):
     def log_message(self, *_):
         pass
 
-    def record(self):
+    def do_GET(self):
+        self._record()
+        self.get()
+
+    def do_POST(self):
+        self.post(self._record())
+
+    def _record(self):
         body = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "{}")
         self.server.requests.append((self.path, self.headers, body))
         return body
