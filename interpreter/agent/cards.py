@@ -12,6 +12,7 @@ from interpreter.core.events import NoticeEvent
 from interpreter.core.text import listed, readable_size
 
 MOST_COLUMNS = 60
+LARGEST_SCALE = 8
 _WIDEST_WITH_VALUES = 20
 _SHORTEST_RUN = 6
 _MOST_VALUES = 10
@@ -34,16 +35,19 @@ def notices(attachment: Attachment) -> Iterator[NoticeEvent]:
         yield NoticeEvent(kind="warning", text=f"{name}: {warning}")
 
 
-def for_model(attachment: Attachment, detail: Detail = "values") -> str:
+def for_model(attachment: Attachment, detail: Detail = "values", scale: int = 1) -> str:
+    """It names up to `scale` times as many tables, columns and values."""
+    scale = min(max(scale, 1), LARGEST_SCALE) if detail == "values" else 1
     variables = [f"`{table.variable}`" for table in attachment.tables]
     if detail == "names":
         return f"I attached {attachment.name!r}{': ' * bool(variables)}{listed(variables)}."
     # The warnings come first, in case there are too many notes.
     notes = sorted(attachment.notes, key=lambda note: note not in attachment.warnings)
     lines = [f"I attached the file {attachment.name!r}.", *(n[:300] for n in notes[:_MOST_NOTES])]
-    shown, counts = attachment.tables[:_MOST_TABLES], Counter(t.sheet for t in attachment.tables)
-    lines += [_table_for_model(table, detail, counts[table.sheet] == 1) for table in shown]
-    if rest := variables[_MOST_TABLES:]:
+    shown = attachment.tables[: _MOST_TABLES * scale]
+    counts = Counter(table.sheet for table in attachment.tables)
+    lines += [_table_for_model(table, detail, scale, counts[table.sheet] == 1) for table in shown]
+    if rest := variables[len(shown) :]:
         lines.append(f"Its other tables: {', '.join(rest)}.")
     if doubted := [table for table in shown if table.is_in_doubt]:
         lines += [
@@ -63,16 +67,19 @@ def _raw_for_model(table: TableCard) -> str:
     return "\n".join([f"In the file, `{table.variable}` begins so:", *rows])[:_LONGEST_RAW]
 
 
-def _table_for_model(table: TableCard, detail: Detail, is_alone_in_its_sheet: bool) -> str:
+def _table_for_model(
+    table: TableCard, detail: Detail, scale: int, is_alone_in_its_sheet: bool
+) -> str:
     runs = [list(run) for _, run in groupby(enumerate(table.columns), partial(_pattern, table))]
     items: list[tuple[str, int]] = []
     for run in runs:
         first, last = run[0][0], run[-1][1]
         if len(run) >= _SHORTEST_RUN:
-            items.append((f"{_column(table, first, detail)} and so on to {last[:100]!r}", len(run)))
+            start = _column(table, first, detail, scale)
+            items.append((f"{start} and so on to {last[:100]!r}", len(run)))
         else:
-            items += [(_column(table, at, detail), 1) for at, _ in run]
-    shown = items[:MOST_COLUMNS]
+            items += [(_column(table, at, detail, scale), 1) for at, _ in run]
+    shown = items[: MOST_COLUMNS * scale]
     columns = ", ".join(text for text, _ in shown)
     if rest := len(table.columns) - sum(count for _, count in shown):
         columns += f" and {rest} more"
@@ -88,15 +95,15 @@ def _pattern(table: TableCard, column: tuple[int, str]) -> object:
     return re.sub(r"\d+", "0", name), table.types[at : at + 1]
 
 
-def _column(table: TableCard, at: int, detail: Detail) -> str:
+def _column(table: TableCard, at: int, detail: Detail, scale: int) -> str:
     name, kind = table.columns[at], "".join(table.types[at : at + 1]).partition("[")[0]
     if detail == "columns":
         return repr(name[:100])
     if period := table.periods.get(name):
         return f"{name[:100]!r} (datetime, {period[0][:10]} to {period[1][:10]})"
-    if len(table.columns) > _WIDEST_WITH_VALUES or kind not in _TEXT:
+    if len(table.columns) > _WIDEST_WITH_VALUES * scale or kind not in _TEXT:
         return f"{name[:100]!r} ({kind})"
-    if 0 < len(values := table.categories.get(name, [])) <= _MOST_VALUES:
+    if 0 < len(values := table.categories.get(name, [])) <= _MOST_VALUES * scale:
         return f"{name[:100]!r} ({', '.join(repr(v[:_LONGEST_CELL]) for v in values)})"
     cells = [row[at] for row in table.sample if len(row) > at and row[at] is not None]
     return f"{name[:100]!r} ({f'like {str(cells[0])[:_LONGEST_CELL]!r}' if cells else kind})"

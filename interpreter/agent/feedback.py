@@ -3,6 +3,7 @@
 import re
 from difflib import get_close_matches
 
+from interpreter.agent import tokens
 from interpreter.agent.parsing.markdown import Flaw
 from interpreter.core.cards import Attachment, tables_of
 from interpreter.core.media import is_a_chart
@@ -15,22 +16,33 @@ INSTALLED = (
     "Nothing can be installed. Python has pandas, numpy, scipy, statsmodels, scikit-learn, sympy, "
     "duckdb, matplotlib, seaborn, plotly, pillow, openpyxl, pypdf and python-docx."
 )
-FOR_A_FLAW: dict[Flaw, str] = {
+SUM_UP = (
+    "No more code can be run. Answer in words from the output so far, and say what is still open."
+)
+_FOR_A_FLAW: dict[Flaw, str] = {
     "cut_off": "Your reply was cut off, so nothing was run. Send a shorter, complete one.",
-    "rambling": "Your reply went round in circles. Send one short code block, or your answer.",
-    "empty": "Your reply was empty. Send one code block, or your answer.",
-    "unfenced": "Nothing was run. Send all the code in one block, between ```python and ```.",
-    "tool": "There are no tools. Send the code in one block, between ```python and ```.",
+    "rambling": "Your reply went round in circles. {send} Or give your answer.",
+    "empty": "Your reply was empty. {send} Or give your answer.",
+    "unfenced": "Nothing was run. {send}",
+    "tool": "{tools} {send}",
 }
+_SEND = {
+    False: "Send the code in one block, between ```python and ```.",
+    True: "Call run_code with the whole program in `code`.",
+}
+_TOOLS = {False: "There are no tools.", True: "That call could not be read."}
 _FOR_THE_USER = {
-    "useless": "That reply was of no use.",
-    "repeated": "That code has been run already.",
-    "invented_data": "That code made its data up.",
-    "installing": "Nothing can be installed.",
-    "unbacked": "That answer was not backed by the output.",
+    "useless": "That reply was of no use. Asking again.",
+    "repeated": "That code has been run already. Asking again.",
+    "invented_data": "That code made its data up. Asking again.",
+    "installing": "Nothing can be installed. Asking again.",
+    "unrun": "That block was not run. Asking whether it should be.",
+    "unbacked": "That answer was not backed by the output. Asking again.",
+    "limit": "No more code will be run. Asking for an answer from what is known.",
 }
 
-_LONGEST_OUTPUT, _LONGEST_ERROR, LONGEST_ASIDE = 1500, 800, 400
+_TOKENS_OF_AN_EXCERPT = 500
+_LONGEST_USERS_CODE, _LONGEST_ERROR, LONGEST_ASIDE = 1500, 800, 400
 _PYTHON_FRAME = re.compile(r'^ {2}File "[^\n]*", line \d+.*\n(?: {4}(.*)\n)?', re.MULTILINE)
 _CLUTTER = re.compile(r"^(?: +[~^]+| +at .*|block-\d+\.js:\d+| +\.\.\.<\d+ lines>\.\.\.)\n", re.M)
 _ASSIGNED = re.compile(r"^(?:const |let |var )?([A-Za-z_]\w{0,60}) *=(?!=)", re.MULTILINE)
@@ -44,25 +56,34 @@ _MISSED_A_TABLE = re.compile(r"^FileNotFoundError|^NameError: name 'd(f|ata)", r
 
 
 def for_user(rejection: Rejection) -> str:
-    return f"{_FOR_THE_USER[rejection.reason]} Asking again."
+    return _FOR_THE_USER[rejection.reason]
 
 
-def on_step(steps: list[Step], attachments: list[Attachment]) -> str:
+def on_flaw(flaw: Flaw, has_tool: bool) -> str:
+    return _FOR_A_FLAW[flaw].format(send=_SEND[has_tool], tools=_TOOLS[has_tool])
+
+
+def on_unrun(has_tool: bool) -> str:
+    why = "That was not run." if has_tool else "Only Python and JavaScript can be run."
+    return f"{why} {_SEND[has_tool]} But if I asked only to see it, repeat your reply."
+
+
+def on_step(steps: list[Step], attachments: list[Attachment], room: int) -> str:
     step = steps[-1]
     if step.status != "ok":
         advice = _advice(steps, attachments)
         return "\n".join(["The code failed:", output_of(step), *advice, "Send the corrected code."])
-    if output := output_of(step):
+    if output := output_of(step, room):
         return OUTPUT.format(output)
     printer = "print" if step.language == "python" else "console.log"
     example = "".join(f", such as {printer}({name})" for name in _ASSIGNED.findall(step.code)[-1:])
     return f"The code printed nothing. Send code that prints the result{example}."
 
 
-def on_users_block(step: Step) -> str:
-    code = fenced(shorten(step.code, _LONGEST_OUTPUT), step.language)
+def on_users_block(step: Step, room: int) -> str:
+    code = fenced(shorten(step.code, _LONGEST_USERS_CODE), step.language)
     outcome = "Output:" if step.status == "ok" else "It failed:"
-    return f"I ran this myself:\n{code}\n{outcome}\n{output_of(step)}".strip()
+    return f"I ran this myself:\n{code}\n{outcome}\n{output_of(step, room)}".strip()
 
 
 def on_repeat(step: Step) -> str:
@@ -78,13 +99,18 @@ def outputs_of(steps: list[Step]) -> list[str]:
     return [output for step in steps if step.status == "ok" and (output := output_of(step))]
 
 
-def output_of(step: Step) -> str:
-    """What a block showed. Each part is cut by itself, so that chatter cannot hide the error."""
+def output_of(step: Step, room: int = _TOKENS_OF_AN_EXCERPT) -> str:
+    """What a block showed, in about so many tokens.
+
+    Each part is cut by itself, so that chatter cannot hide the error.
+    """
     execution, cut_before = step.result, step.result.characters_left_out
-    longest = _LONGEST_OUTPUT if execution.status == "ok" else LONGEST_ASIDE
+    room = room if execution.status == "ok" else LONGEST_ASIDE // 3
+    value = tokens.shortened(execution.value or "", room // 2 if execution.stdout else room)
+    room -= min(tokens.count(value), room // 2)
     parts = [
-        shorten(execution.stdout.strip("\n"), longest, cut_before.get("stdout", 0)),
-        shorten(execution.value or "", longest),
+        tokens.shortened(execution.stdout.strip("\n"), room, cut_before.get("stdout", 0)),
+        value,
         shorten(execution.stderr.strip("\n"), _LONGEST_ERROR, cut_before.get("stderr", 0)),
         _error_in(execution),
         _account_of_results(step),

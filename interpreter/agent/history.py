@@ -1,16 +1,20 @@
 """Turns a transcript into what the model is shown of it."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
-from interpreter.agent import cards, feedback
+from interpreter.agent import cards, feedback, variables
 from interpreter.agent.context import Cut, Entry
 from interpreter.core.cards import Attachment
-from interpreter.core.messages import Message, Text, ToolCall, ToolResult
+from interpreter.core.messages import Image, Message, Text, ToolCall, ToolResult
 from interpreter.core.text import shorten
-from interpreter.core.turns import Turn
+from interpreter.core.turns import FileRef, Step, Turn
 
 Wording = Callable[[str, list[Attachment]], str]
 """Given a question and the files so far, what the model is asked."""
+
+_SHARE_OF_AN_OUTPUT, _LONGEST_OUTPUT = 0.4, 32_000
+_ROOM_FOR_A_PLAIN_CARD = 6000
 
 
 def remembered(turns: Sequence[Turn]) -> list[Turn]:
@@ -20,56 +24,96 @@ def remembered(turns: Sequence[Turn]) -> list[Turn]:
     ]
 
 
-def entries(turns: Sequence[Turn], wording: Wording) -> Iterator[Entry]:
-    attachments: dict[str, Attachment] = {}
-    for turn in remembered(turns):
-        if turn.card:
-            attachments[turn.card.name] = turn.card
-            yield _card(turn.card)
-        elif turn.kind == "code":
-            reports = map(feedback.on_users_block, turn.finished_steps)
-            yield from (_exchange(None, Text(report)) for report in reports)
-        elif turn.kind == "question":
-            files = list(attachments.values())
-            yield Entry([Message.of("user", wording(turn.prompt, files))])
-            yield from _attempts(turn, files)
-            if turn.answer or turn is not turns[-1]:
-                yield _answer(turn.answer or "That was interrupted.")
+@dataclass(frozen=True)
+class History:
+    """The more room a model has, the more it is shown of each file and each output."""
+
+    room: int
+    """For the whole prompt, in tokens."""
+    look_at: Callable[[FileRef], Image | None] = lambda picture: None
+    keeps_variables: bool = True
+
+    def entries(
+        self, turns: Sequence[Turn], wording: Wording = lambda question, files: question
+    ) -> Iterator[Entry]:
+        attachments: dict[str, Attachment] = {}
+        number = 0
+        for turn in remembered(turns):
+            if turn.card:
+                attachments[turn.card.name] = turn.card
+                yield self._card(turn.card, self._pictures(turn.pictures))
+                continue
+            parts, number = list[Entry](), number + 1
+            if turn.kind == "code":
+                parts += map(self._users_block, turn.finished_steps)
+            elif turn.kind == "question":
+                files = list(attachments.values())
+                asked = Message.of("user", wording(turn.prompt, files))
+                parts += [Entry([asked], {Cut.QUESTION: []}), *self._attempts(turn, files)]
+                if turn.answer or turn is not turns[-1]:
+                    parts.append(_answer(turn.answer or "That was interrupted."))
+            yield from (replace(part, question=number) for part in parts)
+
+    @property
+    def _output_tokens(self) -> int:
+        return min(int(self.room * _SHARE_OF_AN_OUTPUT), _LONGEST_OUTPUT)
+
+    def _card(self, attachment: Attachment, pictures: list[Image]) -> Entry:
+        def card(detail: cards.Detail, *pictures: Image) -> list[Message]:
+            text = cards.for_model(attachment, detail, self.room // _ROOM_FOR_A_PLAIN_CARD)
+            return [Message("user", (Text(text), *pictures))]
+
+        shorter = {Cut.CARD_DETAIL: card("columns"), Cut.CARD_COLUMNS: card("names")}
+        return Entry(card("values", *pictures), shorter, attachment.name)
+
+    def _users_block(self, step: Step) -> Entry:
+        report = Text(feedback.on_users_block(step, self._output_tokens))
+        return self._with_variables(step, _exchange(None, report))
+
+    def _attempts(self, turn: Turn, attachments: list[Attachment]) -> Iterator[Entry]:
+        steps = []
+        for part in turn.parts:
+            if part.type == "rejection":
+                reply = Message.of("assistant", part.reply) if part.reply else None
+                yield _exchange(reply, Text(part.feedback))
+            elif part.type == "step" and part.execution:
+                steps.append(part)
+                call = Text(turn.preface_of(part)), ToolCall(part.code, part.language)
+                told = feedback.on_step(steps, attachments, self._output_tokens)
+                result = ToolResult("\n".join([*part.notes, told]))
+                charts = self._pictures(part.pictures)
+                yield self._with_variables(
+                    part, _exchange(Message("assistant", call), result, charts)
+                )
+
+    def _with_variables(self, step: Step, entry: Entry) -> Entry:
+        entry.variables = variables.defined_by(step) if self.keeps_variables else {}
+        return entry
+
+    def _pictures(self, files: Iterable[FileRef]) -> list[Image]:
+        return [picture for file in files if (picture := self.look_at(file))]
 
 
-def _card(attachment: Attachment) -> Entry:
-    def card(detail: cards.Detail) -> list[Message]:
-        return [Message.of("user", cards.for_model(attachment, detail))]
-
-    shorter = {Cut.CARD_DETAIL: card("columns"), Cut.CARD_COLUMNS: card("names")}
-    return Entry(card("values"), shorter, attachment.name)
-
-
-def _attempts(turn: Turn, attachments: list[Attachment]) -> Iterator[Entry]:
-    steps = []
-    for part in turn.parts:
-        if part.type == "rejection":
-            reply = Message.of("assistant", part.reply) if part.reply else None
-            yield _exchange(reply, Text(part.feedback))
-        elif part.type == "step" and part.execution:
-            steps.append(part)
-            call = Text(turn.preface_of(part)), ToolCall(part.code, part.language)
-            report = "\n".join([*part.notes, feedback.on_step(steps, attachments)])
-            yield _exchange(Message("assistant", call), ToolResult(report))
-
-
-def _exchange(reply: Message | None, response: Text | ToolResult) -> Entry:
-    def exchange(reply: Message | None, text: str) -> list[Message]:
-        told = Message("user", (response._replace(text=text),))
+def _exchange(
+    reply: Message | None, response: Text | ToolResult, pictures: Sequence[Image] = ()
+) -> Entry:
+    def exchange(reply: Message | None, text: str, *pictures: Image) -> list[Message]:
+        told = Message("user", (response._replace(text=text), *pictures))
         return [reply, told] if reply else [told]
 
-    brief = reply and Message.of("assistant", shorten(reply.text, 200))
     shorter = {
         Cut.OUTPUT: exchange(reply, "(This output is no longer shown.)"),
         Cut.STEP: [],
-        Cut.LATEST: exchange(brief, shorten(response.text, 300)),
+        Cut.LATEST: exchange(reply and _in_brief(reply), shorten(response.text, 300)),
     }
-    return Entry(exchange(reply, response.text), shorter)
+    return Entry(exchange(reply, response.text, *pictures), shorter)
+
+
+def _in_brief(reply: Message) -> Message:
+    """A call stays one, since its result follows."""
+    if isinstance(call := reply.parts[-1], ToolCall):
+        return Message("assistant", (call._replace(code=shorten(call.code, 200)),))
+    return Message.of("assistant", shorten(reply.text, 200))
 
 
 def _answer(text: str) -> Entry:

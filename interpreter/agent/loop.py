@@ -10,18 +10,20 @@ from typing import Protocol
 
 from interpreter.agent import feedback
 from interpreter.agent.checks.review import Review
+from interpreter.agent.deadline import Deadline
 from interpreter.agent.parsing.reply import Reply, Replying
+from interpreter.agent.pictures import Pictures
 from interpreter.agent.prompter import Prompter
-from interpreter.agent.result import result_of
+from interpreter.agent.result import Ending, result_of
 from interpreter.core.analysis import Outline, Statement
 from interpreter.core.cards import StandInUse
 from interpreter.core.errors import InputError, ModelError
 from interpreter.core.events import CodeEvent, DoneEvent, Event, Events, NoticeEvent, TextEvent
+from interpreter.core.messages import Image
 from interpreter.core.results import Execution, StopReason, Usage
 from interpreter.core.settings import Settings
 from interpreter.core.transcript import Transcript
 from interpreter.core.turns import Rejection, Step, Turn
-from interpreter.models.base import Driver
 
 # How many useless replies in a row the model may follow with another try.
 _SECOND_CHANCES = 2
@@ -29,6 +31,8 @@ _SECOND_CHANCES = 2
 _FAILURES_FOR_A_RETRY = 2
 # The chance to correct an answer is a block and its repair, not all the remaining steps.
 _FAILURES_IN_A_CORRECTION = 2
+_DEFAULT_SECONDS, _BLOCKS_IN_THE_DEFAULT_TIME = 600, 3
+_SECONDS_TO_SUM_UP = 60
 _STOPS: dict[str, StopReason] = {"useless": "incomplete", "repeated": "repeated"}
 
 
@@ -44,6 +48,9 @@ class Executor(Protocol):
     def outline(self, step: Step, cancel: threading.Event) -> Outline | None:
         """What the block consists of, without running it. None if that was cancelled."""
 
+    def picture(self, name: str, cancel: threading.Event) -> Image | None:
+        """A small copy of that file, if it is a picture."""
+
     def take_losses(self) -> list[str]:
         """What could not be restored since the last call, even for a block of the user's own."""
 
@@ -55,7 +62,6 @@ class Question:
     turn: Turn
     transcript: Transcript
     prompter: Prompter
-    model: Driver
     executor: Executor
     settings: Settings
     cancel: threading.Event
@@ -66,60 +72,89 @@ class Question:
     _doubted: Reply | None = None
     """The answer that was sent back, in case no better one comes."""
 
-    def _loop(self) -> Generator[Event, None, Reply | StopReason]:
-        while not self.cancel.is_set():
-            reply = yield from self._ask()
-            if self.cancel.is_set():
+    def _loop(self, deadline: Deadline) -> Generator[Event, None, Ending]:
+        while not deadline.is_set():
+            reply = yield from self._ask(deadline)
+            if self.cancel.is_set() or (deadline.is_set() and (reply.block or reply.flaw)):
                 break
             if rejection := self._review().rejection(reply, self._statements_of):
                 if rejection.reason in _STOPS and self._useless_in_a_row == _SECOND_CHANCES:
-                    return _STOPS[rejection.reason]
+                    return Ending(_STOPS[rejection.reason])
                 yield from self._send_back(reply, rejection)
                 continue
             if not reply.block:
-                return reply
+                return Ending("answered", reply)
             if len(self._executions) == self.settings.max_steps:
-                return "max_steps"
+                return Ending("max_steps")
             yield self._record(reply.block)
-            if not self._is_approved(reply.block):
-                return "declined"
+            with deadline.paused():
+                if not self._is_approved(reply.block):
+                    return Ending("declined")
             yield from self._run(reply)
             if self._doubted and self._failures_in_a_row >= _FAILURES_IN_A_CORRECTION:
-                return "cancelled" if self.cancel.is_set() else "incomplete"
-        return "cancelled"
+                return Ending("cancelled" if self.cancel.is_set() else "incomplete")
+        return Ending("cancelled" if self.cancel.is_set() else "out_of_time")
 
     def answer(self) -> Events:
         """If the chance to correct an answer comes to nothing, that answer stands."""
+        self._pictures().keep_attached(self.turn)
         try:
-            ending = yield from self._loop()
+            ending = yield from self._loop(Deadline(self._seconds, self.cancel))
         except ModelError as error:
             if not self._doubted:
                 raise
             yield self._warn(f"The answer could not be corrected. {error}")
-            ending = "incomplete"
-        if self._doubted and ending in ("incomplete", "repeated", "max_steps"):
-            ending, text = self._doubted, "No better answer came, so the first stands."
+            ending = Ending("incomplete")
+        if self._doubted and ending.reason not in ("answered", "declined", "cancelled"):
+            ending, text = (
+                Ending("answered", self._doubted),
+                "No better answer came, so the first stands.",
+            )
             yield self._record(NoticeEvent(kind="discard", text=text))
-            yield self._record(TextEvent(text=ending.text))
-        if isinstance(ending, Reply):
-            yield from map(self._warn, self._review().doubts(ending).warnings)
+            yield self._record(TextEvent(text=self._doubted.text))
+        if ending.is_at_a_limit:
+            ending = yield from self._sum_up(ending)
+        doubts = self._review().doubts(ending.reply).warnings if ending.reply else []
+        yield from map(self._warn, filter(None, [ending.warning, *doubts]))
         result = result_of(self.turn, ending, self._executions, self._usages)
         yield self._record(DoneEvent(result=result))
 
-    def _ask(self) -> Replying:
+    @property
+    def _seconds(self) -> float:
+        """Whoever allows long blocks expects long questions."""
+        for_blocks = _BLOCKS_IN_THE_DEFAULT_TIME * (self.settings.timeout or 0)
+        return self.settings.question_timeout or max(_DEFAULT_SECONDS, for_blocks)
+
+    def _sum_up(self, ending: Ending) -> Generator[Event, None, Ending]:
+        """Ask for an answer from what is known."""
+        yield from self._send_back(None, Rejection(reason="limit", feedback=feedback.SUM_UP))
+        deadline = Deadline(max(self._seconds / 2, _SECONDS_TO_SUM_UP), self.cancel)
+        try:
+            reply = yield from self._ask(deadline, is_urgent=True)
+        except ModelError as error:
+            yield self._warn(f"The model could not sum up. {error}")
+            return ending
+        if self.cancel.is_set():
+            return Ending("cancelled")
+        if reply.prose.strip() and not (reply.block or reply.flaw):
+            return ending._replace(reply=reply)
+        yield self._record(NoticeEvent(kind="discard", text="That was no answer."))
+        return ending
+
+    def _ask(self, deadline: Deadline, is_urgent: bool = False) -> Replying:
         retry = self._useless_in_a_row + self._failures_in_a_row // _FAILURES_FOR_A_RETRY
         with self.executor.expecting_a_block(self.cancel):
-            replying = self.prompter.ask(self.turn, self.model, retry, self.cancel)
+            replying = self.prompter.ask(self.turn, deadline, 0 if is_urgent else retry, is_urgent)
             reply = yield from self.transcript.recording(self.turn, replying)
         self._usages.append(reply.usage)
         return reply
 
-    def _send_back(self, reply: Reply, rejection: Rejection) -> Events:
+    def _send_back(self, reply: Reply | None, rejection: Rejection) -> Events:
         yield self._record(NoticeEvent(kind="discard", text=feedback.for_user(rejection)))
         with self.transcript.changing(self.turn):
             self.turn.parts.append(rejection)
         self._useless_in_a_row += rejection.reason in _STOPS
-        self._doubted = reply if rejection.reason == "unbacked" else self._doubted
+        self._doubted = reply if rejection.reason in ("unbacked", "unrun") else self._doubted
 
     def _is_approved(self, block: CodeEvent) -> bool:
         with self.executor.expecting_a_block(self.cancel):
@@ -139,9 +174,12 @@ class Question:
         notes += [feedback.INSTALLED] if reply.asks_to_install else []
         with self.transcript.changing(self.turn):
             step.notes = list(dict.fromkeys(notes))
+        self._pictures().keep_charts(self.turn, step)
         self._executions.append(done)
         self._usages.append(Usage(sandbox_seconds=time.monotonic() - started))
         self._useless_in_a_row = 0
+        if self._doubted and self._doubted.unrun:  # it was a program, and no answer to fall back on
+            self._doubted = None
         self._failures_in_a_row = 0 if done.status == "ok" else self._failures_in_a_row + 1
 
     def _statements_of(self, block: CodeEvent) -> list[Statement]:
@@ -149,7 +187,14 @@ class Question:
         return found.statements if found else []
 
     def _review(self) -> Review:
-        return Review(self.transcript.up_to(self.turn), self.settings.instructions)
+        return self.prompter.strategy.review(self.transcript.up_to(self.turn))
+
+    def _pictures(self) -> Pictures:
+        can_see = self.prompter.model.capabilities.vision
+        return Pictures(
+            self.transcript,
+            lambda name: self.executor.picture(name, self.cancel) if can_see else None,
+        )
 
     def _warn(self, text: str) -> Event:
         return self._record(NoticeEvent(kind="warning", text=text))

@@ -3,19 +3,21 @@
 import threading
 import time
 from collections import Counter
-from collections.abc import Generator, Sequence
+from collections.abc import Generator
 from contextlib import closing
-from typing import Protocol
 
-from interpreter.agent import context, history
-from interpreter.agent.context import Cut, Entry, Prompt, tokens_in
+from interpreter.agent import context
+from interpreter.agent.context import Cut, Entry, Prompt
+from interpreter.agent.history import History, remembered
 from interpreter.agent.parsing.reply import Replying
-from interpreter.core.cards import StandInUse
+from interpreter.agent.strategies.select import strategy_for
+from interpreter.agent.tokens import tokens_in
 from interpreter.core.events import NoticeEvent, TextEvent
-from interpreter.core.messages import Message
+from interpreter.core.messages import Image, Message
 from interpreter.core.results import Usage
+from interpreter.core.settings import Settings
 from interpreter.core.transcript import Transcript
-from interpreter.core.turns import Turn
+from interpreter.core.turns import FileRef, Turn
 from interpreter.models.base import Chunk, Driver, End, Request, TooLongError
 
 _MOST_UNDERESTIMATES = 3
@@ -23,66 +25,65 @@ _MARGIN_FOR_AN_UNDERESTIMATE = 1.4
 _LONGEST_TOKEN = 24
 
 
-class Strategy(Protocol):
-    """It has no state: all that it knows is in the turns, whose last is the present question."""
-
-    stand_in: StandInUse
-
-    def request(self, turns: Sequence[Turn]) -> list[Entry]:
-        """All that the model is to be shown, before that is fitted into its window."""
-
-    def read(self, turns: Sequence[Turn], chunks: Generator[Chunk, None, None]) -> Replying:
-        """The model is asked only once `chunks` is read."""
-
-
 class Prompter:
-    def __init__(self, strategy: Strategy, transcript: Transcript) -> None:
-        self.strategy, self._transcript = strategy, transcript
-        self._cuts_warned_of = Counter[Cut]()
+    def __init__(
+        self, model: Driver, settings: Settings, transcript: Transcript, warned_of: Counter[Cut]
+    ) -> None:
+        """`warned_of` outlasts the question, so that the user hears of each loss once."""
+        self.strategy, self.model = strategy_for(model, settings), model
+        self._transcript, self._fresh, self._warned_of = transcript, settings.fresh, warned_of
 
-    def check_room(self, question: Turn, model: Driver) -> None:
-        turns = self._transcript.up_to(question)
-        context.check_room(self.strategy.request(turns), _limit(turns, model))
+    def check_room(self, question: Turn) -> None:
+        context.check_room(*self._entries(question))
 
-    def prompt(self, question: Turn, model: Driver) -> Prompt:
+    def prompt(self, question: Turn) -> Prompt:
         """It depends on the transcript alone, so a resumed chat gets the same as a live one."""
-        turns = self._transcript.up_to(question)
-        return context.fit(self.strategy.request(turns), _limit(turns, model))
+        return context.fit(*self._entries(question))
 
-    def ask(self, question: Turn, model: Driver, retry: int, cancel: threading.Event) -> Replying:
-        messages, cuts = self.prompt(question, model)
-        new_cuts, self._cuts_warned_of = cuts - self._cuts_warned_of, cuts
-        if warning := context.warning_about(new_cuts):
+    def ask(
+        self, question: Turn, cancel: threading.Event, retry: int = 0, is_urgent: bool = False
+    ) -> Replying:
+        messages, cuts = self.prompt(question)
+        if warning := context.warning_about(self._news_among(cuts)):
             yield NoticeEvent(kind="warning", text=warning)
         meter = _Meter(messages)
-        chunks = meter.counting(
-            model.reply(Request(messages, retry=retry + question.attempt), cancel)
-        )
+        request = Request(messages, self.strategy.offers_tool, retry + question.attempt, is_urgent)
+        chunks = meter.counting(self.model.reply(request, cancel))
         turns = self._transcript.up_to(question)
         try:
             reply = yield from self.strategy.read(turns, chunks)
         except TooLongError:
-            if _underestimates(turns, model) >= _MOST_UNDERESTIMATES:
+            if self._underestimates(turns) >= _MOST_UNDERESTIMATES:
                 raise
             with self._transcript.changing(question):
-                question.too_long_for.append(model.name)
-            return (yield from self.ask(question, model, retry, cancel))
+                question.too_long_for.append(self.model.name)
+            return (yield from self.ask(question, cancel, retry, is_urgent))
         return reply._replace(usage=meter.usage)
 
+    def _entries(self, question: Turn) -> tuple[list[Entry], int]:
+        """With the tokens that they may take."""
+        turns = self._transcript.up_to(question)
+        margin = _MARGIN_FOR_AN_UNDERESTIMATE ** self._underestimates(turns)
+        room = int(self.model.capabilities.longest_prompt / margin)
+        return self.strategy.request(turns, History(room, self._look_at, not self._fresh)), room
 
-def _underestimates(turns: list[Turn], model: Driver) -> int:
-    return sum(turn.too_long_for.count(model.name) for turn in history.remembered(turns))
+    def _look_at(self, file: FileRef) -> Image | None:
+        data = self._transcript.read(file) if self.model.capabilities.vision else None
+        return Image(file.mime, data) if data else None
 
+    def _underestimates(self, turns: list[Turn]) -> int:
+        return sum(turn.too_long_for.count(self.model.name) for turn in remembered(turns))
 
-def _limit(turns: list[Turn], model: Driver) -> int:
-    return int(
-        model.capabilities.longest_prompt
-        / _MARGIN_FOR_AN_UNDERESTIMATE ** _underestimates(turns, model)
-    )
+    def _news_among(self, cuts: Counter[Cut]) -> Counter[Cut]:
+        """A long chat loses some old code with every question, which is said only once."""
+        losses = Counter({cut: 1 if cut < Cut.QUESTION else count for cut, count in cuts.items()})
+        news = losses - self._warned_of
+        self._warned_of.update(news)
+        return news
 
 
 class _Meter:
-    """It estimates the tokens, since Ollama counts them only when a reply runs to its end."""
+    """It estimates the tokens, since a server counts them only when a reply runs to its end."""
 
     def __init__(self, prompt: list[Message]) -> None:
         self._prompt = prompt
@@ -103,7 +104,7 @@ class _Meter:
 
 
 def _tokens_in(chunk: Chunk) -> int:
-    """Ollama sends one at a time. A model of the caller's may send its whole reply at once."""
+    """A server sends one at a time. A model of the caller's may send its whole reply at once."""
     if isinstance(chunk, TextEvent) and len(chunk.text) > _LONGEST_TOKEN:
         return tokens_in([Message.of("assistant", chunk.text)])
     return 0 if isinstance(chunk, End | NoticeEvent) else 1

@@ -1,12 +1,18 @@
 """Adds up what a question has brought and cost."""
 
+from typing import NamedTuple
+
 from interpreter.agent import feedback
 from interpreter.agent.parsing.reply import Reply
 from interpreter.core.results import Execution, Result, StopReason, Usage, last_versions
 from interpreter.core.turns import Step, Turn
 
+_LIMITS: dict[StopReason, str] = {
+    "max_steps": "the limit on steps (max_steps) was reached",
+    "out_of_time": "the time for a question (question_timeout) ran out",
+}
 _WHY_STOPPED: dict[StopReason, str] = {
-    "max_steps": "There is no answer yet, and the limit on steps (max_steps) has been reached.",
+    **{reason: f"There is no answer: {limit}." for reason, limit in _LIMITS.items()},
     "repeated": "There is no answer: the model kept sending the same code.",
     "incomplete": "There is no answer: the model's replies were empty, cut off or of no use.",
     "declined": "The code was declined, so it was not run.",
@@ -14,15 +20,31 @@ _WHY_STOPPED: dict[StopReason, str] = {
 }
 
 
+class Ending(NamedTuple):
+    reason: StopReason
+    reply: Reply | None = None
+
+    @property
+    def is_at_a_limit(self) -> bool:
+        return self.reason in _LIMITS
+
+    @property
+    def warning(self) -> str | None:
+        limit = _LIMITS.get(self.reason) if self.reply else None
+        return limit and f"The answer is partial, because {limit}. Ask the model to go on."
+
+
 def result_of(
-    turn: Turn, ending: Reply | StopReason, executions: list[Execution], usages: list[Usage]
+    turn: Turn, ending: Ending, executions: list[Execution], usages: list[Usage]
 ) -> Result:
     totals = {name: sum(getattr(usage, name) for usage in usages) for name in Usage.model_fields}
+    answer = ending.reply.text if ending.reply else _account(ending.reason, turn.finished_steps)
     return Result(
-        answer=ending.text if isinstance(ending, Reply) else _account(ending, turn.finished_steps),
+        answer=f"Partial answer:\n\n{answer}" if ending.warning else answer,
+        is_partial=bool(ending.warning),
         steps=executions,
         files=last_versions(executions),
-        stop_reason="answered" if isinstance(ending, Reply) else ending,
+        stop_reason=ending.reason,
         warnings=list(dict.fromkeys(turn.warnings)),
         usage=Usage(**totals),
     )

@@ -69,7 +69,7 @@ class Display(AbstractContextManager["Display"]):
             self._wait("Working")
         elif event.type == "done":
             self._end_line()
-            if event.result.stop_reason != "answered":
+            if event.result.stop_reason != "answered" and not event.result.is_partial:
                 self._line(event.result.answer, sys.stdout)
 
     def _progress(self, notice: interpreter.NoticeEvent) -> None:

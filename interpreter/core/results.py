@@ -94,6 +94,8 @@ class Result(Record):
     files: list[File] = []
     """The last version of each file that the steps made."""
     stop_reason: StopReason
+    is_partial: bool = False
+    """Whether the steps or the time ran out, and the model answered from what it had found."""
     warnings: list[str] = []
     usage: Usage
 

@@ -121,8 +121,8 @@ class Settings(BaseModel):
     )
     instructions: str = _setting("", "TEXT", "Added to the system prompt.")
     max_steps: int = _setting(8, "N", "The most blocks to run for a question.", ge=1)
-    question_timeout: _Seconds = _setting(
-        600, "SECONDS", "After this long, the model answers from what it has found."
+    question_timeout: _Seconds | None = _setting(
+        None, "SECONDS", "After this long, the model answers from what it has found."
     )
     run_code: bool = _setting(True, "", "Run the model's code. Without this, it is only shown.")
     approve: Annotated[Callable[[Any], bool], AfterValidator(_check_plain)] | None = None

@@ -7,6 +7,7 @@ from typing import TypeVar, cast
 
 from interpreter.core.errors import InterpreterError
 from interpreter.core.events import Event
+from interpreter.core.messages import Image
 from interpreter.core.results import Execution, File, Result
 from interpreter.core.text import shorten
 from interpreter.core.turns import FileRef, Note, Prose, Step, Thinking, Turn
@@ -18,12 +19,13 @@ _LONGEST_LIVE_OUTPUT = 20_000
 
 
 class Transcript:
-    """This one is in memory, and keeps only the names and sizes of files."""
+    """This one is in memory, and keeps only the names and sizes of files, but for pictures."""
 
     is_saved = False
 
     def __init__(self, turns: Iterable[Turn] = ()) -> None:
         self.turns = list(turns)
+        self._pictures: dict[str, bytes] = {}
 
     def up_to(self, turn: Turn) -> list[Turn]:
         """The turns that count for this one, and last the turn itself."""
@@ -43,6 +45,14 @@ class Transcript:
     def keep(self, file: File) -> FileRef:
         return self.keep_pieces(file.name, [file.data]).model_copy(update={"mime": file.mime})
 
+    def keep_picture(self, name: str, picture: Image) -> FileRef:
+        """Every later prompt has it."""
+        file = self.keep(File(name=name, mime=picture.mime, data=picture.data))
+        if not self.is_saved:
+            file.key = str(len(self._pictures))
+            self._pictures[file.key] = picture.data
+        return file
+
     def keep_pieces(self, name: str, pieces: Iterable[bytes]) -> FileRef:
         return FileRef(name=name, size=sum(map(len, pieces)))
 
@@ -51,7 +61,7 @@ class Transcript:
 
     def pieces(self, file: FileRef) -> Iterator[bytes] | None:
         """The file's content, or None if that is missing."""
-        return None
+        return iter([self._pictures[file.key]]) if file.key in self._pictures else None
 
     def read(self, file: FileRef) -> bytes | None:
         pieces = self.pieces(file)
@@ -126,7 +136,7 @@ def _conclude(turn: Turn, result: Result) -> None:
     turn.ending, turn.answer = result.stop_reason, result.answer
     if result.stop_reason == "declined":
         turn.steps[-1].status = "declined"
-    if result.stop_reason != "answered":
+    if result.stop_reason != "answered" and not result.is_partial:
         turn.parts.append(Note(kind="outcome", text=shorten(result.answer, 3000)))
 
 

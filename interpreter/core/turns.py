@@ -62,7 +62,9 @@ class Rejection(_Model):
     """A reply that was sent back to the model. The user sees only a note about it."""
 
     type: Literal["rejection"] = "rejection"
-    reason: Literal["useless", "repeated", "invented_data", "installing", "unbacked"]
+    reason: Literal[
+        "useless", "repeated", "invented_data", "installing", "unrun", "unbacked", "limit"
+    ]
     reply: str = ""
     """A model tends to repeat what it sees, so a reply of no use is left out."""
     feedback: str
@@ -78,6 +80,8 @@ class Step(_Model):
     execution: Execution | None = None
     """Without its files' contents."""
     files: list[FileRef] = Field(default_factory=list)
+    pictures: list[FileRef] = Field(default_factory=list)
+    """Small copies of its charts, if the model could see."""
     removed: list[str] = Field(default_factory=list)
     """Names that are not in the work folder afterwards. A file made in /tmp is among them."""
     notes: list[str] = Field(default_factory=list)
@@ -126,6 +130,8 @@ class Turn(_Model):
     read_as: dict[str, JsonValue] = Field(default_factory=dict)
     """What the user has chosen for the upload."""
     card: Attachment | None = None
+    pictures: list[FileRef] = Field(default_factory=list)
+    """A small copy of the upload, once a model that can see has been asked."""
     has_an_old_reading: bool = False
     """Whether the card is from an earlier reader, and is yet to be compared with today's."""
     parts: list[Part] = Field(default_factory=list)

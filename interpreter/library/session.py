@@ -1,13 +1,14 @@
 """Carries out a conversation's turns, and records them in its transcript."""
 
 import threading
+from collections import Counter
 from collections.abc import Sequence
 
 from interpreter.agent import cards
-from interpreter.agent.context import tokens_in
+from interpreter.agent.context import Cut
 from interpreter.agent.loop import Question
 from interpreter.agent.prompter import Prompter
-from interpreter.agent.strategies.guided.strategy import Guided
+from interpreter.agent.tokens import tokens_in
 from interpreter.core.cards import StandInUse
 from interpreter.core.events import CodeEvent, Events, NoticeEvent
 from interpreter.core.inputs import Upload
@@ -24,22 +25,27 @@ class Session:
     def __init__(self, runtime: Runtime, transcript: Transcript) -> None:
         self.settings, self.transcript = runtime.settings, transcript
         self.workspace = Workspace(runtime.provider(), runtime.share, transcript)
-        self._prompter = Prompter(Guided(self.settings), transcript)
+        self._cuts_warned_of = Counter[Cut]()
 
     def ask(
-        self, turn: Turn, model: Driver, cancel: threading.Event, uploads: Sequence[Upload] = ()
+        self,
+        turn: Turn,
+        model: Driver,
+        cancel: threading.Event,
+        uploads: Sequence[Upload] = (),
+        *,
+        run_code: bool | None = None,
     ) -> Events:
         transcript = self.transcript
         yield from (transcript.record(turn, notice) for notice in model.prepare(cancel))
-        self._prompter.check_room(turn, model)
+        settings = self.settings if run_code is None else self.settings.changed(run_code=run_code)
+        prompter = Prompter(model, settings, transcript, self._cuts_warned_of)
+        prompter.check_room(turn)
         yield from transcript.recording(turn, self._get_ready(uploads, cancel))
         if uploads:
-            self._prompter.check_room(turn, model)
+            prompter.check_room(turn)
         transcript.add(turn)
-        question = Question(
-            turn, transcript, self._prompter, model, self.workspace, self.settings, cancel
-        )
-        yield from question.answer()
+        yield from Question(turn, transcript, prompter, self.workspace, settings, cancel).answer()
 
     def execute(
         self,
@@ -67,9 +73,8 @@ class Session:
 
     def context(self, question: Turn, model: Driver) -> tuple[int, int]:
         """The tokens in the model's window after this question, and the room for them."""
-        return tokens_in(
-            self._prompter.prompt(question, model).messages
-        ), model.capabilities.longest_prompt
+        prompt = Prompter(model, self.settings, self.transcript, Counter()).prompt(question)
+        return tokens_in(prompt.messages), model.capabilities.longest_prompt
 
     def outline_old_steps(self, transcript: Transcript, cancel: threading.Event) -> None:
         """Once for each that an earlier release has stored."""

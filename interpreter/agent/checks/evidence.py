@@ -5,9 +5,10 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from interpreter.agent import cards
+from interpreter.agent.checks.claims import has_a_result, statements_in, without_today
 from interpreter.agent.checks.figures import figures_in
-from interpreter.agent.checks.lineage import Lineage, may_build_a_table
-from interpreter.agent.checks.names import guessed_names, picked_values
+from interpreter.agent.checks.lineage import Lineage, may_build_a_table, source_of_a_table
+from interpreter.agent.checks.names import guessed_names, picked_values, values_of
 from interpreter.agent.checks.tracing import Sources
 from interpreter.core.analysis import Statement
 from interpreter.core.cards import Attachment, tables_of
@@ -46,12 +47,16 @@ class Evidence:
     def __init__(self, turns: Sequence[Turn], instructions: str) -> None:
         """The last turn is the question whose answer is to be checked."""
         self._sources, self._lineage = Sources(), Lineage()
-        self._sources.add_words(instructions)
+        self._users_words = Sources()
+        self._seen: set[str] = set()
+        """The attached pictures that the model was shown."""
+        self._add_users_words(instructions)
         self._has_run_code = self._used_since_attached = self._has_new_files = False
         self._start("")
         for turn in turns:
             if turn.card:
                 self._add_attachment(turn.card)
+                self._seen.update(picture.name for picture in turn.pictures)
             elif turn.kind == "question" and (turn.answer or turn.steps or turn is turns[-1]):
                 self._start(turn.prompt)
             for step in turn.finished_steps if turn.kind == "question" else turn.steps:
@@ -61,26 +66,69 @@ class Evidence:
     def attachments(self) -> list[Attachment]:
         return list(self._lineage.attachments.values())
 
+    @property
+    def is_read_by_eye(self) -> bool:
+        """Whether the only files are pictures that the model sees, which no code could back."""
+        return bool(self._seen) and not (self._code or self._unseen)
+
     def would_invent_data(self, block: CodeEvent, parse: Parse) -> bool:
         has_tables = any(attachment.tables for attachment in self.attachments)
         is_due = has_tables and not self._question_used_files and self._is_about_files(self._prompt)
-        return is_due and may_build_a_table(block.code) and self._lineage.invents_data(parse(block))
+        if not (is_due and may_build_a_table(block.code)):
+            return False
+        statements = parse(block)
+        return self._lineage.invents_data(statements) and not self._has_users_data(statements)
 
-    def doubts(self, answer: str) -> Doubts:
+    def doubts(self, answer: str, shown_code: str = "") -> Doubts:
+        if self._code:
+            figures = self._untraced(answer, "\n".join(self._code))
+            unread = self._unseen if self._ignored_files(answer) else []
+            return Doubts(figures, unread, [] if unread else self._guessed_names(answer))
+        return self._doubts_without_code(answer, shown_code)
+
+    def _doubts_without_code(self, answer: str, shown_code: str) -> Doubts:
+        """A reply that asks, suggests or shows code claims only what it states besides."""
+        tables = tables_of(self.attachments)
+        stated, offers_more = statements_in(answer, values_of(tables))
+        in_the_code = {figure.text for figure in figures_in(shown_code)}
+        figures = [text for text in self._untraced(stated, "") if text not in in_the_code]
+        if not (self.attachments or self._has_run_code):
+            return Doubts(figures if has_a_result(stated, figures) else [], [], [])
+        if not self._asks_about_values:
+            return Doubts(figures, [], [])
+        known = "\n".join([shown_code, *self._sources.outputs])
+        names = picked_values(self._prompt, stated, known, tables)
+        is_an_answer = figures or names or not (offers_more or shown_code)
+        unread = self._unseen if is_an_answer and not self._used_since_attached else []
+        return Doubts(figures, unread, [] if unread else names)
+
+    def _untraced(self, answer: str, code: str) -> list[str]:
         # With no code and no files, a year is general knowledge.
         years_count = self._has_run_code or bool(self.attachments)
-        figures = self._sources.untraced(answer, "\n".join(self._code), years_count)
-        unread = self.attachments if self._ignored_files(answer) else []
-        return Doubts(figures, unread, [] if unread else self._guessed_names(answer))
+        return self._sources.untraced(without_today(answer), code, years_count)
+
+    @property
+    def _unseen(self) -> list[Attachment]:
+        return [attachment for attachment in self.attachments if attachment.name not in self._seen]
+
+    def _has_users_data(self, statements: list[Statement]) -> bool:
+        """Whether they build a table of numbers that are all in the user's own words."""
+        source = source_of_a_table(statements)
+        return any(figures_in(source)) and not self._users_words.untraced(source, "", True)
+
+    def _add_users_words(self, text: str) -> None:
+        self._sources.add_words(text)
+        self._users_words.add_words(text)
 
     def _add_attachment(self, attachment: Attachment) -> None:
         self._lineage.add_attachment(attachment)
+        card = cards.for_model(attachment, scale=cards.LARGEST_SCALE)
         widths = [len(table.columns) for table in attachment.tables]
-        self._sources.add_words(f"{cards.for_model(attachment)} {widths}")
+        self._sources.add_words(f"{card} {widths}")
         self._has_new_files, self._used_since_attached = True, False
 
     def _start(self, prompt: str) -> None:
-        self._sources.add_words(prompt)
+        self._add_users_words(prompt)
         self._prompt, self._code, self._question_used_files = prompt, list[str](), False
         self._output = ""
         self._came_with_files, self._has_new_files = self._has_new_files, False
@@ -88,7 +136,7 @@ class Evidence:
     def _add_step(self, step: Step) -> None:
         """Of a block that the model was not told of, only the variables count."""
         statements = step.statements or []
-        uses_files = self._lineage.add_block(statements)
+        uses_files = self._lineage.add_block(statements, self._has_users_data(statements))
         self._used_since_attached |= uses_files
         if not (done := step.execution):
             return
@@ -102,18 +150,12 @@ class Evidence:
     def _guessed_names(self, answer: str) -> list[str]:
         tables = tables_of(self.attachments)
         known = "\n".join([*self._code, *self._sources.outputs])
-        if self._question_used_files:
-            return guessed_names(self._prompt, self._output, answer, known, tables)
-        if not self._code and self._asks_about_values:
-            return picked_values(self._prompt, answer, known, tables)
-        return []
+        if not self._question_used_files:
+            return []
+        return guessed_names(self._prompt, self._output, answer, known, tables)
 
     def _ignored_files(self, answer: str) -> bool:
-        if self._question_used_files or not self.attachments:
-            return False
-        if self._code:
-            return self._is_about_files(f"{self._prompt}\n{answer}")
-        return not self._used_since_attached and self._asks_about_values
+        return not self._question_used_files and self._is_about_files(f"{self._prompt}\n{answer}")
 
     @property
     def _asks_about_values(self) -> bool:

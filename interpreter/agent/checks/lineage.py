@@ -25,16 +25,15 @@ class Lineage:
         self.attachments[attachment.name] = attachment
         self._holders.update(name for table in attachment.tables for name in table.variables)
 
-    def add_block(self, statements: list[Statement]) -> bool:
-        """Return whether it used the attached data."""
+    def add_block(self, statements: list[Statement], has_users_data: bool) -> bool:
+        """Return whether it used the attached data, or a table that the user typed."""
         self._libraries.update(*(each.binds for each in statements if each.kind == "import"))
-        uses, self._holders = self._follow(statements)
+        uses, self._holders = self._follow(statements, has_users_data)
         return uses
 
     def invents_data(self, statements: list[Statement]) -> bool:
         """Whether it would build a table of its own, and use nothing that was attached."""
-        builds = any(call.startswith(_BUILDS_A_TABLE) for each in statements for call in each.calls)
-        return builds and not self._follow(statements)[0]
+        return any(map(_builds_a_table, statements)) and not self._follow(statements)[0]
 
     def columns_named_in(self, text: str) -> bool:
         tables = tables_of(self.attachments.values())
@@ -45,8 +44,8 @@ class Lineage:
     def files_named_in(self, text: str) -> bool:
         return not _stems([*self.attachments, *_WORDS_FOR_DATA]).isdisjoint(_stems([text]))
 
-    def _follow(self, statements: list[Statement]) -> tuple[bool, set[str]]:
-        holders, uses = set(self._holders), False
+    def _follow(self, statements: list[Statement], uses: bool = False) -> tuple[bool, set[str]]:
+        holders = set(self._holders)
         for statement in statements:
             if self._opens_a_file(statement) or not holders.isdisjoint(statement.reads):
                 uses = True
@@ -64,6 +63,16 @@ class Lineage:
 
 def may_build_a_table(code: str) -> bool:
     return any(name in code for name in _BUILDS_A_TABLE)
+
+
+def source_of_a_table(statements: list[Statement]) -> str:
+    """The code up to the first table that it builds, if it builds one."""
+    end = next((at for at, each in enumerate(statements, 1) if _builds_a_table(each)), 0)
+    return "\n".join(statement.text for statement in statements[:end])
+
+
+def _builds_a_table(statement: Statement) -> bool:
+    return any(call.startswith(_BUILDS_A_TABLE) for call in statement.calls)
 
 
 def _stems(texts: Iterable[str]) -> set[str]:

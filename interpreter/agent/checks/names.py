@@ -23,11 +23,13 @@ def guessed_names(
 
 def picked_values(prompt: str, answer: str, known: str, tables: list[TableCard]) -> list[str]:
     """For an answer without code. A card lists a column's values, but singles none out."""
-    if not _ASKS_FOR_A_NAME.search(prompt):
-        return []
     partial = [each for each in _categories(tables) if not all(_is_in(v, answer) for v in each)]
     names = [value for values in partial for value in _named(values, answer)]
     return _unknown(names, prompt, known, tables)
+
+
+def values_of(tables: list[TableCard]) -> list[str]:
+    return [value for values in _categories(tables) for value in values]
 
 
 def _categories(tables: list[TableCard]) -> list[list[str]]:

@@ -3,62 +3,70 @@
 import re
 from collections.abc import Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 from interpreter.agent import feedback
 from interpreter.agent.checks.evidence import Doubts, Evidence, Parse
 from interpreter.agent.checks.figures import figures_in
 from interpreter.agent.parsing.extractor import Extractor
+from interpreter.agent.parsing.programs import Program
 from interpreter.agent.parsing.reply import Reply
 from interpreter.core.events import CodeEvent
 from interpreter.core.text import listed, shorten
 from interpreter.core.turns import Rejection, Turn
 
-_WANTS_ONLY_CODE = re.compile(
-    r"\b(?:(?:do not|don['’]?t|never|no need to) (?:run|execute)"
-    r"(?= *(?:$|[.,;:!)]|it\b|th(?:is|at)\b|anything|(?:the |any )?(?:code|script)))"
-    r"|without (?:running|executing)(?= *(?:$|[.,;:!)]|it\b|anything|(?:the |any )?code))"
-    r"|(?:just|only) (?:show|write|give)(?: me)? (?:the |some )?(?:code|script|function)\b)",
-    re.IGNORECASE,
-)
-_INTRODUCES_AN_EXAMPLE = re.compile(
-    r"\b(?:you (?:can|could|may|might)|for (?:example|reference)|I (?:used|ran))\b[^\n]{0,150}$",
-    re.IGNORECASE,
-)
 _STRING_OR_FILLER = re.compile(r"""'([^'\n]*+)'|"([^"\n]*+)"|(?:#|(?<!\S)// (?=[A-Z])).*|[ \t;]+""")
 _NAMES_OF_TYPES = {"name", "dtype", "the", "and", "user", "now", "has", "output", "result"}
+
+
+class Rules(NamedTuple):
+    instructions: str = ""
+    runs_code: bool = True
+    has_tool: bool = False
+    """Whether the model runs code by a call, so that code in its text is only shown."""
 
 
 class Review:
     """Judges the next reply to a question, which is the last of these turns. It changes nothing."""
 
-    def __init__(self, turns: Sequence[Turn], instructions: str) -> None:
-        self._turns, self._instructions = turns, instructions
+    def __init__(self, turns: Sequence[Turn], rules: Rules) -> None:
+        self._turns, self._rules = turns, rules
         self._prompt, self._steps = turns[-1].prompt, turns[-1].finished_steps
         self._reasons = {part.reason for part in turns[-1].parts if part.type == "rejection"}
         self._outputs = feedback.outputs_of(self._steps)
-        self.wants_only_code = bool(_WANTS_ONLY_CODE.search(self._prompt))
 
     def new_extractor(self) -> Extractor:
         return Extractor(bool(self._outputs), self._is_only_shown)
 
+    def settled(self, reply: Reply) -> Reply:
+        """Earlier code that nothing follows is no quotation: the model wants it run again."""
+        block = reply.last_program
+        is_a_request = block and self._rules.runs_code and not self._rules.has_tool
+        if block and is_a_request and not reply.block and self._quotes_earlier_code(block.code):
+            return reply._replace(block=block)
+        return reply
+
     def rejection(self, reply: Reply, parse: Parse) -> Rejection | None:
         if reply.flaw:
             quoted = reply.text if reply.flaw == "unfenced" else ""
-            told = feedback.FOR_A_FLAW[reply.flaw]
+            told = feedback.on_flaw(reply.flaw, self._rules.has_tool)
             return Rejection(reason="useless", reply=quoted, feedback=told)
+        if not self._rules.runs_code:
+            return None
         if reply.block:
             return self._against_code(reply.block, parse)
-        repeats = not self.wants_only_code and any(map(self._repeats_last_step, reply.only_shown))
-        if repeats and not self._states_a_result(reply.prose):
+        if any(map(self._repeats_last_step, reply.unrun)) and not self._states_a_result(
+            reply.prose
+        ):
             return Rejection(reason="repeated", feedback=feedback.on_repeat(self._steps[-1]))
         return self._against_answer(reply)
 
     def doubts(self, reply: Reply) -> Doubts:
-        return Doubts([], [], []) if self.wants_only_code else self._evidence.doubts(reply.claims)
+        return self._evidence.doubts(reply.claims, "\n".join([*reply.only_shown, *reply.unrun]))
 
     @cached_property
     def _evidence(self) -> Evidence:
-        return Evidence(self._turns, self._instructions)
+        return Evidence(self._turns, self._rules.instructions)
 
     def _against_code(self, block: CodeEvent, parse: Parse) -> Rejection | None:
         for step in reversed(self._steps):
@@ -77,17 +85,36 @@ class Review:
         if unasked and reply.asks_to_install and "installing" not in self._reasons:
             told = f"{feedback.INSTALLED} Send the code."
             return Rejection(reason="installing", reply=reply.text, feedback=told)
-        if "unbacked" not in self._reasons and (doubts := self.doubts(reply)).warnings:
+        if "unrun" not in self._reasons and self._may_be_meant_to_run(reply):
+            told = feedback.on_unrun(self._rules.has_tool)
+            return Rejection(reason="unrun", reply=reply.text, feedback=told)
+        can_be_backed = "unbacked" not in self._reasons and not self._evidence.is_read_by_eye
+        if can_be_backed and (doubts := self.doubts(reply)).warnings:
             told = _on_doubts(doubts, self._outputs)
             return Rejection(reason="unbacked", reply=reply.text, feedback=told)
         return None
 
-    def _is_only_shown(self, code: str, preface: str) -> bool:
-        if self.wants_only_code or self._repeats_last_step(code):
-            return True
-        follows_a_result = bool(self._outputs) and self._steps[-1].status == "ok"
-        is_an_example = bool(_INTRODUCES_AN_EXAMPLE.search(preface[-200:]))
-        return follows_a_result and is_an_example and self._states_a_result(preface)
+    def _may_be_meant_to_run(self, reply: Reply) -> bool:
+        """A command among words is advice, unless there are files that it could be run on."""
+        blocks = [code for code in reply.unrun if not self._quotes_earlier_code(code)]
+        if not blocks or feedback.outputs_of(self._steps[-1:]):
+            return False
+        is_a_program = any(code in reply.only_shown for code in blocks)
+        return is_a_program or not reply.prose.strip() or bool(self._evidence.attachments)
+
+    def _is_only_shown(self, program: Program) -> bool:
+        if not self._rules.runs_code or program.is_a_call:
+            return not self._rules.runs_code
+        is_known = self._repeats_last_step(program.code) or self._quotes_earlier_code(program.code)
+        return self._rules.has_tool or is_known
+
+    def _quotes_earlier_code(self, code: str) -> bool:
+        """That of the last question that ran any, if nothing since can have changed its result."""
+        last = next((turn for turn in reversed(self._turns) if turn.card or turn.steps), None)
+        if not last or last is self._turns[-1] or last.kind != "question" or self._reasons:
+            return False
+        ran = "\n".join(line for step in last.finished_steps for line in _essence(step.code))
+        return all(line.strip() in ran for line in _essence(code))
 
     def _repeats_last_step(self, code: str) -> bool:
         """Or a part of it, if that step succeeded and showed something."""

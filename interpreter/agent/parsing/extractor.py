@@ -5,7 +5,7 @@ Every decision is taken at the end of a line or at a mark, so chunking cannot ch
 
 from functools import partial
 
-from interpreter.agent.parsing import thinking
+from interpreter.agent.parsing import thinking, tool_calls
 from interpreter.agent.parsing.markdown import Flaw, IsOnlyShown, Reading, Shown
 from interpreter.agent.parsing.repetition import Watch
 from interpreter.core.events import NoticeEvent, ThinkingEvent
@@ -15,7 +15,7 @@ class Extractor:
     """Its methods return the events to show. What it has found is in `reading`."""
 
     def __init__(
-        self, has_results: bool = False, is_only_shown: IsOnlyShown = lambda code, preface: False
+        self, has_results: bool = False, is_only_shown: IsOnlyShown = lambda program: False
     ) -> None:
         self._events: list[Shown] = []
         self._new_reading = partial(Reading, has_results, is_only_shown, self._events.append)
@@ -23,6 +23,7 @@ class Extractor:
         self._splitter, self._watch = thinking.Splitter(), Watch()
         self._awaited_mark: str | None = None
         self._may_be_musing = True
+        self._call: list[str] = []
 
     @property
     def has_enough(self) -> bool:
@@ -41,21 +42,25 @@ class Extractor:
                 if mark and not self.has_enough:
                     self._mark(mark)
             self._watch.add(part)
-            if not self.has_enough and self._watch.rambles(in_code=self.reading.in_a_fence):
+            if not self.has_enough and self._watch.rambles(
+                in_code=self.reading.in_a_fence or bool(self._call)
+            ):
                 self._give_up("rambling")
         return self._take_events()
 
     def call(self, name: str, arguments: object) -> list[Shown]:
-        """Take a tool call that Ollama has parsed."""
-        self._may_be_musing = False
-        if not self.reading.is_over:
-            self.reading.add_call(name, arguments)
+        """Take a tool call that the server has parsed."""
+        self._write(self._splitter.held)
+        self._splitter.held = ""
+        self._add_call(tool_calls.call_of(name, arguments))
         return self._take_events()
 
     def finish(self, complete: bool) -> list[Shown]:
         """In a reply that was broken off, a last line of backticks may not have been the end."""
         if not self.reading.is_over:
             self._write(self._splitter.held)
+            if complete and self._awaited_mark == thinking.END_OF_A_CALL:
+                self._mark(thinking.END_OF_A_CALL)
             if complete and not self._awaited_mark:
                 self.reading.finish()
             else:
@@ -65,6 +70,8 @@ class Extractor:
     def _write(self, text: str) -> None:
         if not self._awaited_mark:
             self.reading.add(text)
+        elif self._awaited_mark == thinking.END_OF_A_CALL:
+            self._call.append(text)
         elif text:
             self._events.append(ThinkingEvent(text=text))
 
@@ -72,6 +79,9 @@ class Extractor:
         name = mark.lower()
         if name == self._awaited_mark:
             self._awaited_mark, self._may_be_musing = None, False
+            if name == thinking.END_OF_A_CALL:  # which the server has left in the text
+                text, self._call = "".join(self._call), []
+                self._add_call(tool_calls.call_in(text))
         elif self._awaited_mark or self.reading.in_a_fence or self.reading.after_a_quote:
             self._write(mark)
         elif name in thinking.CLOSER_OF and not self.reading.block:
@@ -83,6 +93,11 @@ class Extractor:
                 )
                 self._events.append(ThinkingEvent(text=thought))
             self.reading, self._may_be_musing = self._new_reading(), False
+
+    def _add_call(self, call: tool_calls.Call | None) -> None:
+        self._may_be_musing = False
+        if not self.reading.is_over:
+            self.reading.add_call(call)
 
     def _give_up(self, flaw: Flaw) -> None:
         self._may_be_musing = False

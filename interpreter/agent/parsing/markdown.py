@@ -12,8 +12,7 @@ from interpreter.core.text import fenced, line_pieces
 
 Shown = TextEvent | ThinkingEvent | NoticeEvent
 Flaw = Literal["cut_off", "rambling", "empty", "unfenced", "tool"]
-IsOnlyShown = Callable[[str, str], bool]
-"""Given a program and the text before it, whether it is not to be run."""
+IsOnlyShown = Callable[[programs.Program], bool]
 
 
 class Reading:
@@ -28,6 +27,10 @@ class Reading:
         self.flaw: Flaw | None = None
         self.only_shown: list[str] = []
         """The programs that were passed over."""
+        self.unrun: list[str] = []
+        """Of those, and of the commands that we cannot run, the ones not marked `no-run`."""
+        self.last_program: CodeEvent | None = None
+        """One that was passed over, unmarked, and that no words have followed."""
         self.prose: list[str] = []
         """The lines outside every fence."""
         self.quotations: list[str] = []
@@ -65,11 +68,12 @@ class Reading:
             if piece.endswith("\n"):
                 self._end_line()
 
-    def add_call(self, name: str, arguments: object) -> None:
-        self._accept_call(tool_calls.call_of(name, arguments), self.written)
-        if self.block:
-            gap = "\n" if self._line else ""
-            self._show(f"{gap}{fenced(self.block.code, self.block.language)}\n")
+    def add_call(self, call: tool_calls.Call | None) -> None:
+        """One that has not been shown. None if it could not be read."""
+        self._end_line_of_prose()
+        self._accept_call(call, self.written)
+        if call and not self.flaw:
+            self._show(f"{fenced(call.code, call.language)}\n")
 
     def finish(self) -> None:
         ends_in_mid_line = bool(self._line)
@@ -80,6 +84,12 @@ class Reading:
             self._look_outside_fences()
         if self.block and ends_in_mid_line:
             self._show("\n")  # so that the texts, joined, are still Markdown
+
+    def _end_line_of_prose(self) -> None:
+        if self._line:
+            self.prose.append("".join(self._line))
+            self._line = []
+            self._show("\n")
 
     def _end_line(self) -> None:
         lines, self._line = lines_of("".join(self._line)), []
@@ -92,16 +102,20 @@ class Reading:
                 self._consider(fence)
             elif not (was_in_a_fence or self.in_a_fence):
                 self.prose.append(line)
+                self.last_program = None if line.strip() else self.last_program
 
     def _consider(self, fence: Fence) -> None:
         if not fence.closed:
             self.flaw = "cut_off" if programs.may_hold_a_program(fence) else None
+        elif programs.is_marked_not_to_run(fence):
+            self.only_shown.append(fence.content)
         elif program := programs.in_fence(fence, self._has_results):
             lead = re.split("```|~~~", self._lines[fence.start], maxsplit=1)[0]
             words = lead if any(map(str.isalpha, lead)) else ""
             self._accept(program, [*self._lines[: fence.start], words])
-        elif programs.is_a_quotation(fence):
-            self.quotations.append(fence.content)
+        else:
+            self.quotations += [fence.content] if programs.is_a_quotation(fence) else []
+            self.unrun += [fence.content] if programs.is_a_command(fence) else []
 
     def _look_outside_fences(self) -> None:
         text, prose = self.text, self.prose
@@ -112,7 +126,8 @@ class Reading:
         elif found := programs.unfenced(prose):
             self._accept_unfenced(*found)
         elif not self._has_results and detection.signed_by(prose):
-            self.flaw = None if self._is_only_shown(text, "") else "unfenced"
+            is_shown = self._is_only_shown(programs.Program(text, "python"))
+            self.flaw = None if is_shown else "unfenced"
 
     def _accept_unfenced(self, place: range, program: programs.Program) -> None:
         before, after = self.prose[: place.start], self.prose[place.stop :]
@@ -126,18 +141,21 @@ class Reading:
             )
             self._emit(TextEvent(text=f"{self.text}\n"))
 
-    def _accept_call(self, call: tool_calls.Call, preface: str) -> None:
-        if program := programs.program_of(lines_of(call.code), call.language):
+    def _accept_call(self, call: tool_calls.Call | None, preface: str) -> None:
+        if call and (program := programs.in_call(call)):
             self._accept(program, [preface])
         else:
             self.flaw = "tool"
 
     def _accept(self, program: programs.Program, before: list[str]) -> None:
         preface = "\n".join(before).strip()
-        if self._is_only_shown(program.code, preface):
+        block = CodeEvent(code=program.code, language=program.language, preface=preface)
+        if self._is_only_shown(program):
             self.only_shown.append(program.code)
+            self.unrun.append(program.code)
+            self.last_program = block
         else:
-            self.block = CodeEvent(code=program.code, language=program.language, preface=preface)
+            self.block = block
 
     def _show(self, text: str) -> None:
         self._written.write(text)

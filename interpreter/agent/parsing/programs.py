@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 from interpreter.agent.parsing import console, detection
 from interpreter.agent.parsing.fences import Fence, fences, lines_of
-from interpreter.agent.parsing.tool_calls import call_in
+from interpreter.agent.parsing.tool_calls import Call, call_in
 from interpreter.core.languages import Language, language_named
 
 _UNNAMED = ("", "code", "tool_code", "repl", "console", "pycon", "python-repl", "node-repl")
 _MISNAMED = ("markdown", "md", "text", "txt", "plaintext", "plain")
 _QUOTING = ("", "json", "csv", "output", "result", *_MISNAMED)
+_COMMANDS = ("bash", "sh", "shell", "zsh", "console", "powershell", "cmd", "sql", "r")
 _TOOL_CALL = ("", "json", "tool_call", "tool", "xml")
 _NOT_TO_RUN = re.compile(r"\b(no[-_]?(run|exec)|ignore|eval=false)\b", re.IGNORECASE)
 
@@ -19,6 +20,16 @@ _NOT_TO_RUN = re.compile(r"\b(no[-_]?(run|exec)|ignore|eval=false)\b", re.IGNORE
 class Program(NamedTuple):
     code: str
     language: Language
+    is_a_call: bool = False
+
+
+def is_marked_not_to_run(fence: Fence) -> bool:
+    return bool(_NOT_TO_RUN.search(fence.info))
+
+
+def is_a_command(fence: Fence) -> bool:
+    """One that we cannot run, as in a shell or SQL, or code whose language is not clear."""
+    return fence.tag in _COMMANDS or (not fence.tag and any(map(str.isalpha, fence.content)))
 
 
 def may_hold_a_program(fence: Fence) -> bool:
@@ -31,13 +42,11 @@ def is_a_quotation(fence: Fence) -> bool:
 
 def in_fence(fence: Fence, has_results: bool) -> Program | None:
     """Once there are results, a block of text is taken to quote them."""
-    if _NOT_TO_RUN.search(fence.info):
-        return None
     if language := language_named(fence.tag):
         return program_of(fence.lines, language)
     if fence.tag in _TOOL_CALL and fence.content.lstrip().startswith(("{", "[", "<")):
         call = call_in(fence.content)
-        return program_of(lines_of(call.code), call.language) if call else None
+        return in_call(call) if call else None
     if fence.tag not in _UNNAMED and (has_results or fence.tag not in _MISNAMED):
         return None
     inner = fences(fence.content)
@@ -51,6 +60,11 @@ def in_fence(fence: Fence, has_results: bool) -> Program | None:
     starts_as_code = detection.is_statement(lines[0])
     language = detection.signed_by(lines) if starts_as_code else None
     return program_of(lines, language) if language else None
+
+
+def in_call(call: Call) -> Program | None:
+    program = program_of(lines_of(call.code), call.language)
+    return program and program._replace(is_a_call=True)
 
 
 def unfenced(lines: Sequence[str]) -> tuple[range, Program] | None:

@@ -22,6 +22,10 @@ class Reply(NamedTuple):
     flaw: Flaw | None = None
     only_shown: Sequence[str] = ()
     """Its programs that are not meant to be run."""
+    unrun: Sequence[str] = ()
+    """Its programs and commands that were passed over, though they are not marked `no-run`."""
+    last_program: CodeEvent | None = None
+    """The one of those with which it ends."""
     asks_to_install: bool = False
     usage: Usage = Usage()
 
@@ -42,7 +46,8 @@ def read_reply(
             elif isinstance(chunk, TextEvent):
                 yield from extractor.feed(chunk.text)
             else:
-                extractor = new_extractor() if isinstance(chunk, NoticeEvent) else extractor
+                starts_over = isinstance(chunk, NoticeEvent) and chunk.kind == "discard"
+                extractor = new_extractor() if starts_over else extractor
                 yield chunk
             if extractor.has_enough:
                 break
@@ -55,5 +60,7 @@ def read_reply(
         block=reading.block,
         flaw=reading.flaw,
         only_shown=reading.only_shown,
+        unrun=reading.unrun,
+        last_program=reading.last_program,
         asks_to_install=console.asks_to_install(reading.written),
     )

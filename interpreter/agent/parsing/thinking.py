@@ -1,10 +1,12 @@
-"""Picks out the marks that models put around their reasoning, wherever a chunk may end."""
+"""Picks out the marks that models put around reasoning and calls, wherever a chunk may end."""
 
 import re
 from collections.abc import Iterator
 
 _TAGS = ("think", "thinking", "thought", "thoughts", "reasoning", "reflection", "scratchpad")
+END_OF_A_CALL = "</tool_call>"
 CLOSER_OF = {
+    "<tool_call>": END_OF_A_CALL,
     **{f"<{tag}>": f"</{tag}>" for tag in (*_TAGS, "seed:think")},
     "[think]": "[/think]",
     "◁think▷": "◁/think▷",
@@ -26,7 +28,7 @@ WRAPPERS = {
     "</answer>",
 }
 # <|end|> also ends some models' turns.
-LONE_CLOSERS = set(CLOSER_OF.values()) - {"<|end|>"}
+LONE_CLOSERS = set(CLOSER_OF.values()) - {"<|end|>", END_OF_A_CALL}
 # How reasoning starts when the prompt's template has opened it, so that only its end is marked.
 MUSING = re.compile(
     r"\s*(okay|alright|hmm+|wait|so,|we (need|are|have)|the user|(first, )?i (need|should)"

@@ -1,4 +1,4 @@
-"""Finds the code in a tool call. We offer no tools, but many models are trained to call one."""
+"""Finds the code in a tool call. Many models call a tool even if none is offered."""
 
 import itertools
 import json

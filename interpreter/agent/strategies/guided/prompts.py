@@ -1,21 +1,10 @@
-"""How every conversation opens. It never changes, so Ollama reads it only once."""
+"""The examples with which every conversation opens."""
 
 from interpreter.agent import feedback
 from interpreter.agent.context import Cut, Entry
 from interpreter.core.messages import Message
 
-_SYSTEM = """\
-You work out answers by running code, never in your head. Write one fenced code block that prints \
-the result. It is run, and you are shown the output. Then answer in plain words, without code. \
-Small talk needs no code.
-Use Python unless JavaScript is asked for. There is no internet or keyboard input. pandas, \
-matplotlib, scipy and the like are installed, and the user gets the charts and files you make."""
-_VARIABLES = {
-    False: "Variables and files last from block to block.",
-    True: "Files last from block to block, but variables do not.",
-}
 _REASONING = "Think step by step, and end with the answer."
-_EXAMPLES_FOLLOW = "The first two questions are examples."
 
 # Small models follow an example far better than a rule: without these they skip the code, or
 # leave out its fence. Python comes last because they lean toward the latest.
@@ -38,10 +27,8 @@ _EXAMPLES = (
 )
 
 
-def opening(instructions: str, fresh: bool) -> list[Entry]:
-    system = f"{_SYSTEM} {_VARIABLES[fresh]} {_EXAMPLES_FOLLOW}\n{instructions}".strip()
-    examples = [Entry(_example(*example), {Cut.EXAMPLE: []}) for example in _EXAMPLES]
-    return [Entry([Message.of("system", system)]), *examples]
+def examples() -> list[Entry]:
+    return [Entry(_example(*example), {Cut.EXAMPLE: []}) for example in _EXAMPLES]
 
 
 def for_a_word_problem(prompt: str, instructions: str) -> list[Entry]:

@@ -2,32 +2,29 @@
 
 from collections.abc import Generator, Sequence
 
-from interpreter.agent import history
-from interpreter.agent.checks.review import Review
 from interpreter.agent.context import Entry
-from interpreter.agent.parsing.reply import Reply, Replying, read_reply
+from interpreter.agent.history import History, remembered
+from interpreter.agent.parsing.reply import Reply, Replying
+from interpreter.agent.strategies.base import Strategy
 from interpreter.agent.strategies.guided import prompts
 from interpreter.agent.strategies.guided.clues import with_clues
 from interpreter.agent.strategies.guided.word_problems import check_of, is_word_problem
-from interpreter.core.cards import StandInUse
 from interpreter.core.events import CodeEvent, TextEvent
-from interpreter.core.settings import Settings
 from interpreter.core.text import fenced
 from interpreter.core.turns import Rejection, Step, Turn
 from interpreter.models.base import Chunk
 
 
-class Guided:
-    stand_in: StandInUse = "if_sure"
+class Guided(Strategy):
+    task = """\
+You work out answers by running code, never in your head. Write one fenced code block that prints \
+the result. It is run, and you are shown the output. Then answer in plain words, without code. \
+Small talk needs no code. If the user wants only to see code, mark its fence no-run."""
 
-    def __init__(self, settings: Settings) -> None:
-        self._instructions, self._fresh = settings.instructions, settings.fresh
-
-    def request(self, turns: Sequence[Turn]) -> list[Entry]:
+    def request(self, turns: Sequence[Turn], history: History) -> list[Entry]:
         if _replies_to_a_word_problem(turns) == []:
-            return prompts.for_a_word_problem(turns[-1].prompt, self._instructions)
-        opening = prompts.opening(self._instructions, self._fresh)
-        return [*opening, *history.entries(turns, with_clues)]
+            return prompts.for_a_word_problem(turns[-1].prompt, self.settings.instructions)
+        return [self.system(), *prompts.examples(), *history.entries(turns, with_clues)]
 
     def read(self, turns: Sequence[Turn], chunks: Generator[Chunk, None, None]) -> Replying:
         question, replies = turns[-1], _replies_to_a_word_problem(turns)
@@ -35,9 +32,8 @@ class Guided:
             case [Step() as step] if conclusion := _confirmed_conclusion(question, step):
                 yield TextEvent(text=conclusion)
                 return Reply(conclusion, prose=conclusion, claims=conclusion)
-        review = Review(turns, self._instructions)
-        reply = yield from read_reply(chunks, review.new_extractor)
-        is_working = replies == [] and not (reply.block or reply.flaw or review.wants_only_code)
+        reply = yield from super().read(turns, chunks)
+        is_working = replies == [] and not (reply.block or reply.flaw)
         if is_working and (check := check_of(reply.text, question.prompt)):
             # As if the model had gone on to write its sums as code.
             yield TextEvent(text=f"\n\n{fenced(check.code, 'python')}\n")
@@ -48,7 +44,7 @@ class Guided:
 
 def _replies_to_a_word_problem(turns: Sequence[Turn]) -> list[Step | Rejection] | None:
     """None for any other question, and for a later one, whose prompt must start as the last did."""
-    *earlier, question = history.remembered(turns)
+    *earlier, question = remembered(turns)
     if earlier or question.answer or not is_word_problem(question.prompt):
         return None
     return [part for part in question.parts if isinstance(part, Step | Rejection)]
