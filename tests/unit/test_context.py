@@ -5,14 +5,27 @@ from itertools import pairwise
 import pytest
 
 from interpreter import InputError
-from interpreter.agent.context import Cut, check_room, fit, tokens_in, warning_about
+from interpreter.agent.context import Cut, check_room, fit, warning_about
+from interpreter.agent.history import History
+from interpreter.agent.tokens import tokens_in
 from interpreter.agent.strategies.guided.strategy import Guided
+from interpreter.core.analysis import Effects
 from interpreter.core.messages import ToolCall, ToolResult
 from interpreter.core.settings import Settings
 from interpreter.core.turns import Prose
 from tests.unit.turns import attached, question, step
 
-request = Guided(Settings(instructions="Be brief.")).request
+
+def request(turns, room=4000):
+    return Guided(Settings(instructions="Be brief.")).request(turns, History(room))
+
+
+def text_of(turns, room):
+    messages = fit(request(turns, room), room).messages
+    assert tokens_in(messages) <= room
+    roles = [message.role for message in messages]
+    assert roles == ["system", *["user", "assistant"] * (len(roles) // 2 - 1), "user"]
+    return "\n".join(message.text for message in messages)
 
 
 def tables(count):
@@ -95,3 +108,49 @@ def test_a_large_file_loses_its_sample_values_before_an_earlier_one_loses_its_co
     messages, cuts = fit(request(turns), tokens_in(fit(request(turns), 8000).messages) - 300)
     assert "net_amount" in "".join(message.text for message in messages)
     assert Cut.CARD_COLUMNS not in cuts
+
+
+def test_an_output_is_whole_if_the_window_has_room():
+    report = "The committee met twice in the spring, and agreed on the budget. " * 140
+    turns = [question("Sum it up", step("print(report)", report))]
+    assert (report in text_of(turns, 7168), report in text_of(turns, 3072)) == (True, False)
+
+
+def test_a_card_grows_with_the_window():
+    table = attached("a.csv", town=[f"Town {letter}" for letter in "abcdefghijklmnop"])
+    turns = [table, question("Hi")]
+    assert ("Town p" in text_of(turns, 7168), "Town p" in text_of(turns, 30_000)) == (False, True)
+
+
+def test_the_examples_go_first_and_the_live_variables_are_listed_once_their_code_has_gone():
+    files = [attached(f"{name}.csv", amount=[5], region=["north"]) for name in "abcd"]
+    asked = [
+        question(f"Total {n}?", step(f"total{n} = df.amount.sum() * {n}\nshow()", "7 " * 90), answer="7")
+        for n in range(15)
+    ]
+    texts = [text_of([*files, *asked[:count], question("And?")], 1536) for count in range(16)]
+    first_cut = next(text for text in texts if "480 members" not in text)
+    assert ("no longer shown" in first_cut, "Earlier code made" in first_cut) == (False, False)
+    assert "* 0\nshow()" not in texts[-1]
+    assert all(f"total{n}" in texts[-1] for n in range(15))
+
+
+def test_a_deleted_variable_is_not_listed():
+    deleting = step("del gone", "7 " * 400)
+    deleting.effects = Effects(changed={"gone": ""})
+    first = question("Go", step("kept = 1\ngone = 2", "7 " * 400), deleting, answer="Done.")
+    later = [question("More", step(f"print({'7 + ' * 70}1)", "7"), answer="7") for _ in range(9)]
+    text = text_of([first, *later, question("And?")], 1024)
+    assert ("still use: kept = 1" in text, "gone" in text) == (True, False)
+
+
+def test_no_chat_gets_too_long_to_go_on():
+    asked = [
+        question(f"What is the amount in month {n}?", step(f"print({n})", f"{n}"), answer=f"{n}")
+        for n in range(1000)
+    ]
+    turns = [attached("a.csv", amount=[5]), *asked, question("And?")]
+    check_room(request(turns), 1536)
+    text = text_of(turns, 1536)
+    assert all(kept in text for kept in ("Be brief.", "'amount' (int64)", "print(999)", "And?"))
+    assert "the oldest questions" in warning_about(fit(request(turns), 1536).cuts)

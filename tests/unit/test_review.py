@@ -1,6 +1,10 @@
 """Whether a reply is run, given as the answer, or sent back."""
 
+from datetime import date
+
 import pytest
+
+from interpreter.core.turns import Rejection
 
 from tests.support import fenced
 from tests.unit.turns import attached, question, reviewed, statements, step
@@ -101,7 +105,7 @@ def test_a_year_in_small_talk_is_no_claim_about_data():
         fenced("12", "text"),
         "It is 12. I ran:\n" + fenced("print(3*4)"),
         fenced("print(3 * 4)") + "This gave 12.",
-        "It is 12. For other numbers you can use:\n" + fenced("print(a * b)"),
+        "It is 12. For other numbers you can use:\n" + fenced("print(a * b)", "python no-run"),
     ],
 )
 def test_an_answer_may_quote_the_result_and_the_code(answer):
@@ -109,17 +113,90 @@ def test_an_answer_may_quote_the_result_and_the_code(answer):
 
 
 @pytest.mark.parametrize(
-    ("prompt", "expected"),
+    "prompt",
     [
-        ("Show me a loop, but don't run it.", "answer"),
-        ("Write a loop without running it", "answer"),
-        ("Just give me the code for a loop", "answer"),
-        ("How many buses don't run on Sundays?", "run"),
-        ("How far can I go without running out of fuel?", "run"),
+        "Just give me the code and its total",
+        "Escribe un bucle, pero no lo ejecutes",
+        "Give me the code only; I will run it myself",
     ],
 )
-def test_code_is_only_shown_if_the_user_says_so(prompt, expected):
-    assert verdict(fenced("print('loop')") + "It has 1 line.", question(prompt)) == expected
+def test_the_model_or_run_code_decides_whether_code_runs_and_not_the_users_words(prompt):
+    turns, code = (SALES, question(prompt)), "print(df.amount.sum() * 1000)"
+    assert verdict(fenced(code), *turns) == "run"
+    assert verdict(fenced(code, "python no-run"), *turns) == "answer"
+    assert verdict(fenced(code), *turns, runs_code=False) == "answer"
+    assert warnings(fenced(code) + "It scales by 1000.", *turns, runs_code=False) == []
+
+
+def test_a_result_of_code_that_was_only_shown_is_doubted():
+    reply = fenced("print(df.amount.sum())") + "It prints 999."
+    assert "Check 999" in warnings(reply, SALES, question("Total amount?"), runs_code=False)[-1]
+
+
+def test_with_a_tool_a_block_is_shown_once_the_model_has_confirmed_that():
+    block, call = fenced("print(17 * 19)"), '{"name": "run_code", "arguments": {"code": "f()"}}'
+    asked_back = Rejection(reason="unrun", reply=block, feedback="")
+    assert verdict(block, question("17 times 19?"), has_tool=True) == "unrun"
+    assert verdict(block, question("The code only", asked_back), has_tool=True) == "answer"
+    assert verdict(f"<tool_call>{call}</tool_call>", question("Go"), has_tool=True) == "run"
+
+
+@pytest.mark.parametrize(
+    ("reply", "expected"),
+    [
+        ("By amount or by number of sales?", "answer"),
+        ("I can do that. Do you mean the north, or the south?", "answer"),
+        ("你是指金额还是数量？", "answer"),
+        ("You could:\n1. Compare north with south.\n2. Plot the top 5 amounts as bars.", "answer"),
+        ("The south. Anything else?", "unbacked"),
+        ("It sold 99. Anything else?", "unbacked"),
+        ("- The north has 9 sales in all\n- The south has 8 sales in all", "unbacked"),
+        ("1. south\n2. north", "unbacked"),
+        ("Sales are rising.", "unbacked"),
+    ],
+)
+def test_a_question_back_or_a_suggestion_is_shown_but_a_guess_is_not(reply, expected):
+    assert verdict(reply, SALES, question("Which region is best?")) == expected
+
+
+@pytest.mark.parametrize(("amounts", "expected"), [("50000, 45000", "run"), ("61, 45000", "invented_data")])
+def test_figures_that_the_user_gave_may_go_into_a_table(amounts, expected):
+    prompt = "The targets by region are North 50k, South 45k. What is their mean?"
+    code = f"goals = pd.DataFrame({{'goal': [{amounts}]}})\nprint(goals.goal.mean().round(2))"
+    assert verdict(fenced(code), SALES, question(prompt)) == expected
+    found = warnings("It is 47,500.", SALES, question(prompt, step(code, "47500.0")))
+    assert bool(found) == (expected != "run")
+
+
+def test_code_that_is_quoted_in_an_explanation_is_not_run():
+    earlier = question("Total?", step("x = df.amount.sum()\nprint(x)", "12"), answer="12")
+    quote, turns = "I ran:\n" + fenced("df.amount.sum()"), (SALES, earlier, question("How?"))
+    explained = f"{quote}That adds the column up, which gives 12."
+    assert (verdict(explained, *turns), reviewed(explained, *turns)[1].text) == ("answer", explained)
+    assert verdict(quote, *turns) == "run"
+    assert verdict(explained, SALES, earlier, SALES, question("And in the new file?")) == "run"
+
+
+@pytest.mark.parametrize(
+    "reply", [fenced("wc -l sales.csv", "bash"), fenced("`print(df.amount.sum())", "")]
+)
+def test_python_is_asked_for_in_place_of_a_block_that_cannot_run(reply):
+    review, read = reviewed(reply, question("How many lines?"))
+    assert "between ```python and ```" in review.rejection(read, parse).feedback
+
+
+def test_advice_may_have_a_command_or_a_rule_of_thumb():
+    command = "List them with:\n" + fenced("ls -l", "bash")
+    advice = "It depends.\nMany aim for 10 to 12 times their income.\nCompare offers.\nAsk a broker."
+    assert verdict(command, question("How do I list files?")) == "answer"
+    assert verdict(advice, question("I am 45 and have 2 kids. And life insurance?")) == "answer"
+    assert verdict(advice.replace("12", "125"), question("Insurance?")) == "unbacked"
+
+
+def test_the_date_that_the_model_is_told_backs_no_other_figure():
+    today, turns = date.today(), (SALES, question("Day?", step("print(len(df))", "")))
+    assert warnings(f"It is {today}, or {today:%d.%m.%Y}, or {today:%B %d, %Y}.", *turns) == []
+    assert f"Check {today.year}" in warnings(f"It sold {today.year}.", *turns)[0]
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 from kernels.python_kernel import outline
 
 from interpreter import Attachment, Execution, Isolation, TableCard, TextEvent
-from interpreter.agent.checks.review import Review
+from interpreter.agent.checks.review import Review, Rules
 from interpreter.agent.parsing.reply import read_reply
 from interpreter.core.analysis import Outline
 from interpreter.core.turns import Step, Turn
@@ -35,20 +35,21 @@ def step(code, stdout="", language="python", error=None):
     ran = {"code": code, "language": language, "status": "error" if error else "ok"}
     proof = Isolation(ok=True, checks=[])
     done = Execution(**ran, stdout=stdout, error=error, seconds=0, isolation=proof)
-    return Step(**ran, execution=done, statements=statements(code))
+    found = statements(code)
+    return Step(**ran, execution=done, statements=found, completed=0 if error else len(found))
 
 
 def question(prompt, *parts, answer=""):
     return Turn(kind="question", prompt=prompt, parts=list(parts), answer=answer)
 
 
-def reviewed(text, *turns, instructions=""):
+def reviewed(text, *turns, **rules):
     """The review of this reply to the last turn, and the reply as it is read."""
-    review = Review(turns, instructions)
+    review = Review(turns, Rules(**rules))
     chunks = (chunk for chunk in (TextEvent(text=text), End(complete=True)))
     reading = read_reply(chunks, review.new_extractor)
     while True:
         try:
             next(reading)
         except StopIteration as end:
-            return review, end.value
+            return review, review.settled(end.value)

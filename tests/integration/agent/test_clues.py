@@ -23,13 +23,13 @@ def test_the_model_is_told_where_a_value_is_and_no_filter(model, scripted_chat):
     for question, clues in CLUES.items():
         model.add(code_block("print(len(df))"), "Done.")
         scripted_chat.run(question)
-        assert model.requests[-2].messages[-1]["content"].splitlines() == [question, *clues]
+        assert model.requests[-2].messages[-1]["content"].endswith("\n".join([question, *clues]))
 
 
 def test_the_card_gives_values_and_periods(model, scripted_chat):
     model.add("Hello.")
     scripted_chat.run("Hello", {"visits.csv": VISITS.encode()})
-    card = model.requests[0].messages[-2]["content"]
+    card = model.requests[0].messages[-1]["content"]
     assert "'day' (datetime, 2024-05-30 to 2025-05-09), 'kind' ('Check-up', 'other')" in card
 
 

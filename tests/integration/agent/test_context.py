@@ -1,7 +1,7 @@
 import pytest
 
 import interpreter
-from interpreter.agent.context import tokens_in
+from interpreter.agent.tokens import tokens_in
 from interpreter.core.messages import Message
 from tests.scripted_ollama import Installed, Reply
 from tests.support import fenced

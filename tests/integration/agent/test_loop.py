@@ -75,11 +75,30 @@ def test_the_model_and_the_user_hear_of_lost_variables(ollama):
     assert "variables are gone" in ollama.told(2)
 
 
-def test_when_the_steps_run_out_the_last_output_is_given(ollama):
-    ollama.say(*(fenced(f"print({number} * 111)") for number in (1, 2, 3)))
+@pytest.mark.parametrize(
+    ("last", "answer"),
+    [("So far 222.", "Partial answer:\n\nSo far 222."), (fenced("f()"), "last output was:\n\n222")],
+)
+def test_when_the_steps_run_out_the_model_answers_from_what_is_known(ollama, last, answer):
+    ollama.say(*(fenced(f"print({number} * 111)") for number in (1, 2, 3)), last)
     result = interpreter.run("Go on", max_steps=2)
     assert (result.stop_reason, len(result.steps)) == ("max_steps", 2)
-    assert result.answer.endswith("222")
+    assert (result.answer.endswith(answer), "No more code" in ollama.told(3)) == (True, True)
+    assert result.is_partial == bool(result.warnings) == answer.startswith("Partial")
+
+
+def test_when_the_time_runs_out_the_model_is_stopped_and_asked_for_what_it_knows(ollama):
+    ollama.say(Reply("Let me think", ending="hang"), "I had no time.")
+    result = interpreter.run("Go on", question_timeout=0.5)
+    assert (result.stop_reason, result.is_partial) == ("out_of_time", True)
+    assert (result.answer, ollama.hung_up.wait(30)) == ("Partial answer:\n\nI had no time.", True)
+    assert "question_timeout" in result.warnings[0]
+
+
+def test_without_run_code_the_code_is_the_answer_and_nothing_runs(ollama):
+    ollama.say(reply := fenced("print(17 * 19)") + "Run this.")
+    result = interpreter.run("17 times 19?", run_code=False)
+    assert (result.answer, result.steps, result.warnings) == (reply, [], [])
 
 
 def test_the_last_step_can_still_be_answered(ollama):
