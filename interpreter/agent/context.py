@@ -72,7 +72,7 @@ class Entry:
     """The attachment whose card it is."""
     question: int | None = None
     """The number of the question, or of the user's own block, that it is a part of."""
-    variables: variables.Definitions = field(default_factory=dict)
+    definitions: variables.Definitions = field(default_factory=dict)
 
 
 class Prompt(NamedTuple):
@@ -130,7 +130,7 @@ class _Window:
         self.kept.append(replace(entry, shorter=dict(entry.shorter)))
         self._size += tokens_in(entry.messages)
         self._question = entry.question or self._question
-        variables.update(self._live, entry.variables)
+        variables.update(self._live, entry.definitions)
 
     def make_room(self) -> None:
         """Each kind of cut is begun only if the window is still full."""

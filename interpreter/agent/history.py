@@ -87,7 +87,7 @@ class History:
                 )
 
     def _with_variables(self, step: Step, entry: Entry) -> Entry:
-        entry.variables = variables.defined_by(step) if self.keeps_variables else {}
+        entry.definitions = variables.defined_by(step) if self.keeps_variables else {}
         return entry
 
     def _pictures(self, files: Iterable[FileRef]) -> list[Image]:

@@ -6,7 +6,7 @@ from datetime import date
 
 from interpreter.agent.checks.figures import figures_in
 
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\d\.)\s+|(?<=[。！？؟])")
+_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!^\d\.)(?<!^\d\d\.)\s+|(?<=[。！？؟])")
 _QUESTION = re.compile(r"[?？؟][\W_]{0,9}$")
 _LIST_ITEM = re.compile(r"[ \t]{0,12}(?:[-*+•]|\d{1,2}[.)]) +(?=\S.{14})")
 _COUNTS = {str(count) for count in range(1, 11)}
@@ -22,7 +22,7 @@ def statements_in(reply: str, values: Sequence[str]) -> tuple[str, bool]:
     ideas = [line for line in lines if _is_a_suggestion(line, values)]
     ideas = ideas if len(ideas) > 1 else []
     sentences = [part for line in lines if line not in ideas for part in _SENTENCE_END.split(line)]
-    stated = [sentence for sentence in sentences if not _QUESTION.search(sentence)]
+    stated = [sentence for sentence in sentences if not _only_asks(sentence)]
 
     return "\n".join(stated), bool(ideas) or len(stated) < len(sentences)
 
@@ -45,6 +45,11 @@ def without_today(reply: str) -> str:
     orders = (day, month, today.year), (month, day, today.year), (today.year, month, day)
     forms = "|".join(gap.join(map(str, order)) for order in orders)
     return re.sub(rf"(?<!\d)(?:{forms})(?!\d)", " ", reply)
+
+
+def _only_asks(sentence: str) -> bool:
+    is_a_question = bool(_QUESTION.search(sentence))
+    return is_a_question and all(figure.text in _COUNTS for figure in figures_in(sentence))
 
 
 def _is_a_suggestion(line: str, values: Sequence[str]) -> bool:
