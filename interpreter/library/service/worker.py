@@ -143,7 +143,7 @@ class Worker:
             self._report(Activity("The model is reading your question"))
             model = runtime.model()
             session.workspace.begin_question()
-            self._follow(turn, session.ask(turn, model, cancel), model)
+            self._follow(turn, session.ask(turn, model, cancel, run_code=options.run_code), model)
             context = session.context(turn, model)
             with transcript.changing(turn):
                 turn.context = context

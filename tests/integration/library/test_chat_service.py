@@ -78,6 +78,15 @@ def test_run_code_starts_from_the_setting_and_a_chat_keeps_its_own_choice(tmp_pa
     assert found == [True, False, False]
 
 
+def test_a_chat_goes_from_showing_code_to_running_it(ollama, tmp_path, containers):
+    ollama.say(fenced("print(6 * 7)"), fenced("print(6 * 7)"), "It is 42.")
+    with service(tmp_path, run_code=False) as chats:
+        shown = ask(chat := chats.open("a"), "Multiply")
+        assert (shown.ending, shown.steps, "6 * 7" in shown.answer) == ("answered", [], True)
+        chats.choose(chat, {"run_code": True})
+        assert ask(chat, "Again").executions[0].stdout == "42\n"
+
+
 def test_a_setting_does_not_make_a_strict_chat_standard(chats, tmp_path):
     chats.choose(chats.open("a"), {"profile": "strict"})
     chats.close()
