@@ -20,7 +20,7 @@ class Pictures:
     def keep_attached(self, question: Turn) -> None:
         latest = {turn.card.name: turn for turn in self.transcript.up_to(question) if turn.card}
         for name, turn in latest.items():
-            is_due = turn.card and is_a_picture(turn.card) and not turn.pictures
+            is_due = is_a_picture(name) and not turn.pictures
             if is_due and (kept := self._keep([name])):
                 with self.transcript.changing(turn):
                     turn.pictures = kept

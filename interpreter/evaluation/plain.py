@@ -6,7 +6,7 @@ from contextlib import closing
 from pathlib import PurePath
 from typing import cast
 
-from interpreter.agent.context import tokens_in
+from interpreter.agent.tokens import tokens_in
 from interpreter.agent.parsing.fences import fences
 from interpreter.core.cards import Attachment
 from interpreter.core.events import NoticeEvent, TextEvent, ThinkingEvent
