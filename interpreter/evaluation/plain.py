@@ -6,8 +6,8 @@ from contextlib import closing
 from pathlib import PurePath
 from typing import cast
 
-from interpreter.agent.tokens import tokens_in
 from interpreter.agent.parsing.fences import fences
+from interpreter.agent.tokens import tokens_in
 from interpreter.core.cards import Attachment
 from interpreter.core.events import NoticeEvent, TextEvent, ThinkingEvent
 from interpreter.core.inputs import Attachable, Upload

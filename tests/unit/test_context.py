@@ -7,8 +7,8 @@ import pytest
 from interpreter import InputError
 from interpreter.agent.context import Cut, check_room, fit, warning_about
 from interpreter.agent.history import History
-from interpreter.agent.tokens import tokens_in
 from interpreter.agent.strategies.guided.strategy import Guided
+from interpreter.agent.tokens import tokens_in
 from interpreter.core.analysis import Effects
 from interpreter.core.messages import ToolCall, ToolResult
 from interpreter.core.settings import Settings
@@ -125,7 +125,9 @@ def test_a_card_grows_with_the_window():
 def test_the_examples_go_first_and_the_live_variables_are_listed_once_their_code_has_gone():
     files = [attached(f"{name}.csv", amount=[5], region=["north"]) for name in "abcd"]
     asked = [
-        question(f"Total {n}?", step(f"total{n} = df.amount.sum() * {n}\nshow()", "7 " * 90), answer="7")
+        question(
+            f"Total {n}?", step(f"total{n} = df.amount.sum() * {n}\nshow()", "7 " * 90), answer="7"
+        )
         for n in range(15)
     ]
     texts = [text_of([*files, *asked[:count], question("And?")], 1536) for count in range(16)]

@@ -247,3 +247,14 @@ def test_the_work_grows_in_step_with_the_reply(unit):
         return done
 
     assert work(2000) < 4.5 * work(500)
+
+
+@pytest.mark.parametrize("end", ["\n</tool_call>\nIt is 333.", ""])
+def test_a_call_that_the_server_leaves_in_the_text_is_shown_as_a_block(end):
+    block, flaw, shown = extract(*f"Now.<tool_call>\n{json.dumps(CALL)}{end}")
+    assert (block.code, block.preface, flaw) == ("print(5)", "Now.", None)
+    assert shown == {"text": "Now.\n" + fenced("print(5)"), "thinking": ""}
+
+
+def test_a_malformed_call_in_the_text_is_not_an_answer():
+    assert extract('<tool_call>{"name": "run", "arguments": {"code": </tool_call>')[1] == "tool"

@@ -5,7 +5,6 @@ from datetime import date
 import pytest
 
 from interpreter.core.turns import Rejection
-
 from tests.support import fenced
 from tests.unit.turns import attached, question, reviewed, statements, step
 
@@ -160,7 +159,9 @@ def test_a_question_back_or_a_suggestion_is_shown_but_a_guess_is_not(reply, expe
     assert verdict(reply, SALES, question("Which region is best?")) == expected
 
 
-@pytest.mark.parametrize(("amounts", "expected"), [("50000, 45000", "run"), ("61, 45000", "invented_data")])
+@pytest.mark.parametrize(
+    ("amounts", "expected"), [("50000, 45000", "run"), ("61, 45000", "invented_data")]
+)
 def test_figures_that_the_user_gave_may_go_into_a_table(amounts, expected):
     prompt = "The targets by region are North 50k, South 45k. What is their mean?"
     code = f"goals = pd.DataFrame({{'goal': [{amounts}]}})\nprint(goals.goal.mean().round(2))"
@@ -173,7 +174,10 @@ def test_code_that_is_quoted_in_an_explanation_is_not_run():
     earlier = question("Total?", step("x = df.amount.sum()\nprint(x)", "12"), answer="12")
     quote, turns = "I ran:\n" + fenced("df.amount.sum()"), (SALES, earlier, question("How?"))
     explained = f"{quote}That adds the column up, which gives 12."
-    assert (verdict(explained, *turns), reviewed(explained, *turns)[1].text) == ("answer", explained)
+    assert (verdict(explained, *turns), reviewed(explained, *turns)[1].text) == (
+        "answer",
+        explained,
+    )
     assert verdict(quote, *turns) == "run"
     assert verdict(explained, SALES, earlier, SALES, question("And in the new file?")) == "run"
 
@@ -188,7 +192,9 @@ def test_python_is_asked_for_in_place_of_a_block_that_cannot_run(reply):
 
 def test_advice_may_have_a_command_or_a_rule_of_thumb():
     command = "List them with:\n" + fenced("ls -l", "bash")
-    advice = "It depends.\nMany aim for 10 to 12 times their income.\nCompare offers.\nAsk a broker."
+    advice = (
+        "It depends.\nMany aim for 10 to 12 times their income.\nCompare offers.\nAsk a broker."
+    )
     assert verdict(command, question("How do I list files?")) == "answer"
     assert verdict(advice, question("I am 45 and have 2 kids. And life insurance?")) == "answer"
     assert verdict(advice.replace("12", "125"), question("Insurance?")) == "unbacked"

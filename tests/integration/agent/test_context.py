@@ -48,4 +48,5 @@ def test_if_ollama_counts_more_tokens_than_we_did_more_is_dropped(ollama):
 def test_the_model_is_told_exactly_how_much_of_a_flood_is_left_out(model, scripted_chat):
     model.add(fenced("print('x' * 3_000_000, end='')"), "Done.")
     scripted_chat.run("Print it")
-    assert "[... 2,998,500 characters left out ...]" in model.requests[1].messages[-1]["content"]
+    told = model.requests[1].messages[-1]["content"]
+    assert f"[... {3_000_000 - told.count('x'):,} characters left out ...]" in told

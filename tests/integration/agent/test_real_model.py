@@ -6,8 +6,8 @@ import threading
 import pytest
 
 import interpreter
-from interpreter.agent.context import tokens_in
-from interpreter.agent.strategies.guided import prompts
+from interpreter.agent.strategies.fenced import Fenced
+from interpreter.agent.tokens import tokens_in
 from interpreter.core.messages import Message
 from interpreter.core.settings import load_settings
 from interpreter.models.base import Request, TooLongError
@@ -58,7 +58,7 @@ def test_the_real_server_does_not_know_an_unknown_model(real_ollama):
 def test_the_real_server_refuses_a_long_history_and_counts_about_as_we_do(real_ollama):
     model = driver_for(load_settings({"model": STAND_IN, "ollama_host": real_ollama}))
     list(model.prepare(threading.Event()))
-    opening, question = prompts.opening("", fresh=False)[0].messages[0], Message.of("user", "Hello")
+    opening, question = Message.of("system", Fenced.task), Message.of("user", "Hello")
     with pytest.raises(TooLongError):
         list(
             model.reply(
