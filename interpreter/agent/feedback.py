@@ -43,6 +43,8 @@ _FOR_THE_USER = {
 
 _TOKENS_OF_AN_EXCERPT = 500
 _LONGEST_USERS_CODE, _LONGEST_ERROR, LONGEST_ASIDE = 1500, 800, 400
+# One long cell widens its whole column.
+_PADDING = re.compile(r"(?<=\S) {24,}")
 _PYTHON_FRAME = re.compile(r'^ {2}File "[^\n]*", line \d+.*\n(?: {4}(.*)\n)?', re.MULTILINE)
 _CLUTTER = re.compile(r"^(?: +[~^]+| +at .*|block-\d+\.js:\d+| +\.\.\.<\d+ lines>\.\.\.)\n", re.M)
 _ASSIGNED = re.compile(r"^(?:const |let |var )?([A-Za-z_]\w{0,60}) *=(?!=)", re.MULTILINE)
@@ -106,10 +108,13 @@ def output_of(step: Step, room: int = _TOKENS_OF_AN_EXCERPT) -> str:
     """
     execution, cut_before = step.result, step.result.characters_left_out
     room = room if execution.status == "ok" else LONGEST_ASIDE // 3
-    value = tokens.shortened(execution.value or "", room // 2 if execution.stdout else room)
+    printed, value = (
+        _PADDING.sub("    ", each or "") for each in (execution.stdout, execution.value)
+    )
+    value = tokens.shortened(value, room // 2 if printed else room)
     room -= min(tokens.count(value), room // 2)
     parts = [
-        tokens.shortened(execution.stdout.strip("\n"), room, cut_before.get("stdout", 0)),
+        tokens.shortened(printed.strip("\n"), room, cut_before.get("stdout", 0)),
         value,
         shorten(execution.stderr.strip("\n"), _LONGEST_ERROR, cut_before.get("stderr", 0)),
         _error_in(execution),
