@@ -13,7 +13,7 @@ from typing import NamedTuple
 from interpreter.agent import variables
 from interpreter.agent.tokens import tokens_in
 from interpreter.core.errors import InputError
-from interpreter.core.messages import Message, Text
+from interpreter.core.messages import Message, Text, ToolResult
 
 # Each cut makes the server read the prompt again, so one cut makes room for several turns.
 _SHARE_AFTER_A_CUT = 0.7
@@ -147,11 +147,16 @@ class _Window:
         self.kept = [entry for entry in self.kept if entry.messages]
 
     def _open_to(self, cut: Cut, is_recent: bool) -> list[Entry]:
-        *earlier, latest = self.kept
+        present = [entry for entry in self.kept if entry.question == self._question]
+        steps = [
+            e for e in present if e.messages and isinstance(e.messages[-1].parts[0], ToolResult)
+        ]
+        latest = [*steps[-1:], self.kept[-1]]  # the model is to reply to these
         return [
             entry
-            for entry in ([latest] if cut == Cut.LATEST else earlier)
-            if cut in entry.shorter
+            for entry in self.kept
+            if (entry in latest) == (cut == Cut.LATEST)
+            and cut in entry.shorter
             and is_recent == self._is_recent(entry)
             and (cut != Cut.QUESTION or entry.question != self._question)
         ]

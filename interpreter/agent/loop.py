@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from interpreter.agent import feedback
+from interpreter.agent.checks.evidence import Doubts
 from interpreter.agent.checks.review import Review
 from interpreter.agent.deadline import Deadline
 from interpreter.agent.parsing.reply import Reply, Replying
@@ -69,7 +70,7 @@ class Question:
     _usages: list[Usage] = field(default_factory=list)
     _useless_in_a_row: int = 0
     _failures_in_a_row: int = 0
-    _doubted: Reply | None = None
+    _doubted: tuple[Reply, Doubts] | None = None
     """The answer that was sent back, in case no better one comes."""
 
     def _loop(self, deadline: Deadline) -> Generator[Event, None, Ending]:
@@ -105,17 +106,18 @@ class Question:
                 raise
             yield self._warn(f"The answer could not be corrected. {error}")
             ending = Ending("incomplete")
-        if self._doubted and ending.reason not in ("answered", "declined", "cancelled"):
-            ending, text = (
-                Ending("answered", self._doubted),
-                "No better answer came, so the first stands.",
-            )
-            yield self._record(NoticeEvent(kind="discard", text=text))
-            yield self._record(TextEvent(text=self._doubted.text))
         if ending.is_at_a_limit:
             ending = yield from self._sum_up(ending)
-        doubts = self._review().doubts(ending.reply).warnings if ending.reply else []
-        yield from map(self._warn, filter(None, [ending.warning, *doubts]))
+        doubts = self._review().doubts(ending.reply) if ending.reply else None
+        if self._doubted and not ending.reply and ending.reason not in ("declined", "cancelled"):
+            reply, first_doubts = self._doubted
+            ending, text = Ending("answered", reply), "No better answer came, so the first stands."
+            yield self._record(NoticeEvent(kind="discard", text=text))
+            yield self._record(TextEvent(text=reply.text))
+            # Code that ran since may have printed its figures, but cannot have borne out a guess.
+            doubts = self._review().doubts(reply) if first_doubts.figures else first_doubts
+        warnings = [ending.warning, *(doubts.warnings if doubts else ())]
+        yield from map(self._warn, filter(None, warnings))
         result = result_of(self.turn, ending, self._executions, self._usages)
         yield self._record(DoneEvent(result=result))
 
@@ -154,7 +156,8 @@ class Question:
         with self.transcript.changing(self.turn):
             self.turn.parts.append(rejection)
         self._useless_in_a_row += rejection.reason in _STOPS
-        self._doubted = reply if rejection.reason in ("unbacked", "unrun") else self._doubted
+        if reply and rejection.reason in ("unbacked", "unrun"):
+            self._doubted = reply, self._review().doubts(reply)
 
     def _is_approved(self, block: CodeEvent) -> bool:
         with self.executor.expecting_a_block(self.cancel):
@@ -178,7 +181,7 @@ class Question:
         self._executions.append(done)
         self._usages.append(Usage(sandbox_seconds=time.monotonic() - started))
         self._useless_in_a_row = 0
-        if self._doubted and self._doubted.unrun:  # it was a program, and no answer to fall back on
+        if self._doubted and self._doubted[0].unrun:  # a program, and no answer to fall back on
             self._doubted = None
         self._failures_in_a_row = 0 if done.status == "ok" else self._failures_in_a_row + 1
 

@@ -47,10 +47,9 @@ def laid_out(request: Request, model: ModelInfo) -> Iterator[WireMessage]:
     calls, awaits_result = 0, False
     for at, (role, parts) in enumerate(messages):
         if awaits_result:
-            yield WireMessage("tool", parts[0].text, call_id=_call_id(calls))
-            parts, awaits_result = parts[1:], False
-            if not parts:
-                continue
+            yield from _result(Message(role, parts), _call_id(calls))
+            awaits_result = False
+            continue
         if is_native and (call := _answered_call(messages[at : at + 2])):
             calls, awaits_result = calls + 1, True
             said = Message(role, parts[:-1]).text
@@ -64,6 +63,14 @@ def laid_out(request: Request, model: ModelInfo) -> Iterator[WireMessage]:
 
 def in_base64(image: Image) -> str:
     return b64encode(image.data).decode()
+
+
+def _result(message: Message, call_id: str) -> Iterator[WireMessage]:
+    """Some templates refuse a user's message after a result, but only that takes a picture."""
+    yield WireMessage("tool", message.text, call_id=call_id)
+    if images := tuple(part for part in message.parts if isinstance(part, Image)):
+        yield WireMessage("assistant", "Show me the chart.")
+        yield WireMessage("user", "Here it is.", images)
 
 
 def _answered_call(pair: list[Message]) -> ToolCall | None:

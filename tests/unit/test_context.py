@@ -12,7 +12,7 @@ from interpreter.agent.tokens import tokens_in
 from interpreter.core.analysis import Effects
 from interpreter.core.messages import ToolCall, ToolResult
 from interpreter.core.settings import Settings
-from interpreter.core.turns import Prose
+from interpreter.core.turns import Prose, Rejection
 from tests.unit.turns import attached, question, step
 
 
@@ -156,3 +156,10 @@ def test_no_chat_gets_too_long_to_go_on():
     text = text_of(turns, 1536)
     assert all(kept in text for kept in ("Be brief.", "'amount' (int64)", "print(999)", "And?"))
     assert "the oldest questions" in warning_about(fit(request(turns), 1536).cuts)
+
+
+def test_the_last_output_stays_when_the_model_is_asked_to_sum_up():
+    asked = [question(f"Amount {n}? " * 9, answer=f"{n}") for n in range(40)]
+    summing_up = Rejection(reason="limit", feedback="Sum up. " * 200)
+    last = question("Go", step("print(x)", "8 " * 500), summing_up)
+    assert "8 " * 499 in text_of([*asked, last], 1536)

@@ -128,7 +128,7 @@ def test_the_model_or_run_code_decides_whether_code_runs_and_not_the_users_words
 
 
 def test_a_result_of_code_that_was_only_shown_is_doubted():
-    reply = fenced("print(df.amount.sum())") + "It prints 999."
+    reply = fenced("print(df.amount.sum())  # 999") + "It prints 999."
     assert "Check 999" in warnings(reply, SALES, question("Total amount?"), runs_code=False)[-1]
 
 
@@ -137,6 +137,8 @@ def test_with_a_tool_a_block_is_shown_once_the_model_has_confirmed_that():
     asked_back = Rejection(reason="unrun", reply=block, feedback="")
     assert verdict(block, question("17 times 19?"), has_tool=True) == "unrun"
     assert verdict(block, question("The code only", asked_back), has_tool=True) == "answer"
+    looked = question("Total?", step("print(df.columns)", "['region', 'amount']"))
+    assert verdict(f"Next I will add it up:\n{block}", looked, has_tool=True) == "unrun"
     assert verdict(f"<tool_call>{call}</tool_call>", question("Go"), has_tool=True) == "run"
 
 
@@ -148,7 +150,8 @@ def test_with_a_tool_a_block_is_shown_once_the_model_has_confirmed_that():
         ("你是指金额还是数量？", "answer"),
         ("You could:\n1. Compare north with south.\n2. Plot the top 5 amounts as bars.", "answer"),
         ("The south. Anything else?", "unbacked"),
-        ("It sold 99, shall I draw that?", "unbacked"),
+        ("It sold 999, shall I draw that?", "unbacked"),
+        ("Do you mean the last 12 months, or 2024?", "answer"),
         ("It sold 9. Anything else?", "unbacked"),
         ("- The north has 9 sales in all\n- The south has 8 sales in all", "unbacked"),
         ("1. south\n2. north", "unbacked"),
@@ -160,7 +163,8 @@ def test_a_question_back_or_a_suggestion_is_shown_but_a_guess_is_not(reply, expe
 
 
 @pytest.mark.parametrize(
-    ("amounts", "expected"), [("50000, 45000", "run"), ("61, 45000", "invented_data")]
+    ("amounts", "expected"),
+    [("50000, 45000", "run"), ("50, 45", "run"), ("61, 45000", "invented_data")],
 )
 def test_figures_that_the_user_gave_may_go_into_a_table(amounts, expected):
     prompt = "The targets by region are North 50k, South 45k. What is their mean?"
@@ -190,14 +194,47 @@ def test_python_is_asked_for_in_place_of_a_block_that_cannot_run(reply):
     assert "between ```python and ```" in review.rejection(read, parse).feedback
 
 
+@pytest.mark.parametrize(
+    ("reply", "is_warned"),
+    [
+        ("I can do that. By amount, or by the number of sales?", False),
+        ("Acme has the largest amount. Anything else?", True),
+        ("It sold 99, shall I draw that?", True),
+        ("- The amounts fell steadily\n- There are no missing values", True),
+    ],
+)
+def test_a_finding_cannot_hide_behind_a_question_or_in_a_list(reply, is_warned):
+    found = warnings(reply, SALES, question("Which region is best?"))
+    assert ["is a guess" in text for text in found] == [True] * is_warned
+
+
+def test_random_numbers_are_not_the_users_figures():
+    code = "df = pd.DataFrame({'amount': np.random.randint(3, 12, 3)})"
+    assert verdict(fenced(code), SALES, question("Top 3 regions in 12 months?")) == "invented_data"
+
+
+@pytest.mark.parametrize(
+    ("earlier", "code"),
+    [
+        (
+            "d = df\nd = d[d.region == 'north']\nprint(d.amount.sum())",
+            "d = df\nprint(d.amount.sum())",
+        ),
+        ("n = 100\nprint(f(n))", "n = 10\nprint(f(n))"),
+        ("print(random.randint(1, 6))", "print(random.randint(1, 6))"),
+    ],
+)
+def test_code_that_may_give_another_result_is_no_quotation(earlier, code):
+    turns = SALES, question("Go", step(earlier, "5"), answer="5"), question("And now?")
+    assert verdict(fenced(code) + "It is 5.", *turns) == "run"
+
+
 def test_advice_may_have_a_command_or_a_rule_of_thumb():
     command = "List them with:\n" + fenced("ls -l", "bash")
-    advice = (
-        "It depends.\nMany aim for 10 to 12 times their income.\nCompare offers.\nAsk a broker."
-    )
+    advice = "Aim for 10 to 12 times your income. A 20-year term is typical."
     assert verdict(command, question("How do I list files?")) == "answer"
     assert verdict(advice, question("I am 45 and have 2 kids. And life insurance?")) == "answer"
-    assert verdict(advice.replace("12", "125"), question("Insurance?")) == "unbacked"
+    assert verdict("Sure! There are 76 days. Ask me more.", question("How long?")) == "unbacked"
 
 
 def test_the_date_that_the_model_is_told_backs_no_other_figure():

@@ -3,38 +3,39 @@
 import re
 from collections.abc import Sequence
 from datetime import date
+from typing import NamedTuple
 
 from interpreter.agent.checks.figures import figures_in
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!^\d\.)(?<!^\d\d\.)\s+|(?<=[。！？؟])")
-_QUESTION = re.compile(r"[?？؟][\W_]{0,9}$")
+_QUESTION = re.compile(r"(?:[?？؟]|か。|[\u0370-\u03ff];)[\W_]{0,9}$")
 _LIST_ITEM = re.compile(r"[ \t]{0,12}(?:[-*+•]|\d{1,2}[.)]) +(?=\S.{14})")
-_COUNTS = {str(count) for count in range(1, 11)}
-_DIGITS_OF_A_RULE_OF_THUMB = 2
+# As in "the top 5" or "since 2024".
+_PARAMETER = re.compile(r"\d\d?|20\d\d")
+_RULE_OF_THUMB = re.compile(r"(?<![\d.,-])\d\d?(?:(?: ?– ?|-| to )\d\d?(?![.,-]?\d)|-(?=[^\W\d]))")
 
 
-def statements_in(reply: str, values: Sequence[str]) -> tuple[str, bool]:
-    """The reply without its questions and suggestions, and whether it had any.
+class Sentences(NamedTuple):
+    statements: str
+    questions: str
+    suggestions: str
+    """The items of a list, which may also be findings that have no figure."""
 
-    `values` are those of the tables' text columns.
-    """
+
+def sentences_in(reply: str, values: Sequence[str]) -> Sentences:
+    """`values` are those of the tables' text columns."""
     lines = reply.splitlines()
     ideas = [line for line in lines if _is_a_suggestion(line, values)]
     ideas = ideas if len(ideas) > 1 else []
     sentences = [part for line in lines if line not in ideas for part in _SENTENCE_END.split(line)]
-    stated = [sentence for sentence in sentences if not _only_asks(sentence)]
+    asked = [each for each in sentences if _QUESTION.search(each) and _has_no_result(each)]
+    stated = [sentence for sentence in sentences if sentence not in asked]
+    return Sentences("\n".join(stated), "\n".join(asked), "\n".join(ideas))
 
-    return "\n".join(stated), bool(ideas) or len(stated) < len(sentences)
 
-
-def has_a_result(reply: str, figures: Sequence[str]) -> bool:
-    """Whether one of these figures is worked out, and no rule of thumb in the midst of advice."""
-    sentences = [each for line in reply.splitlines() for each in _SENTENCE_END.split(line) if each]
-    ends = {each.text for end in (*sentences[:1], *sentences[-2:]) for each in figures_in(end)}
-    is_exact = any(
-        len(re.sub(r"\D", "", f).strip("0")) > _DIGITS_OF_A_RULE_OF_THUMB for f in figures
-    )
-    return is_exact or "=" in reply or not ends.isdisjoint(figures)
+def without_rules_of_thumb(advice: str) -> str:
+    """Such as "10 to 12 times" or "a 20-year term". A reply with an equation is no advice."""
+    return advice if "=" in advice else _RULE_OF_THUMB.sub(" ", advice)
 
 
 def without_today(reply: str) -> str:
@@ -47,9 +48,8 @@ def without_today(reply: str) -> str:
     return re.sub(rf"(?<!\d)(?:{forms})(?!\d)", " ", reply)
 
 
-def _only_asks(sentence: str) -> bool:
-    is_a_question = bool(_QUESTION.search(sentence))
-    return is_a_question and all(figure.text in _COUNTS for figure in figures_in(sentence))
+def _has_no_result(text: str) -> bool:
+    return all(_PARAMETER.fullmatch(figure.text) for figure in figures_in(text))
 
 
 def _is_a_suggestion(line: str, values: Sequence[str]) -> bool:
@@ -58,6 +58,6 @@ def _is_a_suggestion(line: str, values: Sequence[str]) -> bool:
         return False
     text = line[marker.end() :].rstrip(" .*")
     figures = list(figures_in(text))
-    if any(figure.text not in _COUNTS or figure.end == len(text) for figure in figures):
+    if not _has_no_result(text) or any(figure.end == len(text) for figure in figures):
         return False
     return not (figures and any(value.casefold() in text.casefold() for value in values))

@@ -5,9 +5,14 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from interpreter.agent import cards
-from interpreter.agent.checks.claims import has_a_result, statements_in, without_today
+from interpreter.agent.checks.claims import sentences_in, without_rules_of_thumb, without_today
 from interpreter.agent.checks.figures import figures_in
-from interpreter.agent.checks.lineage import Lineage, may_build_a_table, source_of_a_table
+from interpreter.agent.checks.lineage import (
+    Lineage,
+    draws_by_chance,
+    may_build_a_table,
+    source_of_a_table,
+)
 from interpreter.agent.checks.names import guessed_names, picked_values, values_of
 from interpreter.agent.checks.tracing import Sources
 from interpreter.core.analysis import Statement
@@ -19,6 +24,7 @@ from interpreter.core.turns import Step, Turn
 Parse = Callable[[CodeEvent], list[Statement]]
 """It asks a sandbox, so it is called only where the answer matters."""
 
+_COMMENT = re.compile(r"(?:#|(?<!\S)// ).*")
 _ABOUT_ITS_SHAPE = re.compile(r"\b(columns?|fields?|headers?|sheets?|rows?)\b", re.IGNORECASE)
 
 
@@ -29,13 +35,19 @@ class Doubts(NamedTuple):
     """Those that the answer seems to be about, if no code has used any."""
     names: list[str]
     """Those that it gives for "which", though no code printed them."""
+    only_asks: bool = False
+    """Whether the reply asks or suggests something, and may claim nothing about the files."""
 
     @property
     def warnings(self) -> list[str]:
         warnings = []
         if self.unread:
             names = listed([attachment.name for attachment in self.unread])
-            warnings.append(f"The answer may be made up: the code never read {names}.")
+            warnings.append(
+                f"No code has read {names} yet, so any finding in this reply is a guess."
+                if self.only_asks
+                else f"The answer may be made up: the code never read {names}."
+            )
         if claims := listed([*self.names, *self.figures]):
             warnings.append(f"Check {claims}: not found in the code's output or in your words.")
         return warnings
@@ -89,18 +101,22 @@ class Evidence:
     def _doubts_without_code(self, answer: str, shown_code: str) -> Doubts:
         """A reply that asks, suggests or shows code claims only what it states besides."""
         tables = tables_of(self.attachments)
-        stated, offers_more = statements_in(answer, values_of(tables))
+        stated, asked, suggested = sentences_in(answer, values_of(tables))
+        if not (self.attachments or self._has_run_code):
+            stated = without_rules_of_thumb(stated)
+        shown_code = _COMMENT.sub("", shown_code)
         in_the_code = {figure.text for figure in figures_in(shown_code)}
         figures = [text for text in self._untraced(stated, "") if text not in in_the_code]
-        if not (self.attachments or self._has_run_code):
-            return Doubts(figures if has_a_result(stated, figures) else [], [], [])
         if not self._asks_about_values:
             return Doubts(figures, [], [])
         known = "\n".join([shown_code, *self._sources.outputs])
         names = picked_values(self._prompt, stated, known, tables)
-        is_an_answer = figures or names or not (offers_more or shown_code)
-        unread = self._unseen if is_an_answer and not self._used_since_attached else []
-        return Doubts(figures, unread, [] if unread else names)
+        unread = [] if self._used_since_attached else self._unseen
+        if figures or names or not (asked or suggested or shown_code):
+            return Doubts(figures, unread, [] if unread else names)
+        is_about_the_data = not shown_code and self._lineage.columns_named_in(stated)
+        may_have_findings = suggested or is_about_the_data or self._untraced(asked, "")
+        return Doubts([], unread if may_have_findings else [], [], only_asks=True)
 
     def _untraced(self, answer: str, code: str) -> list[str]:
         # With no code and no files, a year is general knowledge.
@@ -114,11 +130,13 @@ class Evidence:
     def _has_users_data(self, statements: list[Statement]) -> bool:
         """Whether they build a table of numbers that are all in the user's own words."""
         source = source_of_a_table(statements)
-        return any(figures_in(source)) and not self._users_words.untraced(source, "", True)
+        is_data = len(list(figures_in(source))) > 1 and not draws_by_chance(source)
+        return is_data and not self._users_words.untraced(source, "", True)
 
     def _add_users_words(self, text: str) -> None:
         self._sources.add_words(text)
-        self._users_words.add_words(text)
+        in_thousands = [figure.unscaled for figure in figures_in(text) if figure.unscaled]
+        self._users_words.add_words(" ".join([text, *map(str, in_thousands)]))
 
     def _add_attachment(self, attachment: Attachment) -> None:
         self._lineage.add_attachment(attachment)

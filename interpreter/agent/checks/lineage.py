@@ -65,6 +65,10 @@ def may_build_a_table(code: str) -> bool:
     return any(name in code for name in _BUILDS_A_TABLE)
 
 
+def draws_by_chance(code: str) -> bool:
+    return "random" in code or ".sample(" in code
+
+
 def source_of_a_table(statements: list[Statement]) -> str:
     """The code up to the first table that it builds, if it builds one."""
     end = next((at for at, each in enumerate(statements, 1) if _builds_a_table(each)), 0)

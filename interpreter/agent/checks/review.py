@@ -8,6 +8,8 @@ from typing import NamedTuple
 from interpreter.agent import feedback
 from interpreter.agent.checks.evidence import Doubts, Evidence, Parse
 from interpreter.agent.checks.figures import figures_in
+from interpreter.agent.checks.likeness import essence, is_a_quotation
+from interpreter.agent.checks.lineage import draws_by_chance
 from interpreter.agent.parsing.extractor import Extractor
 from interpreter.agent.parsing.programs import Program
 from interpreter.agent.parsing.reply import Reply
@@ -15,7 +17,6 @@ from interpreter.core.events import CodeEvent
 from interpreter.core.text import listed, shorten
 from interpreter.core.turns import Rejection, Turn
 
-_STRING_OR_FILLER = re.compile(r"""'([^'\n]*+)'|"([^"\n]*+)"|(?:#|(?<!\S)// (?=[A-Z])).*|[ \t;]+""")
 _NAMES_OF_TYPES = {"name", "dtype", "the", "and", "user", "now", "has", "output", "result"}
 
 
@@ -70,7 +71,7 @@ class Review:
 
     def _against_code(self, block: CodeEvent, parse: Parse) -> Rejection | None:
         for step in reversed(self._steps):
-            if _essence(step.code) == _essence(block.code):
+            if essence(step.code) == essence(block.code):
                 return Rejection(reason="repeated", feedback=feedback.on_repeat(step))
             if step.status == "ok":
                 break  # it may have mended what made the earlier ones fail
@@ -89,7 +90,7 @@ class Review:
             told = feedback.on_unrun(self._rules.has_tool)
             return Rejection(reason="unrun", reply=reply.text, feedback=told)
         can_be_backed = "unbacked" not in self._reasons and not self._evidence.is_read_by_eye
-        if can_be_backed and (doubts := self.doubts(reply)).warnings:
+        if can_be_backed and (doubts := self.doubts(reply)).warnings and not doubts.only_asks:
             told = _on_doubts(doubts, self._outputs)
             return Rejection(reason="unbacked", reply=reply.text, feedback=told)
         return None
@@ -97,8 +98,10 @@ class Review:
     def _may_be_meant_to_run(self, reply: Reply) -> bool:
         """A command among words is advice, unless there are files that it could be run on."""
         blocks = [code for code in reply.unrun if not self._quotes_earlier_code(code)]
-        if not blocks or feedback.outputs_of(self._steps[-1:]):
+        if not blocks:
             return False
+        if feedback.outputs_of(self._steps[-1:]):
+            return bool(reply.last_program) and not self._states_a_result(reply.prose)
         is_a_program = any(code in reply.only_shown for code in blocks)
         return is_a_program or not reply.prose.strip() or bool(self._evidence.attachments)
 
@@ -113,13 +116,15 @@ class Review:
         last = next((turn for turn in reversed(self._turns) if turn.card or turn.steps), None)
         if not last or last is self._turns[-1] or last.kind != "question" or self._reasons:
             return False
-        ran = "\n".join(line for step in last.finished_steps for line in _essence(step.code))
-        return all(line.strip() in ran for line in _essence(code))
+        ran = [step.code for step in last.finished_steps if step.status == "ok"]
+        return not any(map(draws_by_chance, ran)) and any(
+            is_a_quotation(code, each) for each in ran
+        )
 
     def _repeats_last_step(self, code: str) -> bool:
         """Or a part of it, if that step succeeded and showed something."""
         last = self._steps[-1:]
-        return bool(feedback.outputs_of(last)) and {*_essence(code)} <= {*_essence(last[0].code)}
+        return bool(feedback.outputs_of(last)) and {*essence(code)} <= {*essence(last[0].code)}
 
     def _states_a_result(self, prose: str) -> bool:
         """Whether it has a figure or a word from the output that the question did not supply."""
@@ -141,20 +146,6 @@ def _on_doubts(doubts: Doubts, outputs: list[str]) -> str:
         output = shorten(outputs[-1], feedback.LONGEST_ASIDE)
         return f"{figures} is not in the output. Copy the figures exactly from this:\n{output}"
     return f"No code has printed {figures}. Send code that works it out."
-
-
-def _essence(code: str) -> list[str]:
-    """Its lines, apart from comments, spacing and the kind of quote. Indentation counts."""
-    lines = []
-    for line in code.splitlines():
-        margin = line[: len(line) - len(line.lstrip())]
-        if bare := _STRING_OR_FILLER.sub(_plain, line):
-            lines.append(margin + bare)
-    return lines
-
-
-def _plain(found: re.Match[str]) -> str:
-    return "" if found.lastindex is None else repr(found[found.lastindex])
 
 
 def _words(text: str) -> set[str]:

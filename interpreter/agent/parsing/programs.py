@@ -24,7 +24,8 @@ class Program(NamedTuple):
 
 
 def is_marked_not_to_run(fence: Fence) -> bool:
-    return bool(_NOT_TO_RUN.search(fence.info))
+    first_line = "".join(fence.lines[:1]).strip()
+    return bool(_NOT_TO_RUN.search(fence.info)) or first_line in ("# no-run", "// no-run")
 
 
 def is_a_command(fence: Fence) -> bool:

@@ -65,3 +65,12 @@ def test_a_variable_that_the_user_made_from_a_file_counts_as_that_file(ollama, c
     chat.execute("total = df.amount.sum()", files=sales)
     ollama.say(fenced("print(total)"), "12")
     assert chat.run("The total amount?").warnings == []
+
+
+@pytest.mark.parametrize(
+    ("last", "answer", "warning"), [("South.", "South.", "partial"), ("", "North.", "made up")]
+)
+def test_a_guess_does_not_come_back_as_sound_at_a_limit(ollama, sales, last, answer, warning):
+    ollama.say("North.", fenced("print(df)"), fenced("print(df.amount)"), last)
+    result = interpreter.run("Which region sold most?", sales, max_steps=1)
+    assert (result.answer.endswith(answer), warning in result.warnings[0]) == (True, True)

@@ -88,10 +88,10 @@ def test_tools_and_pictures_are_native(ollama):
     )
     assert prepared().capabilities[2:4] == (True, True)
     assert [tool["function"]["name"] for tool in body["tools"]] == ["run_code"]
-    _, call, result, _, _, picture = body["messages"]
+    _, call, result, *_, picture = body["messages"]
     assert call["tool_calls"][0]["function"] == {"name": "run_code", "arguments": {"code": "1 + 1"}}
     assert (result["role"], result["tool_name"], result["content"]) == ("tool", "run_code", "2")
-    assert picture == {"role": "user", "content": "The chart:", "images": ["iVBORw=="]}
+    assert picture == {"role": "user", "content": "Here it is.", "images": ["iVBORw=="]}
 
 
 def test_a_call_is_passed_on_once_even_if_an_attempt_fails_after_it(ollama):

@@ -28,18 +28,22 @@ def test_past_calls_are_native_and_pictures_follow_their_result(server):
     body = sent(server, WITH_CALLS)
     (tool,) = [each["function"] for each in body["tools"]]
     assert (tool["name"], tool["parameters"]["required"]) == ("run_code", ["code"])
-    assert roles(body) == ["user", "assistant", "tool", "assistant", "tool", "user"]
-    _, first, one, second, two, picture = body["messages"]
+    assert roles(body) == ["user", *["assistant", "tool"] * 2, "assistant", "user"]
+    _, first, one, second, two, _, picture = body["messages"]
     calls = [*first["tool_calls"], *second["tool_calls"]]
     assert [json.loads(call["function"]["arguments"]) for call in calls] == [
         {"code": "1 + 1"},
         {"code": "plot()", "language": "javascript"},
     ]
     assert calls[0]["id"] == one["tool_call_id"] != two["tool_call_id"] == calls[1]["id"]
-    assert (first["content"], one["content"], two["content"]) == ("First:", "2", "Drawn")
+    assert (first["content"], one["content"], two["content"]) == (
+        "First:",
+        "2",
+        "Drawn\nThe chart:",
+    )
     assert picture["content"] == [
         {"type": "image_url", "image_url": {"url": "data:image/png;base64,iVBORw=="}},
-        {"type": "text", "text": "The chart:"},
+        {"type": "text", "text": "Here it is."},
     ]
     earlier = sent(server, WITH_CALLS._replace(messages=WITH_CALLS.messages[:3]))
     assert earlier["messages"] == body["messages"][:3]
