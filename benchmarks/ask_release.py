@@ -6,7 +6,6 @@ sampling that it asks of Ollama.
 
 import json
 import sys
-import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -40,8 +39,5 @@ class Server:
 
 if __name__ == "__main__":
     base_url, prompt, *files = sys.argv[1:]
-    with interpreter.Conversation(model=Server(base_url), pool_size=0) as conversation:
-        conversation.execute("pass")  # so that the time is the question's alone
-        started = time.monotonic()
-        result = conversation.run(prompt, files)
-        print(json.dumps([time.monotonic() - started, result.model_dump(mode="json")]))
+    result = interpreter.run(prompt, files, model=Server(base_url), pool_size=0)
+    print(result.model_dump_json())
