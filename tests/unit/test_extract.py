@@ -258,3 +258,8 @@ def test_a_call_that_the_server_leaves_in_the_text_is_shown_as_a_block(end):
 
 def test_a_malformed_call_in_the_text_is_not_an_answer():
     assert extract('<tool_call>{"name": "run", "arguments": {"code": </tool_call>')[1] == "tool"
+
+
+@pytest.mark.parametrize("code", ["print(d['a'])", "print(d['a'], \"b\\n\")\nf()"])
+def test_a_call_may_be_quoted_as_in_python(code):
+    assert extract(repr({"name": "run_code", "arguments": {"code": code}}))[0].code == code

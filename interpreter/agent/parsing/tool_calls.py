@@ -13,7 +13,8 @@ _CODE = ("code", "source", "script", "program", "input", "query", "command", "cm
 _MOST_TRIES = 4
 _JSON = json.JSONDecoder(strict=False)  # models leave line breaks in strings
 _LEAD = r"(?:<tool_call>|<\|python_tag\|>|\[TOOL_CALLS\])?\s{0,9}"
-_JSON_START = re.compile(rf'{_LEAD}(?:\[\s{{0,9}})?(?=\{{\s{{0,9}}")')
+_JSON_START = re.compile(rf'{_LEAD}(?:\[\s{{0,9}})?(?=\{{\s{{0,9}}["\'])')
+_STRING = re.compile(r""""(?:[^"\\]|\\.)*+"|'((?:[^'\\]|\\.)*+)'""", re.DOTALL)
 _MARKUP_START = re.compile(rf"{_LEAD}<function=([\w.]{{1,60}})>")
 _PARAMETER = re.compile(r"<parameter=(\w{1,60})>((?:[^<]++|<(?!/?parameter))*+)</parameter>")
 _TAGGED = re.compile(r"^<(code|python|execute|execute_ipython|tool_code)>", re.MULTILINE)
@@ -65,7 +66,15 @@ def _call_in_object(value: dict[str, Any], start: int) -> Call | None:
 
 def _decoded(text: str) -> dict[str, Any]:
     try:
-        value = _JSON.raw_decode(text.lstrip())[0]
+        value = _JSON.raw_decode(_STRING.sub(_as_json, text.lstrip()))[0]
     except (ValueError, RecursionError):
         return {}
     return value if isinstance(value, dict) else {}
+
+
+def _as_json(string: re.Match[str]) -> str:
+    """Some models quote as Python does, since their templates list the tools so."""
+    if string[1] is None:
+        return string[0]
+    escapes = {"\\'": "'", '"': '\\"'}
+    return '"' + re.sub(r'\\.|"', lambda found: escapes.get(found[0], found[0]), string[1]) + '"'
