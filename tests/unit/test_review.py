@@ -41,6 +41,7 @@ def test_earlier_output_cards_and_instructions_are_sources():
     [
         ("Total?", [step("amounts = [1, 11]  # from df\nprint(sum(amounts))", "12")], "12", True),
         ("Which region is best?", [], "The south.", True),
+        ("Was the peak in 2019 or in 2021?", [], "In 2021.", True),
         ("Total?", [step("print(open('sales.csv').read())", "5\n7")], "5 and 7", False),
         ("Total?", [step("x = df.amount"), step("print(f'{x.sum()}')", "12")], "12", False),
         ("Total?", [step("df = pd.DataFrame(df)\nprint(len(df))", "2")], "2", False),

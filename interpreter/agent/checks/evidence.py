@@ -107,7 +107,7 @@ class Evidence:
         shown_code = _COMMENT.sub("", shown_code)
         in_the_code = {figure.text for figure in figures_in(shown_code)}
         figures = [text for text in self._untraced(stated, "") if text not in in_the_code]
-        if not self._asks_about_values:
+        if not (self._asks_about_values or self._picks_a_figure(stated)):
             return Doubts(figures, [], [])
         known = "\n".join([shown_code, *self._sources.outputs])
         names = picked_values(self._prompt, stated, known, tables)
@@ -117,6 +117,12 @@ class Evidence:
         is_about_the_data = not shown_code and self._lineage.columns_named_in(stated)
         may_have_findings = suggested or is_about_the_data or self._untraced(asked, "")
         return Doubts([], unread if may_have_findings else [], [], only_asks=True)
+
+    def _picks_a_figure(self, answer: str) -> bool:
+        """Whether it names one of several that a question about a new table has offered."""
+        offered, named = ({f.text for f in figures_in(text)} for text in (self._prompt, answer))
+        is_about_a_table = self._came_with_files and bool(tables_of(self.attachments))
+        return is_about_a_table and len(offered) > 1 and len(offered & named) == 1
 
     def _untraced(self, answer: str, code: str) -> list[str]:
         # With no code and no files, a year is general knowledge.

@@ -60,6 +60,7 @@ def test_a_later_question_sees_the_problem_and_keeps_the_usual_prompt(model, scr
     [
         "What is 17 times 19?",
         "Hi. How are you?",
+        "I am 45 and have 2 kids. How should I think about life insurance?",
         "I have 3 and 4. How would Python add them?",
         "I have 3 and 4. What is their sum, and what is their product?",
     ],

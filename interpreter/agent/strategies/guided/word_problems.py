@@ -12,7 +12,9 @@ from interpreter.agent.strategies.guided.sums import Sum, Term, sums_in
 from interpreter.core.results import Execution
 
 _LONGEST_PROBLEM = 1500
-_ASKS_FOR_A_QUANTITY = re.compile(r"\b(?:how \w+|what|calculate|find)\b", re.IGNORECASE)
+_ASKS_FOR_A_QUANTITY = re.compile(
+    r"\b(?:how (?:many|much|long|far|old)|what(?! should)|calculate|find)\b", re.IGNORECASE
+)
 _TELLS_A_STORY = re.compile(r"\w[.!] +\w|\b[Ii]f\b")
 _NEEDS_A_PROGRAM = re.compile(
     r"\b(?:python|javascript|js|node|code|script|function|plot|chart|graph|csv|simulate)\b|`|\[",
