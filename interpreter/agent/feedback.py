@@ -66,8 +66,9 @@ def on_flaw(flaw: Flaw, has_tool: bool) -> str:
 
 
 def on_unrun(has_tool: bool) -> str:
-    why = "That was not run." if has_tool else "Only Python and JavaScript can be run."
-    return f"{why} {_SEND[has_tool]} But if I asked only to see it, repeat your reply."
+    if has_tool:
+        return f"That was not run. {_SEND[True]} But if I asked only to see it, mark it no-run."
+    return f"Only Python and JavaScript can be run. {_SEND[False]} Or repeat it, if I asked for it."
 
 
 def on_step(steps: list[Step], attachments: list[Attachment], room: int) -> str:

@@ -133,11 +133,13 @@ def test_a_result_of_code_that_was_only_shown_is_doubted():
     assert "Check 999" in warnings(reply, SALES, question("Total amount?"), runs_code=False)[-1]
 
 
-def test_with_a_tool_a_block_is_shown_once_the_model_has_confirmed_that():
+def test_with_a_tool_a_plain_block_runs_only_if_the_model_will_neither_call_nor_mark_it():
     block, call = fenced("print(17 * 19)"), '{"name": "run_code", "arguments": {"code": "f()"}}'
     asked_back = Rejection(reason="unrun", reply=block, feedback="")
     assert verdict(block, question("17 times 19?"), has_tool=True) == "unrun"
-    assert verdict(block, question("The code only", asked_back), has_tool=True) == "answer"
+    marked = fenced("print(17 * 19)", "python no-run")
+    assert verdict(marked, question("The code only", asked_back), has_tool=True) == "answer"
+    assert verdict(block, question("17 times 19?", asked_back), has_tool=True) == "run"
     looked = question("Total?", step("print(df.columns)", "['region', 'amount']"))
     assert verdict(f"Next I will add it up:\n{block}", looked, has_tool=True) == "unrun"
     assert verdict(f"<tool_call>{call}</tool_call>", question("Go"), has_tool=True) == "run"

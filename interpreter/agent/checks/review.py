@@ -109,7 +109,14 @@ class Review:
         if not self._rules.runs_code or program.is_a_call:
             return not self._rules.runs_code
         is_known = self._repeats_last_step(program.code) or self._quotes_earlier_code(program.code)
-        return self._rules.has_tool or is_known
+        return is_known or (self._rules.has_tool and not self._fails_to_call)
+
+    @property
+    def _fails_to_call(self) -> bool:
+        """Whether the model was told to call the tool or mark its block, and owes a result."""
+        moves = [part for part in self._turns[-1].parts if part.type in ("step", "rejection")]
+        has_a_result = bool(feedback.outputs_of(self._steps[-1:])) and moves[-1].type == "step"
+        return "unrun" in self._reasons and not has_a_result
 
     def _quotes_earlier_code(self, code: str) -> bool:
         """That of the last question that ran any, if nothing since can have changed its result."""

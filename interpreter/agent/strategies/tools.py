@@ -1,4 +1,4 @@
-"""The model runs code by calling a tool. Code in its text is only shown."""
+"""The model runs code by calling a tool. Code in its text is, as a rule, only shown."""
 
 from interpreter.agent.strategies.base import Strategy
 
