@@ -39,6 +39,7 @@ def real_ollama(tmp_path_factory):
             server.terminate()
 
 
+@pytest.mark.slow
 def test_a_real_model_answers_by_running_code_in_both_languages(real_ollama, containers):
     with interpreter.Conversation(model=STAND_IN, ollama_host=real_ollama) as chat:
         first = chat.run("What is 48271 times 397?")
