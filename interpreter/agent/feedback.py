@@ -11,7 +11,7 @@ from interpreter.core.results import Execution
 from interpreter.core.text import fenced, listed, quoted, readable_size, shorten
 from interpreter.core.turns import FileRef, Rejection, Step
 
-OUTPUT = "Output:\n{}\n\nIf that settles it, give the answer."
+OUTPUT = "Output:\n{}\n\nIf that settles it, give the answer, in the language of my question."
 INSTALLED = (
     "Nothing can be installed. Python has pandas, numpy, scipy, statsmodels, scikit-learn, sympy, "
     "duckdb, matplotlib, seaborn, plotly, pillow, openpyxl, pypdf and python-docx."
