@@ -107,6 +107,7 @@ class Question:
             yield self._warn(f"The answer could not be corrected. {error}")
             ending = Ending("incomplete")
         if ending.is_at_a_limit:
+            self._forget_an_unrun_program()
             ending = yield from self._sum_up(ending)
         doubts = self._review().doubts(ending.reply) if ending.reply else None
         if self._doubted and not ending.reply and ending.reason not in ("declined", "cancelled"):
@@ -181,9 +182,13 @@ class Question:
         self._executions.append(done)
         self._usages.append(Usage(sandbox_seconds=time.monotonic() - started))
         self._useless_in_a_row = 0
-        if self._doubted and self._doubted[0].unrun:  # a program, and no answer to fall back on
-            self._doubted = None
+        self._forget_an_unrun_program()
         self._failures_in_a_row = 0 if done.status == "ok" else self._failures_in_a_row + 1
+
+    def _forget_an_unrun_program(self) -> None:
+        """The model went on with the work, so that program is no answer to fall back on."""
+        if self._doubted and self._doubted[0].unrun:
+            self._doubted = None
 
     def _statements_of(self, block: CodeEvent) -> list[Statement]:
         found = self.executor.outline(Step(code=block.code, language=block.language), self.cancel)

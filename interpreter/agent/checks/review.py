@@ -56,9 +56,8 @@ class Review:
             return None
         if reply.block:
             return self._against_code(reply.block, parse)
-        if any(map(self._repeats_last_step, reply.unrun)) and not self._states_a_result(
-            reply.prose
-        ):
+        repeats = any(map(self._repeats_last_step, reply.unrun))
+        if repeats and not self._states_a_result(reply.prose):
             return Rejection(reason="repeated", feedback=feedback.on_repeat(self._steps[-1]))
         return self._against_answer(reply)
 
@@ -124,9 +123,8 @@ class Review:
         if not last or last is self._turns[-1] or last.kind != "question" or self._reasons:
             return False
         ran = [step.code for step in last.finished_steps if step.status == "ok"]
-        return not any(map(draws_by_chance, ran)) and any(
-            is_a_quotation(code, each) for each in ran
-        )
+        is_repeatable = not any(map(draws_by_chance, ran))
+        return is_repeatable and any(is_a_quotation(code, source) for source in ran)
 
     def _repeats_last_step(self, code: str) -> bool:
         """Or a part of it, if that step succeeded and showed something."""

@@ -149,3 +149,9 @@ def test_approve_sees_each_block_and_can_decline_it(ollama):
     result = interpreter.run("Go", approve=approve)
     assert seen == [("python", "print(1)"), ("javascript", "f()")]
     assert (result.stop_reason, len(result.steps)) == ("declined", 1)
+
+
+def test_a_command_that_was_never_run_is_not_the_answer_when_the_time_runs_out(ollama):
+    ollama.say(fenced("wc -l a.csv", "bash"), Reply("Well", ending="hang"), "")
+    result = interpreter.run("How many lines?", question_timeout=3)
+    assert (result.stop_reason, "wc -l" in result.answer) == ("out_of_time", False)
