@@ -267,3 +267,13 @@ def test_reading_and_judging_a_reply_changes_nothing():
     _, miscopied = reviewed("It is 333.", SALES, turn)
     reasons = [review.rejection(reply, parse).reason for reply in (repeat, miscopied) * 2]
     assert (reasons, turn.model_dump()) == (["repeated", "unbacked"] * 2, before)
+
+
+def test_a_finding_beside_code_that_was_only_shown_is_doubted():
+    reply = fenced("print(df.amount.max())", "python no-run") + "Acme has the largest amount."
+    assert "is a guess" in warnings(reply, SALES, question("Which region is best?"))[0]
+
+
+def test_a_figure_inside_a_question_is_shown_but_checked_whatever_was_asked():
+    reply, asked = "It is 28, anything else?", question("3 plus 4 times 6?")
+    assert (verdict(reply, asked), "Check 28" in warnings(reply, asked)[0]) == ("answer", True)

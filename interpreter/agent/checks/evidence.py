@@ -108,13 +108,14 @@ class Evidence:
         in_the_code = {figure.text for figure in figures_in(shown_code)}
         figures = [text for text in self._untraced(stated, "") if text not in in_the_code]
         if not (self._asks_about_values or self._picks_a_figure(stated)):
-            return Doubts(figures, [], [])
+            in_passing = self._untraced(f"{asked}\n{suggested}", "")
+            return Doubts(figures or in_passing, [], [], only_asks=not figures)
         known = "\n".join([shown_code, *self._sources.outputs])
         names = picked_values(self._prompt, stated, known, tables)
         unread = [] if self._used_since_attached else self._unseen
         if figures or names or not (asked or suggested or shown_code):
             return Doubts(figures, unread, [] if unread else names)
-        is_about_the_data = not shown_code and self._lineage.columns_named_in(stated)
+        is_about_the_data = self._lineage.columns_named_in(stated)
         may_have_findings = suggested or is_about_the_data or self._untraced(asked, "")
         return Doubts([], unread if may_have_findings else [], [], only_asks=True)
 
@@ -172,10 +173,10 @@ class Evidence:
             self._question_used_files |= uses_files
 
     def _guessed_names(self, answer: str) -> list[str]:
-        tables = tables_of(self.attachments)
-        known = "\n".join([*self._code, *self._sources.outputs])
         if not self._question_used_files:
             return []
+        tables = tables_of(self.attachments)
+        known = "\n".join([*self._code, *self._sources.outputs])
         return guessed_names(self._prompt, self._output, answer, known, tables)
 
     def _ignored_files(self, answer: str) -> bool:
