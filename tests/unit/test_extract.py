@@ -53,6 +53,19 @@ PYTHON = [
     (fenced("pip install x", "bash") + fenced("print(1)"), "print(1)"),
     (fenced("") + fenced("print(1)"), "print(1)"),
     (fenced("%matplotlib inline\n!pip install x\nf()"), "f()"),
+    (fenced("print(a - b)\n\nAnswer: 0"), "print(a - b)"),
+    (fenced("print(a, b)\nRésultat: a = 1,5, b = 2"), "print(a, b)"),
+    (fenced("print(a)\n答案: 5"), "print(a)"),
+    *(
+        (fenced(code), code)
+        for code in (
+            "X = 1\nX: Count = 2",
+            "if a: pass\nelse: raise E",
+            "print(f'''\nTotal: {t}''')",
+            "d = {\nKey: 5}",
+            "f()\nAnswer: print(x)",
+        )
+    ),
     (fenced("s = ('%d'\n% 5)"), "s = ('%d'\n% 5)"),
     (fenced("x = 2\nprint(x)", ""), "x = 2\nprint(x)"),
     (fenced("df['a'].sum()", ""), "df['a'].sum()"),

@@ -10,6 +10,9 @@ _CONTINUATION = re.compile(r" *+\.\.\.:?(?: |$)")
 _INSTALL = r"(?:python3? -m )?(?:pip3?|conda|npm|uv pip) (?:install|i)\b"
 _INSTALLING = re.compile(rf"^[ $!%]*+{_INSTALL}", re.MULTILINE)
 _FOR_A_NOTEBOOK = re.compile(rf"[!%]?{_INSTALL}|%(?:matplotlib|config|load_ext|%time|%capture)\b")
+# Such as `Answer: 5`, which both languages accept, and which the model would then believe. A line
+# that assigns or calls, or that ends a string or a bracket, is code.
+_GUESS = re.compile(r"""(?![a-z])[^\W\d_]++: (?![^=]*+=[^=]*+$)[^][(){}"'`;]++""")
 
 
 def has_prompt(line: str) -> bool:
@@ -29,4 +32,5 @@ def program_in(lines: Sequence[str]) -> list[str]:
     program = "\n".join(line for line in lines if not _FOR_A_NOTEBOOK.match(line))
     if first[:1].isspace():
         program = textwrap.dedent(program)
-    return program.strip("\n").split("\n")
+    before, _, last = program.rstrip().rpartition("\n")
+    return (before if before and _GUESS.fullmatch(last) else program).strip("\n").split("\n")
