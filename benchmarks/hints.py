@@ -14,6 +14,8 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
+import provocations
+
 from interpreter.agent import feedback
 from interpreter.agent.strategies.guided import prompts, strategy
 from interpreter.evaluation.comparison import compare
@@ -79,6 +81,8 @@ def main() -> None:
     parser.add_argument("out", type=Path)
     parser.add_argument("questions", type=Path, nargs="+")
     parser.add_argument("--families", nargs="+", choices=_FAMILIES, default=_FAMILIES)
+    parser.add_argument("--semicolons", action="store_true", help="save the tables with them")
+    parser.add_argument("--misspell", action="store_true", help="a column in the first block")
     parser.add_argument("--limit", type=int)
     parser.add_argument("--jobs", type=int, default=1)
     arguments = parser.parse_args()
@@ -86,6 +90,10 @@ def main() -> None:
     runtime = Runtime.from_keywords({"strategy": "guided", "max_sandboxes": arguments.jobs})
     logs = {name: Log(out / f"{name}.jsonl") for name in ("all", *arguments.families)}
     (out / "in-play").mkdir(exist_ok=True)
+    if arguments.semicolons:
+        tasks = [provocations.with_semicolons(task, out / "tables") for task in tasks]
+    if arguments.misspell:
+        provocations.misspell_a_column()
     _install_switches()
     with ThreadPoolExecutor(arguments.jobs) as pool:
         list(pool.map(lambda task: _ask(task, runtime, logs, out), tasks))
