@@ -9,7 +9,6 @@ from interpreter.core.settings import Settings
 from interpreter.models.base import Driver
 
 _NAMED: dict[str, type[Strategy]] = {"tools": Tools, "fenced": Fenced, "guided": Guided}
-_GUIDED_BELOW_BILLIONS = 3
 
 
 def strategy_for(model: Driver, settings: Settings) -> Strategy:
@@ -23,7 +22,6 @@ def strategy_for(model: Driver, settings: Settings) -> Strategy:
         )
     if settings.strategy != "auto":
         return _NAMED[settings.strategy](settings)
-    billions = model.capabilities.billions
-    if is_the_callers_own or (billions is not None and billions < _GUIDED_BELOW_BILLIONS):
+    if is_the_callers_own or model.capabilities.is_small:
         return Guided(settings)
     return Tools(settings) if model.capabilities.tools else Fenced(settings)

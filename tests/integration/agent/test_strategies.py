@@ -25,7 +25,8 @@ def roles(chat):
 @pytest.mark.parametrize(
     ("size", "capabilities", "setting", "has_tool", "has_examples"),
     [
-        ("1.7B", ("completion", "tools"), "auto", False, True),
+        ("3.1B", ("completion", "tools"), "auto", False, True),
+        ("4.0B", ("completion", "tools"), "auto", True, False),
         ("8B", ("completion", "tools"), "auto", True, False),
         ("8B", ("completion",), "auto", False, False),
         ("8B", ("completion", "tools"), "guided", False, True),

@@ -1,1 +1,1 @@
-"""Examples and hints, for the smallest models."""
+"""Examples and hints, for small models."""
