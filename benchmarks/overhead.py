@@ -7,6 +7,7 @@ llama.cpp server, which says how long it worked on each request.
 """
 
 import argparse
+import time
 from collections.abc import AsyncIterator
 from itertools import pairwise
 from pathlib import Path
@@ -48,6 +49,7 @@ def main() -> None:
     parser.add_argument("out", type=Path)
     parser.add_argument("questions", type=Path, nargs="+")
     parser.add_argument("--limit", type=int)
+    parser.add_argument("--pause", type=float, default=0, help="seconds after each question")
     arguments = parser.parse_args()
     runtime, log = Runtime.from_keywords({}), Log(arguments.out)
     requests, blocks, reused = list[Timings](), list[float](), list[float]()
@@ -64,6 +66,7 @@ def main() -> None:
         if score := attempt(task, runtime, method):
             log.add(score)
             seconds += score.seconds
+        time.sleep(arguments.pause)
         reused += [
             min(then["cache_n"] / (first["cache_n"] + first["prompt_n"]), 1)
             for first, then in pairwise(requests[earlier:])

@@ -90,7 +90,9 @@ class Review:
             return Rejection(reason="unrun", reply=reply.text, feedback=told)
         can_be_backed = "unbacked" not in self._reasons and not self._evidence.is_read_by_eye
         if can_be_backed and (doubts := self.doubts(reply)).warnings and not doubts.only_asks:
-            told = _on_doubts(doubts, self._outputs)
+            # A chart has no figures to copy.
+            printing = [step for step in self._steps if step.result.stdout or step.result.value]
+            told = _on_doubts(doubts, feedback.outputs_of(printing))
             return Rejection(reason="unbacked", reply=reply.text, feedback=told)
         return None
 

@@ -79,3 +79,13 @@ def test_a_model_with_vision_sees_attached_pictures_and_its_own_charts(ollama, c
 def test_a_model_of_the_callers_own_cannot_be_offered_a_tool(model):
     with pytest.raises(interpreter.InputError, match="auto, fenced or guided"):
         interpreter.run("Hi", model=model, strategy="tools")
+
+
+def test_figures_guessed_from_a_chart_are_sent_back_for_code_that_prints_them(ollama):
+    sums = "df.groupby('region').amount.sum()"
+    ollama.say(
+        fenced(f"{sums}.plot.bar();"), "South has 912.", fenced(f"print({sums})"), "South has 7."
+    )
+    result = interpreter.run("Plot and name the sums", files=SALES.items(), strategy="fenced")
+    assert "Send code" in ollama.chats[2]["messages"][-1]["content"]
+    assert (result.answer, result.warnings) == ("South has 7.", [])
