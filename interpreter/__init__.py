@@ -31,7 +31,16 @@ from interpreter.core.events import (
 )
 from interpreter.core.inputs import Attachables
 from interpreter.core.languages import Language
-from interpreter.core.results import Execution, File, Result, Status, StopReason, Table, Usage
+from interpreter.core.results import (
+    Account,
+    Execution,
+    File,
+    Result,
+    Status,
+    StopReason,
+    Table,
+    Usage,
+)
 from interpreter.core.version import __version__
 from interpreter.library.api import aexecute, arun, astream, execute, run, stream
 from interpreter.library.conversation import Conversation
@@ -47,6 +56,7 @@ from interpreter.library.maintenance import (
 from interpreter.models.custom import Model, ModelRequest
 
 __all__ = [
+    "Account",
     "Attachables",
     "Attachment",
     "Check",

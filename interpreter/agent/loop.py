@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from interpreter.agent import feedback
+from interpreter.agent.checks import data
 from interpreter.agent.checks.evidence import Doubts
 from interpreter.agent.checks.review import Review
 from interpreter.agent.deadline import Deadline
@@ -117,9 +118,11 @@ class Question:
             yield self._record(TextEvent(text=reply.text))
             # Code that ran since may have printed its figures, but cannot have borne out a guess.
             doubts = self._review().doubts(reply) if first_doubts.figures else first_doubts
-        warnings = [ending.warning, *(doubts.warnings if doubts else ())]
+        turns = self.transcript.up_to(self.turn)
+        basis = data.check(turns, ending.reply.claims if ending.reply else None)
+        warnings = [ending.warning, *(doubts.warnings if doubts else ()), *basis.warnings]
         yield from map(self._warn, filter(None, warnings))
-        result = result_of(self.turn, ending, self._executions, self._usages)
+        result = result_of(self.turn, ending, self._executions, self._usages, basis.account)
         yield self._record(DoneEvent(result=result))
 
     @property

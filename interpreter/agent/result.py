@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from interpreter.agent import feedback
 from interpreter.agent.parsing.reply import Reply
-from interpreter.core.results import Execution, Result, StopReason, Usage, last_versions
+from interpreter.core.results import Account, Execution, Result, StopReason, Usage, last_versions
 from interpreter.core.turns import Step, Turn
 
 _LIMITS: dict[StopReason, str] = {
@@ -35,10 +35,14 @@ class Ending(NamedTuple):
 
 
 def result_of(
-    turn: Turn, ending: Ending, executions: list[Execution], usages: list[Usage]
+    turn: Turn,
+    ending: Ending,
+    executions: list[Execution],
+    usages: list[Usage],
+    account: Account | None,
 ) -> Result:
     totals = {name: sum(getattr(usage, name) for usage in usages) for name in Usage.model_fields}
-    answer = ending.reply.text if ending.reply else _account(ending.reason, turn.finished_steps)
+    answer = ending.reply.text if ending.reply else _why_not(ending.reason, turn.finished_steps)
     return Result(
         answer=f"Partial answer:\n\n{answer}" if ending.warning else answer,
         is_partial=bool(ending.warning),
@@ -46,11 +50,12 @@ def result_of(
         files=last_versions(executions),
         stop_reason=ending.reason,
         warnings=list(dict.fromkeys(turn.warnings)),
+        account=account,
         usage=Usage(**totals),
     )
 
 
-def _account(reason: StopReason, steps: list[Step]) -> str:
+def _why_not(reason: StopReason, steps: list[Step]) -> str:
     """Why there is no answer, and what was found on the way."""
     why = _WHY_STOPPED[reason]
     if not steps or reason in ("declined", "cancelled"):

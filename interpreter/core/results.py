@@ -86,6 +86,15 @@ class Usage(Record):
     sandbox_seconds: float = 0.0
 
 
+class Account(Record):
+    """What the code behind an answer did with the attached tables, as its kernel saw it."""
+
+    summary: str
+    """One line: the files and columns, and how many rows went in and were left out."""
+    details: list[str] = []
+    """Each step at which rows were left out or added."""
+
+
 class Result(Record):
     """The answer to a question, and the steps that led to it."""
 
@@ -97,6 +106,8 @@ class Result(Record):
     is_partial: bool = False
     """Whether the steps or the time ran out, and the model answered from what it had found."""
     warnings: list[str] = []
+    account: Account | None = None
+    """None if the answer rests on no attached table."""
     usage: Usage
 
     def _repr_html_(self) -> str:

@@ -31,6 +31,7 @@ from interpreter.core.version import APP_NAME
 _SMALLEST_MEMORY_MIB = 128
 _LARGEST_MEMORY_MIB = 1024 * 1024
 _MOST_SANDBOXES = 256
+_MOST_ATTEMPTS = 25
 _MAY_HOLD_A_KEY = "api_key", "base_url", "ollama_host"
 
 
@@ -124,6 +125,10 @@ class Settings(BaseModel):
     question_timeout: _Seconds | None = _setting(
         None, "SECONDS", "After this long, the model answers from what it has found."
     )
+    attempts: int = _setting(
+        1, "N", "How many independent tries at a question to compare.", ge=1, le=_MOST_ATTEMPTS
+    )
+    watch_data: bool = _setting(True, "", "Notice when code loses, repeats or misses rows.")
     run_code: bool = _setting(True, "", "Run the model's code. Without this, it is only shown.")
     approve: Annotated[Callable[[Any], bool], AfterValidator(_check_plain)] | None = None
 

@@ -133,7 +133,7 @@ def _withdraw(turn: Turn, *kinds: type) -> None:
 
 
 def _conclude(turn: Turn, result: Result) -> None:
-    turn.ending, turn.answer = result.stop_reason, result.answer
+    turn.ending, turn.answer, turn.account = result.stop_reason, result.answer, result.account
     if result.stop_reason == "declined":
         turn.steps[-1].status = "declined"
     if result.stop_reason != "answered" and not result.is_partial:

@@ -10,7 +10,7 @@ from interpreter.core.analysis import Effects, SnapshotSummary, Statement
 from interpreter.core.cards import Attachment
 from interpreter.core.inputs import checked_block, checked_prompt
 from interpreter.core.languages import Language
-from interpreter.core.results import Execution, File, Status, StopReason, error_line
+from interpreter.core.results import Account, Execution, File, Status, StopReason, error_line
 
 _NOT_THE_GIST = ("import ", "from ", "#", "//")
 
@@ -137,6 +137,7 @@ class Turn(_Model):
     parts: list[Part] = Field(default_factory=list)
     answer: str = ""
     """What the model is to remember as its answer."""
+    account: Account | None = None
     ending: StopReason | Literal["done", "refused", "failed"] | None = None
     """A turn is `refused` for its own fault, and has `failed` if a service did."""
     attempt: int = 0

@@ -25,6 +25,8 @@ class SettingsDict(TypedDict, total=False):
     instructions: str | None
     max_steps: int | None
     question_timeout: float | None
+    attempts: int | None
+    watch_data: bool | None
     run_code: bool | None
     approve: Callable[[CodeEvent], bool] | None
     profile: Literal["standard", "strict"] | None
