@@ -33,6 +33,7 @@ from interpreter.core.inputs import Attachables
 from interpreter.core.languages import Language
 from interpreter.core.results import (
     Account,
+    Agreement,
     Execution,
     File,
     Result,
@@ -57,6 +58,7 @@ from interpreter.models.custom import Model, ModelRequest
 
 __all__ = [
     "Account",
+    "Agreement",
     "Attachables",
     "Attachment",
     "Check",

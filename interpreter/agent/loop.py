@@ -12,7 +12,7 @@ from interpreter.agent import feedback
 from interpreter.agent.checks import data
 from interpreter.agent.checks.evidence import Doubts
 from interpreter.agent.checks.review import Review
-from interpreter.agent.deadline import Deadline
+from interpreter.agent.deadline import Deadline, seconds_for_a_question
 from interpreter.agent.parsing.reply import Reply, Replying
 from interpreter.agent.pictures import Pictures
 from interpreter.agent.prompter import Prompter
@@ -33,7 +33,6 @@ _SECOND_CHANCES = 2
 _FAILURES_FOR_A_RETRY = 2
 # The chance to correct an answer is a block and its repair, not all the remaining steps.
 _FAILURES_IN_A_CORRECTION = 2
-_DEFAULT_SECONDS, _BLOCKS_IN_THE_DEFAULT_TIME = 600, 3
 _SECONDS_TO_SUM_UP = 60
 _STOPS: dict[str, StopReason] = {"useless": "incomplete", "repeated": "repeated"}
 
@@ -97,11 +96,11 @@ class Question:
                 return Ending("cancelled" if self.cancel.is_set() else "incomplete")
         return Ending("cancelled" if self.cancel.is_set() else "out_of_time")
 
-    def answer(self) -> Events:
+    def answer(self, deadline: Deadline, sums_up: bool) -> Events:
         """If the chance to correct an answer comes to nothing, that answer stands."""
         self._pictures().keep_attached(self.turn)
         try:
-            ending = yield from self._loop(Deadline(self._seconds, self.cancel))
+            ending = yield from self._loop(deadline)
         except ModelError as error:
             if not self._doubted:
                 raise
@@ -109,7 +108,7 @@ class Question:
             ending = Ending("incomplete")
         if ending.is_at_a_limit:
             self._forget_an_unrun_program()
-            ending = yield from self._sum_up(ending)
+            ending = (yield from self._sum_up(ending)) if sums_up else ending
         doubts = self._review().doubts(ending.reply) if ending.reply else None
         if self._doubted and not ending.reply and ending.reason not in ("declined", "cancelled"):
             reply, first_doubts = self._doubted
@@ -125,16 +124,11 @@ class Question:
         result = result_of(self.turn, ending, self._executions, self._usages, basis.account)
         yield self._record(DoneEvent(result=result))
 
-    @property
-    def _seconds(self) -> float:
-        """Whoever allows long blocks expects long questions."""
-        for_blocks = _BLOCKS_IN_THE_DEFAULT_TIME * (self.settings.timeout or 0)
-        return self.settings.question_timeout or max(_DEFAULT_SECONDS, for_blocks)
-
     def _sum_up(self, ending: Ending) -> Generator[Event, None, Ending]:
         """Ask for an answer from what is known."""
         yield from self._send_back(None, Rejection(reason="limit", feedback=feedback.SUM_UP))
-        deadline = Deadline(max(self._seconds / 2, _SECONDS_TO_SUM_UP), self.cancel)
+        seconds = max(seconds_for_a_question(self.settings) / 2, _SECONDS_TO_SUM_UP)
+        deadline = Deadline(seconds, self.cancel)
         try:
             reply = yield from self._ask(deadline, is_urgent=True)
         except ModelError as error:

@@ -47,7 +47,13 @@ class Prompter:
         if warning := context.warning_about(self._news_among(cuts)):
             yield NoticeEvent(kind="warning", text=warning)
         meter = _Meter(messages)
-        request = Request(messages, self.strategy.offers_tool, retry + question.attempt, is_urgent)
+        request = Request(
+            messages,
+            self.strategy.offers_tool,
+            retry + question.attempt,
+            is_urgent,
+            earlier_tries=question.try_number - 1,
+        )
         chunks = meter.counting(self.model.reply(request, cancel))
         turns = self._transcript.up_to(question)
         try:

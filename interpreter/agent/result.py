@@ -41,7 +41,6 @@ def result_of(
     usages: list[Usage],
     account: Account | None,
 ) -> Result:
-    totals = {name: sum(getattr(usage, name) for usage in usages) for name in Usage.model_fields}
     answer = ending.reply.text if ending.reply else _why_not(ending.reason, turn.finished_steps)
     return Result(
         answer=f"Partial answer:\n\n{answer}" if ending.warning else answer,
@@ -51,8 +50,13 @@ def result_of(
         stop_reason=ending.reason,
         warnings=list(dict.fromkeys(turn.warnings)),
         account=account,
-        usage=Usage(**totals),
+        usage=total_of(usages),
     )
+
+
+def total_of(usages: list[Usage]) -> Usage:
+    totals = {name: sum(getattr(usage, name) for usage in usages) for name in Usage.model_fields}
+    return Usage(**totals)
 
 
 def _why_not(reason: StopReason, steps: list[Step]) -> str:

@@ -60,7 +60,7 @@ class SavedTranscript(Transcript):
         with self.lock:
             if not turn.id:
                 self._save(self.options, turn)
-                self.turns.append(turn)
+                self._insert(turn)
                 self.mark_changed(turn)
 
     @contextmanager

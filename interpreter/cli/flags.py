@@ -35,7 +35,7 @@ SERVER = "model", "base_url", "ollama_host", "allow_cloud"
 MODEL = (
     *SERVER,
     *("context_tokens", "reply_tokens", "thinking", "temperature", "vision", "strategy"),
-    *("instructions", "max_steps", "question_timeout", "run_code"),
+    *("instructions", "max_steps", "question_timeout", "attempts", "watch_data", "run_code"),
 )
 SANDBOX = "profile", "timeout", "memory", "cpus", "pids", "image", "runtime"
 STATE = "fresh", "idle_timeout"

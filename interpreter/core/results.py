@@ -95,6 +95,17 @@ class Account(Record):
     """Each step at which rows were left out or added."""
 
 
+class Agreement(Record):
+    """How an answer compares with the other tries at its question."""
+
+    attempts: int
+    """How many tries were finished. That is fewer than the setting if a majority came early."""
+    agreeing: int
+    """How many of them computed what this answer rests on, its own try included."""
+    answers: list[str] = []
+    """Those of the tries that differ."""
+
+
 class Result(Record):
     """The answer to a question, and the steps that led to it."""
 
@@ -108,6 +119,8 @@ class Result(Record):
     warnings: list[str] = []
     account: Account | None = None
     """None if the answer rests on no attached table."""
+    agreement: Agreement | None = None
+    """None if only one try was made."""
     usage: Usage
 
     def _repr_html_(self) -> str:

@@ -1,8 +1,10 @@
 """The one record of a conversation. The prompt, the page and the exports are all made from it."""
 
+from bisect import insort
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import AbstractContextManager, closing, nullcontext
 from itertools import takewhile
+from operator import attrgetter
 from typing import TypeVar, cast
 
 from interpreter.core.errors import InterpreterError
@@ -10,12 +12,14 @@ from interpreter.core.events import Event
 from interpreter.core.messages import Image
 from interpreter.core.results import Execution, File, Result
 from interpreter.core.text import shorten
-from interpreter.core.turns import FileRef, Note, Prose, Step, Thinking, Turn
+from interpreter.core.turns import Comparison, FileRef, Note, Prose, Step, Thinking, Turn
 
 _T = TypeVar("_T")
 
 _PIECES = ("text", "thinking", "output")
 _LONGEST_LIVE_OUTPUT = 20_000
+# A further try stands with the first, ahead of a file that was sent while that was under way.
+_PLACE = attrgetter("question_id")
 
 
 class Transcript:
@@ -24,19 +28,50 @@ class Transcript:
     is_saved = False
 
     def __init__(self, turns: Iterable[Turn] = ()) -> None:
-        self.turns = list(turns)
+        self.turns = sorted(turns, key=_PLACE)
         self._pictures: dict[str, bytes] = {}
 
     def up_to(self, turn: Turn) -> list[Turn]:
         """The turns that count for this one, and last the turn itself."""
-        before = takewhile(lambda each: each is not turn, self.turns)
+        first = self.tries(turn)[0]
+        before = takewhile(lambda each: each is not first, self.turns)
         return [*(each for each in before if not each.superseded), turn]
+
+    def tries(self, turn: Turn) -> list[Turn]:
+        """All those at the same question, in order. Mostly that is the turn alone."""
+        tries = [each for each in self.turns if turn.id and each.question_id == turn.question_id]
+        return tries or [turn]
+
+    def in_force(self, turn: Turn) -> Turn:
+        """The try at the same question that counts."""
+        return in_force(self.tries(turn))
+
+    def add_try(self, turn: Turn, warnings: Iterable[str] = ()) -> Turn:
+        """A further one at the same question, with the warnings that hold for every try."""
+        further = Turn(
+            kind="question",
+            prompt=turn.prompt,
+            parts=[Note(kind="warning", text=text) for text in warnings],
+            attempt=turn.attempt,
+            superseded=True,
+            try_of=turn.question_id,
+            try_number=len(self.tries(turn)) + 1,
+        )
+        self.add(further)
+        return further
+
+    def put_in_force(self, chosen: Turn, comparison: Comparison) -> None:
+        """Both changes are saved together, so that exactly one try counts even after a kill."""
+        earlier = self.in_force(chosen)
+        with self.changing(chosen), self.changing(earlier, save=False):
+            earlier.superseded, earlier.comparison = True, None
+            chosen.superseded, chosen.comparison = False, comparison
 
     def add(self, turn: Turn) -> None:
         """Unless it is there already, as a turn that has waited in line is."""
         if not turn.id:
             turn.id = len(self.turns) + 1
-            self.turns.append(turn)
+            self._insert(turn)
 
     def changing(self, turn: Turn, save: bool = True) -> AbstractContextManager[None]:
         """Every change to a turn is made inside this."""
@@ -86,6 +121,9 @@ class Transcript:
                     return cast(_T, end.value)
                 yield self.record(turn, event)
 
+    def _insert(self, turn: Turn) -> None:
+        insort(self.turns, turn, key=_PLACE)
+
     def _write(self, turn: Turn, event: Event) -> None:
         if event.type == "text" or event.type == "thinking":
             _extend(turn, Prose if event.type == "text" else Thinking, event.text)
@@ -118,6 +156,11 @@ class Transcript:
                 turn.parts.append(Note(kind="problem", text=text))
         if turn.kind == "code":
             turn.ending = "done"
+
+
+def in_force(tries: list[Turn]) -> Turn:
+    """Of the tries at one question, the one that counts, or that did until Retry."""
+    return next((turn for turn in tries if turn.comparison), tries[0])
 
 
 def _extend(turn: Turn, kind: type[Prose | Thinking], text: str) -> None:

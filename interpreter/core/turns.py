@@ -10,7 +10,15 @@ from interpreter.core.analysis import Effects, SnapshotSummary, Statement
 from interpreter.core.cards import Attachment
 from interpreter.core.inputs import checked_block, checked_prompt
 from interpreter.core.languages import Language
-from interpreter.core.results import Account, Execution, File, Status, StopReason, error_line
+from interpreter.core.results import (
+    Account,
+    Agreement,
+    Execution,
+    File,
+    Status,
+    StopReason,
+    error_line,
+)
 
 _NOT_THE_GIST = ("import ", "from ", "#", "//")
 
@@ -117,6 +125,16 @@ class Step(_Model):
         return next((line[:200] for line in lines if not line.startswith(_NOT_THE_GIST)), "")
 
 
+class Comparison(_Model):
+    """How the try that counts stands among the others."""
+
+    agreement: Agreement | None
+    text: str
+    is_a_warning: bool
+    differing: list[int]
+    """The ids of the tries that gave another answer."""
+
+
 Part = Annotated[Prose | Thinking | Note | Rejection | Step, Field(discriminator="type")]
 
 
@@ -141,7 +159,13 @@ class Turn(_Model):
     ending: StopReason | Literal["done", "refused", "failed"] | None = None
     """A turn is `refused` for its own fault, and has `failed` if a service did."""
     attempt: int = 0
+    """How often the user has pressed Retry on this question."""
     superseded: bool = False
+    """Whether it does not count, since it was retried or another try was chosen."""
+    try_of: int = 0
+    """For a further try at a question, the id of the first."""
+    try_number: int = 1
+    comparison: Comparison | None = None
     context: tuple[int, int] | None = None
     """The tokens in the model's window afterwards, and how many it has room for."""
     too_long_for: list[str | None] = Field(default_factory=list)
@@ -155,6 +179,17 @@ class Turn(_Model):
     def own_block(cls, code: str, language: str) -> Self:
         block = checked_block(code, language)
         return cls(kind="code", parts=[Step(code=block.code, language=block.language)])
+
+    @property
+    def question_id(self) -> int:
+        """All tries at a question share it."""
+        return self.try_of or self.id
+
+    @property
+    def has_an_answer(self) -> bool:
+        """A partial one counts."""
+        gave_up = any(part.type == "note" and part.kind == "outcome" for part in self.parts)
+        return bool(self.answer) and not gave_up
 
     @property
     def steps(self) -> list[Step]:

@@ -5,13 +5,17 @@ from collections import Counter
 from collections.abc import Sequence
 
 from interpreter.agent import cards
+from interpreter.agent.attempts.tries import Tries
 from interpreter.agent.context import Cut
+from interpreter.agent.deadline import Deadline, seconds_for_a_question
 from interpreter.agent.loop import Question
 from interpreter.agent.prompter import Prompter
 from interpreter.agent.tokens import tokens_in
 from interpreter.core.cards import StandInUse
 from interpreter.core.events import CodeEvent, Events, NoticeEvent
 from interpreter.core.inputs import Upload
+from interpreter.core.results import Result
+from interpreter.core.settings import Settings
 from interpreter.core.transcript import Transcript
 from interpreter.core.turns import Turn
 from interpreter.library.runtime import Runtime
@@ -25,6 +29,8 @@ class Session:
     def __init__(self, runtime: Runtime, transcript: Transcript) -> None:
         self.settings, self.transcript = runtime.settings, transcript
         self.workspace = Workspace(runtime.provider(), runtime.share, transcript)
+        self.tries: dict[int, Result] = {}
+        """If the last question had `attempts`, each try's own result, by its number."""
         self._cuts_warned_of = Counter[Cut]()
 
     def ask(
@@ -41,11 +47,28 @@ class Session:
         settings = self.settings if run_code is None else self.settings.changed(run_code=run_code)
         prompter = Prompter(model, settings, transcript, self._cuts_warned_of)
         prompter.check_room(turn)
-        yield from transcript.recording(turn, self._get_ready(uploads, cancel))
+        yield from transcript.recording(turn, self._get_ready(turn, uploads, cancel))
         if uploads:
             prompter.check_room(turn)
         transcript.add(turn)
-        yield from Question(turn, transcript, prompter, self.workspace, settings, cancel).answer()
+        self.tries = {}
+        deadline = Deadline(seconds_for_a_question(settings), cancel)
+        if settings.attempts > 1 and settings.run_code:
+            tries = self._tries(model, settings, deadline, cancel)
+            yield from tries.answer(turn, settings.attempts)
+            return
+        if transcript.is_saved:  # only a chat has Retry
+            self.workspace.begin_question()
+        question = Question(turn, transcript, prompter, self.workspace, settings, cancel)
+        yield from question.answer(deadline, sums_up=True)
+
+    def check(self, further: Turn, model: Driver, cancel: threading.Event) -> Events:
+        """Make further tries at the last question, beginning with this one."""
+        yield from (self.transcript.record(further, notice) for notice in model.prepare(cancel))
+        yield from self.transcript.recording(further, self._get_ready(further, (), cancel))
+        settings = self.settings.changed(run_code=True)
+        deadline = Deadline(seconds_for_a_question(settings), cancel)
+        yield from self._tries(model, settings, deadline, cancel).check(further)
 
     def execute(
         self,
@@ -57,13 +80,14 @@ class Session:
     ) -> Events:
         """Only its code is recorded. The model is told of it if the caller records the rest."""
         (step,) = turn.steps
-        yield from self._get_ready(uploads, cancel)
+        yield from self._get_ready(turn, uploads, cancel)
         yield CodeEvent(code=step.code, language=step.language)
         self.transcript.add(turn)
         yield from self.workspace.execute(step, cancel, timeout, stand_in)
 
     def attach(self, turn: Turn, upload: Upload, cancel: threading.Event) -> Events:
         """The turn gets the file's card, unless it is cancelled."""
+        yield from self.workspace.take_up(turn, cancel)
         yield from self.workspace.prepare(cancel)
         self.outline_old_steps(self.transcript, cancel)
         if card := (yield from self.workspace.attach(upload, cancel)):
@@ -84,14 +108,31 @@ class Session:
                     with transcript.changing(turn):
                         step.statements, step.completed = found.statements, found.completed
 
-    def _get_ready(self, uploads: Sequence[Upload], cancel: threading.Event) -> Events:
+    def _tries(
+        self, model: Driver, settings: Settings, deadline: Deadline, cancel: threading.Event
+    ) -> Tries:
+        transcript, workspace, before = self.transcript, self.workspace, self._cuts_warned_of.copy()
+
+        def make(turn: Turn, sums_up: bool) -> Events:
+            yield from transcript.recording(turn, workspace.take_up(turn, cancel))
+            workspace.begin_question()
+            # Any try may win, so each tells of what its prompt has lost.
+            warned_of = before.copy() if turn.try_of else self._cuts_warned_of
+            prompter = Prompter(model, settings, transcript, warned_of)
+            question = Question(turn, transcript, prompter, workspace, settings, cancel)
+            yield from question.answer(deadline, sums_up)
+
+        return Tries(transcript, make, deadline, cancel, self.tries)
+
+    def _get_ready(self, turn: Turn, uploads: Sequence[Upload], cancel: threading.Event) -> Events:
         if not uploads:
+            yield from self.workspace.take_up(turn, cancel)
             yield from self.workspace.prepare(cancel)
             self.outline_old_steps(self.transcript, cancel)
             yield from self._check_old_readings(cancel)
         for upload in uploads:
-            yield from self.attach(turn := Turn(kind="file"), upload, cancel)
-            yield from cards.notices(turn.card) if turn.card else ()
+            yield from self.attach(file := Turn(kind="file"), upload, cancel)
+            yield from cards.notices(file.card) if file.card else ()
 
     def _check_old_readings(self, cancel: threading.Event) -> Events:
         """Once for each. The chat keeps its figures, and the card offers today's reading."""

@@ -39,6 +39,8 @@ class Request(NamedTuple):
     """The higher it is, the further the reply may stray from the likeliest one."""
     is_urgent: bool = False
     """Whether time has run out, so that the model should not think first."""
+    earlier_tries: int = 0
+    """How many tries at this question came before. This one must be free to differ from them."""
 
 
 class End(NamedTuple):

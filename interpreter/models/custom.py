@@ -31,7 +31,7 @@ class ModelRequest:
     messages: list[dict[str, str]]
     """The whole conversation. Each has a `role` (system, user or assistant) and its `content`."""
     retry: int = 0
-    """Above 0 after replies that were of no use: the higher, the more randomness is called for."""
+    """Above 0 after replies of no use, and in further tries: the higher, the more randomness."""
     cancel: threading.Event = field(default_factory=threading.Event, repr=False, compare=False)
     """Set once the rest of the reply is not wanted."""
 
@@ -62,7 +62,7 @@ class CustomDriver:
 
     def reply(self, asked: Request, cancel: threading.Event) -> Generator[Chunk, None, None]:
         messages = [message.as_dict() for message in asked.messages]
-        request = ModelRequest(messages=messages, retry=asked.retry)
+        request = ModelRequest(messages=messages, retry=asked.retry + asked.earlier_tries)
         feed = Feed[Chunk]("model-stream")
         try:
             yield from feed.filled_by(lambda: self._pass_on(request, feed.emit), cancel)

@@ -7,6 +7,7 @@ from interpreter.models.base import DEFAULT_WINDOW, Capabilities, Request, room_
 from interpreter.models.info import ModelInfo
 
 _WARMTH_A_RETRY, _WARMEST = 0.4, 0.9
+_WARMTH_OF_A_FURTHER_TRY, _SEEDS_A_TRY = 0.7, 1000
 
 
 class Tuning(NamedTuple):
@@ -41,13 +42,14 @@ def tuning_for(request: Request, model: ModelInfo, settings: Settings) -> Tuning
     follows_model = _may_think(model, thinking) or (model.has_temperature and not able.is_small)
     temperature = settings.temperature
     if temperature is None and not follows_model:
-        temperature = 0
+        temperature = _WARMTH_OF_A_FURTHER_TRY if request.earlier_tries else 0
     start = model.temperature if temperature is None else temperature
     if request.retry and start is not None:
         temperature = max(start, min(start + request.retry * _WARMTH_A_RETRY, _WARMEST))
     # Most prompts leave more than the room. Without any limit, a looping model goes on for hours.
     longest = min(settings.reply_tokens or 2 * room, able.window)
-    return Tuning(able.window, longest, room, thinking, temperature, follows_model, request.retry)
+    seed = request.retry + request.earlier_tries * _SEEDS_A_TRY
+    return Tuning(able.window, longest, room, thinking, temperature, follows_model, seed)
 
 
 def _thinking(able: Capabilities, settings: Settings, is_urgent: bool) -> bool | None:

@@ -13,6 +13,10 @@ from interpreter.workspace.journal import Entry, Journal
 from interpreter.workspace.snapshots import Snapshots
 
 
+def languages_of(entries: Collection[Entry]) -> set[Language]:
+    return {entry.step.language for entry in entries if entry.step}
+
+
 class Checkpoints:
     def __init__(self, journal: Journal, snapshots: Snapshots) -> None:
         self.outdated: set[Language] = set()
@@ -69,12 +73,22 @@ class Checkpoints:
         return reached
 
     def undo(self, entries: Collection[Entry]) -> None:
-        """Strike them from the journal. The sandbox is yet to follow."""
-        for entry in entries:
-            self.outdated.update([entry.step.language] if entry.step else [])
-            self._snapshots.discard(entry)
-        self._journal.remove(entries)
+        """Set them aside in the journal. The sandbox is yet to follow."""
+        self.outdated.update(languages_of(entries))
+        self._journal.set_aside(entries)
         self._question_start = None
+
+    def redo(self, entries: list[Entry]) -> None:
+        """Put them back in the journal. The sandbox is yet to follow."""
+        self.outdated.update(languages_of(entries))
+        self._journal.put_back(entries)
+
+    def save_try(
+        self, entries: Collection[Entry], sandbox: Sandbox, cancel: threading.Event
+    ) -> None:
+        """So that its values can come back exactly, and without its blocks being run again."""
+        for language in sorted(languages_of(entries)):
+            self._save(language, sandbox, cancel)
 
     def _roll_back(
         self, language: Language, sandbox: Sandbox, cancel: threading.Event

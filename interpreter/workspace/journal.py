@@ -69,6 +69,8 @@ class Journal:
         self.capacity = capacity
         self.store = BlobStore()
         self.entries: list[Entry] = []
+        self.aside: list[Entry] = []
+        """Those of tries that do not count now, but may yet be chosen."""
         self.contents: dict[str, Version] = {}
         self.temp_files: dict[str, Change] = {}
         """Those in the present sandbox's /tmp, by the name that they were handed back under."""
@@ -100,12 +102,21 @@ class Journal:
         entry.output = fingerprint(done)
         return entry
 
-    def remove(self, undone: Collection[Entry]) -> None:
-        """As if they had never been."""
+    def set_aside(self, undone: Collection[Entry]) -> None:
+        """As if they had never been. Their files and values are kept."""
+        self.aside += [entry for entry in self.entries if entry in undone]
         self.entries = [entry for entry in self.entries if entry not in undone]
         self.recount()
-        theirs = [version for entry in undone for version in entry.changes.values() if version]
-        self.drop(theirs)
+
+    def put_back(self, entries: list[Entry]) -> None:
+        self.aside = [entry for entry in self.aside if entry not in entries]
+        for entry in entries:
+            self.add(entry)
+
+    def forget(self, entry: Entry) -> None:
+        """One that was set aside."""
+        self.aside.remove(entry)
+        self.drop(filter(None, entry.changes.values()))
 
     def recount(self) -> None:
         """After a change to earlier entries."""

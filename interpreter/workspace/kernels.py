@@ -13,8 +13,8 @@ from interpreter.core.threads import has_finished, in_the_background
 from interpreter.sandbox.limiter import Share
 from interpreter.sandbox.provider import Provider
 from interpreter.sandbox.sandbox import Sandbox
-from interpreter.workspace.checkpoints import Checkpoints
-from interpreter.workspace.journal import Entry, Journal
+from interpreter.workspace.checkpoints import Checkpoints, languages_of
+from interpreter.workspace.journal import Entry, Journal, Version
 from interpreter.workspace.lease import Lease, State
 from interpreter.workspace.restore import Restoration, RuinedError
 from interpreter.workspace.snapshots import Snapshots
@@ -99,9 +99,13 @@ class Kernels:
         self.lease.spoil(State.HALF_RESTORED)
         return self._renew(cancel)
 
-    def undo(self, entries: Collection[Entry], cancel: threading.Event) -> Iterator[NoticeEvent]:
+    def undo(
+        self, entries: Collection[Entry], cancel: threading.Event, may_return: bool
+    ) -> Iterator[NoticeEvent]:
         """In the same sandbox if it can be done. Otherwise the next block gets a new one."""
         lease, present = self.lease, dict(self._journal.contents)
+        if may_return and not self._fresh and (sandbox := lease.usable()):
+            self.checkpoints.save_try(entries, sandbox, cancel)
         sandbox = lease.usable() or lease.sandbox
         is_known = not any(entry.has_unlisted_changes for entry in entries)
         is_tidy = lease.state in (State.SOUND, *_LOSSES.values())
@@ -110,12 +114,33 @@ class Kernels:
             return
         lease.state = State.UNDONE
         if is_known and is_tidy and sandbox.alive and not self._fresh:
-            restoration = self._restoration(cancel)
-            with contextlib.suppress(RuinedError, SandboxError):
+            with contextlib.suppress(SandboxError):
                 reached = self.checkpoints.roll_back(sandbox, cancel)
-                steps = restoration.carry_out(sandbox, self._journal.entries, reached, present)
-                yield from self._follow(steps, cancel)
-            yield from self._tell_of(restoration)
+                yield from self._catch_up_with_the_journal(sandbox, reached, present, cancel)
+
+    def redo(self, entries: list[Entry], cancel: threading.Event) -> Iterator[NoticeEvent]:
+        """Bring back a try that was undone. A new checkpoint is taken first, for Retry."""
+        lease, present, checkpoints = self.lease, dict(self._journal.contents), self.checkpoints
+        checkpoints.begin_question()
+        reached = None
+        with contextlib.suppress(SandboxError):
+            if not self._fresh and (sandbox := lease.usable()):
+                for language in filter(checkpoints.is_due, sorted(languages_of(entries))):
+                    self._checkpoint(language, sandbox, cancel)
+                # Node would refuse to declare a name again, so its values go to a new kernel.
+                checkpoints.outdated.update(languages_of(entries) - {"python"})
+                reached = checkpoints.roll_back(sandbox, cancel)
+        checkpoints.redo(entries)
+        if lease.sandbox:
+            lease.spoil(State.UNDONE)
+            if reached is not None and not cancel.is_set():
+                yield from self._catch_up_with_the_journal(lease.sandbox, reached, present, cancel)
+
+    def forget(self, entries: Collection[Entry]) -> None:
+        """They were undone, and will not come back."""
+        for entry in entries:
+            self._snapshots.discard(entry)
+            self._journal.forget(entry)
 
     def note_losses(self) -> None:
         """After each job, since any may end a kernel."""
@@ -132,6 +157,19 @@ class Kernels:
 
     def _restoration(self, cancel: threading.Event) -> Restoration:
         return Restoration(self._journal, self._snapshots, self._storage, cancel)
+
+    def _catch_up_with_the_journal(
+        self,
+        sandbox: Sandbox,
+        reached: dict[Language, int],
+        present: dict[str, Version],
+        cancel: threading.Event,
+    ) -> Iterator[NoticeEvent]:
+        restoration = self._restoration(cancel)
+        with contextlib.suppress(RuinedError, SandboxError):
+            steps = restoration.carry_out(sandbox, self._journal.entries, reached, present)
+            yield from self._follow(steps, cancel)
+        yield from self._tell_of(restoration)
 
     def _follow(
         self, steps: Iterator[tuple[int, int]], cancel: threading.Event

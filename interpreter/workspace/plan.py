@@ -32,12 +32,22 @@ def plan(entries: list[Entry], reached: Mapping[Language, int], runs_all: bool) 
         own = [at for at, entry in enumerate(entries) if entry.is_in(language)]
         saved = [at for at in own if entries[at].snapshot]
         start = reached.get(language, 0)
-        if saved and language not in reached:
+        if saved and (language not in reached or _is_a_shortcut(entries, saved[-1], start)):
             loads.append(Action(saved[-1], "load"))
             actions += _Rebuilding(entries, own, saved[-1]).actions(runs_all)
             start = saved[-1] + 1
         actions += [Action(at) for at in own if at >= start]
     return loads + sorted(actions, key=lambda action: action.at)
+
+
+def _is_a_shortcut(entries: list[Entry], saved_at: int, start: int) -> bool:
+    """Whether a kernel that has come to `start` can take that snapshot, and run nothing before."""
+    snapshot = entries[saved_at].snapshot
+    assert snapshot
+    versions = (each for entry in entries for each in entry.changes.values() if each)
+    has_all_files = all(each.key or each is FOLDER for each in versions)
+    is_known = not any(entry.has_unlisted_changes for entry in entries)
+    return saved_at >= start and not snapshot.summary.unsaved and has_all_files and is_known
 
 
 class _Rebuilding:

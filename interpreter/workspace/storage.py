@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager
 
 from interpreter.core.errors import InterpreterError
 from interpreter.core.transcript import Transcript
-from interpreter.core.turns import FileRef, OtherFiles, SavedValues, Step
+from interpreter.core.turns import FileRef, OtherFiles, SavedValues, Step, Turn
 from interpreter.sandbox.protocol import Execute
 from interpreter.workspace.attachments import Attachments
 from interpreter.workspace.journal import (
@@ -28,14 +28,17 @@ class Storage:
 
     def recall(self, attachments: Attachments) -> None:
         """Fill the journal, so that the next sandbox gets the chat's files and variables."""
-        for turn in self._transcript.turns:
+        turns = self._transcript.turns
+        for turn in turns:
             if turn.upload and turn.card and not turn.superseded:
                 attachments.record(turn.card, self._copy(turn.upload))
-            for step in turn.finished_steps:
-                if turn.superseded:
+            if not turn.superseded:
+                self._recall_blocks(turn, attachments)
+            elif turn.question_id == turns[-1].question_id:  # that try may yet be chosen
+                self._journal.set_aside(self._recall_blocks(turn, attachments))
+            else:
+                for step in turn.finished_steps:
                     self._set_values(step, None)
-                else:
-                    self._recall_block(step, attachments)
 
     def changing(self, step: Step, save: bool = True) -> AbstractContextManager[None]:
         turns = (t for t in reversed(self._transcript.turns) if any(step is s for s in t.parts))
@@ -66,7 +69,10 @@ class Storage:
                 )
                 self._set_values(entry.step, saved)
 
-    def _recall_block(self, step: Step, attachments: Attachments) -> None:
+    def _recall_blocks(self, turn: Turn, attachments: Attachments) -> list[Entry]:
+        return [self._recall_block(step, attachments) for step in turn.finished_steps]
+
+    def _recall_block(self, step: Step, attachments: Attachments) -> Entry:
         others, done = step.other_files or OtherFiles(), step.result
         changes: Contents = dict.fromkeys([*step.removed, *others.removed])
         changes |= {file.name: self._copy(file) for file in step.files if file.name not in changes}
@@ -85,6 +91,7 @@ class Storage:
         entry = self._journal.add_block(step, job, done, changes, bool(step.other_files))
         if step.values and (data := self._copy(step.values.file)).key:
             entry.snapshot = Snapshot(data, step.values.summary)
+        return entry
 
     def _set_values(self, step: Step, values: SavedValues | None) -> None:
         if (old := step.values) or values:

@@ -16,7 +16,7 @@ from interpreter.core.languages import TITLES, Language
 from interpreter.core.messages import Image
 from interpreter.core.results import Execution, File
 from interpreter.core.transcript import Transcript
-from interpreter.core.turns import OtherFiles, Step
+from interpreter.core.turns import OtherFiles, Step, Turn
 from interpreter.sandbox.limiter import Share
 from interpreter.sandbox.protocol import Execute, Finished
 from interpreter.sandbox.provider import Provider
@@ -69,12 +69,26 @@ class Workspace:
         if not self._fresh:
             self._kernels.checkpoints.begin_question()
 
-    def undo(self, steps: Iterable[Step], cancel: threading.Event) -> Events:
-        """Take back what these blocks did. Only files may have been attached since."""
-        undone = set(map(id, steps))
-        if entries := {entry for entry in self._journal.entries if id(entry.step) in undone}:
-            with self._turn(cancel), unless_cancelled(cancel):
-                yield from self._kernels.undo(entries, cancel)
+    def take_up(self, turn: Turn, cancel: threading.Event) -> Events:
+        """Get the files and variables ready for this turn, as if only the turns that count had run.
+
+        That undoes a question that was retried and the other tries at this one, and brings back
+        the try that was chosen for the question before.
+        """
+        others = [each for each in self._transcript.tries(turn) if each is not turn]
+        rivals = _steps_in(others)
+        void = rivals | _steps_in(each for each in self._transcript.turns if each.superseded)
+        if not (void or self._journal.aside):
+            return
+        with self._turn(cancel), unless_cancelled(cancel):
+            journal, kernels = self._journal, self._kernels
+            if undone := [entry for entry in journal.entries if id(entry.step) in void]:
+                for name in (name for entry in undone for name in entry.changes):
+                    self._undelivered.pop(name, None)
+                yield from kernels.undo(undone, cancel, may_return=id(undone[0].step) in rivals)
+            if chosen := [entry for entry in journal.aside if id(entry.step) not in void]:
+                yield from kernels.redo(chosen, cancel)
+            kernels.forget([entry for entry in journal.aside if id(entry.step) not in rivals])
 
     def outline(self, step: Step, cancel: threading.Event) -> Outline | None:
         """What a block consists of, without running it. None if that was cancelled."""
@@ -215,6 +229,11 @@ class Workspace:
         self._undelivered |= outputs.files
         made = {"files": list(self._undelivered.values()), "files_left_out": outputs.files_left_out}
         return done.model_copy(update=made | {"tables": tables_in(json["tables"])}), warnings
+
+
+def _steps_in(turns: Iterable[Turn]) -> set[int]:
+    """By identity, since two steps may be equal."""
+    return {id(step) for turn in turns for step in turn.steps}
 
 
 def _is_sure(use: StandInUse, card: Attachment) -> bool | None:

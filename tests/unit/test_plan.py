@@ -37,6 +37,12 @@ def test_only_what_came_after_the_saved_values_is_run():
     assert planned(*entries, block("c = 1"), python=2, javascript=4) == "3"
 
 
+def test_a_try_comes_back_by_its_saved_values_if_they_are_whole():
+    before = attachment("df"), block("a = 1", changed="a")
+    assert planned(*before, block("b = a", "a", "b", ""), python=2) == "load 2, bind 2"
+    assert planned(*before, block("b = a", "a", "b", "b"), python=2) == "2"
+
+
 def test_an_input_is_made_again_only_if_it_has_changed_since():
     start = attachment("df"), block("n = slow()", changed="n"), block("c = f(n, df)", "n df", "c")
     assert planned(*start, block("m = n", "n", "m", "c")) == "load 3, 2 df n, bind 3"

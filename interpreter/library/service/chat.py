@@ -135,7 +135,8 @@ class Chat:
         """Only files may have come after it."""
         with self.transcript.lock:
             turn = next((each for each in self.transcript.turns if each.id == turn_id), None)
-            later = [each for each in self.transcript.turns if each.id > turn_id]
+            turn = turn and self.transcript.in_force(turn)
+            later = self._after(turn) if turn else []
             is_last = not self.worker.queue and all(each.upload for each in later)
             if not (turn and is_last) or turn.kind == "code" or turn.card:
                 raise InputError("Only the last question, or a file that failed, can be retried.")
@@ -157,6 +158,9 @@ class Chat:
             self.transcript.add(turn)
             self._queue_unread_files(but=turn)
             self.worker.add(turn)
+
+    def _after(self, turn: Turn) -> list[Turn]:
+        return [each for each in self.transcript.turns if each.question_id > turn.question_id]
 
     def _supersede(self, question: Turn) -> None:
         """The model forgets the attempt, and what its blocks did is undone."""
@@ -189,7 +193,8 @@ class Chat:
     def _awaiting_approval(self) -> tuple[int, int] | None:
         for turn in self.worker.queue:
             if (activity := self.worker.activity(turn)) and activity.needs_approval:
-                return turn.id, len(turn.steps)
+                latest = self.transcript.tries(turn)[-1]
+                return latest.id, len(latest.steps)
         return None
 
     def _refuse_if_answering(self) -> None:

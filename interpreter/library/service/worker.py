@@ -51,9 +51,11 @@ class Worker:
         self._working: Future[None] | None = None
 
     def activity(self, turn: Turn) -> Activity | None:
-        if not any(turn is waiting for waiting in self.queue):
+        """That of its question, whichever try is under way."""
+        waiting = [each.question_id for each in self.queue]
+        if turn.question_id not in waiting:
             return None
-        return self._activity if turn is self.queue[0] else Activity("Waiting")
+        return self._activity if turn.question_id == waiting[0] else Activity("Waiting")
 
     def add(self, turn: Turn) -> None:
         with self._lock:
@@ -131,8 +133,6 @@ class Worker:
             model=options.model, profile=options.profile, approve=self._approve
         )
         session = self._session_for(runtime)
-        undone = [step for each in transcript.turns if each.superseded for step in each.steps]
-        self._follow(turn, transcript.recording(turn, session.workspace.undo(undone, cancel)))
         if turn.upload:
             upload = checked_upload(transcript.path(turn.upload), turn.upload.name, turn.read_as)
             session.workspace.check([upload])
@@ -142,11 +142,13 @@ class Worker:
         else:
             self._report(Activity("The model is reading your question"))
             model = runtime.model()
-            session.workspace.begin_question()
+            if turn.try_of:
+                self._follow(turn, session.check(turn, model, cancel), model)
+                return
             self._follow(turn, session.ask(turn, model, cancel, run_code=options.run_code), model)
-            context = session.context(turn, model)
-            with transcript.changing(turn):
-                turn.context = context
+            context = session.context(chosen := transcript.in_force(turn), model)
+            with transcript.changing(chosen):
+                chosen.context = context
 
     def _session_for(self, runtime: Runtime) -> Session:
         if self._session and self._session.settings.profile != runtime.settings.profile:
@@ -165,9 +167,10 @@ class Worker:
             for event in events:
                 if model and event.type in ("text", "thinking"):
                     self._transcript.keep_model(model.name)
-                self._report(_activity_after(event, turn))
+                self._report(_activity_after(event, self._transcript.tries(turn)[-1]))
 
     def _end(self, turn: Turn, error: Exception | None) -> None:
+        turn = self._transcript.tries(turn)[-1]
         with self._transcript.changing(turn):
             if error:
                 turn.ending = "refused" if isinstance(error, InputError) else "failed"

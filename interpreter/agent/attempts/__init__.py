@@ -1,0 +1,1 @@
+"""Independent tries at a question: making them, and comparing what they computed."""
