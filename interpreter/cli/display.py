@@ -71,6 +71,8 @@ class Display(AbstractContextManager["Display"]):
             self._end_line()
             if event.result.stop_reason != "answered" and not event.result.is_partial:
                 self._line(event.result.answer, sys.stdout)
+            if event.result.account:
+                tell(event.result.account.summary)
 
     def _progress(self, notice: interpreter.NoticeEvent) -> None:
         tenths = int((notice.fraction or 0) * 10)

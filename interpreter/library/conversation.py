@@ -21,6 +21,7 @@ from interpreter.library.calls import Calls
 from interpreter.library.keywords import SettingsDict
 
 if TYPE_CHECKING:
+    from interpreter.agent.attempts.tally import Tally
     from interpreter.library.runtime import Runtime
 
 
@@ -238,3 +239,12 @@ def conversation_in(runtime: "Runtime") -> Conversation:
     conversation = Conversation.__new__(Conversation)
     conversation._start(runtime)
     return conversation
+
+
+def check_in(conversation: Conversation, last: Result) -> tuple[Events, "Tally"]:
+    """Further tries at the question that has just had this result, and where they are counted."""
+    session, cancel = conversation._session, conversation._calls.ticket()
+    turn = session.transcript.in_force(session.transcript.turns[-1])
+    session.tries.setdefault(turn.try_number, last)
+    events = session.check(session.transcript.add_try(turn), conversation._model(), cancel)
+    return conversation._in_turn(events, cancel), session.tally(turn)

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from interpreter.agent import cards
+from interpreter.agent.attempts.tally import Tally
 from interpreter.agent.attempts.tries import Tries
 from interpreter.agent.context import Cut
 from interpreter.agent.deadline import Deadline, seconds_for_a_question
@@ -52,23 +53,24 @@ class Session:
             prompter.check_room(turn)
         transcript.add(turn)
         self.tries = {}
-        deadline = Deadline(seconds_for_a_question(settings), cancel)
         if settings.attempts > 1 and settings.run_code:
-            tries = self._tries(model, settings, deadline, cancel)
-            yield from tries.answer(turn, settings.attempts)
+            yield from self._tries(turn, model, settings, cancel).answer(turn, settings.attempts)
             return
         if transcript.is_saved:  # only a chat has Retry
             self.workspace.begin_question()
         question = Question(turn, transcript, prompter, self.workspace, settings, cancel)
-        yield from question.answer(deadline, sums_up=True)
+        yield from question.answer(Deadline(seconds_for_a_question(settings), cancel), sums_up=True)
 
     def check(self, further: Turn, model: Driver, cancel: threading.Event) -> Events:
         """Make further tries at the last question, beginning with this one."""
         yield from (self.transcript.record(further, notice) for notice in model.prepare(cancel))
         yield from self.transcript.recording(further, self._get_ready(further, (), cancel))
         settings = self.settings.changed(run_code=True)
-        deadline = Deadline(seconds_for_a_question(settings), cancel)
-        yield from self._tries(model, settings, deadline, cancel).check(further)
+        yield from self._tries(further, model, settings, cancel).check(further)
+
+    def tally(self, turn: Turn) -> Tally:
+        """Of the last question."""
+        return Tally(self.transcript, turn, self.tries)
 
     def execute(
         self,
@@ -109,9 +111,10 @@ class Session:
                         step.statements, step.completed = found.statements, found.completed
 
     def _tries(
-        self, model: Driver, settings: Settings, deadline: Deadline, cancel: threading.Event
+        self, asked: Turn, model: Driver, settings: Settings, cancel: threading.Event
     ) -> Tries:
         transcript, workspace, before = self.transcript, self.workspace, self._cuts_warned_of.copy()
+        deadline = Deadline(seconds_for_a_question(settings), cancel)  # one for all the tries
 
         def make(turn: Turn, sums_up: bool) -> Events:
             yield from transcript.recording(turn, workspace.take_up(turn, cancel))
@@ -122,7 +125,7 @@ class Session:
             question = Question(turn, transcript, prompter, workspace, settings, cancel)
             yield from question.answer(deadline, sums_up)
 
-        return Tries(transcript, make, deadline, cancel, self.tries)
+        return Tries(transcript, self.tally(asked), make, deadline, cancel)
 
     def _get_ready(self, turn: Turn, uploads: Sequence[Upload], cancel: threading.Event) -> Events:
         if not uploads:

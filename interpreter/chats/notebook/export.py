@@ -98,6 +98,8 @@ def _cells_of(turn: Turn, needed: Iterator[str | None], read: Reader) -> Iterato
         elif part.type == "note" and part.kind != "info":
             label = "**Warning:** " if part.kind == "warning" else ""
             yield cells.words(label + part.text, "reply")
+    if turn.comparison and turn.comparison.is_a_warning:
+        yield cells.words(f"**Warning:** {turn.comparison.text}", "reply")
 
 
 def _block(done: Execution, code: str) -> Cell:

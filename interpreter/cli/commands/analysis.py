@@ -1,6 +1,7 @@
 """The commands that ask a question, run code or read a file."""
 
 import sys
+from functools import partial
 from typing import Annotated
 
 import typer
@@ -8,6 +9,7 @@ import typer
 import interpreter
 from interpreter.cli import flags, terminal
 from interpreter.cli.card import print_card
+from interpreter.cli.check import check_answer
 from interpreter.cli.commands.maintenance import download_model
 from interpreter.cli.destination import Destination
 from interpreter.cli.display import Display
@@ -29,11 +31,17 @@ def run(
     read_as: flags.ReadAs = None,
     out: flags.Out = None,
     overwrite: flags.Overwrite = False,
+    check: Annotated[
+        bool, typer.Option("--check", help="Then try again, and show any code that disagrees.")
+    ] = False,
     as_json: flags.Json = False,
 ) -> None:
     """Answer one question."""
     runtime = _runtime(context)
-    destination = Destination(out, overwrite, runtime.settings)
+    if check and not runtime.settings.run_code:
+        raise interpreter.InputError("--check compares what code computes. Turn run_code on.")
+    new_destination = partial(Destination, out, overwrite, runtime.settings)
+    destination = new_destination()
     has_files_in_json = as_json and out is None
     prompt = read_prompt(prompt)
 
@@ -43,11 +51,14 @@ def run(
             done = Follower(Display(as_json)).follow(
                 events, conversation.cancel, destination, has_files_in_json
             )
-        assert isinstance(done, interpreter.DoneEvent)
+            assert isinstance(done, interpreter.DoneEvent)
+            result = done.result
+            if check and result.stop_reason == "answered":
+                result = check_answer(conversation, result, new_destination, as_json)
         if as_json:
-            terminal.print_json(done.result)
-        check_nothing_is_left_out(done.result.steps, runtime.settings.full_output)
-        return done.result.stop_reason == "answered"
+            terminal.print_json(result)
+        check_nothing_is_left_out(result.steps, runtime.settings.full_output)
+        return result.stop_reason == "answered"
 
     try:
         is_answered = ask()

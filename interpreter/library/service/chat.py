@@ -2,9 +2,10 @@
 
 import time
 from collections.abc import Iterable
-from itertools import takewhile
+from itertools import groupby, takewhile
 from typing import NamedTuple
 
+from interpreter.agent.attempts.tally import Tally
 from interpreter.chats.files import checked_upload_name
 from interpreter.chats.store import ChatStore, Options
 from interpreter.chats.transcript import SavedTranscript
@@ -23,7 +24,8 @@ class ChatView(NamedTuple):
     title: str
     options: Options
     order: list[int]
-    changed: list[tuple[Turn, Activity | None]]
+    changed: list[tuple[list[Turn], Activity | None]]
+    """Each turn comes with the other tries at its question, and goes by the id of the first."""
     is_working: bool
     is_answering: bool
     problem: str | None
@@ -50,13 +52,18 @@ class Chat:
         with transcript.lock:
             latest_first = transcript.turns[::-1]
             proofs = (done.isolation for turn in latest_first for done in turn.executions[::-1])
+            changed = {turn.question_id for turn in transcript.changed_since(since)}
+            by_question = groupby(transcript.turns, lambda turn: turn.question_id)
+            tries = {number: list(turns) for number, turns in by_question}
             return ChatView(
                 mark=transcript.mark,
                 title=heading.title if heading else "",
                 options=transcript.options,
-                order=[turn.id for turn in transcript.turns],
+                order=list(tries),
                 changed=[
-                    (t.snapshot(), self.worker.activity(t)) for t in transcript.changed_since(since)
+                    ([turn.snapshot() for turn in turns], self.worker.activity(turns[0]))
+                    for number, turns in tries.items()
+                    if number in changed
                 ],
                 is_working=bool(self.worker.queue),
                 is_answering=self.is_answering,
@@ -148,6 +155,17 @@ class Chat:
             else:
                 self._supersede(turn)
 
+    def check(self, turn_id: int) -> None:
+        """Make further tries at the last question. Its answer stays until another is picked."""
+        with self.transcript.lock:
+            self.worker.add(self.transcript.add_try(self._last_answer(turn_id)))
+
+    def pick(self, turn_id: int) -> None:
+        """Go on from that try at the last question. The next turn gets its variables and files."""
+        with self.transcript.lock:
+            turn = self._last_answer(turn_id)
+            Tally(self.transcript, turn, {}).choose(turn)
+
     def file(self, key: str) -> FileRef | None:
         with self.transcript.lock:
             files = (file for turn in self.transcript.turns for file in turn.files)
@@ -158,6 +176,14 @@ class Chat:
             self.transcript.add(turn)
             self._queue_unread_files(but=turn)
             self.worker.add(turn)
+
+    def _last_answer(self, turn_id: int) -> Turn:
+        """Not even a file may have come after it, since every try starts from the same tables."""
+        self._refuse_if_answering()
+        turn = next((each for each in self.transcript.turns if each.id == turn_id), None)
+        if not (turn and turn.has_an_answer) or self._after(turn):
+            raise InputError("That works only on an answer at the end of the chat. Ask again.")
+        return turn
 
     def _after(self, turn: Turn) -> list[Turn]:
         return [each for each in self.transcript.turns if each.question_id > turn.question_id]

@@ -26,7 +26,7 @@ _LARGEST_EMBEDDED = 20_000_000
 
 def as_download(chat: Chat, form: Literal["ipynb", "html"], headers: dict[str, str]) -> Response:
     view = chat.view()
-    if not (turns := [turn for turn, _ in view.changed if not turn.superseded]):
+    if not (turns := [turn for tries, _ in view.changed for turn in tries if not turn.superseded]):
         raise InputError("This chat is empty. Ask something first.")
     text = (export if form == "ipynb" else report)(view.title, turns, chat.transcript.read)
     stem = "-".join(re.findall(r"\w+", view.title.lower()))[:60] or "chat"
@@ -63,7 +63,7 @@ def report(title: str, turns: list[Turn], read: Callable[[FileRef], bytes | None
         day=date.today().isoformat(),
         policy=csp.self_contained(digests),
         style=_static_text("transcript.css"),
-        turns=[Markup(views.draw_turn(turn, link, None, is_report=True)) for turn in turns],
+        turns=[Markup(views.draw_turn([turn], link, None, is_report=True)) for turn in turns],
         script=script,
         frame=script and chart_frame.document(),
     )

@@ -94,6 +94,16 @@ def retry(chat: ThisChat, turn: Number) -> None:
     chat.retry(turn)
 
 
+@router.post("/chats/{chat_id}/check")
+def check(chat: ThisChat, turn: Number) -> None:
+    chat.check(turn)
+
+
+@router.post("/chats/{chat_id}/pick")
+def pick(chat: ThisChat, turn: Number) -> None:
+    chat.pick(turn)
+
+
 @router.post("/chats/{chat_id}/options")
 def choose(chat: ThisChat, server: Server, changes: dict[str, Any]) -> None:
     server.chats.choose(chat, changes)

@@ -31,7 +31,7 @@ def snapshot(chat: Chat, since: str, server: ServerState) -> dict[str, Any]:
         "mark": view.mark,
         "title": view.title,
         "order": view.order,
-        "turns": {turn.id: views.draw_turn(turn, link, doing) for turn, doing in view.changed},
+        "turns": {t[0].id: views.draw_turn(t, link, doing) for t, doing in view.changed},
         "working": view.is_working,
         "answering": view.is_answering,
         "controls": _controls(view.options, health),

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from datetime import date
-from functools import partial
 from typing import Any, NamedTuple
 
 from interpreter.chats.store import Heading
 from interpreter.core.html.templating import Templates
 from interpreter.core.media import PICTURES
+from interpreter.core.transcript import in_force
 from interpreter.core.turns import FileRef, Step, Turn
 from interpreter.library.service.worker import Activity
 
@@ -28,21 +28,27 @@ def served_type(file: FileRef) -> str:
 
 
 def draw_turn(
-    turn: Turn,
+    tries: list[Turn],
     link: Callable[[FileRef], Link],
     activity: Activity | None,
     is_report: bool = False,
 ) -> str:
-    steps = turn.steps
+    """The try that counts is drawn in full, and the others below it."""
+    turn = in_force(tries)
+    others = [each for each in tries if each is not turn]
+    running = others.pop() if others and activity and not others[-1].ending else None
+    differs = turn.comparison.differing if turn.comparison else []
     return render(
         "turn.html",
         turn=turn,
+        running=running,
+        differing=[each for each in others if each.id in differs],
+        the_rest=[each for each in others if each.id not in differs],
         link=link,
         activity=activity,
         is_report=is_report,
         answer=_answer(turn),
-        step_count=len(steps),
-        is_open=partial(_is_open, turn, activity, steps[-1] if steps else None),
+        is_open=_is_open,
     )
 
 
@@ -56,9 +62,9 @@ def _answer(turn: Turn) -> object:
     return next((part for part in reversed(turn.parts) if part.type == "prose"), None)
 
 
-def _is_open(turn: Turn, activity: Activity | None, last: Step | None, step: Step) -> bool:
+def _is_open(turn: Turn, activity: Activity | None, is_last: bool, step: Step) -> bool:
     """Only the last step is, and not if a chart or a table shows its result better."""
-    if turn.kind == "code" or step is not last:
+    if turn.kind == "code" or not is_last:
         return turn.kind == "code"
     if step.status == "ok":
         return not (step.files or (step.execution and step.execution.tables))

@@ -1,9 +1,13 @@
 """Independent tries at a question. What counts as agreement is tested in tests/unit."""
 
+import pytest
+
 import interpreter
 from interpreter import Agreement
 from interpreter.testing import code_block
+from tests.integration.library.test_chat_service import ask, run, service
 from tests.scripted_ollama import Reply
+from tests.support import wait_until
 
 
 def a_try(figure, more=""):
@@ -96,3 +100,58 @@ def test_all_tries_share_one_time_budget(ollama):
         result = chat.run("How many?")
     assert (result.answer, result.stop_reason, len(ollama.chats)) == ("It is 11.", "answered", 3)
     assert "Raise question_timeout" in result.warnings[0]
+
+
+def test_a_check_changes_nothing_until_a_try_is_picked_even_after_a_restart(ollama, tmp_path):
+    def random_try(figure):
+        return a_try(figure, f"token = uuid.uuid4(); print(token); open('{figure}', 'w')")
+
+    def token_of(turn):
+        return turn.executions[0].stdout.split()[0]
+
+    with service(tmp_path) as chats:
+        run(chat := chats.open("a"), "import os, uuid")
+        ollama.say(*random_try(11), *random_try(22), *random_try(33))
+        first = ask(chat, "How many?")
+        before = first.as_text
+        chats.choose(chat, {"asks_first": True})
+        chat.check(first.id)
+        for _ in range(2):
+            chat.decide(*wait_until(chat._awaiting_approval), approved=True)
+        wait_until(lambda: not chat.view().is_working)
+        _, _, second, third = chat.transcript.turns
+        assert (first.as_text, first.superseded) == (before, False)
+        assert first.comparison.differing == [second.id, third.id]
+    with service(tmp_path) as chats:
+        (chat := chats.open("a")).pick(second.id)
+        turn = run(chat, "print(token, mine, os.listdir())")
+        assert (turn.executions[0].stdout, turn.warnings) == (f"{token_of(second)} 22 ['22']\n", [])
+        for too_late in (chat.pick, chat.check):
+            with pytest.raises(interpreter.InputError, match="at the end of the chat"):
+                too_late(first.id)
+
+
+def test_a_file_sent_meanwhile_comes_after_every_try_and_retry_undoes_the_winner(ollama, tmp_path):
+    with service(tmp_path, attempts=3) as chats:
+        run(chat := chats.open("a"), "import os")
+        ollama.say(Reply(a_try(11)[0], pause_after="assert"), "It is 11.", *a_try(22), *a_try(22))
+        chat.ask("How many?")
+        chat.upload("a.csv", 4, [b"n\n1\n"])
+        ollama.resume.set()
+        wait_until(lambda: not chat.view().is_working)
+        _, question, file = chat.view().order
+        assert [turn.superseded for turn in chat.transcript.turns] == [
+            False,
+            True,
+            False,
+            True,
+            False,
+        ]
+        assert chat.transcript.turns[-1].id == file
+        ollama.say(*[code_block("print('mine' in dir(), len(df))"), "False, and 1."] * 2)
+        chat.retry(question)
+        wait_until(lambda: not chat.view().is_working)
+        assert [turn.executions[0].stdout for turn in chat.transcript.turns[-2:]] == [
+            "False 1\n"
+        ] * 2
+        assert "It is 22." not in str(ollama.chats[-1]["messages"])

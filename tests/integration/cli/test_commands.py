@@ -48,6 +48,15 @@ def test_run_shows_the_code_its_output_and_the_answer(ollama):
     assert (done.returncode, done.stdout) == (0, fenced("print(6 * 7)") + "42\nIt is 42.\n")
 
 
+def test_check_shows_the_code_that_differs_and_saves_only_the_first_answers_files(ollama, tmp_path):
+    for figure in (11, 22, 11):
+        ollama.say(fenced(f"open('{figure}', 'w'); print({figure})"), f"It is {figure}.")
+    done = command("run", "How many?", "--check", "--out", tmp_path)
+    assert (done.returncode, os.listdir(tmp_path)) == (0, ["11"])
+    assert "2 of 3 tries agree. Try 2 got 22." in done.stderr
+    assert re.search(r"print\(11\) +open\('22', 'w'\); print\(22\)", done.stdout)
+
+
 def test_an_answer_starts_on_a_line_of_its_own(ollama):
     ollama.say(fenced("print(42, end='')"), "It is 42.")
     assert command("run", "Six sevens?").stdout.endswith("\n42\nIt is 42.\n")

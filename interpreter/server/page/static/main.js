@@ -115,6 +115,11 @@ const titleBeside = (button) => button.closest(".chat").querySelector("a").title
 const actions = {
   example: (button) => send("example", { number: +button.dataset.number }),
   retry: (button) => send("retry", { turn: +button.dataset.turn }),
+  check(button) {
+    view.transcript.follow();
+    return send("check", { turn: +button.dataset.turn });
+  },
+  pick: (button) => send("pick", { turn: +button.dataset.turn }),
   settle(button) {
     const { turn, doubt, choice } = button.dataset;
     view.transcript.follow();
