@@ -3,7 +3,7 @@
 import re
 from difflib import get_close_matches
 
-from interpreter.agent import tokens
+from interpreter.agent import findings, tokens
 from interpreter.agent.parsing.markdown import Flaw
 from interpreter.core.cards import Attachment, tables_of
 from interpreter.core.media import is_a_chart
@@ -12,6 +12,10 @@ from interpreter.core.text import fenced, listed, quoted, readable_size, shorten
 from interpreter.core.turns import FileRef, Rejection, Step
 
 OUTPUT = "Output:\n{}\n\nIf that settles it, give the answer, in the language of my question."
+_IN_DOUBT = (
+    "Output:\n{}\n\nThat may be wrong. {}\nSend the corrected code. Only if that was meant, "
+    "give the answer, in the language of my question."
+)
 INSTALLED = (
     "Nothing can be installed. Python has pandas, numpy, scipy, statsmodels, scikit-learn, sympy, "
     "duckdb, matplotlib, seaborn, plotly, pillow, openpyxl, pypdf and python-docx."
@@ -73,9 +77,12 @@ def on_unrun(has_tool: bool) -> str:
 
 def on_step(steps: list[Step], attachments: list[Attachment], room: int) -> str:
     step = steps[-1]
+    noticed = findings.for_model(step, attachments)
     if step.status != "ok":
-        advice = _advice(steps, attachments)
+        advice = [*_advice(steps, attachments), *noticed]
         return "\n".join(["The code failed:", output_of(step), *advice, "Send the corrected code."])
+    if noticed:
+        return _IN_DOUBT.format(output_of(step, room) or "(none)", "\n".join(noticed))
     if output := output_of(step, room):
         return OUTPUT.format(output)
     printer = "print" if step.language == "python" else "console.log"

@@ -119,7 +119,7 @@ class Question:
             # Code that ran since may have printed its figures, but cannot have borne out a guess.
             doubts = self._review().doubts(reply) if first_doubts.figures else first_doubts
         turns = self.transcript.up_to(self.turn)
-        basis = data.check(turns, ending.reply.claims if ending.reply else None)
+        basis = data.check(turns, ending.reply and ending.reply.claims, not self.settings.fresh)
         warnings = [ending.warning, *(doubts.warnings if doubts else ()), *basis.warnings]
         yield from map(self._warn, filter(None, warnings))
         result = result_of(self.turn, ending, self._executions, self._usages, basis.account)

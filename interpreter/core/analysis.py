@@ -18,6 +18,8 @@ class Statement(Record):
     alters: list[str]
     """The variables in which it assigns something, or whose method it calls for the effect."""
     calls: list[str]
+    sets_column: str | None = None
+    """If all that it does is assign one, as in `df["a"] = 1`."""
 
 
 class Outline(Record):

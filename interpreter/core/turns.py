@@ -10,6 +10,7 @@ from interpreter.core.analysis import Effects, SnapshotSummary, Statement
 from interpreter.core.cards import Attachment
 from interpreter.core.inputs import checked_block, checked_prompt
 from interpreter.core.languages import Language
+from interpreter.core.observations import Observations
 from interpreter.core.results import Account, Execution, File, Status, StopReason, error_line
 
 _NOT_THE_GIST = ("import ", "from ", "#", "//")
@@ -92,6 +93,8 @@ class Step(_Model):
     completed: int = 0
     """How many of them ran to their end."""
     effects: Effects | None = None
+    observations: Observations | None = None
+    """None if it was not watched."""
     other_files: OtherFiles | None = None
     """None if they are not all known."""
     values: SavedValues | None = None

@@ -17,7 +17,7 @@ from interpreter.core.results import Execution, Status
 from interpreter.sandbox.protocol import Chunk, Execute, Finished, Job, ProtocolError, Reply, Stream
 
 PRINTED: Final = "stdout", "stderr"
-IN_JSON: Final[tuple[Stream, ...]] = "tables", "outline", "report"
+IN_JSON: Final[tuple[Stream, ...]] = "tables", "outline", "report", "observations"
 
 
 class _Capture:

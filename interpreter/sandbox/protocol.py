@@ -15,7 +15,7 @@ LARGEST_HEADER = 4 << 20
 SNAPSHOT_PATH = "/tmp/.cache/values"
 _LENGTHS = struct.Struct(">II")
 
-Stream = Literal["stdout", "stderr", "value", "tables", "outline", "report"]
+Stream = Literal["stdout", "stderr", "value", "tables", "outline", "report", "observations"]
 """What a block sends back in chunks, while it runs."""
 _Count = Annotated[int, Field(ge=0, lt=2**63)]
 
@@ -59,6 +59,9 @@ class Execute(_Job):
     """For its random numbers, in 32 hexadecimal digits. Without one they are left to chance."""
     watched: list[str] = []
     """The variables whose fingerprints are wanted even if it does not change them."""
+    watches_data: bool = False
+    watched_files: list[str] = []
+    """Those of which it is to be said whether the code has read them."""
 
 
 class _StateJob(_Job):
@@ -263,6 +266,8 @@ class Finished(_Message):
     lost: list[Language] = []
     """The languages whose variables are gone."""
     read_as_attached: list[str] = []
+    opened: list[str] = []
+    """Those of the job's `watched_files` that were read."""
     changes: list[Change] = []
     unlisted: _Count = 0
     """How many more changes there were."""

@@ -5,6 +5,7 @@ import threading
 from pydantic import TypeAdapter, ValidationError
 
 from interpreter.core.analysis import Effects, Outline, Statement
+from interpreter.core.observations import Observations
 from interpreter.core.turns import Step
 from interpreter.sandbox.protocol import Parse
 from interpreter.sandbox.sandbox import Outcome, Sandbox
@@ -38,6 +39,16 @@ def note(step: Step, outcome: Outcome, is_lost: bool) -> None:
         step.completed, step.effects = report.completed, report.effects
     elif is_lost or outcome.execution.status not in ("ok", "error"):
         step.effects = Effects()
+
+
+def observations_in(outcome: Outcome) -> Observations:
+    try:
+        seen = Observations.model_validate_json(outcome.json["observations"])
+    except ValidationError:  # only Python's kernel sends any
+        seen = Observations()
+    ending = outcome.ending
+    opened = [name for name in ending.opened if name not in ending.read_as_attached]
+    return seen.model_copy(update={"opened": opened})
 
 
 def outline(step: Step, sandbox: Sandbox, cancel: threading.Event) -> Outline:

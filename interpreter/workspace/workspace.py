@@ -188,6 +188,7 @@ class Workspace:
 
     def _job(self, step: Step, timeout: float | None, stand_in: StandInUse) -> Execute:
         stands_in = stand_in != "never" and step.language == "python"
+        watches_data = self._provider.settings.watch_data
         return Execute(
             code=step.code,
             language=step.language,
@@ -197,6 +198,8 @@ class Workspace:
             stand_ins=self._attachments.stand_ins(partial(_is_sure, stand_in)) if stands_in else {},
             number=self._journal.blocks_run + 1,
             seed=step.seed,
+            watches_data=watches_data,
+            watched_files=self._attachments.with_cells_set_aside() if watches_data else [],
         )
 
     def _record(self, step: Step, job: Execute, sandbox: Sandbox) -> tuple[Execution, list[str]]:
@@ -205,6 +208,7 @@ class Workspace:
         loss = _loss_of(job.language, ending, sandbox)
         outputs = Outputs(sandbox, ending, self._journal)
         reports.note(step, outcome, is_lost=bool(loss))
+        step.observations = reports.observations_in(outcome) if job.watches_data else None
         entry = self._journal.add_block(step, job, done, outputs.changes, is_listed_whole(ending))
         self._unrecorded = None
         self._storage.keep_other_files(entry, handed_back=outputs.files)

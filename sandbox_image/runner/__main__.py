@@ -23,9 +23,11 @@ def main() -> None:
                 report = probe.observe(request["sentinel"])
                 channel.send({"type": "report", "version": PROTOCOL_VERSION, **report})
             case "run":
+                folder.forget_reads(watched := request["job"].get("watched_files", ()))
                 folder.let_the_clock_tick()
                 ending = Block(request, channel, reaper, kernels).run()
                 ending |= folder.changes(is_memory_short=ending["status"] == "out_of_memory")
+                ending["opened"] = folder.read_among(watched)
                 channel.send({"type": "finished", "block": request["block"], **ending})
             case "interrupt":  # it came after its block had finished
                 pass

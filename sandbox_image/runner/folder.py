@@ -11,7 +11,7 @@ import os
 import shutil
 import stat
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from .channel import Header
@@ -45,6 +45,21 @@ class WorkFolder:
         now = time.clock_gettime_ns(_CLOCK_OF_FILE_TIMES)
         if any(0 <= seen.changed_at - now < 10**8 for seen in self._seen.values()):
             time.sleep(2 * time.clock_getres(_CLOCK_OF_FILE_TIMES))
+
+    def forget_reads(self, names: Iterable[str]) -> None:
+        """Linux then sets a file's access time at its next read, by whatever program."""
+        for name in self.read_among(names):
+            with contextlib.suppress(OSError):
+                path = os.path.join(WORK_FOLDER, name)
+                os.utime(path, ns=(0, os.lstat(path).st_mtime_ns), follow_symlinks=False)
+                self._seen[name] = _look_at(name, os.lstat(path))
+
+    def read_among(self, names: Iterable[str]) -> list[str]:
+        read = []
+        for name in names:
+            with contextlib.suppress(OSError):
+                read += [name] if os.lstat(os.path.join(WORK_FOLDER, name)).st_atime_ns else []
+        return read
 
     def changes(self, is_memory_short: bool) -> Header:
         """Those since the last call, apart from the host's own."""

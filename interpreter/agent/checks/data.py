@@ -1,10 +1,19 @@
 """Checks an answer against what its code did to the data."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from interpreter.agent.checks.account import account_of
+from interpreter.agent.checks.basis import Line, basis_of, shown_columns
+from interpreter.agent.checks.usage import tables_used
+from interpreter.agent.findings import findings_of, for_user
+from interpreter.core.cards import Attachment
+from interpreter.core.observations import Finding
 from interpreter.core.results import Account
 from interpreter.core.turns import Turn
+
+_MOST_WARNINGS = 5
 
 
 class Verdict(NamedTuple):
@@ -12,6 +21,36 @@ class Verdict(NamedTuple):
     account: Account | None = None
 
 
-def check(turns: Sequence[Turn], answer: str | None) -> Verdict:
+def check(turns: Sequence[Turn], answer: str | None, keeps_variables: bool = True) -> Verdict:
     """The last turn is the question."""
-    return Verdict()
+    if answer is None:
+        return Verdict()
+    basis = basis_of(turns, answer, keeps_variables)
+    warnings = list(dict.fromkeys(map(for_user, _findings_behind(basis, answer))))
+    return Verdict(warnings[-_MOST_WARNINGS:], account_of(tables_used(basis)))
+
+
+def _findings_behind(basis: Sequence[Line | Attachment], answer: str) -> Iterator[Finding]:
+    attachments = {each.name: each for each in basis if isinstance(each, Attachment)}
+    lines = [each for each in basis if isinstance(each, Line)]
+    steps = {id(line.step): line.step for line in lines}
+    found = {key: findings_of(step, [*attachments.values()]) for key, step in steps.items()}
+    for at, line in enumerate(lines):
+        for finding in found[id(line.step)]:
+            if finding.statement in (None, line.at) and _stands(finding, lines, at, answer):
+                yield finding
+
+
+def _stands(finding: Finding, lines: list[Line], at: int, answer: str) -> bool:
+    own, later = lines[at], lines[at + 1 :]
+    if finding.tied:
+        names = (rf"(?<!\w){re.escape(name)}(?!\w)" for name in finding.tied)
+        return not all(re.search(name, answer, re.IGNORECASE) for name in names)
+    if finding.kind == "no_effect":
+        repairs = (line for line in later if line.step is not own.step)
+        return all(own.variables_written.isdisjoint(line.variables_written) for line in repairs)
+    if (column := finding.column) and len(own.columns_seen) > 1:  # it converted many at once
+        is_shown = column in shown_columns(lines[-1].step)
+        is_read = any(line.reads_column(column) for line in later)
+        return is_shown or is_read or not later or any(line.names_column(column) for line in lines)
+    return True

@@ -16,6 +16,7 @@ from typing import Any, TextIO
 
 from . import evaluation, hints, libraries, own_modules, workers
 from .jobs import Jobs, Request, Send, TakenOverError
+from .watching.watcher import watcher
 
 _REQUESTS, _MESSAGES = 3, 4
 _CHUNK_BYTES = 45_000  # encoded, it fits a pipe
@@ -59,6 +60,7 @@ def _serve(request: Request, jobs: Jobs, namespace: dict[str, Any], messages: Te
     if request["type"] == "execute":
         send("tables", jobs.display.tables.as_json())
         with warnings.catch_warnings(action="ignore"), contextlib.suppress(Exception):
+            send("observations", watcher.take_report())
             send("report", jobs.report_on_block(request["watched"]))
     ending |= {"type": "done", "block": request["block"], "helpers": workers.helpers()}
     print(json.dumps(ending), file=messages, flush=True)

@@ -15,6 +15,7 @@ from .gallery import WORK_FOLDER
 from .printing import printing
 from .seeds import seeds
 from .variables import Variables
+from .watching.watcher import watcher
 
 _LONGEST_VALUE = 100_000
 
@@ -62,7 +63,8 @@ class Jobs:
 
     def report_on_block(self, watched: list[str]) -> str:
         effects = self._variables.after_block(*self._block, watched)
-        return json.dumps(effects | {"completed": self._completed, "is_random": seeds.were_used})
+        more = {"completed": self._completed, "is_random": seeds.were_used}
+        return json.dumps(effects | more)
 
     def _execute(self, request: Request, ending: dict[str, Any], send: Send) -> None:
         code, name = request["code"], f"<block {request['number']}>"
@@ -77,17 +79,19 @@ class Jobs:
         in_full = request["prints_in_full"]
         try:
             with _standing_in(request["stand_ins"], was_read), printing.for_a_block(in_full):
-                text = self._evaluate(tree, name)
+                text = self._evaluate(tree, name, request["watches_data"])
         finally:
             ending["read_as_attached"] = sorted(was_read)
         if text and not request["full_output"]:
             text = evaluation.shorten(text, _LONGEST_VALUE) if in_full else evaluation.shorten(text)
         send("value", text)
 
-    def _evaluate(self, tree: ast.Module, name: str) -> str | None:
+    def _evaluate(self, tree: ast.Module, name: str, watches_data: bool) -> str | None:
         interrupted = False
+        watching = watcher.for_a_block(tree, name, self._namespace)
         try:
-            value = evaluation.evaluate(tree, name, self._namespace)
+            with watching if watches_data else contextlib.nullcontext():
+                value = evaluation.evaluate(tree, name, self._namespace)
             self._completed = len(tree.body)
             if not self.is_a_fork:
                 workers.wait_for_all()

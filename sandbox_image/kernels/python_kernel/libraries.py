@@ -10,6 +10,7 @@ from .display import Display
 from .formulas import formulas
 from .printing import printing
 from .seeds import seeds
+from .watching.watcher import watcher
 
 Adapter = Callable[[Any], None]
 
@@ -21,6 +22,7 @@ def adapt_when_imported(display: Display) -> None:
         ("tabulate", printing.watch_tabulate),
         ("pandas", printing.watch_pandas),
         ("pandas", display.tables.watch),
+        ("pandas", watcher.watch_pandas),
         ("pandas.io.formats.excel", formulas.watch_pandas),
         ("openpyxl.cell.cell", formulas.watch_openpyxl_cells),
         ("openpyxl.worksheet._reader", formulas.watch_openpyxl_reader),

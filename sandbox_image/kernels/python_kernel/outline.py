@@ -74,7 +74,15 @@ def _describe(statement: ast.stmt, end: int) -> Statement:
         "binds": sorted(set(_bound_by(statement))),
         "alters": sorted(alters - {""}),
         "calls": sorted(calls),
+        "sets_column": _column_set_by(statement),
     }
+
+
+def _column_set_by(statement: ast.stmt) -> str | None:
+    match statement:
+        case ast.Assign([ast.Subscript(ast.Name(), ast.Constant(str(name)))]):
+            return name
+    return None
 
 
 def _kind(statement: ast.stmt) -> str:

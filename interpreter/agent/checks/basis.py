@@ -1,0 +1,164 @@
+"""Finds the statements that an answer rests on, by following their variables backward."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from interpreter.agent.checks.tracing import Sources
+from interpreter.core.analysis import Statement
+from interpreter.core.cards import Attachment
+from interpreter.core.observations import Observations
+from interpreter.core.turns import Step, Turn
+
+_STRING = re.compile(r"""'(?:\\.|[^'\\\n])*+'|"(?:\\.|[^"\\\n])*+"|`[^`]*+`""")
+_ATTRIBUTE = re.compile(r"\.(\w++)(?!\()")
+_TAKES_AN_EXPRESSION = {"query", "eval", "sql", "execute"}
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    """A statement that ran."""
+
+    step: Step
+    at: int
+    statement: Statement
+
+    @property
+    def observations(self) -> Observations:
+        return self.step.observations or Observations()
+
+    @property
+    def variables_written(self) -> set[tuple[str, str]]:
+        is_a_value = self.step.result.value and self.at == len(self.step.statements or ()) - 1
+        altered = () if is_a_value else self.statement.alters  # such a method changed nothing
+        return self._in_its_language([*self.statement.binds, *altered])
+
+    @property
+    def variables_read(self) -> set[tuple[str, str]]:
+        return self._in_its_language(self.statement.reads)
+
+    @property
+    def columns_seen(self) -> list[str]:
+        """Those that the kernel saw it read, whether or not it names them."""
+        return self.observations.columns.get(self.at, [])
+
+    def reads_column(self, name: str) -> bool:
+        return name in self.columns_seen or self.names_column(name)
+
+    def names_column(self, name: str) -> bool:
+        if name in self._attributes or repr(name)[1:-1] in self._strings:
+            return True
+        may_be_a_query = self.statement.kind != "output" or (
+            _TAKES_AN_EXPRESSION & {*self.statement.calls}
+        )
+        among = [text for text in self._strings if name in text] if may_be_a_query else []
+        return any(re.search(rf"(?<!\w){re.escape(name)}(?![\w(.])", text) for text in among)
+
+    @cached_property
+    def _source(self) -> str:
+        """Without the column that it assigns."""
+        text, column = self.statement.text, self.statement.sets_column
+        return text if column is None else text.replace(repr(column), "", 1)
+
+    @cached_property
+    def _strings(self) -> set[str]:
+        return {text[1:-1] for text in _STRING.findall(self._source)}
+
+    @cached_property
+    def _attributes(self) -> set[str]:
+        return set(_ATTRIBUTE.findall(self._source))
+
+    def _in_its_language(self, names: Sequence[str]) -> set[tuple[str, str]]:
+        return {(self.step.language, name) for name in names}
+
+
+def basis_of(turns: Sequence[Turn], answer: str, keeps_variables: bool) -> list[Line | Attachment]:
+    """The attachments and those statements, in order. The last turn is the question."""
+    cited = set(map(id, _cited_steps(turns, answer)))
+    slice_ = _Slice()
+    for turn in reversed(turns):
+        if turn.card:
+            slice_.add_attachment(turn.card)
+        for step in reversed(turn.finished_steps):
+            if not keeps_variables:
+                slice_.needed.clear()
+            slice_.add_step(step, id(step) in cited)
+    return slice_.kept[::-1]
+
+
+def shown_columns(step: Step) -> set[str]:
+    return {name for table in step.result.tables for name in table.columns}
+
+
+class _Slice:
+    """It is given the conversation from its end to its start."""
+
+    def __init__(self) -> None:
+        self.kept: list[Line | Attachment] = []
+        self.needed: set[tuple[str, str]] = set()
+        self._lines: list[Line] = []
+        self._shown: set[str] = set()
+        self._assigned_anew: dict[tuple[str, ...], int] = {}
+        """For a column, how many of the lines come after it was last assigned."""
+
+    def add_attachment(self, attachment: Attachment) -> None:
+        self.kept.append(attachment)
+        loaded = {name for table in attachment.tables for name in table.variables}
+        self.needed = {variable for variable in self.needed if variable[1] not in loaded}
+
+    def add_step(self, step: Step, is_cited: bool) -> None:
+        opens_its_file = (f.name in line.statement.text for f in step.files for line in self._lines)
+        is_cited = is_cited or any(opens_its_file)
+        self._shown |= shown_columns(step) if is_cited else set()
+        statements = step.statements or []
+        ran = statements if step.status == "ok" else statements[: step.completed + is_cited]
+        for at, statement in reversed(list(enumerate(ran))):
+            line = Line(step, at, statement)
+            if statement.sets_column is not None:
+                is_needed = self._needs_column(line, statement.sets_column)
+            else:
+                is_needed = is_cited or not self.needed.isdisjoint(line.variables_written)
+            if is_needed:
+                self._keep(line)
+
+    def _needs_column(self, line: Line, column: str) -> bool:
+        if self.needed.isdisjoint(line.variables_written):
+            return False
+        key = column, *line.statement.alters
+        readers = self._lines[self._assigned_anew.get(key, 0) :]
+        is_shown = column in self._shown and key not in self._assigned_anew
+        self._assigned_anew[key] = len(self._lines)
+        return is_shown or any(reader.reads_column(column) for reader in readers)
+
+    def _keep(self, line: Line) -> None:
+        self.kept.append(line)
+        self._lines.append(line)
+        if line.statement.kind == "binding":
+            self.needed -= line.variables_written
+        self.needed |= line.variables_read
+
+
+def _cited_steps(turns: Sequence[Turn], answer: str) -> Iterator[Step]:
+    """The last that showed something, those whose files stand, and those that gave a figure."""
+    question = turns[-1]
+    showing = [step for step in question.finished_steps if _shows_something(step)]
+    yield from showing[-1:]
+    yield from {file.name: step for step in showing for file in step.files}.values()
+    sources = Sources()
+    sources.add_words(question.prompt)
+    for step in showing[-1:]:
+        sources.add_step(step.result)
+    untraced = sources.untraced(answer, "", years_count=True)
+    for step in (step for turn in reversed(turns) for step in reversed(turn.finished_steps)):
+        if not untraced:
+            return
+        (own := Sources()).add_step(step.result)
+        if (rest := own.untraced("; ".join(untraced), "", years_count=True)) != untraced:
+            untraced = rest
+            yield step
+
+
+def _shows_something(step: Step) -> bool:
+    done = step.result
+    return done.status == "ok" and bool(done.stdout or done.value or done.tables or step.files)

@@ -1,0 +1,52 @@
+"""Says which attached tables some statements use, and which of their columns."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from interpreter.agent.checks.basis import Line, shown_columns
+from interpreter.core.cards import Attachment, TableCard
+
+_READS_NO_COLUMN = {"len", "print"}
+
+
+@dataclass(eq=False)
+class TableUse:
+    file: str
+    table: TableCard
+    lines: list[Line] = field(default_factory=list)
+    """Those that read it, or a variable that was made from it."""
+
+    @property
+    def columns(self) -> list[str] | None:
+        """None if the code may have read any."""
+        shown = {name for line in self.lines for name in shown_columns(line.step)}
+        read = [
+            name
+            for name in self.table.columns
+            if name in shown or any(line.reads_column(name) for line in self.lines)
+        ]
+        only_counts = all({*line.statement.calls} <= _READS_NO_COLUMN for line in self.lines)
+        return read if read or only_counts else None
+
+
+def tables_used(basis: Sequence[Line | Attachment]) -> list[TableUse]:
+    uses: list[TableUse] = []
+    in_file: dict[str, list[TableUse]] = {}
+    in_variable: dict[str, set[TableUse]] = {}
+    for each in basis:
+        if isinstance(each, Attachment):
+            in_file[each.name] = [TableUse(each.name, table) for table in each.tables]
+            uses += in_file[each.name]
+            in_variable |= {n: {use} for use in in_file[each.name] for n in use.table.variables}
+            continue
+        statement = each.statement
+        sources = {use for name in statement.reads for use in in_variable.get(name, ())}
+        for name in (name for name in in_file if name in statement.text):
+            named = [use for use in in_file[name] if repr(use.table.sheet) in statement.text]
+            sources.update(named or in_file[name])
+        for use in sources:
+            use.lines.append(each)
+        for name in (*statement.binds, *statement.alters):
+            is_new = statement.kind in ("binding", "import")
+            in_variable[name] = sources | (set() if is_new else in_variable.get(name, set()))
+    return [use for use in uses if use.lines]

@@ -1,0 +1,1 @@
+"""Notices what a block's pandas code does to the data, without changing any result."""

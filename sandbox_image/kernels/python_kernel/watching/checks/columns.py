@@ -1,0 +1,34 @@
+"""Notes which columns code reads without naming them."""
+
+import pandas as pd
+from pandas.core.groupby.groupby import GroupBy
+from pandas.core.indexing import _LocationIndexer
+
+from ..calls import Call, Steps, watch
+
+_Table = pd.DataFrame
+
+
+@watch(_Table.__getitem__, _LocationIndexer.__getitem__, _Table.drop, _Table.select_dtypes)
+def _some(call: Call) -> Steps:
+    source = call["self"]
+    table = source.obj if isinstance(source, _LocationIndexer) else source
+    if table.ndim > 1:
+        part = yield
+        if part.ndim == 1:
+            call.read([part.name] if part.name in table.columns else [])
+        elif len(part.columns) < len(table.columns):
+            call.read(part.columns)
+
+
+@watch(_Table._reduce, _Table.to_numpy, _Table.values, _Table.__array__, indirectly=True)
+@watch(_Table.describe, _Table.apply, _Table.stack, _Table.to_dict, _Table.to_csv, _Table.to_excel)
+def _all(call: Call) -> Steps:
+    columns = call["self"].columns
+    yield
+    call.read(columns)
+
+
+@watch(GroupBy._cython_agg_general, indirectly=True)
+def _in_groups(call: Call) -> Steps:
+    call.read((yield).columns)

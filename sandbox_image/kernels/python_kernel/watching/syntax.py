@@ -1,0 +1,97 @@
+"""Finds a running call in its block's syntax tree, to see what becomes of its value."""
+
+import ast
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import cached_property
+from types import CodeType, FrameType
+
+
+class Syntax:
+    def __init__(self, tree: ast.Module, filename: str) -> None:
+        self.tree, self._filename = tree, filename
+        self._ends_in: dict[CodeType, list[tuple[int, int]]] = {}
+
+    def statement_of(self, frame: FrameType) -> int:
+        """The place of the top-level statement that led to this frame."""
+        at: FrameType | None = frame
+        while at and (at.f_code.co_filename, at.f_code.co_name) != (self._filename, "<module>"):
+            at = at.f_back
+        return max(bisect_right(self._starts, self._end_of(at)) - 1, 0) if at else 0
+
+    def node_of(self, frame: FrameType) -> ast.AST | None:
+        """The call that the frame is making. None in a function from an earlier block."""
+        is_ours = frame.f_code.co_filename == self._filename
+        return self._calls.get(self._end_of(frame)) if is_ours else None
+
+    def uses_of(self, node: ast.AST | None, depth: int = 3) -> Iterator[list[ast.AST]]:
+        """Each run of attributes, subscripts and calls that is applied to its value.
+
+        A value that is put into a variable is followed to that variable's later uses.
+        """
+        if not node or not depth:
+            return
+        steps: list[ast.AST] = []
+        while _is_applied_to(outer := self._parents.get(node), node):
+            assert outer
+            steps.append(node := outer)
+        yield steps
+        match outer:
+            case ast.Assign([ast.Name(name)]):
+                for later in self.reads_of(name, after=outer):
+                    yield from (steps + more for more in self.uses_of(later, depth - 1))
+
+    def reads_of(self, name: str, after: ast.AST) -> Iterator[ast.Name]:
+        """Until the line on which the variable is bound anew."""
+        last_line = None
+        for node in self._names.get(name, ()):
+            if _start(node) < _end(after) or node.lineno > (last_line or node.lineno):
+                continue
+            if isinstance(node.ctx, ast.Load):
+                yield node
+            else:
+                last_line = node.lineno
+
+    def _end_of(self, frame: FrameType) -> tuple[int, int]:
+        if (code := frame.f_code) not in self._ends_in:
+            places = code.co_positions()
+            self._ends_in[code] = [(line or 0, column or 0) for _, line, _, column in places]
+        return self._ends_in[code][frame.f_lasti // 2]
+
+    @cached_property
+    def _starts(self) -> list[tuple[int, int]]:
+        return list(map(_start, self.tree.body))
+
+    @cached_property
+    def _parents(self) -> dict[ast.AST, ast.AST]:
+        return {child: node for node in ast.walk(self.tree) for child in ast.iter_child_nodes(node)}
+
+    @cached_property
+    def _calls(self) -> dict[tuple[int, int], ast.AST]:
+        return {_end(node): node for node in self._parents if isinstance(node, ast.Call)}
+
+    @cached_property
+    def _names(self) -> dict[str, list[ast.Name]]:
+        names: dict[str, list[ast.Name]] = {}
+        for node in sorted((n for n in self._parents if isinstance(n, ast.Name)), key=_start):
+            names.setdefault(node.id, []).append(node)
+        return names
+
+
+def attributes_in(steps: list[ast.AST]) -> list[str]:
+    return [step.attr for step in steps if isinstance(step, ast.Attribute)]
+
+
+def _is_applied_to(outer: ast.AST | None, inner: ast.AST) -> bool:
+    match outer:
+        case ast.Attribute(target) | ast.Subscript(target) | ast.Call(target):
+            return target is inner
+    return False
+
+
+def _start(node: ast.stmt | ast.expr) -> tuple[int, int]:
+    return node.lineno, node.col_offset
+
+
+def _end(node: ast.AST) -> tuple[int, int]:
+    return getattr(node, "end_lineno", 0), getattr(node, "end_col_offset", 0)

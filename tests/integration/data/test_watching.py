@@ -1,0 +1,306 @@
+"""Code that runs without error and is wrong, each beside a correct program of the same shape."""
+
+from types import SimpleNamespace
+
+import pytest
+
+import interpreter
+from tests.support import fenced
+
+TABLES = """
+import pandas as pd, warnings
+warnings.simplefilter("ignore")
+def tables():
+    flats = pd.DataFrame({
+        "size": ["1200[900-1500]", "ca. 41", "80", "55 m2", "7,5", "-"],
+        "rooms": ["3", "2", "-", "1", "4", "2"],
+        "rent": [900, 500, 900, None, 300, 700],
+        "area": ["North", "South", "East", None, "North", "South"],
+        "year": [2019, 2020, 2021, 2021, 2022, 2023],
+        "let": ["2024-01-05", "2024-02-30", "2024-03-01", None, "2024-05-01", "2024-06-01"],
+    })
+    orders = pd.DataFrame({"id": range(1500), "shop": [f"s{n % 25}" for n in range(1500)]})
+    shops = pd.DataFrame({"shop": [f"s{n}" for n in range(25)], "staff": 2})
+    return flats, orders.assign(amount=2), shops
+"""
+SALES = b"Region,Sales\nNorth,100\nSouth,120\nEast,200\nTotal,420\n"
+CASES = [
+    (
+        "pd.to_numeric(flats['size'], errors='coerce').mean()",
+        "4 of 6 values in `size` were not numbers, such as '1200[900-1500]'.",
+        "pd.to_numeric(flats['rooms'], errors='coerce').mean()",
+    ),
+    (
+        "flats[['size']].apply(pd.to_numeric, errors='coerce').fillna(0).sum()",
+        "4 of 6 values in `size` were not numbers",
+        "pd.to_numeric(flats['size'], errors='coerce').isna().sum()",
+    ),
+    (
+        "pd.to_datetime(flats['let'], errors='coerce').max()",
+        "1 of 5 values in `let` were not dates, such as '2024-02-30'.",
+        "pd.to_datetime(flats['let'].tail(3), errors='coerce').max()",
+    ),
+    (
+        "pd.to_datetime(flats['year']).dt.year.max()",
+        "The numbers in `year`, such as 2019, all became dates in January 1970.",
+        "pd.to_datetime(flats['year'], format='%Y').dt.year.max()",
+    ),
+    (
+        "flats['area'].map({'North': 1, 'South': 2}).sum()",
+        "1 of 5 values in `area` were not in the mapping, such as 'East'.",
+        "flats['area'].map({'North': 1, 'South': 2}).fillna(0).sum()",
+    ),
+    (
+        "flats['size'].apply(lambda text: float(text) if text.isdigit() else None).sum()",
+        "4 of 6 values in `size` came out blank",
+        "flats['rooms'].apply(lambda text: float(text) if text.isdigit() else None).sum()",
+    ),
+    (
+        r"flats['size'].str.extract(r'(\d+)').astype(float).sum()",
+        "The pattern cut numbers in `size` short, such as '7,5' to '7'.",
+        r"flats['size'].head(4).str.extract(r'(\d+)').astype(float).sum()",
+    ),
+    (
+        "pd.Series(['1,200', 300], name='n').str.replace(',', '').astype(float).sum()",
+        "1 of 2 values in `n` were not text and became blank, such as 300.",
+        "pd.Series(['1,200', '300'], name='n').str.replace(',', '').astype(float).sum()",
+    ),
+    (
+        "pd.cut(flats['rent'], [300, 600, 900]).value_counts()",
+        "1 of 5 values in `rent` were in none of the bins, such as 300.0.",
+        "pd.cut(flats['rent'], [0, 600, 900]).value_counts()",
+    ),
+    (
+        "orders.merge(pd.DataFrame({'shop': ['s0', 'S1', 'S2']})).amount.sum()",
+        "A merge on `shop` kept 60 of 1,500 rows. 1,440 had no match, such as 's1'.",
+        "orders.merge(shops[shops.shop == 's0'][['shop']], on='shop').amount.sum()",
+    ),
+    (
+        "orders.merge(shops.replace('s24', 'S24'), how='left').staff.mean()",
+        "found no match for 60 of 1,500 rows, such as 's24', and left their new columns blank.",
+        "orders.merge(shops, how='left').staff.mean()",
+    ),
+    (
+        "orders.merge(pd.concat([shops] * 3)).amount.sum()",
+        "A merge on `shop` turned 1,500 rows into 4,500, because the other table has 's0' 3 times.",
+        "orders.merge(pd.concat([shops] * 3).drop_duplicates()).amount.sum()",
+    ),
+    (
+        "orders.merge(shops).groupby('shop').staff.sum()",
+        "The sum of `staff` counts every copy.",
+        "orders.merge(shops).groupby('shop').amount.sum()",
+    ),
+    (
+        "flats[flats['area'] == 'north'].rent.sum()",
+        "None of the 6 values in `area` matches 'north'. It has values such as 'North'",
+        "flats[(flats['area'] == 'north') | (flats['area'] == 'North')].rent.sum()",
+    ),
+    (
+        "wanted = ['South', 'north']\nflats.query('area in @wanted').rent.sum()",
+        "matches 'north'",
+        "wanted = ['South', 'North']\nflats.query('area in @wanted').rent.sum()",
+    ),
+    (
+        "(flats.year == '2021').sum()",
+        "matches '2021'. It has values such as 2021",
+        "late = flats[flats.year > 2021]\n(late.area == 'East').sum()",
+    ),
+    (
+        "flats[flats.year > 2030].rent.sum()",
+        "A filter kept none of 6 rows, so the sum was taken of nothing.",
+        "len(flats[flats.year > 2030])",
+    ),
+    (
+        "flats.groupby('area').year.count()",
+        "1 of 6 rows have no `area`, and are in no group.",
+        "flats.groupby('area', dropna=False).year.count()",
+    ),
+    (
+        "flats['rent'].fillna(0, inplace=True)\nflats['rent'].mean()",
+        "`flats['rent'].fillna(0, inplace=True)` changed only a copy, not the table.",
+        "flats.fillna({'rent': 0}, inplace=True)\nflats['rent'].mean()",
+    ),
+    (
+        "flats.dropna()\nlen(flats)",
+        "`flats.dropna()` changed nothing, because its result was not assigned.",
+        "flats.head()\nlen(flats)",
+    ),
+    (
+        "flats['usual'] = flats.groupby('year').rent.mean()\nflats['usual'].sum()",
+        "The assigned column is all blank",
+        "flats['usual'] = flats.groupby('year').rent.transform('mean')\nflats['usual'].sum()",
+    ),
+    (
+        "flats.loc[flats.rent.idxmax(), 'area']",
+        "2 rows tie for the largest `rent`, 900.0. Only one was taken.",
+        "flats.loc[flats.rent.idxmin(), 'area']",
+    ),
+    (
+        "counts = flats.area.value_counts()\ncounts.index[0]",
+        "2 rows tie for the largest `count`, 2: 'North', 'South'.",
+        "counts = flats.area.value_counts()\ncounts.iloc[0]",
+    ),
+    (
+        "flats.sort_values('rent', ascending=False).iloc[0]['area']",
+        "2 rows tie for the largest `rent`",
+        "flats.sort_values(['rent', 'year'], ascending=False).iloc[0]['area']",
+    ),
+    ("flats.nlargest(1, 'rent')", "2 rows tie", "flats.nlargest(1, 'rent', keep='all')"),
+    ("flats.area.mode()[0]", "2 values tie for the most common", "flats.area.mode().tolist()"),
+    (
+        "orders.groupby('shop').amount.idxmax()",
+        "In 25 of 25 groups, such as 's0', several rows tie",
+        "orders.groupby('shop').id.idxmax()",
+    ),
+]
+RAW_READS = [
+    fenced("import duckdb\nprint(duckdb.sql(\"select sum(Sales) from 'sales.csv'\").fetchall())"),
+    fenced("import csv\nsum(int(row['Sales']) for row in csv.DictReader(open('sales.csv')))"),
+    fenced("pd.read_csv('sales.csv', thousands=' ', comment='#').Sales.sum()"),
+    "```js\nconst lines = require('fs').readFileSync('sales.csv', 'utf8').trim().split('\\n');\n"
+    "console.log(lines.slice(1).reduce((sum, line) => sum + +line.split(',')[1], 0));\n```",
+]
+
+
+class Chat:
+    def __init__(self, **settings):
+        self.replies, self.heard = [], []
+        model = SimpleNamespace(reply=self._reply)
+        self.conversation = interpreter.Conversation(model=model, context_tokens=2**20, **settings)
+
+    def _reply(self, request):
+        self.heard.append(request.messages[-1]["content"])
+        yield self.replies.pop(0)
+
+    def ask(self, *replies):
+        self.replies[:], self.heard[:] = replies, []
+        result = self.conversation.run("Go on.")
+        assert [step.error for step in result.steps if step.error] == []
+        return result
+
+    def run(self, *blocks, answer="Done."):
+        first, *others = blocks
+        blocks = [f"flats, orders, shops = tables()\n{first}", *others]
+        return self.ask(*map(fenced, blocks), answer)
+
+
+@pytest.fixture(scope="module")
+def chat(engine):
+    chat = Chat()
+    with chat.conversation:
+        chat.conversation.execute(TABLES)
+        yield chat
+
+
+@pytest.fixture(scope="module")
+def sales(engine):
+    chat = Chat()
+    with chat.conversation:
+        chat.conversation.attach(("sales.csv", SALES))
+        yield chat
+
+
+@pytest.mark.parametrize(("wrong", "fact", "right"), CASES, ids=[case[0][:40] for case in CASES])
+def test_the_model_and_then_the_user_hear_of_a_fault(chat, wrong, fact, right):
+    (warning,) = chat.run(wrong).warnings
+    assert fact in warning
+    assert fact in chat.heard[-1]
+    assert chat.run(right).warnings == []
+    assert "may be wrong" not in chat.heard[-1]
+
+
+LOSS = "flats['n'] = pd.to_numeric(flats['size'], errors='coerce')\n"
+REPAIR = "flats['n'] = flats['size'].str.len()\n"
+NO_EFFECT = "flats['rent'].fillna(0, inplace=True)\nflats.rent.mean()"
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "is_warned"),
+    [
+        (f"{LOSS}flats.n.mean()", "flats.n.max()", True),
+        (f"{LOSS}flats.n.mean()", "flats.sum(numeric_only=True).sum()", True),
+        (f"{LOSS}flats.n.mean()", f"{REPAIR}flats.n.mean()", False),
+        (f"{LOSS}flats.n.mean()", "flats.rent.mean()", False),
+        ("flats = flats.apply(pd.to_numeric, errors='coerce')", "flats.rooms.sum()", False),
+        ("flats = flats.apply(pd.to_numeric, errors='coerce')", "flats['size'].sum()", True),
+        (NO_EFFECT, "flats.rent.median()", True),
+        (NO_EFFECT, "flats['rent'] = flats['rent'].fillna(0)\nflats.rent.mean()", False),
+    ],
+)
+def test_the_user_is_warned_only_if_the_answer_rests_on_it(chat, first, second, is_warned):
+    assert bool(chat.run(first, second).warnings) == is_warned
+
+
+def test_a_figure_from_before_the_repair_is_still_in_doubt(chat):
+    blocks = f"{LOSS}flats.n.mean()", f"{REPAIR}flats.n.sum()"
+    assert "were not numbers" in chat.run(*blocks, answer="It is 80.").warnings[0]
+
+
+def test_a_later_question_can_rest_on_a_loss(chat):
+    chat.run(f"{LOSS}flats.n.mean()")
+    assert chat.ask(fenced("flats.year.max()"), "Done.").warnings == []
+    assert "were not numbers" in chat.ask(fenced("flats.n.max()"), "Done.").warnings[0]
+
+
+def test_an_answer_may_repeat_what_the_model_was_told(chat):
+    code = "orders.merge(pd.DataFrame({'shop': ['s0']})).amount.sum()"
+    (warning,) = chat.run(code, answer="It is 120, but 1,440 rows had no match.").warnings
+    assert warning.startswith("A merge")
+
+
+def test_a_tie_is_no_fault_once_the_answer_names_all(chat):
+    code = "counts = flats.area.value_counts()\nprint(counts, counts.idxmax())"
+    assert chat.run(code, answer="North.").warnings
+    assert not chat.run(code, answer="North and South.").warnings
+
+
+@pytest.mark.parametrize("raw", RAW_READS, ids=["duckdb", "csv", "options", "javascript"])
+def test_code_that_opens_a_file_with_its_total_is_sent_back_to_the_table(sales, raw):
+    repaired = sales.ask(raw, fenced("print(df.Sales.sum())"), "It is 420.")
+    assert "840" in sales.heard[1]
+    assert "such as 'Total 420'. Use `df`" in sales.heard[1]
+    assert (repaired.steps[-1].stdout, repaired.warnings) == ("420\n", [])
+    (warning,) = sales.ask(raw.replace("\n```", "\n0\n```"), "It is 840.").warnings
+    assert warning.startswith("The code opened sales.csv itself")
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "import duckdb\nduckdb.sql('select sum(Sales) from df').fetchall()",
+        "import duckdb\nduckdb.sql(\"select sum(Sales) from 'sales.csv' where Region <> 'Total'\")",
+        "pd.read_csv('sales.csv', comment='T').Sales.sum()",
+        "pd.read_csv('sales.csv').Sales.sum()",
+    ],
+)
+def test_code_that_leaves_the_total_out_is_not(sales, code):
+    result = sales.ask(fenced(code), "It is 420.")
+    assert (result.warnings, result.files) == ([], [])
+
+
+def test_the_account_says_what_became_of_the_rows(sales):
+    rows = b"".join(b"%d,s%d,%s,x\n" % (n, n % 4, b"2" if n % 10 else b"") for n in range(1000))
+    sales.conversation.attach(("orders.csv", b"id,shop,amount,note\n" + rows))
+    result = sales.ask(fenced("df_orders[df_orders.shop == 's0'].amount.mean()"), "It is 2.")
+    assert result.account.summary == (
+        "Used shop, amount from orders.csv: 1,000 rows in, 800 left out."
+    )
+    assert result.account.details == [
+        "orders.csv: A filter kept 250 of 1,000 rows.",
+        "orders.csv: Blanks in amount were skipped: 50 of 250 rows.",
+    ]
+    whole = sales.ask(fenced("df.iloc[:, 1].max()"), "It is 200.").account
+    assert whole.summary == "Used Sales from sales.csv: 3 rows in, none left out."
+    assert sales.ask(fenced("6 * 7"), "It is 42.").account is None
+
+
+def test_watching_can_be_turned_off_and_changes_no_result(chat):
+    blocks = [f"flats, orders, shops = tables()\n{code}" for code, _, _ in CASES]
+    unwatched = Chat(watch_data=False)
+    with unwatched.conversation:
+        unwatched.conversation.execute(TABLES)
+        result = unwatched.run(CASES[0][0])
+        assert (result.warnings, result.account) == ([], None)
+        for block in blocks:
+            one, other = (each.conversation.execute(block) for each in (chat, unwatched))
+            assert (one.value, one.stderr) == (other.value, other.stderr)
