@@ -78,10 +78,15 @@ def _cells(scores: list[Score]) -> list[str]:
 
 
 def _summary(totals: Totals) -> str:
-    wrong = [score for score in totals.scores if not score.right]
-    flagged = sum(bool(score.warnings) or score.stop_reason != "answered" for score in wrong)
-    return f"{totals.model} got {totals.right} of {totals.tasks} right." + (
-        f" Of the {len(wrong)} wrong, {flagged} had a warning or no answer." if wrong else ""
+    right, wrong = totals.right, totals.tasks - totals.right
+    shares = [
+        (wrong, "wrong", totals.wrong_warned, "a warning or no answer"),
+        (right, "right", totals.right_warned, "a warning"),
+    ]
+    return f"{totals.model} got {right} of {totals.tasks} right." + "".join(
+        f" Of the {count} {verdict}, {warned} had {what} ({warned / count:.0%})."
+        for count, verdict, warned, what in shares
+        if count
     )
 
 

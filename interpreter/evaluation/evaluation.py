@@ -36,6 +36,9 @@ class Totals(Record):
     tasks: int
     interval: tuple[float, float]
     """The accuracy's 95% interval."""
+    wrong_warned: int
+    """How many of the wrong answers carried a warning, or were no answer at all."""
+    right_warned: int
     input_tokens: int
     output_tokens: int
     seconds: float
@@ -117,6 +120,8 @@ class Evaluation:
             right=right,
             tasks=len(scores),
             interval=wilson_interval(right, len(scores)),
+            wrong_warned=sum(score.is_warned for score in scores if not score.right),
+            right_warned=sum(score.is_warned for score in scores if score.right),
             input_tokens=sum(score.input_tokens for score in scores),
             output_tokens=sum(score.output_tokens for score in scores),
             seconds=sum(score.seconds for score in scores),

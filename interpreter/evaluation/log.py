@@ -37,6 +37,10 @@ class Score(Record):
     model_seconds: float = 0.0
     sandbox_seconds: float = 0.0
 
+    @property
+    def is_warned(self) -> bool:
+        return bool(self.warnings) or self.stop_reason != "answered"
+
 
 class Log:
     """Keeps each score as it comes, a line of JSON each, so that a long run can be resumed."""

@@ -43,8 +43,8 @@ def note(step: Step, outcome: Outcome, is_lost: bool) -> None:
 
 def observations_in(outcome: Outcome) -> Observations:
     try:
-        seen = Observations.model_validate_json(outcome.json["observations"])
-    except ValidationError:  # only Python's kernel sends any
+        seen = Observations.model_validate_json(outcome.json["observations"] or b"{}")
+    except ValidationError:
         seen = Observations()
     ending = outcome.ending
     opened = [name for name in ending.opened if name not in ending.read_as_attached]

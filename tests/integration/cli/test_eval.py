@@ -33,11 +33,15 @@ def test_it_scores_resumes_after_a_fault_and_restarts(ollama, tmp_path):
     resumed = command("eval", "--limit", 2)
     assert (resumed.returncode, "Done earlier: 1;" in resumed.stderr) == (0, True)
     assert "2/2 follow-up-1: wrong (expected 29,739.4)" in resumed.stderr
-    assert "scripted:7b got 1 of 2 right. Of the 1 wrong, 1 had a warning" in resumed.stdout
+    assert (
+        "scripted:7b got 1 of 2 right. Of the 1 wrong, 1 had a warning or no answer (100%). "
+        "Of the 1 right, 0 had a warning (0%)."
+    ) in resumed.stdout
 
     report = json.loads(command("eval", "--limit", 2, "--json").stdout)
     assert [score["right"] for score in report["scores"]] == [True, False]
     assert (report["right"], report["tasks"], report["output_tokens"] > 0) == (1, 2, True)
+    assert (report["wrong_warned"], report["right_warned"]) == (1, 0)
 
     ollama.say(BEST_REGION, "West.")
     assert "got 0 of 1 right" in command("eval", "--limit", 1, "--restart").stdout

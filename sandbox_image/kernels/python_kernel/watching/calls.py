@@ -23,11 +23,12 @@ Check = Callable[["Call"], Steps]
 
 _TOOL = 4  # the others are reserved for debuggers and profilers
 # So that a loop over rows is not slowed down.
-_MOST_CALLS_FROM_A_PLACE, _MOST_CALLS = 30, 5000
+_MOST_CALLS_FROM_A_PLACE, _MOST_CALLS = 30, 2000
 _DECORATORS = ("wrapper", "new_method", "stand_in")
 _monitoring: Any = vars(sys)["monitoring"]  # it is newer than the Python that checks our types
 _monitoring.use_tool_id(_TOOL, "watching")
-_checks: dict[CodeType, list[tuple[Check, bool]]] = {}
+_checks: dict[int, list[tuple[Check, bool]]] = {}
+"""By the identity of a function's code, since its hash is slow."""
 
 
 class Call:
@@ -71,7 +72,7 @@ def watch(*functions: Any, indirectly: bool = False) -> Callable[[Check], Check]
     def register(check: Check) -> Check:
         for function in functions:
             code = inspect.unwrap(getattr(function, "fget", function)).__code__
-            _checks.setdefault(code, []).append((check, indirectly))
+            _checks.setdefault(id(code), []).append((check, indirectly))
             _switch(code, on=True)
         return check
 
@@ -100,14 +101,14 @@ class _Monitor:
     def start(self, code: CodeType, _offset: int) -> None:
         if threading.get_ident() != self._thread:
             return
-        if self._is_past(_MOST_CALLS, code):
+        if self._is_past(_MOST_CALLS, id(code)):
             self.switched_off.append(code)
             _switch(code, on=False)
         caller, is_direct = _caller_of(frame := sys._getframe(1))
-        checks = [check for check, indirectly in _checks[code] if is_direct or indirectly]
+        checks = [check for check, indirectly in _checks[id(code)] if is_direct or indirectly]
         if not (caller and checks):
             return
-        if self._is_past(_MOST_CALLS_FROM_A_PLACE, (code, caller.f_code, caller.f_lasti)):
+        if self._is_past(_MOST_CALLS_FROM_A_PLACE, (id(code), id(caller.f_code), caller.f_lasti)):
             return
         if self._open:  # a call that raised has left its data here
             self._open = {at: self._open[at] for at in _frames_above(frame) if at in self._open}

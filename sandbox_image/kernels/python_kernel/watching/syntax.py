@@ -10,7 +10,8 @@ from types import CodeType, FrameType
 class Syntax:
     def __init__(self, tree: ast.Module, filename: str) -> None:
         self.tree, self._filename = tree, filename
-        self._ends_in: dict[CodeType, list[tuple[int, int]]] = {}
+        self._ends_in: dict[int, tuple[CodeType, list[tuple[int, int]]]] = {}
+        """By the code's identity, since its hash takes as long as the code is."""
 
     def statement_of(self, frame: FrameType) -> int:
         """The place of the top-level statement that led to this frame."""
@@ -53,10 +54,10 @@ class Syntax:
                 last_line = node.lineno
 
     def _end_of(self, frame: FrameType) -> tuple[int, int]:
-        if (code := frame.f_code) not in self._ends_in:
-            places = code.co_positions()
-            self._ends_in[code] = [(line or 0, column or 0) for _, line, _, column in places]
-        return self._ends_in[code][frame.f_lasti // 2]
+        if id(code := frame.f_code) not in self._ends_in:
+            ends = [(line or 0, column or 0) for _, line, _, column in code.co_positions()]
+            self._ends_in[id(code)] = code, ends
+        return self._ends_in[id(code)][1][frame.f_lasti // 2]
 
     @cached_property
     def _starts(self) -> list[tuple[int, int]]:

@@ -27,15 +27,16 @@ class Watcher:
             yield
 
     def take_report(self) -> str | None:
-        """In JSON. None if the last block was not watched."""
+        """In JSON. None if nothing was noticed."""
         seen, self._seen = self._seen, None
         if not seen:
             return None
         for check in self._last_checks:
             with contextlib.suppress(Exception):
                 check(seen)
+        report = seen.report()
         # A value may hold half a character, which the host would refuse as an escape.
-        return json.dumps(seen.report(), ensure_ascii=False)
+        return json.dumps(report, ensure_ascii=False) if any(report.values()) else None
 
 
 watcher = Watcher()
