@@ -30,6 +30,7 @@ class Case(NamedTuple):
     def is_flagged(self) -> bool:
         sources, isolation = Sources(), Isolation(ok=True, checks=[])
         sources.add_words(self.question)
+        sources.add_code(self.code)
         done = {"status": "ok", "stdout": self.output, "seconds": 0, "isolation": isolation}
         sources.add_step(Execution.model_validate({"code": "", "language": "python", **done}))
         return bool(sources.untraced(self.answer, self.code, years_count=True))

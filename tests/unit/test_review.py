@@ -93,6 +93,22 @@ def test_a_follow_up_cannot_pick_a_value_without_code(earlier_output, prompt, an
     assert [text.partition(":")[0] for text in found] == [f"Check {guess}"] * bool(guess)
 
 
+@pytest.mark.parametrize(
+    ("code", "is_warned"),
+    [
+        ("print(len(df[df.amount > 650]))", False),
+        ("n = len(df)\nleast = 650\nprint((df.amount > least).sum())", False),
+        ("def big(x):\n    return x > 650\nprint(df.amount.map(big).sum())", False),
+        ("print(len(df))\ntotal = 650", True),
+        ("print(len(df))\nnorth = 650\nprint(north + 1)", True),
+        ("import matplotlib.pyplot as plt\nprint(len(df))\nplt.bar(['north'], [650])", True),
+    ],
+)
+def test_a_constant_backs_an_answer_about_data_only_if_it_met_the_data(code, is_warned):
+    found = warnings("2, at 650.", SALES, question("Large amounts?", step(code, "2")))
+    assert ["Check 650" in text for text in found] == [True] * is_warned
+
+
 def test_a_year_in_small_talk_is_no_claim_about_data():
     assert warnings("In 1991.", question("When did Python appear?")) == []
 

@@ -1,6 +1,7 @@
 from decimal import Decimal
 
 import pytest
+from babel.numbers import format_compact_decimal, format_decimal
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -8,10 +9,16 @@ from interpreter import Execution, Isolation
 from interpreter.agent.checks.tracing import Sources
 from tests.unit.turns import statements
 
+LOCALES = (
+    "ar bg cs da de el en en_IN es fa fi fr he hi hr hu id it ja ko nb nl pl pt pt_PT ro ru sk sv "
+    "th tr uk vi zh zh_Hant"
+)
+
 
 def untraced(answer, output, said="", code=""):
     sources, isolation = Sources(), Isolation(ok=True, checks=[])
     sources.add_words(said)
+    sources.add_code(code)
     sources.add_step(
         Execution(
             code=code, language="python", status="ok", stdout=output, seconds=0, isolation=isolation
@@ -74,13 +81,83 @@ def test_a_figure_that_is_not_in_the_output_is_found(output, answer, figure):
     assert untraced(answer, output) == [figure]
 
 
+@pytest.mark.parametrize(
+    ("output", "right", "wrong"),
+    [
+        ("2345678.9", "aproximadamente 2.300.000", "aproximadamente 2.400.000"),
+        ("2045678.9", "rund 2.000.000", "rund 2.100.000"),
+        ("2345678.9", "2,346,000", "2,000,000"),
+        ("298.4", "unos 300", "unos 310"),
+        ("318.2 118", "320", "120"),
+        ("2019", "2,000", "2020"),
+        ("1250000000", "$1.25B", "$1.25T"),
+        ("2345678.9", "2,3 Mio. €", "2,3 Mrd. €"),
+        ("2345678900", "2,3 mil millones", "2,3 millones"),
+        ("2345678.9", "2.3 millones", "2.3 regiones"),
+        ("234567890", "2億3456万7890円", "2億3465万7890円"),
+        ("120000000", "1억 2천만 원", "1억 3천만 원"),
+        ("230000", "2 lakh 30 thousand", "2 lakh 40 thousand"),
+        ("4.966e-19", "4.97 × 10⁻¹⁹ J", "4.97 × 10⁻¹⁸ J"),
+        ("4.966e-19", r"4,97 \cdot 10^{-19}", r"4,79 \cdot 10^{-19}"),
+        ("4.966e-19", "4.97·10^(−19)", "4.97·10^(19)"),
+        ("6.022e+23", "6.02 x 10<sup>23</sup>", "6.02 x 10<sup>22</sup>"),
+        ("1e-06", "10⁻⁶", "10⁻⁵"),
+        ("1234567.891", "1’234’567.89", "1’234’576.89"),
+        ("1234567.891", "1\u2009234\u2009568", "1\u2009234\u2009586"),
+        ("1234.5", "١٬٢٣٤٫٥", "١٬٢٤٣٫٥"),
+        ("0.457", "４５．７％", "４７．５％"),
+        ("0.457", "45,7\u00a0%", "47,5\u00a0%"),
+    ],
+)
+def test_a_figure_may_be_rounded_scaled_or_foreign_but_not_wrong(output, right, wrong):
+    assert (untraced(right, output), len(untraced(wrong, output))) == ([], 1)
+
+
+@pytest.mark.parametrize("locale", LOCALES.split())
+def test_a_figure_is_traced_as_unicode_writes_it_in_each_locale(locale):
+    for value in (23_456, 2_345_678, 345_678_912, 2_345_678_912):
+        forms = [
+            format_decimal(value + 0.5, locale=locale, numbering_system="default"),
+            format_compact_decimal(value, format_type="long", locale=locale, fraction_digits=1),
+        ]
+        for written in forms:
+            assert untraced(written, str(value + 0.5)) == [], written
+            assert untraced(written, str(value * 10)), written
+
+
+@pytest.mark.parametrize(
+    ("code", "right", "wrong"),
+    [
+        ("print(t.interval(0.95, 9))", "95% confidence", "90% confidence"),
+        ("print(mean - 1.96 * se)", "95% confidence", "99% confidence"),
+        ("print(fit.conf_int(alpha=0.01))", "99% confidence", "95% confidence"),
+        ("from scipy import stats\nprint(test(a, b))", "p < 0.001, at 95%", "p = 0.001"),
+        ("h = 6.62607015e-34\nprint(h * f)", "h is 6.626 × 10⁻³⁴", "h is 6.662 × 10⁻³⁴"),
+        ("print(net * 1.19)", "with 19% tax", "with 19 items"),
+        ("n = 100_000\nhits = 785\nprint(run(n))", "100,000 trials", "785 hits"),
+        ("print(d.query('age > 65'))\nplt.title('All 333')", "those over 65", "all 333"),
+        ("print(f'{d.quantile(0.75):12.2f}')", "at 75%", "at 12"),
+        ("x = f(25)\nassert x == 333", "for 25", "it is 333"),
+        ("if f(25):\n    print(42)", "for 25", "it is 42"),
+        ("const n = 250; const x = 42; console.log(f(n))", "for 250", "it is 42"),
+    ],
+)
+def test_a_constant_counts_if_the_code_calculates_with_it(code, right, wrong):
+    assert (untraced(right, "", code=code), len(untraced(wrong, "", code=code))) == ([], 1)
+
+
+def test_the_users_figures_may_be_written_another_way():
+    said = "Vendimos 1,5 millones y 50k más."
+    assert untraced("1.500.000 y 50.000, no 15.000.000", "", said) == ["15.000.000"]
+
+
 def test_what_the_user_said_counts():
     said = "Amounts are in cents. What is 17% of a dozen, in 2024?"
     assert untraced("17% of 12 in 2024 is $123.45", "12345", said) == []
     assert untraced("$123.45", "12345") == ["123.45"]
 
 
-def test_of_the_code_only_small_settings_count():
+def test_a_result_that_was_typed_into_the_code_does_not_count():
     code = "\n".join(each.text for each in statements("total = 333  # 7 rows\nprint(df.head(5))"))
     assert untraced("The top 5 of 7 make 333.", "", code=code) == [
         "7",
@@ -97,7 +174,7 @@ def test_any_rounding_is_traced_and_a_slip_in_its_last_digit_is_not(value, place
         assert untraced(f"It is {shown + Decimal(2).scaleb(-places):{separator}f}.", str(value))
 
 
-@given(st.text("0123456789.,-e% kM^x{}\n١", max_size=60))
+@given(st.text("0123456789.,-e% kM^x{}\n١万⁻²B", max_size=60))
 def test_any_text_can_be_checked(text):
     assert set(untraced(text, "")) >= set(untraced(text, text))
 

@@ -142,8 +142,7 @@ class Evidence:
 
     def _add_users_words(self, text: str) -> None:
         self._sources.add_words(text)
-        in_thousands = [figure.unscaled for figure in figures_in(text) if figure.unscaled]
-        self._users_words.add_words(" ".join([text, *map(str, in_thousands)]))
+        self._users_words.add_words(text)
 
     def _add_attachment(self, attachment: Attachment) -> None:
         self._lineage.add_attachment(attachment)
@@ -161,6 +160,7 @@ class Evidence:
     def _add_step(self, step: Step) -> None:
         """Of a block that the model was not told of, only the variables count."""
         statements = step.statements or []
+        holders = self._lineage.holders
         uses_files = self._lineage.add_block(statements, self._has_users_data(statements))
         self._used_since_attached |= uses_files
         if not (done := step.execution):
@@ -171,6 +171,9 @@ class Evidence:
             self._output += f"{done.stdout}\n{done.value or ''}\n"
             self._has_run_code = True
             self._question_used_files |= uses_files
+            is_about_data = self._question_used_files or self._asks_about_values
+            data = holders | self._lineage.holders if is_about_data else None
+            self._sources.add_code(self._code[-1], data)
 
     def _guessed_names(self, answer: str) -> list[str]:
         if not self._question_used_files:

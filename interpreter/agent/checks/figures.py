@@ -1,6 +1,7 @@
 """Reads the numbers in a text, however they are written, and how exact each claims to be."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from decimal import Decimal
 from typing import NamedTuple
@@ -33,24 +34,30 @@ _IN_WORDS = {
     "quarter": 4,
     "dozen": 12,
 }
+_EXPONENT = r"""
+    (?:\^|\*\*)(?:[{(][-−+]?[0-9]{1,3}[})]|[-−+]?[0-9]{1,3}(?![0-9]|\.[0-9]))
+    | [⁻⁺]?[⁰¹²³⁴-⁹]{1,3} | <sup>[-−+]?[0-9]{1,3}</sup>
+"""
+_FOREIGN_SIGN = re.compile(r"[^\D0-9]|[٫٬٪．％]")
+_SIGNS = dict(zip("٫٬٪．％", ".,%.%", strict=True))
 # Each repeat is possessive or bounded, so that no text makes the search slow.
 _FIGURE = re.compile(
     r"""
     (?P<minus>(?<![\w)%.-])[-−][$€£¥]?)?
     (?<![0-9A-Za-z_])(?<![0-9][.,])
-    (?P<digits>
-        [0-9]{1,3}(?:(?:[\ \u00a0\u202f'’_]|\\,|\{,\})[0-9]{3}(?![0-9])){1,6}(?:[.,][0-9]++)?
+    (?:(?=10(?:\^|[⁻⁰¹²³⁴-⁹]))10(?P<bare>EXPONENT)|(?P<digits>
+        [0-9]{1,3}(?:(?:[\ \u00a0\u2009\u202f'’_]|\\,|\{,\})[0-9]{3}(?![0-9])){1,6}(?:[.,][0-9]++)?
         | [0-9]++(?:[.,][0-9]++)*+
         | (?<![.)])\.[0-9]++
     )
-    (?:[eE](?P<power>[-+]?[0-9]{1,3})\b
-        | \ ?(?:[x×*]|\\times)\ ?10\^\{?(?P<tens>-?[0-9]{1,3})\}?)?
-    (?:(?P<percent>\ ?\\?%|\ per\ ?cent)
+    (?:[eE](?P<power>[-−+]?[0-9]{1,3})\b
+        | \s?(?:[x×*·⋅]|\\times|\\cdot)\s?10(?P<tens>EXPONENT))?)
+    (?:(?P<percent>[\ \u00a0\u202f]?\\?%|\ per\ ?cent)
         | \ ?(?P<scale>thousand|[mb]illion|trillion|bn|(?<!\ )[kKM])\b)?
-    """,
+    """.replace("EXPONENT", _EXPONENT),
     re.VERBOSE,
 )
-_GAP = re.compile(r"[ \u00a0\u202f'’_]|\\,|\{,\}")
+_GAP = re.compile(r"[ \u00a0\u2009\u202f'’_]|\\,|\{,\}")
 _WITH_A_POINT = re.compile(r"(?:[1-9]\d{0,2}(?:,\d{2,3})*,\d{3}|\d*)(?:\.\d+)?")
 _WITH_A_COMMA = re.compile(r"(?:[1-9]\d{0,2}(?:\.\d{3})+|\d+)(?:,\d+)?")
 
@@ -61,29 +68,29 @@ class Figure(NamedTuple):
     end: int
     readings: tuple[Decimal, ...]
     """The likeliest first, since 1,234 has two. Each keeps the place of its last digit."""
-    unscaled: Decimal | None
-    """The 1.5 of "1.5 million"."""
+    unscaled: tuple[Decimal, ...]
+    """The readings of the 1.5 in "1.5 million"."""
     is_percentage: bool
     parts: tuple[Decimal, ...]
     """What it would be as a list, which "5,120" is in a CSV file and "5 120" in a table."""
 
 
 def figures_in(text: str) -> Iterator[Figure]:
-    for found in _FIGURE.finditer(text):
-        digits = found["digits"]
+    for found in _FIGURE.finditer(_FOREIGN_SIGN.sub(_in_ascii, text)):
+        digits = found["digits"] or "1"
         if len(digits) > _MOST_DIGITS:
             digits = digits[:_MOST_DIGITS].rstrip(".,")
-        power = int(found["power"] or found["tens"] or 0)
+        power = _exponent(found["power"] or found["tens"] or found["bare"] or "0")
         power += _SCALES.get((found["scale"] or "").lower(), 0)
         sign, spellings = "-" if found["minus"] else "", _spellings(digits)
         yield Figure(
-            text=found[0],
+            text=text[found.start() : found.end()],
             start=found.start(),
             end=found.end(),
             readings=tuple(Decimal(f"{sign}{each}e{power}") for each in spellings),
-            unscaled=Decimal(spellings[0]) if found["scale"] and spellings else None,
+            unscaled=tuple(map(Decimal, spellings)) if found["scale"] else (),
             is_percentage=bool(found["percent"]),
-            parts=_parts(digits),
+            parts=(Decimal(10), Decimal(power)) if found["bare"] else _parts(digits),
         )
 
 
@@ -99,6 +106,15 @@ def rounds_to(value: Decimal, shown: Decimal) -> bool:
     is_cut = step < 1 and len(shown.as_tuple().digits) >= 3 and 0 <= excess < step
     is_noise = step < 1 and abs(excess) <= abs(shown) * _PRECISION_OF_A_FLOAT
     return (value < 0) == (shown < 0) and (abs(excess) <= step / 2 or is_cut or is_noise)
+
+
+def _in_ascii(sign: re.Match[str]) -> str:
+    return _SIGNS.get(sign[0]) or str(unicodedata.decimal(sign[0]))
+
+
+def _exponent(written: str) -> int:
+    plain = unicodedata.normalize("NFKC", written).replace("−", "-")
+    return int(re.sub("[^-0-9]", "", plain))
 
 
 def _spellings(digits: str) -> list[str]:

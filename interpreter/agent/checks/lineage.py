@@ -21,6 +21,10 @@ class Lineage:
         """The names whose values come from the attachments."""
         self._libraries = {"pd", "console"}
 
+    @property
+    def holders(self) -> set[str]:
+        return self._holders - self._libraries
+
     def add_attachment(self, attachment: Attachment) -> None:
         self.attachments[attachment.name] = attachment
         self._holders.update(name for table in attachment.tables for name in table.variables)
