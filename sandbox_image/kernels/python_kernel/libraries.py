@@ -5,7 +5,7 @@ from typing import Any
 
 import wrapt
 
-from . import fonts, temp_files
+from . import dollars, fonts, temp_files
 from .display import Display
 from .formulas import formulas
 from .printing import printing
@@ -30,6 +30,7 @@ def adapt_when_imported(display: Display) -> None:
         ("tempfile", temp_files.watch),
         ("matplotlib", fonts.provide_cache),
         ("matplotlib.font_manager", fonts.add_fallbacks),
+        ("matplotlib.text", dollars.watch_text),
         ("matplotlib.figure", display.figures.watch_figures),
         ("matplotlib.pyplot", display.figures.watch_pyplot),
         ("matplotlib.animation", display.figures.watch_animations),

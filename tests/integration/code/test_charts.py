@@ -208,3 +208,14 @@ def test_a_chart_comes_back_from_an_attached_script_in_a_cold_sandbox(engine):
     script = "plot.py", b"import matplotlib.pyplot as plt; plt.bar(0, 1)"
     with interpreter.Conversation(fresh=True) as chat:
         assert len(pictures(chat.execute("exec(open('plot.py').read())", files=script))) == 1
+
+
+def test_dollar_signs_are_drawn_as_written_beside_formulas(shared):
+    done = shared.execute(
+        "plt.bar(['$', '$$'], [120, 3400], log=True); plt.ylabel('$x^2$')\n"
+        "plt.title('Sales rose from $120 to $340'); plt.rcParams['svg.fonttype'] = 'none'\n"
+        "plt.savefig('money.svg'); plt.rcdefaults()"
+    )
+    (drawing,) = (file.data.decode() for file in done.files if file.name == "money.svg")
+    assert (">Sales rose from $120 to $340<" in drawing, ">$$<" in drawing) == (True, True)
+    assert (">$x^2$<" in drawing, ">$\\mathdefault" in drawing) == (False, False)
