@@ -25,14 +25,27 @@ _TEXT = ("str", "string", "object", "category")
 Detail = Literal["values", "columns", "names"]
 
 
-def notices(attachment: Attachment) -> Iterator[NoticeEvent]:
+def notices(attachment: Attachment, for_a_question: bool = False) -> Iterator[NoticeEvent]:
+    """An answer gets its own warnings later. None can show that it needed an unreadable file."""
     name, size = attachment.name, readable_size(attachment.size)
     tables = ", ".join(f"{table.variable} ({_shape(table)})" for table in attachment.tables)
     plain = [note for note in attachment.notes if note not in attachment.warnings]
     loaded = f" as {tables}" if tables else ""
     yield NoticeEvent(text=" ".join([f"Attached {name} ({size}){loaded}.", *plain]))
-    for warning in attachment.warnings:
-        yield NoticeEvent(kind="warning", text=f"{name}: {warning}")
+    for text in attachment.warnings:
+        if for_a_question and attachment.is_readable:
+            yield NoticeEvent(text=f"{name}: {text}")
+        else:
+            yield NoticeEvent(kind="warning", text=warning(attachment, text))
+
+
+def warning(attachment: Attachment, text: str) -> str:
+    """One of the card's, as it is said away from the card."""
+    if any(doubt.text == text for doubt in attachment.doubts):
+        text += " You can choose another reading on the file's card, or with `read_as`."
+    elif attachment.is_readable:  # otherwise it names its own remedy
+        text += " Check that the code allows for this, or attach a corrected file."
+    return f"{attachment.name}: {text}"
 
 
 def for_model(attachment: Attachment, detail: Detail = "values", scale: int = 1) -> str:

@@ -96,7 +96,8 @@ def fit(entries: Sequence[Entry], limit: int) -> Prompt:
 
 def warning_about(cuts: Counter[Cut]) -> str | None:
     lost = ", ".join(what for cut, what in _WHAT_IS_LOST.items() if cut in cuts)
-    return f"The model's context window is full. Dropped from its prompt: {lost}." if lost else None
+    said = f"The model's context window is full. Dropped from its prompt: {lost}."
+    return f"{said} Repeat what it still needs, or start a new conversation." if lost else None
 
 
 def check_room(entries: Sequence[Entry], limit: int) -> None:

@@ -71,6 +71,11 @@ def on_unrun(has_tool: bool) -> str:
     return f"Only Python and JavaScript can be run. {_SEND[False]} Or repeat it, if I asked for it."
 
 
+def on_claimed_output(has_tool: bool) -> str:
+    unless = "But if I asked only to see it, give no output."
+    return f"That code has not been run, so its output is not known. {_SEND[has_tool]} {unless}"
+
+
 def on_step(steps: list[Step], attachments: list[Attachment], room: int) -> str:
     step = steps[-1]
     if step.status != "ok":

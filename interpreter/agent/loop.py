@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from interpreter.agent import feedback
-from interpreter.agent.checks import data
+from interpreter.agent.checks import data, relevance
 from interpreter.agent.checks.evidence import Doubts
 from interpreter.agent.checks.review import Review
 from interpreter.agent.deadline import Deadline
@@ -105,7 +105,7 @@ class Question:
         except ModelError as error:
             if not self._doubted:
                 raise
-            yield self._warn(f"The answer could not be corrected. {error}")
+            yield self._warn(f"The answer could not be corrected, so ask again. {error}")
             ending = Ending("incomplete")
         if ending.is_at_a_limit:
             self._forget_an_unrun_program()
@@ -121,6 +121,7 @@ class Question:
         turns = self.transcript.up_to(self.turn)
         basis = data.check(turns, ending.reply.claims if ending.reply else None)
         warnings = [ending.warning, *(doubts.warnings if doubts else ()), *basis.warnings]
+        warnings += relevance.of_answer(turns) if ending.reply else []
         yield from map(self._warn, filter(None, warnings))
         result = result_of(self.turn, ending, self._executions, self._usages, basis.account)
         yield self._record(DoneEvent(result=result))
@@ -138,7 +139,7 @@ class Question:
         try:
             reply = yield from self._ask(deadline, is_urgent=True)
         except ModelError as error:
-            yield self._warn(f"The model could not sum up. {error}")
+            yield self._warn(f"The model could not sum up, so ask it to go on. {error}")
             return ending
         if self.cancel.is_set():
             return Ending("cancelled")

@@ -152,6 +152,8 @@ class TableCard(Record):
     sample: list[list[JsonValue]]
     """The first rows."""
     is_in_doubt: bool = False
+    warnings: dict[str, list[str]] = {}
+    """The file's warnings about this table, each with its columns unless it is about all."""
     raw: list[list[str]] = []
     """If it is in doubt, the first cells as the file has them."""
     categories: dict[str, list[str]] = {}

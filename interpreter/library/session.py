@@ -41,7 +41,7 @@ class Session:
         settings = self.settings if run_code is None else self.settings.changed(run_code=run_code)
         prompter = Prompter(model, settings, transcript, self._cuts_warned_of)
         prompter.check_room(turn)
-        yield from transcript.recording(turn, self._get_ready(uploads, cancel))
+        yield from transcript.recording(turn, self._get_ready(uploads, cancel, for_a_question=True))
         if uploads:
             prompter.check_room(turn)
         transcript.add(turn)
@@ -84,14 +84,16 @@ class Session:
                     with transcript.changing(turn):
                         step.statements, step.completed = found.statements, found.completed
 
-    def _get_ready(self, uploads: Sequence[Upload], cancel: threading.Event) -> Events:
+    def _get_ready(
+        self, uploads: Sequence[Upload], cancel: threading.Event, for_a_question: bool = False
+    ) -> Events:
         if not uploads:
             yield from self.workspace.prepare(cancel)
             self.outline_old_steps(self.transcript, cancel)
             yield from self._check_old_readings(cancel)
         for upload in uploads:
             yield from self.attach(turn := Turn(kind="file"), upload, cancel)
-            yield from cards.notices(turn.card) if turn.card else ()
+            yield from cards.notices(turn.card, for_a_question) if turn.card else ()
 
     def _check_old_readings(self, cancel: threading.Event) -> Events:
         """Once for each. The chat keeps its figures, and the card offers today's reading."""
@@ -104,5 +106,4 @@ class Session:
                 turn.has_an_old_reading = False
                 turn.card = card.with_doubt(doubt) if doubt else card
             if doubt:
-                text = f"{card.name}: {doubt.text} You can choose on the file's card."
-                yield NoticeEvent(kind="warning", text=text)
+                yield NoticeEvent(kind="warning", text=cards.warning(turn.card, doubt.text))

@@ -91,7 +91,7 @@ class Server(ABC):
             place = host + ("" if self.address.startswith("https:") else ", unencrypted")
         return self.without_key(
             "Your questions, samples of your files and the code's output leave this machine: "
-            f"they go to {place}."
+            f"they go to {place}. To keep them here, use a model on this machine."
         )
 
     @property

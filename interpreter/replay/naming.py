@@ -70,6 +70,10 @@ def with_old_variables(old: NeededFile, reading: Reading, taken: set[str]) -> At
     tables += [
         named(each, free(each.variable), None) for each in card.tables if each.variable not in names
     ]
+    tables = [
+        each.model_copy(update={"warnings": {said(k): v for k, v in each.warnings.items()}})
+        for each in tables
+    ]
     doubts = [each.model_copy(update={"text": said(each.text)}) for each in card.doubts]
     texts = {"notes": [*map(said, card.notes)], "warnings": [*map(said, card.warnings)]}
     return card.model_copy(update={"tables": tables, "doubts": doubts, **texts})

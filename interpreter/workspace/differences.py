@@ -27,8 +27,8 @@ class Differences:
         for verdict, saying in _SAYINGS.items():
             names = {n for (_, n), each in self._verdicts.items() if each == verdict}
             if names := set(filter(is_a_variable, names)):
-                remedy = "" if verdict == "gone" else f" {_REMEDY}"
-                found.append(saying.format(quoted(sorted(names))) + remedy)
+                remedy = "Make them again if you need them." if verdict == "gone" else _REMEDY
+                found.append(f"{saying.format(quoted(sorted(names)))} {remedy}")
         return found
 
     def compare(self, step: Step, now: Effects, went_otherwise: bool) -> None:

@@ -36,6 +36,12 @@ _HIDDEN = "hidden files stay in the sandbox"
 _TOO_MANY = f"a block may hand back {MOST_FILES_OUT:,} files, so zip them"
 _TOO_LARGE = "it is larger than the sandbox's memory"
 _UNREADABLE = "it could not be read"
+_REMEDIES = {
+    _NOT_PLAIN: " Save it as an ordinary file, under a simple name.",
+    _HIDDEN: " Rename it if you want it.",
+    _TOO_LARGE: " Make it smaller, or raise `memory`.",
+    _UNREADABLE: " Save it again.",
+}
 
 
 class Outputs:
@@ -74,7 +80,7 @@ class Outputs:
 
     def complaints(self) -> list[str]:
         said = [
-            f"Not handed back, since {why}: {quoted(names)}."
+            f"Not handed back, since {why}: {quoted(names)}.{_REMEDIES.get(why, '')}"
             for why, names in self._left_out.items()
         ]
         if self._unlisted:

@@ -78,7 +78,8 @@ class Restoration:
         missing = folder.set_to(contents_after(entries))
         self._journal.temp_files.clear()
         if missing and not self._cancel.is_set():
-            self._failures.append(f"These files could not be restored: {quoted(missing)}.")
+            said = f"These files could not be restored: {quoted(missing)}."
+            self._failures.append(f"{said} Attach or make them again if you need them.")
             self._journal.add(Entry(None, dict.fromkeys(missing)))
 
     def _act(self, action: Action, entries: list[Entry], sandbox: Sandbox, folder: Folder) -> None:
@@ -144,7 +145,8 @@ class Restoration:
         done, is_ruined = outcome.execution, bool(outcome.ending.lost or not sandbox.alive)
         if is_ruined or done.status not in ("ok", "error" if entry.status == "error" else "ok"):
             why = error_line(done) or "it ended its process"
-            self._failures.append(f"{entry.label!r} could not be run again: {why}")
+            said = f"{entry.label!r} could not be run again: {why.removesuffix('.')}."
+            self._failures.append(f"{said} Redo that step if you need what it made.")
         if is_ruined:
             if step and step.effects:
                 gone = Effects(changed=dict.fromkeys(step.effects.changed, ""))

@@ -224,10 +224,11 @@ def _is_sure(use: StandInUse, card: Attachment) -> bool | None:
 
 
 def _loss_of(language: Language, ending: Finished, sandbox: Sandbox) -> str | None:
+    remedy = "Make them again if you need them."
     if not sandbox.alive:
-        return "What this block did to variables and files is gone with its sandbox."
+        return f"What this block did to variables and files is gone with its sandbox. {remedy}"
     if language in ending.lost:
-        return f"{TITLES[language]} ended, so this block's own variables are gone."
+        return f"{TITLES[language]} ended, so this block's own variables are gone. {remedy}"
     return None
 
 

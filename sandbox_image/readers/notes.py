@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 
 from .plan import Choice, Column, Date, Doubt, Duration, Loaded, Number, Reading, Reason, Text
 from .tables.cells import ERRORS
@@ -19,10 +20,19 @@ _LEFT_OUT: dict[Reason, str] = {
 }
 
 
-def remarks(reading: Reading, variables: list[tuple[str, str | None]]) -> Iterator[Doubt]:
+@dataclass
+class Remark:
+    text: str
+    choices: list[Choice] = field(default_factory=list)
+    is_warning: bool = True
+    tables: dict[str, list[str]] = field(default_factory=dict)
+    """The columns that it is about, by table. With no table, it is about the whole file."""
+
+
+def remarks(reading: Reading, variables: list[tuple[str, str | None]]) -> Iterator[Remark]:
     """`variables` has each table's, and that of its totals."""
-    yield from reading.doubts
-    yield from (Doubt(text, is_warning=False) for text in reading.notes)
+    yield from (Remark(each.text, each.choices, each.is_warning) for each in reading.doubts)
+    yield from (Remark(text, is_warning=False) for text in reading.notes)
     has_sheets = len({each.plan.sheet for each in reading.tables}) > 1
     # Sheets that are alike share a remark, and one choice settles it for all of them.
     alike: dict[str, list[tuple[str, str | None, Doubt]]] = defaultdict(list)
@@ -34,7 +44,11 @@ def remarks(reading: Reading, variables: list[tuple[str, str | None]]) -> Iterat
         rest = f" and {len(names) - 3:,} more" * (len(names) > 3)
         prefix = f"In {', '.join(names[:3])}{rest}: " * (len(reading.tables) > 1)
         choices = [_only_for(sheets, each) if has_sheets else each for each in first.choices]
-        yield Doubt(prefix + text, choices, first.is_warning)
+        tables: dict[str, list[str]] = {}
+        for name, _, each in group:  # long names are cut short, so two columns may share a text
+            tables.setdefault(name, []).extend(each.columns)
+        is_placed = not any(each.may_be_elsewhere for *_, each in group)
+        yield Remark(prefix + text, choices, first.is_warning, tables if is_placed else {})
 
 
 def _only_for(sheets: tuple[str, ...], choice: Choice) -> Choice:
@@ -46,7 +60,7 @@ def _about(table: Loaded, totals: str | None) -> Iterator[Doubt]:
     plan = table.plan
     yield from plan.doubts
     if spoilt := [column.name for column in plan.columns if ERRORS.intersection(column.missing)]:
-        yield Doubt(f"Spreadsheet errors in {listed(spoilt)} are read as missing.")
+        yield Doubt(f"Spreadsheet errors in {listed(spoilt)} are read as missing.", columns=spoilt)
     yield from (Doubt(text, is_warning=False) for text in _facts(table, totals))
 
 

@@ -50,6 +50,10 @@ class Doubt:
     choices: list[Choice] = field(default_factory=list)
     """If the user can settle it. The first is the one that was taken."""
     is_warning: bool = True
+    columns: list[str] = field(default_factory=list)
+    """Those that it is about, unless it is about the whole table."""
+    may_be_elsewhere: bool = False
+    """Whether it may be about another table than the one that has it."""
 
 
 Reason = Literal[

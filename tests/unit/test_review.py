@@ -4,7 +4,8 @@ from datetime import date
 
 import pytest
 
-from interpreter.core.turns import Rejection
+from interpreter import Attachment
+from interpreter.core.turns import Rejection, Turn
 from tests.support import fenced
 from tests.unit.turns import attached, question, reviewed, statements, step
 
@@ -147,6 +148,52 @@ def test_the_model_or_run_code_decides_whether_code_runs_and_not_the_users_words
 def test_a_result_of_code_that_was_only_shown_is_doubted():
     reply = fenced("print(df.amount.sum())  # 999") + "It prints 999."
     assert "Check 999" in warnings(reply, SALES, question("Total amount?"), runs_code=False)[-1]
+
+
+SHOWN = fenced("print('hello'[::-1], max(3, 17))", "python no-run")
+
+
+@pytest.mark.parametrize("is_in_the_same_reply", [True, False])
+@pytest.mark.parametrize(
+    ("words", "is_a_claim"),
+    [
+        ("I ran it, and the output is olleh.", True),
+        ("I have not run it. The output is the word backwards.", False),
+        ("Lo ejecuté:\n" + fenced("olleh", "text"), True),
+        ("実行しました:\n" + fenced("olleh", "output"), True),
+        ("Ejecútalo así:\n" + fenced("python reverse.py", ""), False),
+    ],
+)
+def test_code_that_was_only_shown_has_no_output(words, is_a_claim, is_in_the_same_reply):
+    turns = [question("Reverse hello")]
+    if is_in_the_same_reply:
+        words = SHOWN + words
+    else:
+        turns.insert(0, question("Show me how", answer=SHOWN))
+    assert verdict(words, *turns) == ("unbacked" if is_a_claim else "answer")
+    assert ["was not run" in text for text in warnings(words, *turns)] == [True] * is_a_claim
+
+
+@pytest.mark.parametrize(("output", "is_warned"), [("olleh", True), ("HELLO", False)])
+def test_the_output_of_one_block_does_not_back_that_of_another(output, is_warned):
+    asked = question("Change hello", step("print('hello'.upper())", "HELLO"))
+    assert bool(warnings(f"{SHOWN}I ran it:\n{fenced(output, 'text')}", asked)) == is_warned
+
+
+@pytest.mark.parametrize(
+    ("prompt", "code", "others", "unread"),
+    [
+        ("Simulate some dice", "print(random.randint(1, 6))", [], None),
+        ("Plot 6 squares, with data labels, as a png file", "print(squares())", [], None),
+        ("What is the total on this receipt?", "print(2 + 4)", [], "photo.png"),
+        ("Add the 2 prices in the photo", "print(2 + 4)", [], "photo.png"),
+        ("The total amount?", "print(random.randint(1, 6))", [SALES], "sales.csv"),
+    ],
+)
+def test_a_photo_need_be_read_only_for_a_question_about_it(prompt, code, others, unread):
+    photo = Turn(kind="file", card=Attachment(name="photo.png", size=99))
+    found = warnings("It is 6.", photo, *others, question(prompt, step(code, "6")))
+    assert [f"never read {unread}. " in text for text in found] == [True] * bool(unread)
 
 
 def test_with_a_tool_a_plain_block_runs_only_if_the_model_will_neither_call_nor_mark_it():

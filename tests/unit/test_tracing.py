@@ -139,6 +139,7 @@ def test_a_figure_is_traced_as_unicode_writes_it_in_each_locale(locale):
         ("print(f'{d.quantile(0.75):12.2f}')", "at 75%", "at 12"),
         ("x = f(25)\nassert x == 333", "for 25", "it is 333"),
         ("if f(25):\n    print(42)", "for 25", "it is 42"),
+        ("if (f(25)) console.log(42)", "for 25", "it is 42"),
         ("const n = 250; const x = 42; console.log(f(n))", "for 250", "it is 42"),
     ],
 )

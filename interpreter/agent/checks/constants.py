@@ -16,7 +16,7 @@ _OPERAND = re.compile(
 _NUMBER = re.compile(r"(?<![\w.])(?:\d[\d_]{0,40}(?:\.\d{0,40})?|\.\d{1,40})(?:[eE][-+]?\d{1,3})?")
 _NAME = re.compile(r"(?<![\w.])[^\W\d]\w*+(?! ?=(?!=))")
 _ASSIGNMENT = re.compile(r"\s*+(?:const |let |var )?(\w++(?:, \w++)*+) ?=(?!=)(.*)")
-_OUTPUT = re.compile(r"\b(?:print|display|console\.log)\(")
+_OUTPUT = re.compile(r"\b(?:print|display|console\.log)\((?: *+[\d.]++ *+(?=[,)]))?")
 _WORK = re.compile(r"\w\(|[\w)\]] ?(?:[-+*/%<>]|[=!]=)")
 _POSITION = re.compile(r"\[-?\d\]|axis=\d")
 # As in "the top 5" or "times 100". Any others this small are in too many programs to mean much.

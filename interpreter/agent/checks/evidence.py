@@ -1,7 +1,7 @@
 """What a conversation has seen, and the doubts about an answer that follow from it."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from interpreter.agent import cards
@@ -10,6 +10,7 @@ from interpreter.agent.checks.figures import figures_in
 from interpreter.agent.checks.lineage import (
     Lineage,
     draws_by_chance,
+    is_named_in,
     may_build_a_table,
     source_of_a_table,
 )
@@ -18,6 +19,7 @@ from interpreter.agent.checks.tracing import Sources
 from interpreter.core.analysis import Statement
 from interpreter.core.cards import Attachment, tables_of
 from interpreter.core.events import CodeEvent
+from interpreter.core.media import is_a_picture
 from interpreter.core.text import listed
 from interpreter.core.turns import Step, Turn
 
@@ -37,19 +39,29 @@ class Doubts(NamedTuple):
     """Those that it gives for "which", though no code printed them."""
     only_asks: bool = False
     """Whether the reply asks or suggests something, and may claim nothing about the files."""
+    claims_output: bool = False
+    """Whether it gives the output of code that was only shown."""
 
     @property
     def warnings(self) -> list[str]:
         warnings = []
+        if self.claims_output:
+            warnings.append(
+                "The code shown was not run, so its output here is a guess. Ask to have it run."
+            )
         if self.unread:
             names = listed([attachment.name for attachment in self.unread])
-            warnings.append(
+            doubt = (
                 f"No code has read {names} yet, so any finding in this reply is a guess."
                 if self.only_asks
                 else f"The answer may be made up: the code never read {names}."
             )
+            warnings.append(f"{doubt} Ask for code that works it out from the file.")
         if claims := listed([*self.names, *self.figures]):
-            warnings.append(f"Check {claims}: not found in the code's output or in your words.")
+            warnings.append(
+                f"Check {claims}: not found in the code's output or in your words. "
+                "Go by the output, or ask for code that prints it."
+            )
         return warnings
 
 
@@ -79,6 +91,10 @@ class Evidence:
         return list(self._lineage.attachments.values())
 
     @property
+    def outputs(self) -> Iterable[str]:
+        return self._sources.outputs
+
+    @property
     def is_read_by_eye(self) -> bool:
         """Whether the only files are pictures that the model sees, which no code could back."""
         return bool(self._seen) and not (self._code or self._unseen)
@@ -94,7 +110,7 @@ class Evidence:
     def doubts(self, answer: str, shown_code: str = "") -> Doubts:
         if self._code:
             figures = self._untraced(answer, "\n".join(self._code))
-            unread = self._unseen if self._ignored_files(answer) else []
+            unread = [] if self._question_used_files else self._files_meant(answer)
             return Doubts(figures, unread, [] if unread else self._guessed_names(answer))
         return self._doubts_without_code(answer, shown_code)
 
@@ -113,6 +129,7 @@ class Evidence:
         known = "\n".join([shown_code, *self._sources.outputs])
         names = picked_values(self._prompt, stated, known, tables)
         unread = [] if self._used_since_attached else self._unseen
+        unread = [each for each in unread if not is_a_picture(each.name)] or unread
         if figures or names or not (asked or suggested or shown_code):
             return Doubts(figures, unread, [] if unread else names)
         is_about_the_data = self._lineage.columns_named_in(stated)
@@ -182,15 +199,27 @@ class Evidence:
         known = "\n".join([*self._code, *self._sources.outputs])
         return guessed_names(self._prompt, self._output, answer, known, tables)
 
-    def _ignored_files(self, answer: str) -> bool:
-        return not self._question_used_files and self._is_about_files(f"{self._prompt}\n{answer}")
+    def _files_meant(self, answer: str) -> list[Attachment]:
+        """Talk of data does not mean a picture, and a simulation stands in only for a table."""
+        text = f"{self._prompt}\n{answer}"
+        if not self._is_about_files(text):
+            return []
+        is_a_simulation = any(map(draws_by_chance, self._code))
+        data = [each for each in self._unseen if not is_a_picture(each.name)]
+        if data := [each for each in data if each.tables or not is_a_simulation]:
+            return data
+        is_due = self._needs_the_new_files and not is_a_simulation
+        return [each for each in self._unseen if is_due or is_named_in(each, text)]
 
     @property
     def _asks_about_values(self) -> bool:
         is_about_shape = _ABOUT_ITS_SHAPE.search(self._prompt)
         return self._lineage.columns_named_in(self._prompt) and not is_about_shape
 
+    @property
+    def _needs_the_new_files(self) -> bool:
+        return self._came_with_files and not any(figures_in(self._prompt))
+
     def _is_about_files(self, text: str) -> bool:
-        needs_data = not any(figures_in(self._prompt))
         named = self._lineage.columns_named_in(text) or self._lineage.files_named_in(text)
-        return named or (self._came_with_files and needs_data)
+        return named or self._needs_the_new_files

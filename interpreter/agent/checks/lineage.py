@@ -65,6 +65,11 @@ class Lineage:
         return names_one or not _FINDS_FILES.isdisjoint(statement.calls)
 
 
+def is_named_in(attachment: Attachment, text: str) -> bool:
+    """Its ending does not count, since a chart has the same one as a picture."""
+    return not _stems([attachment.name.rpartition(".")[0]]).isdisjoint(_stems([text]))
+
+
 def may_build_a_table(code: str) -> bool:
     return any(name in code for name in _BUILDS_A_TABLE)
 

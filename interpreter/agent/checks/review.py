@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from interpreter.agent import feedback
+from interpreter.agent.checks import shown_code
 from interpreter.agent.checks.evidence import Doubts, Evidence, Parse
 from interpreter.agent.checks.figures import figures_in
 from interpreter.agent.checks.likeness import essence, is_a_quotation
@@ -62,7 +63,10 @@ class Review:
         return self._against_answer(reply)
 
     def doubts(self, reply: Reply) -> Doubts:
-        return self._evidence.doubts(reply.claims, "\n".join([*reply.only_shown, *reply.unrun]))
+        found = self._evidence.doubts(reply.claims, "\n".join([*reply.only_shown, *reply.unrun]))
+        if shown_code.claims_output(reply, self._turns, self._evidence.outputs):
+            return found._replace(claims_output=True, only_asks=False)
+        return found
 
     @cached_property
     def _evidence(self) -> Evidence:
@@ -92,7 +96,7 @@ class Review:
         if can_be_backed and (doubts := self.doubts(reply)).warnings and not doubts.only_asks:
             # A chart has no figures to copy.
             printing = [step for step in self._steps if step.result.stdout or step.result.value]
-            told = _on_doubts(doubts, feedback.outputs_of(printing))
+            told = _on_doubts(doubts, feedback.outputs_of(printing), self._rules.has_tool)
             return Rejection(reason="unbacked", reply=reply.text, feedback=told)
         return None
 
@@ -142,7 +146,9 @@ class Review:
         return bool(shared or figures)
 
 
-def _on_doubts(doubts: Doubts, outputs: list[str]) -> str:
+def _on_doubts(doubts: Doubts, outputs: list[str], has_tool: bool) -> str:
+    if doubts.claims_output:
+        return feedback.on_claimed_output(has_tool)
     if doubts.unread:
         where = feedback.where_the_data_is(doubts.unread)
         return f"No code has read my data. {where} Send the code."

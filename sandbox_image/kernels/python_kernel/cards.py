@@ -7,7 +7,8 @@ from typing import Any
 
 import pandas as pd
 from readers import Reading, conventions, notes, source
-from readers.plan import Doubt, Loaded
+from readers.notes import Remark
+from readers.plan import Loaded
 from readers.wording import counted, figure, listed, quoted
 
 from .tables import label, plain_rows
@@ -23,7 +24,7 @@ def of_file(reading: Reading, variables: list[tuple[str, str | None]]) -> dict[s
     shown = [*_first(remarks, is_warning=True), *_first(remarks, is_warning=False)]
     return {
         "tables": [
-            _of_table(t, *names) for t, names in zip(reading.tables, variables, strict=True)
+            _of_table(t, *names, shown) for t, names in zip(reading.tables, variables, strict=True)
         ],
         "notes": [each.text for each in shown],
         "warnings": [each.text for each in shown if each.is_warning],
@@ -86,15 +87,17 @@ def _as_shown(cell: object) -> str:
     )
 
 
-def _first(remarks: list[Doubt], is_warning: bool) -> list[Doubt]:
+def _first(remarks: list[Remark], is_warning: bool) -> list[Remark]:
     own = [each for each in remarks if each.is_warning == is_warning]
     rest = counted(len(own) - _MOST_NOTES, "more warning" if is_warning else "more note")
-    return own[:_MOST_NOTES] + [Doubt(f"There are {rest}.", [], is_warning)] * (
+    return own[:_MOST_NOTES] + [Remark(f"There are {rest}.", [], is_warning)] * (
         len(own) > _MOST_NOTES
     )
 
 
-def _of_table(table: Loaded, variable: str, totals: str | None) -> dict[str, Any]:
+def _of_table(
+    table: Loaded, variable: str, totals: str | None, remarks: list[Remark]
+) -> dict[str, Any]:
     plan, frame, _ = table
     sample = plain_rows(frame.head(_SAMPLE_ROWS))
     while len(json.dumps(sample)) > _LARGEST_SAMPLE:
@@ -118,7 +121,18 @@ def _of_table(table: Loaded, variable: str, totals: str | None) -> dict[str, Any
         "load": source.render(plan, variable, totals),
         "needs_options": plan.needs_options,
         "is_in_doubt": plan.is_in_doubt,
+        "warnings": {
+            each.text: _with_derived(each.tables[variable], frame)
+            for each in remarks
+            if each.is_warning and variable in each.tables
+        },
     }
+
+
+def _with_derived(columns: list[str], frame: Any) -> list[str]:
+    """A column of local times has a twin in UTC."""
+    names = {*columns, *(f"{name} UTC" for name in columns)}
+    return [label(name) for name in frame.columns if str(name) in names]
 
 
 def _categories(frame: Any) -> dict[str, list[str]]:

@@ -37,7 +37,7 @@ def read(sheet: Sheet, read_as: ReadAs) -> list[Loaded]:
     tabled = {id(region) for region, _ in solid}
     for region in (region for region, _ in found if id(region) not in tabled):
         _set_beside(sheet.grid, region, [each for each, _ in solid], plans)
-    plans[0].doubts += _unknown_cells(sheet)
+    plans[0].doubts += _unknown_cells(sheet, plans)
     if len(found) == 1 and _is_plain(sheet, plans[0], found[0][1]):
         plans[0].plain = sheet.plain
         return [Loaded(plans[0], _plain_frame(plans[0], planners[0].values))]
@@ -177,15 +177,19 @@ def _set_beside(grid: Grid, region: Region, tables: list[Region], plans: list[Ta
         plan.doubts.append(Doubt(f"{said}: {quoted(left_out.text, 80)}."))
 
 
-def _unknown_cells(sheet: Sheet) -> Iterator[Doubt]:
+def _unknown_cells(sheet: Sheet, plans: list[Table]) -> Iterator[Doubt]:
     if count := len(sheet.unknown):
         places = ", ".join(address(*cell) for cell in sorted(sheet.unknown)[:4]) + ", …" * (
             count > 4
         )
+        names = {column.key: column.name for column in plans[0].columns}
+        keys = sorted({key for _, key in sheet.unknown})
         yield Doubt(
             f"An error, or a formula with no value saved, is in {counted(count, 'cell')} "
             f"({places}). Each is read as missing. Open the workbook in a spreadsheet program, "
-            "correct any errors, and save it."
+            "correct any errors, and save it.",
+            columns=[names[key] for key in keys] if names.keys() >= {*keys} else [],
+            may_be_elsewhere=len(plans) > 1,
         )
 
 

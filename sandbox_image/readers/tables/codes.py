@@ -48,7 +48,7 @@ def _lists(name: str, values: Values) -> tuple[bool, Doubt]:
     choices = _choices(name, f"{example!r} stays so", f"{example!r} is {'.'.join(pairs[0])}")
     taken = "a list, and is kept as text" if are_lists else "a number with a decimal comma"
     said = f"{example!r} in {quoted(name)} is taken for {taken}."
-    return are_lists, Doubt(said, choices[:: 1 if are_lists else -1])
+    return are_lists, Doubt(said, choices[:: 1 if are_lists else -1], columns=[name])
 
 
 def _twins(name: str, values: Values) -> tuple[bool, Doubt | None]:
@@ -73,7 +73,7 @@ def _twins(name: str, values: Values) -> tuple[bool, Doubt | None]:
     choices = _choices(name, f"{both} stay apart", f"{both} are both {figure(float(twins[0]))}")
     taken = "codes, and kept as text" if are_codes else "numbers, and so as equal"
     said = f"{both} in {quoted(name)} are taken for {taken}."
-    return are_codes, Doubt(said, choices[:: 1 if are_codes else -1])
+    return are_codes, Doubt(said, choices[:: 1 if are_codes else -1], columns=[name])
 
 
 def _choices(name: str, as_text: str, as_numbers: str) -> list[Choice]:

@@ -204,7 +204,7 @@ def _dates_in_numbers(name: str, values: Values, context: Context) -> Type | Non
             Choice("They are numbers", f"{first:.15g} stays so", {"number_columns": [name]}),
         ]
         said = f"The numbers in {quoted(name)} are assumed to be {what}."
-        context.doubts.append(Doubt(said, choices))
+        context.doubts.append(Doubt(said, choices, columns=[name]))
     return found
 
 

@@ -111,7 +111,7 @@ def settle(
         f"The dates in {quoted(column.name)}, such as {example}, fit either order, "
         f"and are assumed to have the {FIRST[ranked[0]]} first."
     )
-    return by_order[ranked[0]], Doubt(said_so, choices)
+    return by_order[ranked[0]], Doubt(said_so, choices, columns=[column.name])
 
 
 def century(column: Readings, reading: Date, given: int | None) -> tuple[Date, Doubt | None]:
@@ -142,7 +142,7 @@ def century(column: Readings, reading: Date, given: int | None) -> tuple[Date, D
         Choice("All are past", _is(example, late - pd.DateOffset(years=100)), {"latest_year": now}),
     ][:: 1 if unsure[0] <= latest else -1]
     said = f"The years in {quoted(column.name)} have two digits. It is assumed that"
-    return reading, Doubt(f"{said} {choices[0].example}.", choices)
+    return reading, Doubt(f"{said} {choices[0].example}.", choices, columns=[column.name])
 
 
 def half_converted(
@@ -171,7 +171,9 @@ def half_converted(
         f"In {quoted(column.name)}, only the dates that fit either order are stored as dates. "
         "It is assumed that the spreadsheet mixed up their days and months."
     )
-    return replace(reading, swaps_natives=True), None if given else Doubt(said, choices)
+    return replace(reading, swaps_natives=True), None if given else Doubt(
+        said, choices, columns=[column.name]
+    )
 
 
 def _is(example: str, moment: Any) -> str:

@@ -78,7 +78,8 @@ def doubt(name: str, values: Values, mark: str) -> Doubt:
         for each in (mark, _OTHER[mark])
     ]
     assumed = f"the decimal mark is assumed to be a {_NAMES[mark]}"
-    return Doubt(f"{example} in {quoted(name)} has two readings; {assumed}.", choices)
+    said = f"{example} in {quoted(name)} has two readings; {assumed}."
+    return Doubt(said, choices, columns=[name])
 
 
 def may_be_lists(values: Values, separator: str | None) -> bool:

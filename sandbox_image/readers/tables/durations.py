@@ -69,7 +69,6 @@ def examine(name: str, values: Values, read_as: ReadAs, doubts: list[Doubt]) -> 
                 "Minutes and seconds", f"{example} is {first} min {second} s", {"durations": "m:ss"}
             ),
         ]
-        doubts.append(
-            Doubt(f"{example} in {quoted(name)} is assumed to be hours and minutes.", choices)
-        )
+        said = f"{example} in {quoted(name)} is assumed to be hours and minutes."
+        doubts.append(Doubt(said, choices, columns=[name]))
     return Duration("min" if unit == "min" else "h")

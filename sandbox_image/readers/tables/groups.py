@@ -134,7 +134,8 @@ def fill_down(
     taken = (
         "to repeat the value above" if fills else "to be missing, and not to repeat the value above"
     )
-    return Doubt(f"The blanks in {names} are assumed {taken}.", choices[:: 1 if fills else -1])
+    said = f"The blanks in {names} are assumed {taken}."
+    return Doubt(said, choices[:: 1 if fills else -1], columns=[each.name for each in filled])
 
 
 def _leading_keys(columns: list[Column], values: list[Values]) -> list[Column]:

@@ -37,7 +37,8 @@ def among(name: str, values: Values) -> Doubt | None:
                 else "they are not all written in one known way"
             )
             return Doubt(
-                f"The {kind.name.lower()}s in {quoted(name)} are left as text, since {why}."
+                f"The {kind.name.lower()}s in {quoted(name)} are left as text, since {why}.",
+                columns=[name],
             )
     if 1 < len(labels) < _MOST_LABELS and (twins := _respellings(labels)):
         return _confirmed(name, values, twins)
@@ -60,4 +61,4 @@ def _confirmed(name: str, values: Values, shapes: list[str]) -> Doubt | None:
     texts = values.texts.filter(values.have_shape(shapes)).unique()[:_MOST_LABELS].to_pylist()
     twins = [text.strip() for text in _respellings(texts)[:2]]
     said = f"{quoted(name)} has both {listed(twins)}, which count as different values."
-    return Doubt(said) if twins else None
+    return Doubt(said, columns=[name]) if twins else None

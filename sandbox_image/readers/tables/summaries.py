@@ -140,7 +140,9 @@ class Finder:
             f"{says} for {quoted(self._names[column])}, but its rows add up to "
             f"{figure(total.expected[column])}. It is left out as a total. Check the file."
         )
-        return Doubt(said, [] if total.fits.any() else self._choices(found.rows, column))
+        if total.fits.any():  # its other columns show that it is a total
+            return Doubt(said, columns=[self._names[column]])
+        return Doubt(said, self._choices(found.rows, column))
 
     def _doubt(self, found: totals.Found) -> Doubt | None:
         if not (rows := found.possible or found.likely):

@@ -216,7 +216,8 @@ class Planner:
         signs = {sign for row, sign in sheet.currencies.get(column.key, {}).items() if row in shown}
         if len(signs) > 1:
             said = f"The amounts in {quoted(column.name)} are shown in several currencies"
-            self._doubts.append(Doubt(f"{said} ({listed(sorted(signs))}), so do not add them up."))
+            said += f" ({listed(sorted(signs))}), so do not add them up."
+            self._doubts.append(Doubt(said, columns=[column.name]))
         padding = sheet.zero_padding.get(column.key, {})
         widths = [padding[row] for row in numbers.tolist() if row in padding]
         if len({*widths}) == 1 and len(widths) >= values.count(Kind.NUMBER) - len(

@@ -43,15 +43,15 @@ def test_a_question_about_a_file_and_a_follow_up(ollama, chat, write):
     assert "the chart 'chart-1.png', the file 'totals.csv' (30 bytes)" in told(ollama)
 
 
-def test_what_was_assumed_reaches_the_user_and_the_model(ollama, write):
-    ollama.say("March.")
-    result = interpreter.run("When?", files=write("a.csv", "day\n03/04/2026\n"))
-    (warning,) = result.warnings
+def test_what_was_assumed_reaches_the_model_and_an_answer_that_rests_on_it(ollama, chat, write):
+    ollama.say(fenced("print(df.sold.sum())"), "5.", fenced("print(df.day.max())"), "In March.")
+    events = list(chat.stream("How many?", files=write("a.csv", "day,sold\n03/04/2026,5\n")))
+    assert events[-1].result.warnings == []
+    assert [e.kind for e in events if e.type == "notice" and "either order" in e.text] == ["info"]
+    (warning,) = chat.run("When?").warnings
     assert warning.startswith("a.csv: The dates in 'day', such as '03/04/2026', fit either order")
     assert "assumed to have the month first" in told(ollama)
-    assert "In the file, `df` begins so:\nday\n03/04/2026\nThe reading of `df` is in" in told(
-        ollama
-    )
+    assert "In the file, `df` begins so:\nday | sold\n03/04/2026 | 5\nThe reading" in told(ollama)
     assert "use `df` as it is" not in told(ollama).rpartition("I attached")[2]
 
 

@@ -58,7 +58,17 @@ def test_code_that_invents_its_data_is_sent_back_before_it_replaces_the_table(ol
 def test_if_it_insists_there_is_a_warning_and_another_for_the_follow_up(ollama, chat, sales):
     ollama.say(INVENTION, INVENTION, "6", "6", fenced("print(df['amount'].max())"), "3", "3")
     for result in (chat.run("Total?", sales), chat.run("The largest amount?")):
-        assert result.warnings == ["The answer may be made up: the code never read sales.csv."]
+        (warning,) = result.warnings
+        assert warning.startswith("The answer may be made up: the code never read sales.csv. Ask")
+
+
+def test_a_block_that_was_only_shown_is_run_before_its_output_is_accepted(ollama, chat):
+    code, claim = "print('hello'[::-1])", "I ran it, and the output is olleh."
+    ollama.say(fenced(code, "python no-run"), claim, fenced(code), claim)
+    assert chat.run("Only show how to reverse hello").steps == []
+    result = chat.run("Now run it")
+    assert (result.steps[0].stdout, result.answer, result.warnings) == ("olleh\n", claim, [])
+    assert "has not been run" in ollama.told(2)
 
 
 def test_a_variable_that_the_user_made_from_a_file_counts_as_that_file(ollama, chat, sales):

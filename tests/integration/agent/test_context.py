@@ -21,7 +21,8 @@ def test_the_user_is_warned_when_more_is_dropped_and_ollama_may_drop_nothing(oll
         ollama.say("Hello.")
         warnings = [chat.run(prompt).warnings for prompt in ("Show", "More", "Again", "Hi")]
     full = "The model's context window is full. Dropped from its prompt"
-    assert warnings == [[], [], [f"{full}: the output of earlier blocks."], []]
+    remedy = "Repeat what it still needs, or start a new conversation."
+    assert warnings == [[], [], [f"{full}: the output of earlier blocks. {remedy}"], []]
     assert max(map(size_of, ollama.chats)) <= 3072
     assert {(each["options"]["num_ctx"], each["truncate"]) for each in ollama.chats} == {
         (4096, False)

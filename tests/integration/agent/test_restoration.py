@@ -109,7 +109,7 @@ def test_the_user_and_the_model_are_told_which_variables_have_changed(ollama, ch
     ollama.say(fenced("print(same)"), "Done.")
     warnings = chat.run("Go on").warnings
     assert [text.partition(". Earlier")[0] for text in warnings[1:]] == [
-        "These variables could not be restored: 'checked'.",
+        "These variables could not be restored: 'checked'. Make them again if you need them.",
         "These variables have other values than before: 'derived', 'now', 'secret', 'turns'",
     ]
     assert "could not be run again: AssertionError" in warnings[0]

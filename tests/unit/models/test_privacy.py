@@ -22,7 +22,8 @@ from tests.scripted_ollama import Installed
 )
 def test_an_address_that_is_not_loopback_is_named(settings, place):
     warning = server_for(load_settings(settings)).privacy_warning("any")
-    assert (warning and warning.partition("leave this machine: they go to ")[2]) == place
+    said = warning and warning.partition("leave this machine: they go to ")[2]
+    assert said == (place and f"{place} To keep them here, use a model on this machine.")
 
 
 def test_a_conversation_is_warned_once_of_a_cloud_model_whatever_its_name(ollama):
