@@ -33,14 +33,16 @@ def notices(attachment: Attachment, for_a_question: bool = False) -> Iterator[No
     loaded = f" as {tables}" if tables else ""
     yield NoticeEvent(text=" ".join([f"Attached {name} ({size}){loaded}.", *plain]))
     for text in attachment.warnings:
-        if for_a_question and attachment.is_readable:
+        if not for_a_question:
+            yield NoticeEvent(kind="warning", text=f"{name}: {text}")
+        elif attachment.is_readable:
             yield NoticeEvent(text=f"{name}: {text}")
         else:
             yield NoticeEvent(kind="warning", text=warning(attachment, text))
 
 
 def warning(attachment: Attachment, text: str) -> str:
-    """One of the card's, as it is said away from the card."""
+    """One of the card's, as an answer carries it."""
     if any(doubt.text == text for doubt in attachment.doubts):
         text += " You can choose another reading on the file's card, or with `read_as`."
     elif attachment.is_readable:  # otherwise it names its own remedy
