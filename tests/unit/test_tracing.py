@@ -132,6 +132,7 @@ def test_a_figure_is_traced_as_unicode_writes_it_in_each_locale(locale):
         ("print(mean - 1.96 * se)", "95% confidence", "99% confidence"),
         ("print(fit.conf_int(alpha=0.01))", "99% confidence", "95% confidence"),
         ("from scipy import stats\nprint(test(a, b))", "p < 0.001, at 95%", "p = 0.001"),
+        ("stats = d.head(25)", "the first 25", "95% of them"),
         ("h = 6.62607015e-34\nprint(h * f)", "h is 6.626 × 10⁻³⁴", "h is 6.662 × 10⁻³⁴"),
         ("print(net * 1.19)", "with 19% tax", "with 19 items"),
         ("n = 100_000\nhits = 785\nprint(run(n))", "100,000 trials", "785 hits"),

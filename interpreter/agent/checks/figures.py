@@ -51,7 +51,7 @@ _FIGURE = re.compile(
         | (?<![.)])\.[0-9]++
     )
     (?:[eE](?P<power>[-−+]?[0-9]{1,3})\b
-        | \s?(?:[x×*·⋅]|\\times|\\cdot)\s?10(?P<tens>EXPONENT))?)
+        | [^\S\n]?(?:[x×*·⋅]|\\times|\\cdot)[^\S\n]?10(?P<tens>EXPONENT))?)
     (?:(?P<percent>[\ \u00a0\u202f]?\\?%|\ per\ ?cent)
         | \ ?(?P<scale>thousand|[mb]illion|trillion|bn|(?<!\ )[kKM])\b)?
     """.replace("EXPONENT", _EXPONENT),

@@ -27,7 +27,7 @@ _HEDGE = re.compile(
 )
 _YEAR = re.compile(r"1\d{3}|20\d\d")
 _RECENT_YEAR = re.compile(r"(?:19|20)\d\d")
-_STATISTICS = re.compile(r"\bstats\b|\bstatsmodels\b")
+_STATISTICS = re.compile(r"\bscipy(?:\.| import [\w, ]{0,80}?)stats\b|\bstatsmodels\b")
 _USUAL_LEVELS = {Decimal("0.05"), Decimal("0.95")}
 """The libraries' defaults, which the code need not spell out."""
 _BOUNDS_OF_P = {Decimal("0.01"), Decimal("0.001")}
