@@ -62,7 +62,8 @@ _COMPARED_TEXT = re.compile(
 
 def findings_of(step: Step, attachments: Sequence[Attachment]) -> list[Finding]:
     seen = step.observations or Observations()
-    opened = (each for each in attachments if each.name in seen.opened)
+    names = {*seen.opened} - {*step.result.read_as_attached}
+    opened = (each for each in attachments if each.name in names)
     raw = [found for each in opened for found in _on_opening(each, step, seen)]
     explained = any(finding.kind == "no_match" for finding in seen.findings)
     return raw + [each for each in seen.findings if not (explained and each.kind == "empty")]

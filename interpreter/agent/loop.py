@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from interpreter.agent import feedback
-from interpreter.agent.checks import data, relevance
+from interpreter.agent.checks import data
 from interpreter.agent.checks.evidence import Doubts
 from interpreter.agent.checks.review import Review
 from interpreter.agent.deadline import Deadline
@@ -121,7 +121,6 @@ class Question:
         turns = self.transcript.up_to(self.turn)
         basis = data.check(turns, ending.reply and ending.reply.claims, not self.settings.fresh)
         warnings = [ending.warning, *(doubts.warnings if doubts else ()), *basis.warnings]
-        warnings += relevance.of_answer(turns) if ending.reply else []
         yield from map(self._warn, filter(None, warnings))
         result = result_of(self.turn, ending, self._executions, self._usages, basis.account)
         yield self._record(DoneEvent(result=result))

@@ -57,4 +57,4 @@ class Observations(Record):
     columns: dict[int, list[str]] = {}
     """Those that each statement has read."""
     opened: list[str] = []
-    """The attachments that it read for itself, of those from which something was set aside."""
+    """The attachments whose files it read."""

@@ -134,9 +134,8 @@ class Attachments:
             if self.is_current(card) and card.tables and (sure := is_sure(card)) is not None
         }
 
-    def with_cells_set_aside(self) -> list[str]:
-        cards = (card for card, _ in self._files.values() if self.is_current(card))
-        return [card.name for card in cards if any(table.set_aside for table in card.tables)]
+    def unchanged(self) -> list[str]:
+        return [name for name, (card, _) in self._files.items() if self.is_current(card)]
 
     def is_current(self, card: Attachment) -> bool:
         own = self._files.get(card.name)

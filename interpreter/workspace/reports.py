@@ -46,9 +46,7 @@ def observations_in(outcome: Outcome) -> Observations:
         seen = Observations.model_validate_json(outcome.json["observations"] or b"{}")
     except ValidationError:
         seen = Observations()
-    ending = outcome.ending
-    opened = [name for name in ending.opened if name not in ending.read_as_attached]
-    return seen.model_copy(update={"opened": opened})
+    return seen.model_copy(update={"opened": outcome.ending.opened})
 
 
 def outline(step: Step, sandbox: Sandbox, cancel: threading.Event) -> Outline:

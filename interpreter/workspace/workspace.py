@@ -199,7 +199,7 @@ class Workspace:
             number=self._journal.blocks_run + 1,
             seed=step.seed,
             watches_data=watches_data,
-            watched_files=self._attachments.with_cells_set_aside() if watches_data else [],
+            watched_files=self._attachments.unchanged() if watches_data else [],
         )
 
     def _record(self, step: Step, job: Execute, sandbox: Sandbox) -> tuple[Execution, list[str]]:

@@ -6,7 +6,8 @@ import readers
 from kernels.python_kernel import cards
 
 from interpreter import Attachment
-from interpreter.agent.checks.relevance import card_warnings, of_answer
+from interpreter.agent.checks import data
+from interpreter.agent.checks.relevance import card_warnings
 from interpreter.core.turns import Turn
 from tests.unit.readers.conftest import workbook
 from tests.unit.readers.test_other_formats import sheets
@@ -103,11 +104,14 @@ def test_a_card_that_does_not_say_which_column_warns_of_any_use(card):
         ("x = df.Ticket", "print(6 * 7)", "42", False),
         ("x = df.Fare", "print(x.max())", "5", False),
         ("x = df.Ticket", "print(x.max())", "5", True),
-        ("", "print(df.groupby('Fare').max())", "Fare Ticket", True),
+        ("df['n'] = df.Ticket.str.len()", "print(df.Fare.max())", "5", False),
+        ("df['n'] = df.Ticket.str.len()", "print(df.n.max())", "5", True),
+        ("", "print(len(df))", "5", False),
         ("", "print(df.dropna().shape)", "5", True),
         ("", "print(open('trips.csv').read())", "5", True),
     ],
 )
 def test_the_code_shows_what_an_answer_used(card, earlier, code, output, is_warned):
     before = Turn(kind="file", card=card(TRIPS)), question("Look", step(earlier), answer="Done.")
-    assert len(of_answer([*before, question("And?", step(code, output))])) == is_warned
+    verdict = data.check([*before, question("And?", step(code, output))], "Done.")
+    assert len(verdict.warnings) == is_warned

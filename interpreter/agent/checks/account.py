@@ -59,7 +59,7 @@ def _follow(use: TableUse) -> tuple[list[RowCount], set[_Rows]]:
 
 
 def _on_rows(use: TableUse, ends: set[_Rows]) -> str:
-    if any(use.file in line.observations.opened for line in use.lines) and not ends:
+    if any(line.opens(use.file) for line in use.lines) and not ends:
         return ""  # it was read another way, so its rows may be other ones
     rows, text = use.table.rows, f": {use.table.rows:,} row{'s' * (use.table.rows != 1)} in"
     if not ends:

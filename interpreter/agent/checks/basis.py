@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from interpreter.agent.checks.figures import figures_in
 from interpreter.agent.checks.tracing import Sources
 from interpreter.core.analysis import Statement
 from interpreter.core.cards import Attachment
@@ -13,6 +14,7 @@ from interpreter.core.turns import Step, Turn
 
 _STRING = re.compile(r"""'(?:\\.|[^'\\\n])*+'|"(?:\\.|[^"\\\n])*+"|`[^`]*+`""")
 _ATTRIBUTE = re.compile(r"\.(\w++)(?!\()")
+_ROWS_OF_HEAD = 5
 _TAKES_AN_EXPRESSION = {"query", "eval", "sql", "execute"}
 
 
@@ -42,6 +44,13 @@ class Line:
     def columns_seen(self) -> list[str]:
         """Those that the kernel saw it read, whether or not it names them."""
         return self.observations.columns.get(self.at, [])
+
+    def opens(self, file: str) -> bool:
+        """If the block read the file without naming it, any of its statements may have."""
+        if file in self.statement.text:
+            return True
+        is_unnamed = file in self.observations.opened and file not in self.step.code
+        return is_unnamed and self.statement.kind != "import"
 
     def reads_column(self, name: str) -> bool:
         return name in self.columns_seen or self.names_column(name)
@@ -88,7 +97,10 @@ def basis_of(turns: Sequence[Turn], answer: str, keeps_variables: bool) -> list[
 
 
 def shown_columns(step: Step) -> set[str]:
-    return {name for table in step.result.tables for name in table.columns}
+    """Those of its tables, apart from a glance at the first rows before the real work."""
+    glances = any("head" in each.calls for each in (step.statements or [])[:-1])
+    tables = (each for each in step.result.tables if each.total_rows > _ROWS_OF_HEAD * glances)
+    return {name for table in tables for name in table.columns}
 
 
 class _Slice:
@@ -140,23 +152,47 @@ class _Slice:
 
 
 def _cited_steps(turns: Sequence[Turn], answer: str) -> Iterator[Step]:
-    """The last that showed something, those whose files stand, and those that gave a figure."""
+    """The last that showed something, those whose files stand, and those that it quotes."""
     question = turns[-1]
     showing = [step for step in question.finished_steps if _shows_something(step)]
     yield from showing[-1:]
     yield from {file.name: step for step in showing for file in step.files}.values()
+    yield from _giving_a_word(showing, _words(answer) - _words(question.prompt))
     sources = Sources()
     sources.add_words(question.prompt)
+    claimed = sources.untraced(answer, "", years_count=True)
     for step in showing[-1:]:
         sources.add_step(step.result)
-    untraced = sources.untraced(answer, "", years_count=True)
+    # A figure that stands in the last block's code may have been copied from an earlier output.
+    typed = {figure.text for step in showing[-1:] for figure in figures_in(step.code)}
+    untraced = {*sources.untraced(answer, "", years_count=True), *typed.intersection(claimed)}
+    yield from _giving_a_figure(turns, showing[-1:], sorted(untraced))
+
+
+def _giving_a_word(steps: list[Step], words: set[str]) -> Iterator[Step]:
+    """One from the data, such as a name, that no later step has printed."""
+    for step in reversed(steps):
+        printed = _words(f"{step.result.stdout} {step.result.value or ''}")
+        headers = (name for table in step.result.tables for name in table.columns)
+        if found := words & printed - _words(" ".join([step.code, *headers])):
+            words -= found
+            yield step
+
+
+def _giving_a_figure(turns: Sequence[Turn], but: list[Step], untraced: list[str]) -> Iterator[Step]:
     for step in (step for turn in reversed(turns) for step in reversed(turn.finished_steps)):
         if not untraced:
             return
+        if any(step is other for other in but):
+            continue
         (own := Sources()).add_step(step.result)
-        if (rest := own.untraced("; ".join(untraced), "", years_count=True)) != untraced:
+        if len(rest := own.untraced("; ".join(untraced), "", years_count=True)) < len(untraced):
             untraced = rest
             yield step
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"[^\W\d_]{3,}", text))
 
 
 def _shows_something(step: Step) -> bool:

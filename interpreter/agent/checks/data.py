@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from interpreter.agent.checks.account import account_of
 from interpreter.agent.checks.basis import Line, basis_of, shown_columns
+from interpreter.agent.checks.relevance import card_warnings
 from interpreter.agent.checks.usage import tables_used
 from interpreter.agent.findings import findings_of, for_user
 from interpreter.core.cards import Attachment
@@ -26,15 +27,21 @@ def check(turns: Sequence[Turn], answer: str | None, keeps_variables: bool = Tru
     if answer is None:
         return Verdict()
     basis = basis_of(turns, answer, keeps_variables)
-    warnings = list(dict.fromkeys(map(for_user, _findings_behind(basis, answer))))
-    return Verdict(warnings[-_MOST_WARNINGS:], account_of(tables_used(basis)))
+    lines, uses = [each for each in basis if isinstance(each, Line)], tables_used(basis)
+    attachments = list({turn.card.name: turn.card for turn in turns if turn.card}.values())
+    found = list(dict.fromkeys(map(for_user, _findings_behind(lines, attachments, answer))))
+    opened = [each for each in attachments if any(line.opens(each.name) for line in lines)]
+    used: dict[str, list[str] | None] = {each.name: None for each in opened if not each.tables}
+    used |= {use.table.variable: use.columns for use in uses}
+    doubts = [text for text in card_warnings(attachments, used) if text not in turns[-1].warnings]
+    return Verdict([*found[-_MOST_WARNINGS:], *doubts], account_of(uses))
 
 
-def _findings_behind(basis: Sequence[Line | Attachment], answer: str) -> Iterator[Finding]:
-    attachments = {each.name: each for each in basis if isinstance(each, Attachment)}
-    lines = [each for each in basis if isinstance(each, Line)]
+def _findings_behind(
+    lines: list[Line], attachments: list[Attachment], answer: str
+) -> Iterator[Finding]:
     steps = {id(line.step): line.step for line in lines}
-    found = {key: findings_of(step, [*attachments.values()]) for key, step in steps.items()}
+    found = {key: findings_of(step, attachments) for key, step in steps.items()}
     for at, line in enumerate(lines):
         for finding in found[id(line.step)]:
             if finding.statement in (None, line.at) and _stands(finding, lines, at, answer):

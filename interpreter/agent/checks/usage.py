@@ -41,7 +41,7 @@ def tables_used(basis: Sequence[Line | Attachment]) -> list[TableUse]:
             continue
         statement = each.statement
         sources = {use for name in statement.reads for use in in_variable.get(name, ())}
-        for name in (name for name in in_file if name in statement.text):
+        for name in (name for name in in_file if each.opens(name)):
             named = [use for use in in_file[name] if repr(use.table.sheet) in statement.text]
             sources.update(named or in_file[name])
         for use in sources:

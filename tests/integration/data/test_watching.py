@@ -156,7 +156,7 @@ CASES = [
 RAW_READS = [
     fenced("import duckdb\nprint(duckdb.sql(\"select sum(Sales) from 'sales.csv'\").fetchall())"),
     fenced("import csv\nsum(int(row['Sales']) for row in csv.DictReader(open('sales.csv')))"),
-    fenced("pd.read_csv('sales.csv', thousands=' ', comment='#').Sales.sum()"),
+    fenced("import glob\npd.read_csv(glob.glob('s*')[0], thousands=' ').Sales.sum()"),
     "```js\nconst lines = require('fs').readFileSync('sales.csv', 'utf8').trim().split('\\n');\n"
     "console.log(lines.slice(1).reduce((sum, line) => sum + +line.split(',')[1], 0));\n```",
 ]
@@ -231,9 +231,16 @@ def test_the_user_is_warned_only_if_the_answer_rests_on_it(chat, first, second, 
     assert bool(chat.run(first, second).warnings) == is_warned
 
 
-def test_a_figure_from_before_the_repair_is_still_in_doubt(chat):
-    blocks = f"{LOSS}flats.n.mean()", f"{REPAIR}flats.n.sum()"
-    assert "were not numbers" in chat.run(*blocks, answer="It is 80.").warnings[0]
+@pytest.mark.parametrize(
+    ("first", "second", "answer"),
+    [
+        ("flats.n.mean()", f"{REPAIR}flats.n.sum()", "It is 80."),
+        ("flats.n.mean()", "print(80)", "It is 80."),
+        ("flats.area[flats.n.idxmax()]", "len(flats)", "It is East."),
+    ],
+)
+def test_what_is_quoted_from_an_earlier_block_is_still_in_doubt(chat, first, second, answer):
+    assert "were not numbers" in chat.run(LOSS + first, second, answer=answer).warnings[0]
 
 
 def test_a_later_question_can_rest_on_a_loss(chat):
@@ -292,6 +299,18 @@ def test_the_account_says_what_became_of_the_rows(sales):
     whole = sales.ask(fenced("df.iloc[:, 1].max()"), "It is 200.").account
     assert whole.summary == "Used Sales from sales.csv: 3 rows in, none left out."
     assert sales.ask(fenced("6 * 7"), "It is 42.").account is None
+
+
+def test_a_doubt_about_a_column_follows_what_the_kernel_saw_read(sales):
+    rows = b"".join(b"%d,%d.5\n" % (100 + n, n * n) for n in range(9))
+    sales.conversation.attach(("trips.csv", b"Ticket,Fare\n" + rows + b"A/5 21171,7.25\n"))
+    for code, is_warned in {
+        "print(df_trips.head())\ndf_trips.info()\nprint(df_trips.Fare.mean())": False,
+        "df_trips.describe()": False,
+        "df_trips.groupby('Fare').max()": True,
+        "df_trips[df_trips.Fare > 5].iloc[:, 0].max()": True,
+    }.items():
+        assert bool(sales.ask(fenced(code), "Done.").warnings) == is_warned, code
 
 
 def test_watching_can_be_turned_off_and_changes_no_result(chat):

@@ -21,14 +21,24 @@ def _some(call: Call) -> Steps:
             call.read(part.columns)
 
 
-@watch(_Table._reduce, _Table.to_numpy, _Table.values, _Table.__array__, indirectly=True)
-@watch(_Table.describe, _Table.apply, _Table.stack, _Table.to_dict, _Table.to_csv, _Table.to_excel)
+@watch(_Table.to_numpy, _Table.values, _Table.__array__)
+@watch(_Table.apply, _Table.stack, _Table.to_dict, _Table.to_csv, _Table.to_excel)
 def _all(call: Call) -> Steps:
     columns = call["self"].columns
     yield
     call.read(columns)
 
 
+@watch(_Table._reduce, indirectly=True)
+def _reduced(call: Call) -> Steps:
+    types, only_numbers = call["self"].dtypes, call["numeric_only"]
+    yield
+    # A table of truth values was made from the one with the data, as by `isna`.
+    kinds = "iufc" if only_numbers else "iufcmMO"
+    call.read(name for name, kind in types.items() if kind.kind in kinds)
+
+
 @watch(GroupBy._cython_agg_general, indirectly=True)
-def _in_groups(call: Call) -> Steps:
+@watch(_Table.describe, _Table.corr, _Table.cov)
+def _summarized(call: Call) -> Steps:
     call.read((yield).columns)
