@@ -104,7 +104,7 @@ class Question:
         except ModelError as error:
             if not self._doubted:
                 raise
-            yield self._warn(f"The answer could not be corrected. {error}")
+            yield self._warn(f"The answer could not be corrected, so ask again. {error}")
             ending = Ending("incomplete")
         if ending.is_at_a_limit:
             self._forget_an_unrun_program()
@@ -118,7 +118,7 @@ class Question:
             # Code that ran since may have printed its figures, but cannot have borne out a guess.
             doubts = self._review().doubts(reply) if first_doubts.figures else first_doubts
         turns = self.transcript.up_to(self.turn)
-        basis = data.check(turns, ending.reply.claims if ending.reply else None)
+        basis = data.check(turns, ending.reply and ending.reply.claims, not self.settings.fresh)
         warnings = [ending.warning, *(doubts.warnings if doubts else ()), *basis.warnings]
         yield from map(self._warn, filter(None, warnings))
         result = result_of(self.turn, ending, self._executions, self._usages, basis.account)
@@ -132,7 +132,7 @@ class Question:
         try:
             reply = yield from self._ask(deadline, is_urgent=True)
         except ModelError as error:
-            yield self._warn(f"The model could not sum up. {error}")
+            yield self._warn(f"The model could not sum up, so ask it to go on. {error}")
             return ending
         if self.cancel.is_set():
             return Ending("cancelled")

@@ -135,7 +135,7 @@ class Session:
             yield from self._check_old_readings(cancel)
         for upload in uploads:
             yield from self.attach(file := Turn(kind="file"), upload, cancel)
-            yield from cards.notices(file.card) if file.card else ()
+            yield from cards.notices(file.card, turn.kind == "question") if file.card else ()
 
     def _check_old_readings(self, cancel: threading.Event) -> Events:
         """Once for each. The chat keeps its figures, and the card offers today's reading."""
@@ -148,5 +148,4 @@ class Session:
                 turn.has_an_old_reading = False
                 turn.card = card.with_doubt(doubt) if doubt else card
             if doubt:
-                text = f"{card.name}: {doubt.text} You can choose on the file's card."
-                yield NoticeEvent(kind="warning", text=text)
+                yield NoticeEvent(kind="warning", text=cards.warning(turn.card, doubt.text))

@@ -134,6 +134,9 @@ class Attachments:
             if self.is_current(card) and card.tables and (sure := is_sure(card)) is not None
         }
 
+    def unchanged(self) -> list[str]:
+        return [name for name, (card, _) in self._files.items() if self.is_current(card)]
+
     def is_current(self, card: Attachment) -> bool:
         own = self._files.get(card.name)
         return bool(

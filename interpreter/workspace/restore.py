@@ -78,7 +78,8 @@ class Restoration:
         missing = folder.set_to(contents_after(entries))
         self._journal.temp_files.clear()
         if missing and not self._cancel.is_set():
-            self._failures.append(f"These files could not be restored: {quoted(missing)}.")
+            said = f"These files could not be restored: {quoted(missing)}."
+            self._failures.append(f"{said} Attach or make them again if you need them.")
             self._journal.add(Entry(None, dict.fromkeys(missing)))
 
     def _act(self, action: Action, entries: list[Entry], sandbox: Sandbox, folder: Folder) -> None:
@@ -144,7 +145,8 @@ class Restoration:
         done, is_ruined = outcome.execution, bool(outcome.ending.lost or not sandbox.alive)
         if is_ruined or done.status not in ("ok", "error" if entry.status == "error" else "ok"):
             why = error_line(done) or "it ended its process"
-            self._failures.append(f"{entry.label!r} could not be run again: {why}")
+            said = f"{entry.label!r} could not be run again: {why.removesuffix('.')}."
+            self._failures.append(f"{said} Redo that step if you need what it made.")
         if is_ruined:
             if step and step.effects:
                 gone = Effects(changed=dict.fromkeys(step.effects.changed, ""))
@@ -214,4 +216,5 @@ def _as_far_as_it_ran(job: Execute, step: Step, entry: Entry) -> Execute:
         completed = (step.statements or [])[: max(step.completed, 0)]
         code = code[: completed[-1].end] if completed else ""
     watched = list(step.effects.changed) if step.effects else []
-    return job.model_copy(update={"code": code, "draw": False, "watched": watched})
+    unobserved = {"draw": False, "watches_data": False, "watched_files": []}
+    return job.model_copy(update={"code": code, "watched": watched, **unobserved})

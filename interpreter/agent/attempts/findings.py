@@ -150,7 +150,7 @@ def _source(figure: Figure, outputs: list[list[Decimal]]) -> Number | None:
     """The printed value that the figure stands for. Each output is sorted by size."""
     meanings = [(abs(reading), 0) for reading in figure.readings]
     meanings += [(stated, 2) for stated, _ in meanings if figure.is_percentage]
-    meanings += [] if figure.unscaled is None else [(figure.unscaled, 0)]
+    meanings += [(stated, 0) for stated in figure.unscaled]
     for values in outputs:
         for stated, power in meanings:
             at = bisect_left(values, stated.scaleb(-power), key=abs)

@@ -21,6 +21,10 @@ class Lineage:
         """The names whose values come from the attachments."""
         self._libraries = {"pd", "console"}
 
+    @property
+    def holders(self) -> set[str]:
+        return self._holders - self._libraries
+
     def add_attachment(self, attachment: Attachment) -> None:
         self.attachments[attachment.name] = attachment
         self._holders.update(name for table in attachment.tables for name in table.variables)
@@ -59,6 +63,11 @@ class Lineage:
     def _opens_a_file(self, statement: Statement) -> bool:
         names_one = any(name in statement.text for name in [*self.attachments, "*."])
         return names_one or not _FINDS_FILES.isdisjoint(statement.calls)
+
+
+def is_named_in(attachment: Attachment, text: str) -> bool:
+    """Its ending does not count, since a chart has the same one as a picture."""
+    return not _stems([attachment.name.rpartition(".")[0]]).isdisjoint(_stems([text]))
 
 
 def may_build_a_table(code: str) -> bool:

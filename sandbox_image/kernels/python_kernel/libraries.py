@@ -5,11 +5,12 @@ from typing import Any
 
 import wrapt
 
-from . import fonts, temp_files
+from . import dollars, fonts, temp_files
 from .display import Display
 from .formulas import formulas
 from .printing import printing
 from .seeds import seeds
+from .watching.watcher import watcher
 
 Adapter = Callable[[Any], None]
 
@@ -21,6 +22,7 @@ def adapt_when_imported(display: Display) -> None:
         ("tabulate", printing.watch_tabulate),
         ("pandas", printing.watch_pandas),
         ("pandas", display.tables.watch),
+        ("pandas", watcher.watch_pandas),
         ("pandas.io.formats.excel", formulas.watch_pandas),
         ("openpyxl.cell.cell", formulas.watch_openpyxl_cells),
         ("openpyxl.worksheet._reader", formulas.watch_openpyxl_reader),
@@ -30,6 +32,7 @@ def adapt_when_imported(display: Display) -> None:
         ("tempfile", temp_files.watch),
         ("matplotlib", fonts.provide_cache),
         ("matplotlib.font_manager", fonts.add_fallbacks),
+        ("matplotlib.text", dollars.watch_text),
         ("matplotlib.figure", display.figures.watch_figures),
         ("matplotlib.pyplot", display.figures.watch_pyplot),
         ("matplotlib.animation", display.figures.watch_animations),
