@@ -3,7 +3,7 @@
 import re
 from difflib import get_close_matches
 
-from interpreter.agent import findings, tokens
+from interpreter.agent import anomalies, tokens
 from interpreter.agent.parsing.markdown import Flaw
 from interpreter.core.cards import Attachment, tables_of
 from interpreter.core.media import is_a_chart
@@ -82,7 +82,7 @@ def on_claimed_output(has_tool: bool) -> str:
 
 def on_step(steps: list[Step], attachments: list[Attachment], room: int) -> str:
     step = steps[-1]
-    noticed = findings.for_model(step, attachments)
+    noticed = anomalies.for_model(step, attachments)
     if step.status != "ok":
         advice = [*_advice(steps, attachments), *noticed]
         return "\n".join(["The code failed:", output_of(step), *advice, "Send the corrected code."])

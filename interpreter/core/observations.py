@@ -6,7 +6,7 @@ from pydantic import Field
 
 from interpreter.core.record import Record
 
-FindingKind = Literal[
+AnomalyKind = Literal[
     "lost",
     "misread",
     "unmatched",
@@ -22,12 +22,12 @@ FindingKind = Literal[
 _Count = Annotated[int, Field(ge=0, lt=2**63)]
 
 
-class Finding(Record):
+class Anomaly(Record):
     """A way in which code that ran without error may have given a wrong figure."""
 
     statement: int | None
     """None if it is only known of the block as a whole."""
-    kind: FindingKind
+    kind: AnomalyKind
     text: Annotated[str, Field(max_length=1000)]
     """The facts, with counts and an example."""
     column: str | None = None
@@ -52,7 +52,7 @@ class RowCount(Record):
 
 
 class Observations(Record):
-    findings: list[Finding] = []
+    anomalies: list[Anomaly] = []
     row_counts: list[RowCount] = []
     columns: dict[int, list[str]] = {}
     """Those that each statement has read."""

@@ -4,7 +4,7 @@ import pytest
 
 from interpreter import File
 from interpreter.agent.attempts.comparison import Vote, agree, supporters, winner
-from interpreter.agent.attempts.findings import finding_of
+from interpreter.agent.attempts.conclusions import conclusion_of
 from interpreter.agent.attempts.verdict import Interruption, comparison_of
 from tests.unit.turns import attached, question, step
 
@@ -16,7 +16,7 @@ VERDICT = "print(p, 'normal' if p > 0.05 else 'skewed')"
 
 
 def found(output, answer, code="print(x)", prompt=PROMPT, files=()):
-    return finding_of([CARD, question(prompt, step(code, output), answer=answer)], files)
+    return conclusion_of([CARD, question(prompt, step(code, output), answer=answer)], files)
 
 
 def verdicts(one, other, **more):
@@ -100,7 +100,7 @@ def test_a_name_that_the_question_offers_can_be_the_result():
 def test_a_figure_from_an_earlier_block_counts_too():
     def both(mean):
         steps = step("print(a)", mean), step("print(b)", "2.25")
-        return finding_of([question("Both?", *steps, answer=f"{mean} and 2.25")], [])
+        return conclusion_of([question("Both?", *steps, answer=f"{mean} and 2.25")], [])
 
     assert (agree(both("5.5"), both("5.5")), agree(both("5.5"), both("7.5"))) == (True, False)
 
@@ -116,8 +116,8 @@ def test_text_files_are_compared_by_their_rows_and_charts_not_at_all():
 
 def test_neither_a_failed_block_nor_a_reply_without_code_has_a_finding():
     failed = step("print(7); oops", "7", error="NameError")
-    assert finding_of([question("Sum?", failed, answer="7")], []) is None
-    assert finding_of([question("Sum?", answer="7")], []) is None
+    assert conclusion_of([question("Sum?", failed, answer="7")], []) is None
+    assert conclusion_of([question("Sum?", answer="7")], []) is None
 
 
 def vote(text, warnings=0):
@@ -133,6 +133,8 @@ FAILED, GUESSED = Vote(None, has_an_answer=False), Vote(None, has_run_code=False
         ([vote("11"), vote("22"), vote("22")], 1, [1, 2]),
         ([vote("11"), vote("22", 1), vote("22", 1)], 1, [1, 2]),
         ([vote("22", 1), vote("22")], 1, [0, 1]),
+        ([vote("22"), vote("22", 1)._replace(doubts_the_data=True)], 1, [0, 1]),
+        ([vote("11", 1)._replace(doubts_the_data=True), vote("22", 2)], 1, [1]),
         ([vote("11"), vote("22"), vote("33")], 0, [0]),
         ([vote("11", 1), vote("22"), vote("33")], 1, [1]),
         ([FAILED, FAILED, vote("11", 2)], 2, [2]),
@@ -147,7 +149,9 @@ def test_the_largest_group_wins_then_no_warning_then_the_earliest(votes, place, 
 
 
 def compared(*votes, interruption=None):
-    tries = [question("Q", answer=each.finding.answer if each.finding else "") for each in votes]
+    tries = [
+        question("Q", answer=each.conclusion.answer if each.conclusion else "") for each in votes
+    ]
     for number, turn in enumerate(tries, 1):
         turn.id = turn.try_number = number
     return comparison_of(tries, votes, 0, interruption)

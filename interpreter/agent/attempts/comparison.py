@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
-from interpreter.agent.attempts.findings import Finding, Number, Value, mentions
+from interpreter.agent.attempts.conclusions import Conclusion, Number, Value, mentions
 from interpreter.agent.checks.figures import figures_in
 
 # An answer may give a little context that another leaves out, such as a count beside a mean.
@@ -16,35 +16,44 @@ _NOISE, _NEXT_TO_NOTHING = Decimal("1e-9"), Decimal("5e-5")
 class Vote(NamedTuple):
     """What counts of a finished try."""
 
-    finding: Finding | None
+    conclusion: Conclusion | None
     has_an_answer: bool = True
     has_run_code: bool = True
     warnings: int = 0
+    doubts_the_data: bool = False
+    """Whether one of them is about what its code did to the data."""
 
 
 def winner(votes: Sequence[Vote]) -> int:
     """Its place among them. Of equals it is the earliest."""
 
-    def merit(at: int) -> tuple[int, bool, bool, int]:
-        vote = votes[at]
-        support = len(supporters(votes, at)) if vote.finding else 0
-        return support, vote.has_an_answer, vote.has_an_answer and vote.has_run_code, -vote.warnings
+    def merit(at: int) -> tuple[int, ...]:
+        vote, group = votes[at], supporters(votes, at)
+        return (
+            len(group) if vote.conclusion else 0,
+            vote.has_an_answer,
+            vote.has_an_answer and vote.has_run_code,
+            not any(votes[each].doubts_the_data for each in group),
+            # A try with the same figure has the same fault, even if that was not noticed.
+            vote.doubts_the_data,
+            -vote.warnings,
+        )
 
     return max(range(len(votes)), key=merit)
 
 
 def supporters(votes: Sequence[Vote], at: int) -> list[int]:
     """That try, and those that agree with it and with each other."""
-    if not (finding := votes[at].finding):
+    if not (conclusion := votes[at].conclusion):
         return [at] if votes[at].has_an_answer else []
-    group = {at: finding}
+    group = {at: conclusion}
     for place, vote in enumerate(votes):
-        if vote.finding and all(agree(vote.finding, member) for member in group.values()):
-            group[place] = vote.finding
+        if vote.conclusion and all(agree(vote.conclusion, member) for member in group.values()):
+            group[place] = vote.conclusion
     return sorted(group)
 
 
-def agree(one: Finding, other: Finding) -> bool:
+def agree(one: Conclusion, other: Conclusion) -> bool:
     """They share a result, and neither has one that stands against the other's."""
     if one.files or other.files:
         return one.files == other.files
@@ -61,7 +70,7 @@ def agree(one: Finding, other: Finding) -> bool:
 
 
 class _Overlap(NamedTuple):
-    """How much of one finding another has too."""
+    """How much of one conclusion another has too."""
 
     own_numbers: list[Number]
     own_names: list[str]
@@ -71,34 +80,36 @@ class _Overlap(NamedTuple):
     has_its_point: bool
 
     @classmethod
-    def of(cls, finding: Finding, other: Finding) -> "_Overlap":
+    def of(cls, conclusion: Conclusion, other: Conclusion) -> "_Overlap":
         exact, stated = {*other.numbers}, _stated_in(other.answer)
         numbers = [
             number
-            for number in finding.numbers
+            for number in conclusion.numbers
             if number in exact or any(_same(number, each) for each in other.numbers)
         ]
-        names = [n for n in finding.names if n in other.names or mentions(other.answer, n)]
+        names = [n for n in conclusion.names if n in other.names or mentions(other.answer, n)]
         shared: set[Value] = {*numbers, *names}
-        repeated = {n for n in finding.numbers if n in finding.given and abs(n.stated) in stated}
-        own_numbers = [n for n in finding.numbers if n not in shared and n not in repeated]
-        own_names = [name for name in finding.names if name not in shared]
-        values: list[Value] = [*finding.numbers, *finding.names]
-        computed = [value for value in values if value not in finding.given] or values
+        repeated = {
+            n for n in conclusion.numbers if n in conclusion.given and abs(n.stated) in stated
+        }
+        own_numbers = [n for n in conclusion.numbers if n not in shared and n not in repeated]
+        own_names = [name for name in conclusion.names if name not in shared]
+        values: list[Value] = [*conclusion.numbers, *conclusion.names]
+        computed = [value for value in values if value not in conclusion.given] or values
         results = [value for value in computed if value in shared]
-        return cls(own_numbers, own_names, names, results, _has_the_point(finding, shared))
+        return cls(own_numbers, own_names, names, results, _has_the_point(conclusion, shared))
 
 
-def _has_the_point(finding: Finding, shared: set[Value]) -> bool:
+def _has_the_point(conclusion: Conclusion, shared: set[Value]) -> bool:
     """A listing holds many a wrong answer too. Its point comes first, or last, or twice."""
-    numbers, names = finding.numbers, finding.names
+    numbers, names = conclusion.numbers, conclusion.names
     if shared & {*names} and {*names} - shared:
         points: list[Value] = [names[0], *(n for n, times in Counter(numbers).items() if times > 1)]
     elif len({*numbers} - shared) > _MOST_ASIDES:
         points = [numbers[0], numbers[-1], *names[:1]]
     else:
         return True
-    return not (finding.is_all_output or shared.isdisjoint(points))
+    return not (conclusion.is_all_output or shared.isdisjoint(points))
 
 
 def _stated_in(answer: str) -> set[Decimal]:

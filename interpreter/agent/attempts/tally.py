@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from interpreter.agent.attempts.comparison import Vote, supporters, winner
-from interpreter.agent.attempts.findings import finding_of
+from interpreter.agent.attempts.conclusions import conclusion_of
 from interpreter.agent.attempts.verdict import Interruption, comparison_of
+from interpreter.agent.checks import data
 from interpreter.agent.result import total_of
 from interpreter.core.results import File, Result, last_versions
 from interpreter.core.transcript import Transcript
@@ -67,10 +68,11 @@ class Tally:
         if turn.id not in self._votes:
             turns = self._transcript.up_to(turn)
             self._votes[turn.id] = Vote(
-                finding_of(turns, self._files_of(turn)) if turn.has_an_answer else None,
+                conclusion_of(turns, self._files_of(turn)) if turn.has_an_answer else None,
                 has_an_answer=turn.has_an_answer,
                 has_run_code=any(done.status == "ok" for done in turn.executions),
                 warnings=len(turn.warnings),
+                doubts_the_data=bool({*data.check(turns, turn.answer).warnings} & {*turn.warnings}),
             )
         return self._votes[turn.id]
 

@@ -75,7 +75,7 @@ class Tries:
         if first.ending in _INTERRUPTIONS:
             return False
         vote = self.tally.vote(first)
-        return bool(vote.finding or not vote.has_an_answer or vote.warnings > len(common))
+        return bool(vote.conclusion or not vote.has_an_answer or vote.warnings > len(common))
 
     def _until_a_majority(self, turn: Turn, most: int, common: list[str]) -> _Trying:
         while len(self.tally.finished) < most and self.tally.support <= most / 2:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from interpreter.agent.attempts.comparison import Vote, supporters
-from interpreter.agent.attempts.findings import Finding
+from interpreter.agent.attempts.conclusions import Conclusion
 from interpreter.core.results import Agreement
 from interpreter.core.text import listed
 from interpreter.core.turns import Comparison, Turn
@@ -33,16 +33,16 @@ def comparison_of(
         sentences = ["This answer was not compared with another try."]
     elif not group:
         sentences = [f"None of {made} tries gave an answer."]
-    elif not votes[at].finding:
+    elif not votes[at].conclusion:
         sentences = [f"This answer has no computed value to compare between {made} tries."]
     elif is_confirmed:
         sentences = [f"{len(group)} of {made} tries agree."]
     else:
         sentences = [f"Only {len(group)} of {made} tries got this answer."]
-    has_values = any(vote.finding for vote in votes)
+    has_values = any(vote.conclusion for vote in votes)
     if has_values:
         sentences += [f"Try {tries[n].try_number} {_outcome(votes[n])}." for n in others]
-    is_a_chart = votes[at].has_run_code and not votes[at].finding
+    is_a_chart = votes[at].has_run_code and not votes[at].conclusion
     is_in_doubt = bool(has_values and others) and not (is_confirmed or is_a_chart)
     if interruption:
         sentences.append(interruption.text)
@@ -56,15 +56,19 @@ def comparison_of(
 
 
 def _outcome(vote: Vote) -> str:
-    if not vote.finding:
+    if not vote.conclusion:
         return "computed no value" if vote.has_an_answer else "gave no answer"
-    return "made a file with other contents" if vote.finding.files else f"got {_gist(vote.finding)}"
+    return (
+        "made a file with other contents"
+        if vote.conclusion.files
+        else f"got {_gist(vote.conclusion)}"
+    )
 
 
-def _gist(finding: Finding) -> str:
+def _gist(conclusion: Conclusion) -> str:
     """A name is spelt as the answer has it."""
-    answer, folded = finding.answer, finding.answer.lower()
-    places = [(name, folded.find(name)) for name in finding.names]
+    answer, folded = conclusion.answer, conclusion.answer.lower()
+    places = [(name, folded.find(name)) for name in conclusion.names]
     names = [answer[at : at + len(name)] if at >= 0 else name for name, at in places]
-    numbers = [f"{each.stated:f}{'%' * each.is_percentage}" for each in finding.numbers]
+    numbers = [f"{each.stated:f}{'%' * each.is_percentage}" for each in conclusion.numbers]
     return listed([*names, *dict.fromkeys(numbers)])

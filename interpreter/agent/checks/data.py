@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from interpreter.agent.anomalies import anomalies_of, for_user
 from interpreter.agent.checks.account import account_of
 from interpreter.agent.checks.basis import Line, basis_of, shown_columns
 from interpreter.agent.checks.relevance import card_warnings
 from interpreter.agent.checks.usage import tables_used
-from interpreter.agent.findings import findings_of, for_user
 from interpreter.core.cards import Attachment
-from interpreter.core.observations import Finding
+from interpreter.core.observations import Anomaly
 from interpreter.core.results import Account
 from interpreter.core.turns import Turn
 
@@ -29,7 +29,7 @@ def check(turns: Sequence[Turn], answer: str | None, keeps_variables: bool = Tru
     basis = basis_of(turns, answer, keeps_variables)
     lines, uses = [each for each in basis if isinstance(each, Line)], tables_used(basis)
     attachments = list({turn.card.name: turn.card for turn in turns if turn.card}.values())
-    found = list(dict.fromkeys(map(for_user, _findings_behind(lines, attachments, answer))))
+    found = list(dict.fromkeys(map(for_user, _anomalies_behind(lines, attachments, answer))))
     opened = [each for each in attachments if any(line.opens(each.name) for line in lines)]
     used: dict[str, list[str] | None] = {each.name: None for each in opened if not each.tables}
     used |= {use.table.variable: use.columns for use in uses}
@@ -37,26 +37,26 @@ def check(turns: Sequence[Turn], answer: str | None, keeps_variables: bool = Tru
     return Verdict([*found[-_MOST_WARNINGS:], *doubts], account_of(uses))
 
 
-def _findings_behind(
+def _anomalies_behind(
     lines: list[Line], attachments: list[Attachment], answer: str
-) -> Iterator[Finding]:
+) -> Iterator[Anomaly]:
     steps = {id(line.step): line.step for line in lines}
-    found = {key: findings_of(step, attachments) for key, step in steps.items()}
+    found = {key: anomalies_of(step, attachments) for key, step in steps.items()}
     for at, line in enumerate(lines):
-        for finding in found[id(line.step)]:
-            if finding.statement in (None, line.at) and _stands(finding, lines, at, answer):
-                yield finding
+        for anomaly in found[id(line.step)]:
+            if anomaly.statement in (None, line.at) and _stands(anomaly, lines, at, answer):
+                yield anomaly
 
 
-def _stands(finding: Finding, lines: list[Line], at: int, answer: str) -> bool:
+def _stands(anomaly: Anomaly, lines: list[Line], at: int, answer: str) -> bool:
     own, later = lines[at], lines[at + 1 :]
-    if finding.tied:
-        names = (rf"(?<!\w){re.escape(name)}(?!\w)" for name in finding.tied)
+    if anomaly.tied:
+        names = (rf"(?<!\w){re.escape(name)}(?!\w)" for name in anomaly.tied)
         return not all(re.search(name, answer, re.IGNORECASE) for name in names)
-    if finding.kind == "no_effect":
+    if anomaly.kind == "no_effect":
         repairs = (line for line in later if line.step is not own.step)
         return all(own.variables_written.isdisjoint(line.variables_written) for line in repairs)
-    if (column := finding.column) and len(own.columns_seen) > 1:  # it converted many at once
+    if (column := anomaly.column) and len(own.columns_seen) > 1:  # it converted many at once
         is_shown = column in shown_columns(lines[-1].step)
         is_read = any(line.reads_column(column) for line in later)
         return is_shown or is_read or not later or any(line.names_column(column) for line in lines)

@@ -183,8 +183,8 @@ class Evidence:
         if not (done := step.execution):
             return
         self._sources.add_step(done, [file.size for file in step.files])
-        for finding in step.observations.findings if step.observations else ():
-            self._sources.add_words(finding.text)  # the model was told, and may pass it on
+        for anomaly in step.observations.anomalies if step.observations else ():
+            self._sources.add_words(anomaly.text)  # the model was told, and may pass it on
         if done.status == "ok" or done.stdout:
             self._code.append("\n".join(each.text for each in statements))  # with no comments
             self._output += f"{done.stdout}\n{done.value or ''}\n"

@@ -55,7 +55,7 @@ class Call:
         return list(self.seen.syntax.uses_of(self.seen.syntax.node_of(self._caller)))
 
     def found(self, kind: str, text: str, **more: object) -> None:
-        self.seen.add_finding(self.statement, kind, text, **more)
+        self.seen.add_anomaly(self.statement, kind, text, **more)
 
     def read(self, columns: Iterable[object]) -> None:
         self.seen.add_columns(self.statement, columns)

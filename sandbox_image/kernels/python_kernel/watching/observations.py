@@ -17,15 +17,15 @@ class Observations:
         """Whether a search for a value is at fault shows only when the others are known."""
         self.empty_selections: list[tuple[int, int]] = []
         """Each with its statement and the number of rows that it was made from."""
-        self._findings: dict[str, dict[str, Any]] = {}
+        self._anomalies: dict[str, dict[str, Any]] = {}
         self._counts: list[dict[str, Any]] = []
         self._columns: dict[tuple[int, str], None] = {}
 
-    def add_finding(self, statement: int, kind: str, text: str, **more: object) -> None:
-        """The kinds of findings and counts are those of the host's `core/observations.py`."""
-        if len(self._findings) < _MOST_KEPT:
-            finding = {"statement": statement, "kind": kind, "text": text[:_LONGEST_TEXT], **more}
-            self._findings[f"{statement} {text}"] = finding
+    def add_anomaly(self, statement: int, kind: str, text: str, **more: object) -> None:
+        """The kinds of anomalies and counts are those of the host's `core/observations.py`."""
+        if len(self._anomalies) < _MOST_KEPT:
+            anomaly = {"statement": statement, "kind": kind, "text": text[:_LONGEST_TEXT], **more}
+            self._anomalies[f"{statement} {text}"] = anomaly
 
     def add_count(self, count: dict[str, Any]) -> None:
         if len(self._counts) < _MOST_KEPT and count not in self._counts:
@@ -36,8 +36,8 @@ class Observations:
             self._columns[statement, str(name)[:_LONGEST_TEXT]] = None
 
     def report(self) -> dict[str, Any]:
-        findings = sorted(self._findings.values(), key=lambda each: each["statement"])
+        anomalies = sorted(self._anomalies.values(), key=lambda each: each["statement"])
         columns: dict[int, list[str]] = {}
         for statement, name in self._columns:
             columns.setdefault(statement, []).append(name)
-        return {"findings": findings, "row_counts": self._counts, "columns": columns}
+        return {"anomalies": anomalies, "row_counts": self._counts, "columns": columns}

@@ -70,7 +70,7 @@ def find_discarded_results(seen: Observations) -> None:
                 ):
                     code = ast.unparse(node)[:_LONGEST_CODE]
                     text = f"`{code}` changed nothing, because its result was not assigned."
-                    seen.add_finding(at, "no_effect", text)
+                    seen.add_anomaly(at, "no_effect", text)
 
 
 def _is_a_table(value: object) -> bool:

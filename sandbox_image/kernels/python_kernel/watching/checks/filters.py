@@ -45,7 +45,7 @@ def _figure_from_nothing(call: Call) -> Steps:
     if column.empty and not is_a_count and call.seen.empty_selections:
         statement, before = call.seen.empty_selections[-1]
         text = f"A filter kept none of {before:,} rows, so the {name} was taken of nothing."
-        call.seen.add_finding(statement, "empty", text)
+        call.seen.add_anomaly(statement, "empty", text)
 
 
 def is_a_selection(table: Any) -> bool:

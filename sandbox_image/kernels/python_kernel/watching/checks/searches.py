@@ -61,7 +61,7 @@ def find_fruitless(seen: Observations) -> None:
         else:
             is_at_fault = not search.excludes and all(name != search.column for name, _ in matched)
         if is_at_fault and search.wanted not in [wanted for _, wanted in matched]:
-            seen.add_finding(search.statement, "no_match", search.text)
+            seen.add_anomaly(search.statement, "no_match", search.text)
 
 
 def _could_be_misspelt(column: Any, wanted: object) -> bool:

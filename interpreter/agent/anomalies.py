@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from interpreter.core.cards import Attachment, SetAside
-from interpreter.core.observations import Finding, FindingKind, Observations
+from interpreter.core.observations import Anomaly, AnomalyKind, Observations
 from interpreter.core.text import listed
 from interpreter.core.turns import Step
 
@@ -15,7 +15,7 @@ class _Remedy(NamedTuple):
     for_user: str
 
 
-_REMEDIES: dict[FindingKind, _Remedy] = {
+_REMEDIES: dict[AnomalyKind, _Remedy] = {
     "lost": _Remedy(
         "Clean those values first, so that none is lost.",
         "The answer is made without them. Say how they should be read, and ask again.",
@@ -60,26 +60,26 @@ _COMPARED_TEXT = re.compile(
 )
 
 
-def findings_of(step: Step, attachments: Sequence[Attachment]) -> list[Finding]:
+def anomalies_of(step: Step, attachments: Sequence[Attachment]) -> list[Anomaly]:
     seen = step.observations or Observations()
     names = {*seen.opened} - {*step.result.read_as_attached}
     opened = (each for each in attachments if each.name in names)
     raw = [found for each in opened for found in _on_opening(each, step, seen)]
-    explained = any(finding.kind == "no_match" for finding in seen.findings)
-    return raw + [each for each in seen.findings if not (explained and each.kind == "empty")]
+    explained = any(anomaly.kind == "no_match" for anomaly in seen.anomalies)
+    return raw + [each for each in seen.anomalies if not (explained and each.kind == "empty")]
 
 
 def for_model(step: Step, attachments: Sequence[Attachment]) -> list[str]:
-    findings = findings_of(step, attachments)[:_MOST_TOLD]
-    told = [f"{finding.text} {_REMEDIES[finding.kind].for_model}".strip() for finding in findings]
-    damaged = {each.statement for each in findings if each.kind in ("lost", "misread")}
+    anomalies = anomalies_of(step, attachments)[:_MOST_TOLD]
+    told = [f"{anomaly.text} {_REMEDIES[anomaly.kind].for_model}".strip() for anomaly in anomalies]
+    damaged = {each.statement for each in anomalies if each.kind in ("lost", "misread")}
     statements = [each for at, each in enumerate(step.statements or ()) if at in damaged]
     overwritten = {name for each in statements for name in (*each.alters, *each.binds)}
     return [*dict.fromkeys(told), *_how_to_load_again(overwritten, attachments)]
 
 
-def for_user(finding: Finding) -> str:
-    return f"{finding.text} {_REMEDIES[finding.kind].for_user}"
+def for_user(anomaly: Anomaly) -> str:
+    return f"{anomaly.text} {_REMEDIES[anomaly.kind].for_user}"
 
 
 def _how_to_load_again(variables: set[str], attachments: Sequence[Attachment]) -> Iterator[str]:
@@ -90,7 +90,7 @@ def _how_to_load_again(variables: set[str], attachments: Sequence[Attachment]) -
             yield f"If your code has overwritten them in `{table.variable}`, load it again{how}"
 
 
-def _on_opening(attachment: Attachment, step: Step, seen: Observations) -> Iterator[Finding]:
+def _on_opening(attachment: Attachment, step: Step, seen: Observations) -> Iterator[Anomaly]:
     tables = [table for table in attachment.tables if table.set_aside]
     read = {count.after for count in seen.row_counts if count.how in ("read", "slice")}
     aside = [cells for table in tables for cells in table.set_aside]
@@ -100,7 +100,7 @@ def _on_opening(attachment: Attachment, step: Step, seen: Observations) -> Itera
     example = next((cells for cells in aside if cells.reason == "total"), aside[0])
     variables = listed([f"`{table.variable}`" for table in tables])
     naming = (at for at, each in enumerate(step.statements or ()) if attachment.name in each.text)
-    yield Finding(
+    yield Anomaly(
         statement=next(naming, None),
         kind="set_aside",
         text=f"The code opened {attachment.name} itself, which has rows that are not data, such "

@@ -33,7 +33,7 @@ class Number(NamedTuple):
 Value = Number | str
 
 
-class Finding(NamedTuple):
+class Conclusion(NamedTuple):
     answer: str
     numbers: Sequence[Number] = ()
     names: Sequence[str] = ()
@@ -49,22 +49,22 @@ class Finding(NamedTuple):
     """Digests of the text files that it made, if the answer states no value."""
 
 
-def finding_of(turns: Sequence[Turn], files: Iterable[File]) -> Finding | None:
+def conclusion_of(turns: Sequence[Turn], files: Iterable[File]) -> Conclusion | None:
     """Of the last turn, which made these files. None if it has nothing that can be compared."""
     question = turns[-1]
     steps = [done for done in question.executions if done.status == "ok"]
     outputs = [output for done in steps if (output := _output_of(done)).strip()]
     reader = _Reader(turns, "\n".join(done.code for done in steps))
-    finding = reader.stated_in(question.answer, outputs)
-    if {*finding.numbers, *finding.names} - finding.given:
-        return finding
+    conclusion = reader.stated_in(question.answer, outputs)
+    if {*conclusion.numbers, *conclusion.names} - conclusion.given:
+        return conclusion
     if made := list(files):
         # Two right charts or workbooks differ in their bytes, and what is printed is by the way.
         digests = frozenset(_digest(file) for file in made if file.mime.startswith("text/"))
-        return Finding(question.answer, files=digests) if digests else None
-    if finding.names:  # one of those that the question offers
-        return finding
-    return reader.all_in(outputs[-1], finding) if outputs else None
+        return Conclusion(question.answer, files=digests) if digests else None
+    if conclusion.names:  # one of those that the question offers
+        return conclusion
+    return reader.all_in(outputs[-1], conclusion) if outputs else None
 
 
 def mentions(text: str, name: str) -> bool:
@@ -80,7 +80,7 @@ class _Reader:
         # The model wrote these itself, or they head a table. Neither is a result.
         self._wording = {*_words("\n".join([code, *(c for t in tables for c in t.columns)]))}
 
-    def stated_in(self, answer: str, outputs: list[str]) -> Finding:
+    def stated_in(self, answer: str, outputs: list[str]) -> Conclusion:
         output, claims = "\n".join(outputs), _NUMBERING.sub("", answer)
         latest_first = [sorted(_values(each), key=abs) for each in reversed(outputs)]
         figures = figures_in(_DATE.sub(" ", claims))
@@ -92,16 +92,16 @@ class _Reader:
             names += [date for date in dates if date not in self._wording]
         strings = {"".join(found).strip() for found in _STRING.findall(self._code)} - {""}
         printed = {text for text in strings if _has_phrase(output, text)}
-        return self._with(Finding(answer), numbers, names)._replace(
+        return self._with(Conclusion(answer), numbers, names)._replace(
             chosen=frozenset(text for text in printed if _has_phrase(claims, text)),
             passed_over=frozenset(strings - printed),
         )
 
-    def all_in(self, output: str, finding: Finding) -> Finding:
+    def all_in(self, output: str, conclusion: Conclusion) -> Conclusion:
         """As for a plain yes or no, a count in words, or a figure that the question has too."""
         output = shorten(output, _LONGEST_COMPARED_WHOLE)
         numbers = [Number(value, value) for value in _values(output)]
-        whole = self._with(finding._replace(is_all_output=True), numbers, self._names(output))
+        whole = self._with(conclusion._replace(is_all_output=True), numbers, self._names(output))
         if whole.numbers or whole.names:
             return whole
         if numbers:
@@ -111,12 +111,12 @@ class _Reader:
     def _names(self, output: str) -> list[str]:
         return [word for word in dict.fromkeys(_words(output)) if word not in self._wording]
 
-    def _with(self, finding: Finding, numbers: list[Number], names: list[str]) -> Finding:
+    def _with(self, conclusion: Conclusion, numbers: list[Number], names: list[str]) -> Conclusion:
         numbers = [number for number in numbers if abs(number.printed) not in self._echoes]
         asked = {*_words(self._prompt)}
         given: list[Value] = [number for number in numbers if abs(number.printed) in self._known]
         given += [name for name in names if _is_in(name, self._prompt, asked)]
-        return finding._replace(
+        return conclusion._replace(
             numbers=numbers, names=[*dict.fromkeys(names)], given=frozenset(given)
         )
 
