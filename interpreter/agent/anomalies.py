@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from interpreter.core.cards import Attachment, SetAside
+from interpreter.core.filenames import names_file
 from interpreter.core.observations import Anomaly, AnomalyKind, Observations
 from interpreter.core.text import listed
 from interpreter.core.turns import Step
@@ -31,7 +32,7 @@ _REMEDIES: dict[AnomalyKind, _Remedy] = {
     ),
     "no_match": _Remedy(
         "Use a value that is there, in the column that has it.",
-        "Ask again with the value as the file spells it.",
+        "Ask again with the value as it is spelt there.",
     ),
     "empty": _Remedy(
         "Correct the filter.", "Look at the filter in the code, and say which rows you mean."
@@ -49,29 +50,33 @@ _REMEDIES: dict[AnomalyKind, _Remedy] = {
         "Ask again, and say which rows belong together.",
     ),
     "tie": _Remedy("Print all that tie.", "Ask for all that tie, or say how to choose."),
-    "set_aside": _Remedy("", "They may be counted as data. Ask again, and have that table used."),
+    "set_aside": _Remedy("Use that.", "Ask again, and say that this table is to be used."),
 }
 _MOST_TOLD = 3
 _LONGEST_LOAD = 200
+_READ_BY_PANDAS = re.compile(r"\b(?:pd|pandas)\.read_")
+_IGNORES_CASE = re.compile(r"lower|upper|casefold|ilike|case=False", re.IGNORECASE)
 _COMPARED_TEXT = re.compile(
-    r"""(?:[=!]=|<>|\b(?:like|in)\b|(?:contains|with|isin|includes|ne|eq)\()[\s(\[\\]*"""
-    r"""['"][%^]?(\w[\w ]{2,40})""",
+    r"""(?:[=!]=|<>|\b(?:i?like|in)\b|(?:contains|with|isin|includes|ne|eq)\()[\s(\[\\]*"""
+    r"""['"][%^]?(\w[\w ]{1,40})""",
     re.IGNORECASE,
 )
 
 
-def anomalies_of(step: Step, attachments: Sequence[Attachment]) -> list[Anomaly]:
+def anomalies_of(step: Step, attachments: Sequence[Attachment], code: str = "") -> list[Anomaly]:
+    """`code` is what else has run with it, and may have left a file's totals out."""
     seen = step.observations or Observations()
-    names = {*seen.opened} - {*step.result.read_as_attached}
-    opened = (each for each in attachments if each.name in names)
-    raw = [found for each in opened for found in _on_opening(each, step, seen)]
+    opened = (each for each in attachments if each.name in seen.opened)
+    raw = [found for each in opened for found in _on_opening(each, step, f"{step.code}\n{code}")]
     explained = any(anomaly.kind == "no_match" for anomaly in seen.anomalies)
     return raw + [each for each in seen.anomalies if not (explained and each.kind == "empty")]
 
 
 def for_model(step: Step, attachments: Sequence[Attachment]) -> list[str]:
-    anomalies = anomalies_of(step, attachments)[:_MOST_TOLD]
-    told = [f"{anomaly.text} {_REMEDIES[anomaly.kind].for_model}".strip() for anomaly in anomalies]
+    mended = step.observations.mended if step.observations else {}
+    anomalies = [each for each in anomalies_of(step, attachments) if each.text not in mended]
+    anomalies = anomalies[:_MOST_TOLD]
+    told = [f"{anomaly.text} {_REMEDIES[anomaly.kind].for_model}" for anomaly in anomalies]
     damaged = {each.statement for each in anomalies if each.kind in ("lost", "misread")}
     statements = [each for at, each in enumerate(step.statements or ()) if at in damaged]
     overwritten = {name for each in statements for name in (*each.alters, *each.binds)}
@@ -90,26 +95,34 @@ def _how_to_load_again(variables: set[str], attachments: Sequence[Attachment]) -
             yield f"If your code has overwritten them in `{table.variable}`, load it again{how}"
 
 
-def _on_opening(attachment: Attachment, step: Step, seen: Observations) -> Iterator[Anomaly]:
-    tables = [table for table in attachment.tables if table.set_aside]
-    read = {count.after for count in seen.row_counts if count.how in ("read", "slice")}
+def _on_opening(attachment: Attachment, step: Step, code: str) -> Iterator[Anomaly]:
+    name, tables = attachment.name, [table for table in attachment.tables if table.set_aside]
     aside = [cells for table in tables for cells in table.set_aside]
-    is_handled = any(table.rows in read or table.load.strip() in step.code for table in tables)
-    if not aside or is_handled or _filters_out(step.code, aside):
+    if not aside or _filters_out(code, aside) or _has_the_right_rows(step, attachment):
         return
     example = next((cells for cells in aside if cells.reason == "total"), aside[0])
     variables = listed([f"`{table.variable}`" for table in tables])
-    naming = (at for at, each in enumerate(step.statements or ()) if attachment.name in each.text)
+    naming = (at for at, each in enumerate(step.statements or ()) if names_file(each.text, name))
     yield Anomaly(
         statement=next(naming, None),
         kind="set_aside",
-        text=f"The code opened {attachment.name} itself, which has rows that are not data, such "
-        f"as {example.text[:60]!r}. Use {variables}, which is loaded without them.",
+        text=f"The code opened {name} itself, so it may count rows that are not data, such as "
+        f"{example.text[:60]!r}. They are left out of {variables}, which is loaded already.",
     )
+
+
+def _has_the_right_rows(step: Step, attachment: Attachment) -> bool:
+    name, seen = attachment.name, step.observations or Observations()
+    if name in step.result.read_as_attached:
+        return step.code.count(name) <= len(_READ_BY_PANDAS.findall(step.code))
+    kept = (rows.rows - rows.left_out for rows in seen.tables if rows.name == name)
+    counts = {seen.rows_read.get(name), *kept}
+    return any(each.rows in counts or each.load.strip() in step.code for each in attachment.tables)
 
 
 def _filters_out(code: str, aside: list[SetAside]) -> bool:
     """Whether it tests its rows for the label of every total."""
-    tested = [text.casefold() for text in _COMPARED_TEXT.findall(code)]
-    totals = [cells.text.casefold() for cells in aside if cells.reason in ("total", "balance")]
+    fold = str.casefold if _IGNORES_CASE.search(code) else str
+    tested = [fold(text) for text in _COMPARED_TEXT.findall(code)]
+    totals = [fold(cells.text) for cells in aside if cells.reason in ("total", "balance")]
     return bool(totals) and all(any(text in total for text in tested) for total in totals)

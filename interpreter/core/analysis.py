@@ -18,6 +18,8 @@ class Statement(Record):
     alters: list[str]
     """The variables in which it assigns something, or whose method it calls for the effect."""
     calls: list[str]
+    free: list[str] | None = None
+    """Of its reads, those that surely mean a variable from before. None if that is not known."""
     sets_column: str | None = None
     """If all that it does is assign one, as in `df["a"] = 1`."""
 

@@ -42,3 +42,8 @@ def _numbered(path: str, number: int) -> str:
         stem, tail = name, f" ({number})"
     stem = stem.encode()[: LONGEST_BYTES - len(tail.encode())].decode(errors="ignore")
     return folder + slash + stem + tail
+
+
+def names_file(code: str, name: str) -> bool:
+    """As opposed to another whose name ends in it."""
+    return name in code and bool(re.search(rf"(?<![\w.-]){re.escape(name)}(?![\w.])", code))

@@ -32,28 +32,49 @@ class Anomaly(Record):
     """The facts, with counts and an example."""
     column: str | None = None
     """The one whose values are affected, if the others are not."""
+    method: str | None = None
+    """The one that had no effect."""
     tied: list[str] = []
     """The names that tie, if they are known."""
 
 
 class RowCount(Record):
-    """How many rows went into an operation, and came out of it."""
+    """How many rows went into an operation, and how many of them it kept."""
 
-    statement: int
-    how: Literal[
-        "read", "slice", "filter", "blanks", "duplicates", "merge", "lookup", "groups", "figure"
-    ]
+    how: Literal["filter", "slice", "top", "blanks", "duplicates", "merge", "groups"]
     before: _Count
     after: _Count
-    left_out: _Count
-    """A merge can leave some rows out while it repeats others."""
     columns: list[str] = []
-    """Those in which the rows that were left out are blank."""
+    """The keys that the rows in no group lack."""
+    repeated_to: _Count = 0
+    """The number of rows after a merge that multiplied them."""
+
+
+class RowUse(Record):
+    """Which rows of a table a block has used."""
+
+    name: str
+    """That of the table's variable as it was attached, or of a file that the code has read."""
+    rows: _Count
+    left_out: _Count
+    """Those that are in none of its selections."""
+    is_exact: bool
+    """If not, more may have been left out where that could not be followed."""
+    gave_figures: bool
+    is_used_more_widely: bool
+    """Whether some figure was taken before the rows were narrowed down."""
+    blanks: dict[str, _Count]
+    """How many rows its figures have skipped, by the column that is blank."""
+    steps: list[RowCount]
 
 
 class Observations(Record):
     anomalies: list[Anomaly] = []
-    row_counts: list[RowCount] = []
+    mended: dict[str, int] = {}
+    """The texts of anomalies, each with the statement that has made up for it."""
+    tables: list[RowUse] = []
+    rows_read: dict[str, int] = {}
+    """By the name of the file that pandas read them from."""
     columns: dict[int, list[str]] = {}
     """Those that each statement has read."""
     opened: list[str] = []

@@ -9,13 +9,15 @@ from interpreter.agent.checks.figures import figures_in
 from interpreter.agent.checks.tracing import Sources
 from interpreter.core.analysis import Statement
 from interpreter.core.cards import Attachment
+from interpreter.core.filenames import names_file
 from interpreter.core.observations import Observations
 from interpreter.core.turns import Step, Turn
 
 _STRING = re.compile(r"""'(?:\\.|[^'\\\n])*+'|"(?:\\.|[^"\\\n])*+"|`[^`]*+`""")
 _ATTRIBUTE = re.compile(r"\.(\w++)(?!\()")
+_TYPE = re.compile(r"^(?:Name|Length): .*", re.MULTILINE)
 _ROWS_OF_HEAD = 5
-_TAKES_AN_EXPRESSION = {"query", "eval", "sql", "execute"}
+_TAKES_A_QUERY = {"sql", "execute", "duckdb.query"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +40,15 @@ class Line:
 
     @property
     def variables_read(self) -> set[tuple[str, str]]:
-        return self._in_its_language(self.statement.reads)
+        return self._in_its_language(self.names_read)
+
+    @property
+    def names_read(self) -> list[str]:
+        return self.statement.reads if self.statement.free is None else self.statement.free
+
+    @property
+    def has_a_query(self) -> bool:
+        return not _TAKES_A_QUERY.isdisjoint(self.statement.calls)
 
     @property
     def columns_seen(self) -> list[str]:
@@ -47,9 +57,9 @@ class Line:
 
     def opens(self, file: str) -> bool:
         """If the block read the file without naming it, any of its statements may have."""
-        if file in self.statement.text:
+        if names_file(self.statement.text, file):
             return True
-        is_unnamed = file in self.observations.opened and file not in self.step.code
+        is_unnamed = file in self.observations.opened and not names_file(self.step.code, file)
         return is_unnamed and self.statement.kind != "import"
 
     def reads_column(self, name: str) -> bool:
@@ -58,8 +68,8 @@ class Line:
     def names_column(self, name: str) -> bool:
         if name in self._attributes or repr(name)[1:-1] in self._strings:
             return True
-        may_be_a_query = self.statement.kind != "output" or (
-            _TAKES_AN_EXPRESSION & {*self.statement.calls}
+        may_be_a_query = (
+            self.statement.kind != "output" or self.has_a_query or "query" in self.statement.calls
         )
         among = [text for text in self._strings if name in text] if may_be_a_query else []
         return any(re.search(rf"(?<!\w){re.escape(name)}(?![\w(.])", text) for text in among)
@@ -68,7 +78,7 @@ class Line:
     def _source(self) -> str:
         """Without the column that it assigns."""
         text, column = self.statement.text, self.statement.sets_column
-        return text if column is None else text.replace(repr(column), "", 1)
+        return text if column is None else text.replace(f"[{column!r}] = ", " = ", 1)
 
     @cached_property
     def _strings(self) -> set[str]:
@@ -76,7 +86,8 @@ class Line:
 
     @cached_property
     def _attributes(self) -> set[str]:
-        return set(_ATTRIBUTE.findall(self._source))
+        """They may be pandas' own, so they count only if the kernel saw no column read."""
+        return set() if self.columns_seen else set(_ATTRIBUTE.findall(self._source))
 
     def _in_its_language(self, names: Sequence[str]) -> set[tuple[str, str]]:
         return {(self.step.language, name) for name in names}
@@ -137,7 +148,7 @@ class _Slice:
     def _needs_column(self, line: Line, column: str) -> bool:
         if self.needed.isdisjoint(line.variables_written):
             return False
-        key = column, *line.statement.alters
+        key = column, *line.statement.alters, *line.statement.binds
         readers = self._lines[self._assigned_anew.get(key, 0) :]
         is_shown = column in self._shown and key not in self._assigned_anew
         self._assigned_anew[key] = len(self._lines)
@@ -167,6 +178,16 @@ def _cited_steps(turns: Sequence[Turn], answer: str) -> Iterator[Step]:
     typed = {figure.text for step in showing[-1:] for figure in figures_in(step.code)}
     untraced = {*sources.untraced(answer, "", years_count=True), *typed.intersection(claimed)}
     yield from _giving_a_figure(turns, showing[-1:], sorted(untraced))
+    if showing and _is_only_a_look(showing[-1], answer):
+        yield from showing[-2:-1]
+
+
+def _is_only_a_look(step: Step, answer: str) -> bool:
+    """As at a column's values. It has no figure, and the answer takes no word from it."""
+    output = f"{step.result.stdout} {step.result.value or ''}"
+    words = _words(output)
+    has_figures = any(character.isdigit() for character in _TYPE.sub("", output))
+    return len(words) > 1 and not (step.files or has_figures or words & _words(answer))
 
 
 def _giving_a_word(steps: list[Step], words: set[str]) -> Iterator[Step]:

@@ -41,7 +41,8 @@ def _anomalies_behind(
     lines: list[Line], attachments: list[Attachment], answer: str
 ) -> Iterator[Anomaly]:
     steps = {id(line.step): line.step for line in lines}
-    found = {key: anomalies_of(step, attachments) for key, step in steps.items()}
+    code = "\n".join(line.statement.text for line in lines)
+    found = {key: anomalies_of(step, attachments, code) for key, step in steps.items()}
     for at, line in enumerate(lines):
         for anomaly in found[id(line.step)]:
             if anomaly.statement in (None, line.at) and _stands(anomaly, lines, at, answer):
@@ -53,11 +54,20 @@ def _stands(anomaly: Anomaly, lines: list[Line], at: int, answer: str) -> bool:
     if anomaly.tied:
         names = (rf"(?<!\w){re.escape(name)}(?!\w)" for name in anomaly.tied)
         return not all(re.search(name, answer, re.IGNORECASE) for name in names)
+    if any(line.observations.mended.get(anomaly.text) == line.at for line in lines[at:]):
+        return False
     if anomaly.kind == "no_effect":
-        repairs = (line for line in later if line.step is not own.step)
-        return all(own.variables_written.isdisjoint(line.variables_written) for line in repairs)
+        return not any(_does_it_again(line, own, anomaly.method) for line in later)
     if (column := anomaly.column) and len(own.columns_seen) > 1:  # it converted many at once
         is_shown = column in shown_columns(lines[-1].step)
         is_read = any(line.reads_column(column) for line in later)
         return is_shown or is_read or not later or any(line.names_column(column) for line in lines)
     return True
+
+
+def _does_it_again(line: Line, failed: Line, method: str | None) -> bool:
+    """With no method, what failed was an assignment."""
+    has_its_column = not failed.columns_seen or any(map(line.reads_column, failed.columns_seen))
+    if method:
+        return has_its_column and method in line.statement.calls
+    return has_its_column and not {*failed.statement.alters}.isdisjoint(line.statement.alters)

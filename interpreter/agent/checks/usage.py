@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from interpreter.agent.checks.basis import Line, shown_columns
 from interpreter.core.cards import Attachment, TableCard
+from interpreter.core.observations import RowUse
 
 _READS_NO_COLUMN = {"len", "print"}
 
@@ -15,6 +16,19 @@ class TableUse:
     table: TableCard
     lines: list[Line] = field(default_factory=list)
     """Those that read it, or a variable that was made from it."""
+    is_certain: bool = True
+    """Not if the code opened a file with several tables, and did not say which it wants."""
+
+    @property
+    def rows(self) -> list[RowUse]:
+        """As each of their blocks used them."""
+        seen = {id(line.step): line.observations for line in self.lines}.values()
+        names = self.table.variable, self.file
+        return [rows for each in seen for rows in each.tables if rows.name in names]
+
+    @property
+    def leaves_pandas(self) -> bool:
+        return any(line.has_a_query or line.step.language != "python" for line in self.lines)
 
     @property
     def columns(self) -> list[str] | None:
@@ -40,10 +54,12 @@ def tables_used(basis: Sequence[Line | Attachment]) -> list[TableUse]:
             in_variable |= {n: {use} for use in in_file[each.name] for n in use.table.variables}
             continue
         statement = each.statement
-        sources = {use for name in statement.reads for use in in_variable.get(name, ())}
+        sources = {use for name in each.names_read for use in in_variable.get(name, ())}
         for name in (name for name in in_file if each.opens(name)):
             named = [use for use in in_file[name] if repr(use.table.sheet) in statement.text]
-            sources.update(named or in_file[name])
+            sources.update(meant := named or in_file[name])
+            for use in meant:
+                use.is_certain &= len(meant) == 1
         for use in sources:
             use.lines.append(each)
         for name in (*statement.binds, *statement.alters):

@@ -16,6 +16,7 @@ from readers.plan import Loaded
 from . import cards, stand_in  # noqa: F401  (it must be in place before any code imports a reader)
 from .formulas import formulas
 from .gallery import WORK_FOLDER
+from .watching import lineage
 
 Request = dict[str, Any]
 
@@ -77,8 +78,9 @@ def _bind(frames: dict[str, Any], earlier: list[Request], namespace: dict[str, A
     for table in earlier:
         namespace.pop(table["variable"], None)
         namespace.pop(table["totals"], None)
-    for frame in frames.values():
+    for variable, frame in frames.items():
         formulas.note_users_table(frame)
+        lineage.start(frame, variable)
     namespace |= frames
     if frames:
         namespace.setdefault("pd", pandas)

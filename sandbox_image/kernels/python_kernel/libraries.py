@@ -23,6 +23,7 @@ def adapt_when_imported(display: Display) -> None:
         ("pandas", printing.watch_pandas),
         ("pandas", display.tables.watch),
         ("pandas", watcher.watch_pandas),
+        (f"{__package__}.stand_in", watcher.watch_stand_in),
         ("pandas.io.formats.excel", formulas.watch_pandas),
         ("openpyxl.cell.cell", formulas.watch_openpyxl_cells),
         ("openpyxl.worksheet._reader", formulas.watch_openpyxl_reader),

@@ -6,6 +6,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from .free_names import free_in
+
 Statement = dict[str, Any]
 
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
@@ -74,6 +76,7 @@ def _describe(statement: ast.stmt, end: int) -> Statement:
         "binds": sorted(set(_bound_by(statement))),
         "alters": sorted(alters - {""}),
         "calls": sorted(calls),
+        "free": free_in(statement),
         "sets_column": _column_set_by(statement),
     }
 
@@ -82,6 +85,10 @@ def _column_set_by(statement: ast.stmt) -> str | None:
     match statement:
         case ast.Assign([ast.Subscript(ast.Name(), ast.Constant(str(name)))]):
             return name
+        case ast.Assign(
+            [ast.Name(table)], ast.Call(ast.Attribute(ast.Name(source), "assign"), [], [column])
+        ) if table == source:
+            return column.arg
     return None
 
 

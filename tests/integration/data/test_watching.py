@@ -57,7 +57,7 @@ CASES = [
     ),
     (
         r"flats['size'].str.extract(r'(\d+)').astype(float).sum()",
-        "The pattern cut numbers in `size` short, such as '7,5' to '7'.",
+        "The pattern cut numbers short in `size`, such as '7,5' to '7'.",
         r"flats['size'].head(4).str.extract(r'(\d+)').astype(float).sum()",
     ),
     (
@@ -137,7 +137,7 @@ CASES = [
     ),
     (
         "counts = flats.area.value_counts()\ncounts.index[0]",
-        "2 rows tie for the largest `count`, 2: 'North', 'South'.",
+        "2 entries tie for the largest `count`, 2: 'North', 'South'.",
         "counts = flats.area.value_counts()\ncounts.iloc[0]",
     ),
     (
@@ -265,7 +265,7 @@ def test_a_tie_is_no_fault_once_the_answer_names_all(chat):
 def test_code_that_opens_a_file_with_its_total_is_sent_back_to_the_table(sales, raw):
     repaired = sales.ask(raw, fenced("print(df.Sales.sum())"), "It is 420.")
     assert "840" in sales.heard[1]
-    assert "such as 'Total 420'. Use `df`" in sales.heard[1]
+    assert "such as 'Total 420'. They are left out of `df`" in sales.heard[1]
     assert (repaired.steps[-1].stdout, repaired.warnings) == ("420\n", [])
     (warning,) = sales.ask(raw.replace("\n```", "\n0\n```"), "It is 840.").warnings
     assert warning.startswith("The code opened sales.csv itself")
@@ -290,11 +290,11 @@ def test_the_account_says_what_became_of_the_rows(sales):
     sales.conversation.attach(("orders.csv", b"id,shop,amount,note\n" + rows))
     result = sales.ask(fenced("df_orders[df_orders.shop == 's0'].amount.mean()"), "It is 2.")
     assert result.account.summary == (
-        "Used shop, amount from orders.csv: 1,000 rows in, 800 left out."
+        "Used shop, amount from orders.csv: 1,000 rows in, 750 left out, "
+        "50 skipped for a blank in amount."
     )
     assert result.account.details == [
         "orders.csv: A filter kept 250 of 1,000 rows.",
-        "orders.csv: Blanks in amount were skipped: 50 of 250 rows.",
     ]
     whole = sales.ask(fenced("df.iloc[:, 1].max()"), "It is 200.").account
     assert whole.summary == "Used Sales from sales.csv: 3 rows in, none left out."

@@ -24,22 +24,31 @@ Check = Callable[["Call"], Steps]
 _TOOL = 4  # the others are reserved for debuggers and profilers
 # So that a loop over rows is not slowed down.
 _MOST_CALLS_FROM_A_PLACE, _MOST_CALLS = 30, 2000
+_DIRECT, _PANDAS, _ANY_LIBRARY = range(3)
 _DECORATORS = ("wrapper", "new_method", "stand_in")
 _monitoring: Any = vars(sys)["monitoring"]  # it is newer than the Python that checks our types
 _monitoring.use_tool_id(_TOOL, "watching")
-_checks: dict[int, list[tuple[Check, bool]]] = {}
+_checks: dict[int, list[tuple[Check, int]]] = {}
 """By the identity of a function's code, since its hash is slow."""
 
 
 class Call:
     """One that the user's code has made to pandas, or that pandas makes for it."""
 
-    def __init__(self, frame: FrameType, caller: FrameType, seen: Observations) -> None:
+    def __init__(self, frame: FrameType, caller: FrameType, entry: str, seen: Observations) -> None:
         self._frame, self._caller, self.seen = frame, caller, seen
-        self.function = frame.f_code.co_name
+        self.function, self.entry = frame.f_code.co_name, entry
+        """The second is the function that the code itself has called."""
 
     def __getitem__(self, parameter: str) -> Any:
         return self._frame.f_locals[parameter]
+
+    def get(self, parameter: str) -> Any:
+        return self._frame.f_locals.get(parameter)
+
+    @property
+    def place(self) -> object:
+        return id(self._caller.f_code), self._caller.f_lasti
 
     @property
     def statement(self) -> int:
@@ -48,6 +57,15 @@ class Call:
     @property
     def line(self) -> str:
         return linecache.getline(self._caller.f_code.co_filename, self._caller.f_lineno).strip()
+
+    @property
+    def parent(self) -> ast.AST | None:
+        """The expression that the call is a part of."""
+        return self.seen.syntax.parent_of(self.seen.syntax.node_of(self._caller))
+
+    @property
+    def is_negated(self) -> bool:
+        return isinstance(self.parent, ast.UnaryOp)
 
     @property
     def uses(self) -> list[list[ast.AST]]:
@@ -60,19 +78,20 @@ class Call:
     def read(self, columns: Iterable[object]) -> None:
         self.seen.add_columns(self.statement, columns)
 
-    def count(self, how: str, before: int, after: int, **more: object) -> None:
-        """Note how many rows went in and came out."""
-        rows = {"before": before, "after": after, "left_out": max(before - after, 0)}
-        self.seen.add_count({"statement": self.statement, "how": how, **rows, **more})
+    def mended(self, text: str) -> None:
+        self.seen.mended[text] = self.statement
 
 
-def watch(*functions: Any, indirectly: bool = False) -> Callable[[Check], Check]:
-    """With `indirectly`, the check also sees what pandas calls on the code's behalf."""
+def watch(
+    *functions: Any, indirectly: bool = False, by_any_library: bool = False
+) -> Callable[[Check], Check]:
+    """The check can also see what pandas, or any library, calls on the code's behalf."""
+    reach = _ANY_LIBRARY if by_any_library else _PANDAS if indirectly else _DIRECT
 
     def register(check: Check) -> Check:
         for function in functions:
             code = inspect.unwrap(getattr(function, "fget", function)).__code__
-            _checks.setdefault(id(code), []).append((check, indirectly))
+            _checks.setdefault(id(code), []).append((check, reach))
             _switch(code, on=True)
         return check
 
@@ -104,15 +123,16 @@ class _Monitor:
         if self._is_past(_MOST_CALLS, id(code)):
             self.switched_off.append(code)
             _switch(code, on=False)
-        caller, is_direct = _caller_of(frame := sys._getframe(1))
-        checks = [check for check, indirectly in _checks[id(code)] if is_direct or indirectly]
+            return
+        caller, entry, distance = _caller_of(frame := sys._getframe(1))
+        checks = [check for check, reach in _checks[id(code)] if distance <= reach]
         if not (caller and checks):
             return
         if self._is_past(_MOST_CALLS_FROM_A_PLACE, (id(code), id(caller.f_code), caller.f_lasti)):
             return
         if self._open:  # a call that raised has left its data here
             self._open = {at: self._open[at] for at in _frames_above(frame) if at in self._open}
-        started = (check(Call(frame, caller, self._seen)) for check in checks)
+        started = (check(Call(frame, caller, entry, self._seen)) for check in checks)
         self._open[frame] = [steps for steps in started if _go_on(steps, None)]
 
     def end(self, _code: CodeType, _offset: int, result: object) -> None:
@@ -121,6 +141,7 @@ class _Monitor:
 
     def _is_past(self, limit: int, key: object) -> bool:
         self._calls[key] += 1
+        self._seen.usage.is_known &= self._calls[key] <= limit
         return self._calls[key] > limit
 
 
@@ -132,18 +153,17 @@ def _go_on(steps: Steps, result: object) -> bool:
     return False
 
 
-def _caller_of(frame: FrameType) -> tuple[FrameType | None, bool]:
-    """The block's frame, unless another library made the call, and whether it called directly."""
-    is_direct = True
+def _caller_of(frame: FrameType) -> tuple[FrameType | None, str, int]:
+    """The block's frame, the function that it called, and what lies between it and this one."""
+    entry, distance = frame.f_code.co_name, _DIRECT
     for above in _frames_above(frame):
         code = above.f_code
         if code.co_filename.startswith("<block"):
-            return above, is_direct
+            return above, entry, distance
         if code.co_name not in _DECORATORS:
-            if "/pandas/" not in code.co_filename:
-                break
-            is_direct = False
-    return None, False
+            entry = code.co_name
+            distance = max(distance, _PANDAS if "/pandas/" in code.co_filename else _ANY_LIBRARY)
+    return None, entry, distance
 
 
 def _frames_above(frame: FrameType) -> Iterator[FrameType]:

@@ -21,9 +21,12 @@ class Syntax:
         return max(bisect_right(self._starts, self._end_of(at)) - 1, 0) if at else 0
 
     def node_of(self, frame: FrameType) -> ast.AST | None:
-        """The call that the frame is making. None in a function from an earlier block."""
+        """The call or subscript that the frame is at. None in a function from an earlier block."""
         is_ours = frame.f_code.co_filename == self._filename
         return self._calls.get(self._end_of(frame)) if is_ours else None
+
+    def parent_of(self, node: ast.AST | None) -> ast.AST | None:
+        return self._parents.get(node) if node else None
 
     def uses_of(self, node: ast.AST | None, depth: int = 3) -> Iterator[list[ast.AST]]:
         """Each run of attributes, subscripts and calls that is applied to its value.
@@ -69,7 +72,9 @@ class Syntax:
 
     @cached_property
     def _calls(self) -> dict[tuple[int, int], ast.AST]:
-        return {_end(node): node for node in self._parents if isinstance(node, ast.Call)}
+        return {
+            _end(node): node for node in self._parents if isinstance(node, ast.Call | ast.Subscript)
+        }
 
     @cached_property
     def _names(self) -> dict[str, list[ast.Name]]:

@@ -6,7 +6,7 @@ import json
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from . import calls
+from . import calls, lineage
 from .observations import Observations
 
 
@@ -19,6 +19,14 @@ class Watcher:
         from .checks import LAST_CHECKS
 
         self._last_checks = LAST_CHECKS
+
+    def watch_stand_in(self, module: Any) -> None:
+        """That module goes into exported notebooks, so it cannot call us."""
+
+        @calls.watch(module._load, by_any_library=True)
+        def loading(call: calls.Call) -> calls.Steps:
+            variable = call["variable"]
+            lineage.start((yield), variable)
 
     @contextlib.contextmanager
     def for_a_block(self, tree: ast.Module, name: str, namespace: dict[str, Any]) -> Iterator[None]:

@@ -1,6 +1,15 @@
 """Each module asks, as it is imported, for the calls to pandas that it is to see."""
 
-from . import assignments, columns, conversions, filters, merges, rows, searches, ties  # noqa: F401
+from . import (  # noqa: F401
+    assignments,
+    columns,
+    conversions,
+    figures,
+    merges,
+    searches,
+    selections,
+    ties,
+)
 
 LAST_CHECKS = [assignments.find_discarded_results, searches.find_fruitless]
 """For when the block has ended."""

@@ -29,7 +29,8 @@ ChainedAssignmentError.__init__ = _on_chained_assignment
 @watch(_on_chained_assignment, indirectly=True)
 def _chained_assignment(call: Call) -> Steps:
     yield
-    call.found("no_effect", f"`{call.line[:_LONGEST_CODE]}` changed only a copy, not the table.")
+    text = f"`{call.line[:_LONGEST_CODE]}` changed only a copy, not the table."
+    call.found("no_effect", text, method=None if call.entry == "__setitem__" else call.entry)
 
 
 @watch(frame._reindex_for_setitem, indirectly=True)
@@ -70,7 +71,7 @@ def find_discarded_results(seen: Observations) -> None:
                 ):
                     code = ast.unparse(node)[:_LONGEST_CODE]
                     text = f"`{code}` changed nothing, because its result was not assigned."
-                    seen.add_anomaly(at, "no_effect", text)
+                    seen.add_anomaly(at, "no_effect", text, method=method.attr)
 
 
 def _is_a_table(value: object) -> bool:

@@ -9,7 +9,7 @@ from ..calls import Call, Steps, watch
 _Table = pd.DataFrame
 
 
-@watch(_Table.__getitem__, _LocationIndexer.__getitem__, _Table.drop, _Table.select_dtypes)
+@watch(_Table.__getitem__, _LocationIndexer.__getitem__, _Table.select_dtypes)
 def _some(call: Call) -> Steps:
     source = call["self"]
     table = source.obj if isinstance(source, _LocationIndexer) else source
@@ -21,7 +21,23 @@ def _some(call: Call) -> Steps:
             call.read(part.columns)
 
 
-@watch(_Table.to_numpy, _Table.values, _Table.__array__)
+@watch(_Table.__getattr__, GroupBy.__getattr__)
+def _as_an_attribute(call: Call) -> Steps:
+    name = call.get("name") or call["attr"]
+    yield
+    call.read([name])
+
+
+@watch(_Table.dropna)
+def _with_blanks(call: Call) -> Steps:
+    if call["subset"] is None:
+        has_blanks = call["self"].isna().any()
+        yield
+        call.read(has_blanks.index[has_blanks])
+
+
+@watch(_Table.__array__, by_any_library=True)
+@watch(_Table.to_numpy, _Table.values)
 @watch(_Table.apply, _Table.stack, _Table.to_dict, _Table.to_csv, _Table.to_excel)
 def _all(call: Call) -> Steps:
     columns = call["self"].columns

@@ -1,22 +1,23 @@
 """Notices a merge that drops rows, or repeats them."""
 
-from collections import deque
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
-from pandas.core.groupby.groupby import GroupBy
 from pandas.core.reshape.merge import _CrossMergeOperation, _MergeOperation
 
+from .. import lineage
 from ..calls import Call, Steps, watch
 from . import wording
-from .filters import is_a_selection
+
+_SAMPLE = 1000
 
 
 class _Side(NamedTuple):
     table: Any
     keys: list[Any]
     names: list[Any]
+    indexer: Any
     copies: Any
     """How many rows of the other table each of its rows has matched."""
     keeps_all: bool
@@ -34,20 +35,13 @@ class _Side(NamedTuple):
         names = [wording.column(name) for name in self.names if isinstance(name, str)]
         return f" on {', '.join(names)}" if names else ""
 
+    @property
+    def first_key(self) -> Any:
+        return self.keys[0] if self.keys else self.table.index
+
     def key_at(self, row: int) -> str:
         key = tuple(each[row] for each in self.keys or [self.table.index])
         return wording.value(key if len(key) > 1 else key[0])
-
-
-class _Repeats(NamedTuple):
-    """Columns of a merged table whose values now stand in several rows."""
-
-    rows: int
-    columns: set[Any]
-    text: str
-
-
-_repeats = deque[_Repeats](maxlen=10)
 
 
 @watch(_MergeOperation._get_join_info, indirectly=True)
@@ -55,35 +49,40 @@ def _merge(call: Call) -> Steps:
     merge = call["self"]
     labels, *indexers = yield
     if merge.anti_join or merge.how == "asof" or isinstance(merge, _CrossMergeOperation):
+        call.seen.usage.is_exact = False
         return
     left, right = _sides(merge, indexers, rows := len(labels))
     # The rows that matter are those that look something up, or else the left table's.
     main, lookup = sorted((left, right), key=lambda side: side.is_repeated)
-    dropped = 0 if main.keeps_all else main.unmatched
-    call.count("merge", len(main.table), rows, left_out=dropped)
-    call.count("lookup", len(lookup.table), len(lookup.table) - lookup.unmatched)
-    is_meant = merge.indicator or is_a_selection(lookup.table)
-    if main.unmatched and not is_meant and (dropped or lookup.is_repeated or lookup.unmatched):
+    is_a_surprise = not main.keeps_all or lookup.is_repeated or lookup.unmatched
+    if main.unmatched and is_a_surprise and not (merge.indicator or _is_a_filter(lookup, main)):
         call.found("unmatched", _on_unmatched(main))
-    if main.is_repeated and not main.table.index.is_(lookup.table.index):
+    is_with_itself = main.table.index.is_(lookup.table.index)
+    if multiplies := main.is_repeated and not is_with_itself:
         call.found("multiplied", _on_repeats(main, rows))
-    elif lookup.is_repeated:
-        columns = set(lookup.table.columns) - set(main.table.columns)
-        _repeats.appendleft(_Repeats(rows, columns, _on_repeats(lookup, rows)))
+    merged = _rows_from(main, lookup, rows, multiplies).beside(_rows_from(lookup, main, rows))
+    lineage.mark(labels, merged)
+    call.seen.usage.add_selection(merged)
 
 
-@watch(pd.Series._reduce, GroupBy._cython_agg_general, indirectly=True)
-def _sum_of_repeats(call: Call) -> Steps:
-    """Looking values up repeats them rightly. It is their sum that is wrong."""
-    is_grouped = isinstance(call["self"], GroupBy)
-    if _repeats and call["how" if is_grouped else "name"] == "sum":
-        summed = call["self"]._obj_with_exclusions if is_grouped else call["self"]
-        yield
-        names = {summed.name} if summed.ndim == 1 else set(summed.select_dtypes("number"))
-        if merged := next((each for each in _repeats if each.rows == len(summed)), None):
-            for name in names & merged.columns:
-                said = f"{merged.text} The sum of {wording.column(name)} counts every copy."
-                call.found("multiplied", said, column=str(name))
+def _is_a_filter(lookup: _Side, main: _Side) -> bool:
+    """A table whose rows the code has picked is meant to drop rows, but not for their spelling."""
+    if not lineage.rows_of(lookup.table.index).is_a_selection:
+        return False
+    wanted = {wording.plain(key) for key in lookup.first_key[:_SAMPLE]}
+    return wanted.isdisjoint(map(wording.plain, main.first_key[main.copies == 0][:_SAMPLE]))
+
+
+def _rows_from(side: _Side, other: _Side, count: int, is_a_fault: bool = False) -> lineage.Rows:
+    rows, before = lineage.rows_of(side.table.index), len(side.table)
+    if side.is_repeated:
+        source = lineage.Source("", before)
+        columns = set(side.table.columns) - set(other.table.columns)
+        repeats = lineage.Repeats(source, columns, _on_repeats(side, count), is_a_fault)
+        rows = replace(rows, places=rows.places | {source: None}, repeats=(*rows.repeats, repeats))
+    kept = before if side.keeps_all else before - side.unmatched
+    step = {"how": "merge", "before": before, "after": kept, "repeated_to": count * is_a_fault}
+    return rows.taken(side.indexer, step if kept < before or is_a_fault else None)
 
 
 def _sides(merge: Any, indexers: list[Any], rows: int) -> tuple[_Side, _Side]:
@@ -91,14 +90,14 @@ def _sides(merge: Any, indexers: list[Any], rows: int) -> tuple[_Side, _Side]:
     if not (is_matched := (left >= 0) & (right >= 0)).all():
         left, right = left[is_matched], right[is_matched]
 
-    def side(name: str, matches: Any) -> _Side:
+    def side(name: str, indexer: Any, matches: Any) -> _Side:
         table, keys = getattr(merge, name), getattr(merge, f"{name}_join_keys")
         copies = np.bincount(matches, minlength=len(table))
         return _Side(
-            table, keys, getattr(merge, f"{name}_on"), copies, merge.how in (name, "outer")
+            table, keys, getattr(merge, f"{name}_on"), indexer, copies, merge.how in (name, "outer")
         )
 
-    return side("left", left), side("right", right)
+    return side("left", indexers[0], left), side("right", indexers[1], right)
 
 
 def _on_unmatched(side: _Side) -> str:

@@ -12,7 +12,8 @@ from ..calls import Call, Steps, watch
 from ..observations import Observations
 from . import wording
 
-_MOST_WANTED, _MOST_COMPARED, _EXAMPLES = 20, 2000, 3
+_MOST_WANTED, _MOST_MISSES, _EXAMPLES = 20, 10, 3
+_MOST_ROWS, _MOST_COMPARED = 200_000, 2000
 
 
 class _Search(NamedTuple):
@@ -20,10 +21,10 @@ class _Search(NamedTuple):
     column: object
     wanted: object
     has_matched: bool
-    excludes: bool = False
     text: str = ""
-    other_spelling: object = None
-    """A value of the column that differs only in case, spaces or type."""
+    """Empty if it is no fault."""
+    nearest: object = None
+    """A value of the column that is spelt much like it."""
 
 
 @watch(pd.Series._cmp_method, indirectly=True)
@@ -55,11 +56,11 @@ def _text_search(call: Call) -> Steps:
 def find_fruitless(seen: Observations) -> None:
     """Code may try several spellings, so one that fails is no fault if another makes up for it."""
     matched = [(each.column, each.wanted) for each in seen.searches if each.has_matched]
-    for search in (each for each in seen.searches if not each.has_matched):
-        if search.other_spelling is not None:
-            is_at_fault = (search.column, search.other_spelling) not in matched
+    for search in (each for each in seen.searches if each.text):
+        if search.nearest is None:
+            is_at_fault = all(name != search.column for name, _ in matched)
         else:
-            is_at_fault = not search.excludes and all(name != search.column for name, _ in matched)
+            is_at_fault = (search.column, search.nearest) not in matched
         if is_at_fault and search.wanted not in [wanted for _, wanted in matched]:
             seen.add_anomaly(search.statement, "no_match", search.text)
 
@@ -71,19 +72,25 @@ def _could_be_misspelt(column: Any, wanted: object) -> bool:
 
 
 def _note(call: Call, column: Any, wanted: Any, has_matched: bool, excludes: bool = False) -> None:
-    search = _Search(call.statement, column.name, wanted, bool(has_matched), excludes)
+    searches, plain = call.seen.searches, wording.plain(wanted)
+    search = _Search(call.statement, column.name, wanted, bool(has_matched))
     if has_matched:
-        call.seen.searches.append(search)
-    elif _plain(wanted) and column.count() and not _is_in_a_larger_table(call, column, wanted):
-        held = {_plain(each): each for each in column.dropna().unique()[:_MOST_COMPARED]}
-        near = get_close_matches(plain := _plain(wanted), held, _EXAMPLES, 0.7)
-        near += [each for each in held if plain in each and each not in near]
-        examples = wording.values(held[each] for each in (near or list(held))[:_EXAMPLES])
-        text = (
-            f"None of the {len(column):,} values{wording.in_column(column.name)} matches "
-            f"{wording.value(wanted)}. It has values such as {examples}."
-        )
-        call.seen.searches.append(search._replace(text=text, other_spelling=held.get(plain)))
+        searches.append(search)
+    elif plain and sum(not each.has_matched for each in searches) < _MOST_MISSES:
+        values = column.iloc[:_MOST_ROWS].dropna().unique()[:_MOST_COMPARED]
+        held = {wording.plain(each): each for each in values}
+        near = get_close_matches(plain, held, _EXAMPLES, 0.7)
+        # Leaving out what is not there does no harm, unless it is there in another spelling.
+        is_harmless = (excludes or call.is_negated) and plain not in held
+        if held and not (is_harmless or _is_in_a_larger_table(call, column, wanted)):
+            like = dict.fromkeys([*near, *(each for each in held if plain in each)]) or held
+            text = (
+                f"None of the {len(column):,} values{wording.in_column(column.name)} matches "
+                f"{wording.value(wanted)}. It has values such as "
+                f"{wording.values(held[each] for each in list(like)[:_EXAMPLES])}."
+            )
+            search = search._replace(text=text, nearest=held[near[0]] if near else None)
+        searches.append(search)
 
 
 def _is_in_a_larger_table(call: Call, column: Any, wanted: object) -> bool:
@@ -91,8 +98,3 @@ def _is_in_a_larger_table(call: Call, column: Any, wanted: object) -> bool:
     tables = (each for each in list(call.seen.namespace.values()) if type(each) is pd.DataFrame)
     larger = (each for each in tables if len(each) > len(column) and column.name in each)
     return any((table[column.name] == wanted).any(axis=None) for table in larger)
-
-
-def _plain(cell: object) -> str:
-    text = str(cell).removesuffix(".0").casefold()
-    return "".join(filter(str.isalnum, text)) if isinstance(cell, str) else text

@@ -1,17 +1,20 @@
 """Notices when code takes one of several that are equal as the largest or the smallest."""
 
 import ast
+import re
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from pandas.core.groupby.generic import SeriesGroupBy
+from pandas.core.indexing import _LocationIndexer
 
 from ..calls import Call, Steps, watch
 from ..syntax import attributes_in
 from . import wording
 
 _MOST_NAMED = 6
+_EQUALS_AN_EXTREME = re.compile(r"==[^=&|]{1,100}\.(max|min)\(\)")
 # After these, the first row is another one, or each group has its own.
 _REORDERS = {"sort_values", "sort_index", "groupby", "sample", "query", "drop_duplicates"}
 
@@ -19,7 +22,8 @@ _REORDERS = {"sort_values", "sort_index", "groupby", "sample", "query", "drop_du
 @watch(pd.Series.idxmax, pd.Series.idxmin, pd.Series.argmax, pd.Series.argmin)
 def _place_of_an_extreme(call: Call) -> Steps:
     column = call["self"]
-    if column.dtype.kind != "b":  # that is the usual way to find the first True
+    # With truth values, that is the usual way to find the first True.
+    if column.dtype.kind != "b" and not _is_beside(call.parent, column.name):
         yield
         is_largest = call.function.endswith("max")
         _note(call, column, column.max() if is_largest else column.min(), is_largest)
@@ -44,7 +48,8 @@ def _places_in_groups(call: Call) -> Steps:
 def _top_rows(call: Call) -> Steps:
     table = call["self"]
     key = _only_key(table, table.ndim > 1 and call["columns"])
-    if call["n"] == 1 and call["keep"] != "all":
+    takes_the_key = any(_picks(steps, key) for steps in call.uses)
+    if call["n"] == 1 and call["keep"] != "all" and not takes_the_key:
         top = yield
         _note(call, _keys(table, key), _keys(top, key).iloc[0], call.function == "nlargest")
 
@@ -58,6 +63,17 @@ def _sorting(call: Call) -> Steps:
         is_tied = column.iloc[end] == column.iloc[-2 if end else 1]
         if is_tied and any(_takes_a_label(steps, end, key) for steps in call.uses):
             _note(call, column, column.iloc[end], is_largest=is_ascending == bool(end))
+
+
+@watch(pd.DataFrame.__getitem__, _LocationIndexer.__getitem__)
+def _rows_equal_to_an_extreme(call: Call) -> Steps:
+    source, key = call["self"], call["key"]
+    mask = key[0] if isinstance(key, tuple) else key
+    if isinstance(mask, pd.Series) and (found := _EQUALS_AN_EXTREME.search(call.line)):
+        column = (source.obj if isinstance(source, _LocationIndexer) else source)[mask.name]
+        yield
+        if any(_takes_a_label(steps, 0, mask.name) for steps in call.uses):
+            _note(call, column[mask], column[mask].iloc[0], found[1] == "max")
 
 
 @watch(pd.Series.mode)
@@ -80,7 +96,8 @@ def _note(call: Call, column: Any, extreme: object, is_largest: bool) -> None:
     named = list(labels[:_MOST_NAMED]) if are_names else []
     call.found(
         "tie",
-        f"{len(labels):,} rows tie for {_superlative(column, is_largest)}, {wording.value(extreme)}"
+        f"{len(labels):,} {'entries' if are_names else 'rows'} tie for "
+        f"{_superlative(column, is_largest)}, {wording.value(extreme)}"
         f"{': ' * are_names}{wording.values(named)}. Only one was taken.",
         tied=[str(each) for each in named],
     )
@@ -111,7 +128,17 @@ def _takes_a_label(steps: list[ast.AST], end: int, key: Any) -> bool:
         return False
     if key is None:
         return isinstance(steps[at], ast.Call) or not {"index", "reset_index"}.isdisjoint(before)
-    return repr(key) not in map(ast.unparse, picked)
+    return not _picks(steps, key)
+
+
+def _picks(steps: list[ast.AST], column: object) -> bool:
+    picked = (ast.unparse(step.slice) for step in steps if isinstance(step, ast.Subscript))
+    return repr(column) in picked or column in attributes_in(steps)
+
+
+def _is_beside(node: ast.AST | None, column: object) -> bool:
+    """As in `df.loc[df.price.idxmax(), "price"]`."""
+    return isinstance(node, ast.Tuple) and ast.unparse(node.elts[-1]) == repr(column)
 
 
 def _takes_one(step: ast.AST, end: int) -> bool:

@@ -24,6 +24,12 @@ def values(cells: Iterable[object]) -> str:
     return ", ".join(map(value, cells))
 
 
+def plain(cell: object) -> str:
+    """The same for values that differ only in case, spaces, punctuation or type."""
+    text = str(cell).removesuffix(".0").casefold()
+    return "".join(filter(str.isalnum, text)) if isinstance(cell, str) else text
+
+
 def _shortened(cell: object) -> str:
     text = str(cell)
     return text if len(text) <= _LONGEST else f"{text[:_LONGEST]}…"
