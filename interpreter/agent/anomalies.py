@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from interpreter.core.cards import Attachment, SetAside
+from interpreter.core.cards import Attachment, SetAside, TableCard
 from interpreter.core.filenames import names_file
 from interpreter.core.observations import Anomaly, AnomalyKind, Observations
 from interpreter.core.text import listed
@@ -52,6 +52,7 @@ _REMEDIES: dict[AnomalyKind, _Remedy] = {
     "tie": _Remedy("Print all that tie.", "Ask for all that tie, or say how to choose."),
     "set_aside": _Remedy("Use that.", "Ask again, and say that this table is to be used."),
 }
+_DAMAGING = "lost", "misread", "set_aside"
 _MOST_TOLD = 3
 _LONGEST_LOAD = 200
 _READ_BY_PANDAS = re.compile(r"\b(?:pd|pandas)\.read_")
@@ -77,7 +78,7 @@ def for_model(step: Step, attachments: Sequence[Attachment]) -> list[str]:
     anomalies = [each for each in anomalies_of(step, attachments) if each.text not in mended]
     anomalies = anomalies[:_MOST_TOLD]
     told = [f"{anomaly.text} {_REMEDIES[anomaly.kind].for_model}" for anomaly in anomalies]
-    damaged = {each.statement for each in anomalies if each.kind in ("lost", "misread")}
+    damaged = {each.statement for each in anomalies if each.kind in _DAMAGING}
     statements = [each for at, each in enumerate(step.statements or ()) if at in damaged]
     overwritten = {name for each in statements for name in (*each.alters, *each.binds)}
     return [*dict.fromkeys(told), *_how_to_load_again(overwritten, attachments)]
@@ -90,9 +91,19 @@ def for_user(anomaly: Anomaly) -> str:
 def _how_to_load_again(variables: set[str], attachments: Sequence[Attachment]) -> Iterator[str]:
     for attachment in attachments:
         for table in (table for table in attachment.tables if table.variable in variables):
-            load = table.load.strip().removeprefix("import pandas as pd").strip()
-            how = f": {load}" if len(load) <= _LONGEST_LOAD else f" from {attachment.name!r}."
-            yield f"If your code has overwritten them in `{table.variable}`, load it again{how}"
+            how = _loading_of(table, attachment.name)
+            yield f"If your code has overwritten `{table.variable}`, load it again{how}"
+
+
+def _loading_of(table: TableCard, file: str) -> str:
+    load = table.load.removeprefix("import pandas as pd").strip()
+    if len(load) <= _LONGEST_LOAD:
+        return f": {load}"
+    if table.is_in_doubt or not (reader := re.search(r"pd\.read_(?:csv|excel)", load)):
+        return f" from {file!r}."
+    # The model's plain call gives the table as it was attached.
+    sheet = f", sheet_name={table.sheet!r}" if table.sheet else ""
+    return f": {table.variable} = {reader[0]}({file!r}{sheet})"
 
 
 def _on_opening(attachment: Attachment, step: Step, code: str) -> Iterator[Anomaly]:

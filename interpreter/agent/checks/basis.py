@@ -82,7 +82,8 @@ class Line:
 
     @cached_property
     def _strings(self) -> set[str]:
-        return {text[1:-1] for text in _STRING.findall(self._source)}
+        only_drops = "drop" in self.statement.calls and self.step.observations
+        return set() if only_drops else {text[1:-1] for text in _STRING.findall(self._source)}
 
     @cached_property
     def _attributes(self) -> set[str]:

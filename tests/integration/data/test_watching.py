@@ -145,6 +145,31 @@ CASES = [
         "2 rows tie for the largest `rent`",
         "flats.sort_values(['rent', 'year'], ascending=False).iloc[0]['area']",
     ),
+    (
+        "flats[flats.rent == flats.rent.max()].area.iloc[0]",
+        "2 rows tie for the largest `rent`",
+        "flats.loc[flats.rent.idxmax(), 'rent']",
+    ),
+    (
+        "flats['size'].apply(lambda text: float(text) if text.isdigit() else 0).mean()",
+        "4 of 6 values in `size` became 0",
+        "flats['size'].apply(lambda text: text.count('m')).sum()",
+    ),
+    (
+        r"flats['size'].str.replace(r'[^\d.]', '', regex=True).max()",
+        "joined separate numbers in `size`, such as '1200[900-1500]' to '12009001500'.",
+        r"flats['size'][1:3].str.replace(r'[^\d.]', '', regex=True).max()",
+    ),
+    (
+        "len(flats[~flats.area.isin(['north'])])",
+        "matches 'north'",
+        "len(flats[~flats.area.isin(['Total'])])",
+    ),
+    (
+        "orders.merge(shops.head(2).assign(shop=['s0', 'S1'])).amount.sum()",
+        "kept 60 of 1,500 rows",
+        "orders.merge(shops.head(2).reset_index()).amount.sum()",
+    ),
     ("flats.nlargest(1, 'rent')", "2 rows tie", "flats.nlargest(1, 'rent', keep='all')"),
     ("flats.area.mode()[0]", "2 values tie for the most common", "flats.area.mode().tolist()"),
     (
@@ -223,7 +248,15 @@ NO_EFFECT = "flats['rent'].fillna(0, inplace=True)\nflats.rent.mean()"
         (f"{LOSS}flats.n.mean()", "flats.rent.mean()", False),
         ("flats = flats.apply(pd.to_numeric, errors='coerce')", "flats.rooms.sum()", False),
         ("flats = flats.apply(pd.to_numeric, errors='coerce')", "flats['size'].sum()", True),
-        (NO_EFFECT, "flats.rent.median()", True),
+        (LOSS, "flats['n'] = flats.n.fillna(flats['size'].str.len())\nflats.n.sum()", False),
+        (LOSS, "flats['n'] = flats.n.fillna(0)\nflats.n.sum()", True),
+        (LOSS, "flats = flats.assign(n=1)\nflats.n.sum()", False),
+        ("x = orders.merge(pd.concat([shops] * 3))", "len(x.drop_duplicates('id'))", False),
+        ("x = orders.merge(pd.concat([shops] * 3))", "len(x)", True),
+        ("x = flats[flats.area == 'north']", "print('So x is', [x * x for x in (1, 2)])", False),
+        ("flats[flats.area == 'north'].rent.sum()", "print(*flats.area)", True),
+        (NO_EFFECT, "flats = flats[flats.year > 0]\nflats.rent.median()", True),
+        (NO_EFFECT, "flats.rent.fillna(0).mean()", False),
         (NO_EFFECT, "flats['rent'] = flats['rent'].fillna(0)\nflats.rent.mean()", False),
     ],
 )
@@ -299,6 +332,63 @@ def test_the_account_says_what_became_of_the_rows(sales):
     whole = sales.ask(fenced("df.iloc[:, 1].max()"), "It is 200.").account
     assert whole.summary == "Used Sales from sales.csv: 3 rows in, none left out."
     assert sales.ask(fenced("6 * 7"), "It is 42.").account is None
+
+
+@pytest.fixture(scope="module")
+def shop(sales):
+    """Two tables with as many rows, so that counts cannot tell them apart."""
+    rows = b"".join(b"%d,s%d,%s\n" % (n, n % 4, b"2" if n % 10 else b"") for n in range(40))
+    sales.conversation.attach(("jan.csv", b"id,shop,amount\n" + rows))
+    staff = b"".join(b"s%d,%d\n" % (n, n * 7 % 5) for n in range(40))
+    sales.conversation.attach(("old_jan.csv", b"shop,staff\n" + staff))
+    return sales
+
+
+@pytest.mark.parametrize(
+    ("code", "summary"),
+    [
+        (
+            "df_jan[df_jan.id < 10].id.sum() / df_old_jan.staff.sum()",
+            "Used id from jan.csv: 40 rows in, 30 left out. "
+            "Used staff from old_jan.csv: 40 rows in, none left out.",
+        ),
+        (
+            "df_jan[df_jan.shop == 's1'].merge(df_old_jan, on='shop').id.sum()",
+            "Used id, shop from jan.csv: 40 rows in, 30 left out. "
+            "Used shop from old_jan.csv: 40 rows in, 39 left out.",
+        ),
+        (
+            "[df_jan[df_jan.shop == shop].id.sum() for shop in ('s0', 's1')]",
+            "Used id, shop from jan.csv: 40 rows in, 20 left out.",
+        ),
+        (
+            "df_jan[df_jan.id < 10].id.sum() / df_jan.id.sum()",
+            "Used id from jan.csv: 40 rows in, 30 left out of some figures.",
+        ),
+        (
+            "df_jan.pivot_table('amount', 'shop')",
+            "Used shop, amount from jan.csv: 40 rows in, 4 skipped for a blank in amount.",
+        ),
+        (
+            "df_jan.iloc[:30].reset_index().query('id > 9').id.sum()",
+            "Used id from jan.csv: 40 rows in, 20 left out.",
+        ),
+        ("df_jan.id.values[:5].sum() / df_jan.id.max()", "Used id from jan.csv: 40 rows in."),
+        (
+            "pd.read_csv('old_jan.csv').staff.max()",
+            "Used staff from old_jan.csv: 40 rows in, none left out.",
+        ),
+    ],
+)
+def test_the_account_follows_each_row_to_its_table(shop, code, summary):
+    assert shop.ask(fenced(code), "Done.").account.summary == summary
+
+
+def test_the_model_is_told_how_to_get_back_a_table_that_it_has_overwritten(sales):
+    again = "df = pd.read_csv('sales.csv')"
+    raw = fenced("df = pd.read_csv('sales.csv', thousands=' ')\ndf.Sales.sum()")
+    assert sales.ask(raw, fenced(f"{again}\ndf.Sales.sum()"), "It is 420.").warnings == []
+    assert again in sales.heard[1]
 
 
 def test_a_doubt_about_a_column_follows_what_the_kernel_saw_read(sales):

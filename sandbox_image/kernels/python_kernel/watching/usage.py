@@ -15,10 +15,15 @@ class Usage:
         """Not if rows may have been left out where we cannot follow them."""
         self._selections: dict[object, Rows] = {}
         self._figures: dict[object, Rows] = {}
+        self._slices: set[object] = set()
         self._blanks: dict[tuple[Source, str], Any] = {}
 
     def add_selection(self, rows: Rows) -> None:
         self._add(self._selections, rows)
+
+    def add_slice(self, rows: Rows) -> None:
+        """It may be just a look at some rows, so it counts only if more is done with it."""
+        self._slices.add(rows.key)
 
     def add_figure(self, rows: Rows) -> None:
         self._add(self._figures, rows)
@@ -50,7 +55,7 @@ class Usage:
             "name": source.name,
             "rows": source.rows,
             "left_out": left_out,
-            "is_exact": self.is_exact,
+            "is_exact": self.is_exact and self._slices <= narrowed | self._figures.keys(),
             "gave_figures": any(rows.key in self._figures for rows in every),
             "is_used_more_widely": bool(wider) and _left_out(source, last + wider) < left_out,
             "blanks": {c: int(b.sum()) for (s, c), b in self._blanks.items() if s is source},

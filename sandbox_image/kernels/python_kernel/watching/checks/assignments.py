@@ -58,12 +58,13 @@ def _note_misalignment(call: Call, one: Any, other: Any, outcome: str) -> None:
 
 
 def find_discarded_results(seen: Observations) -> None:
-    """The last line's result is shown, so that one is not discarded."""
+    """The last line's result is shown, and one in a `try` may be wanted for its error."""
     for at, statement in enumerate(body := seen.syntax.tree.body):
         for node in ast.walk(statement):
             match node:
                 case ast.Expr(ast.Call(ast.Attribute() as method, _, options)) if (
                     node is not body[-1]
+                    and not isinstance(seen.syntax.parent_of(node), ast.Try)
                     and _returns_a_changed_copy(method)
                     and all(each.arg not in ("inplace", None) for each in options)
                     and _is_a_table(seen.namespace.get(name := outline.root_of(method)))

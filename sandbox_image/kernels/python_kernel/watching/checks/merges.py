@@ -55,7 +55,7 @@ def _merge(call: Call) -> Steps:
     # The rows that matter are those that look something up, or else the left table's.
     main, lookup = sorted((left, right), key=lambda side: side.is_repeated)
     is_a_surprise = not main.keeps_all or lookup.is_repeated or lookup.unmatched
-    if main.unmatched and is_a_surprise and not (merge.indicator or _is_a_filter(lookup, main)):
+    if main.unmatched and is_a_surprise and not (merge.indicator or _is_meant(lookup, main)):
         call.found("unmatched", _on_unmatched(main))
     is_with_itself = main.table.index.is_(lookup.table.index)
     if multiplies := main.is_repeated and not is_with_itself:
@@ -65,9 +65,10 @@ def _merge(call: Call) -> Steps:
     call.seen.usage.add_selection(merged)
 
 
-def _is_a_filter(lookup: _Side, main: _Side) -> bool:
-    """A table whose rows the code has picked is meant to drop rows, but not for their spelling."""
-    if not lineage.rows_of(lookup.table.index).is_a_selection:
+def _is_meant(lookup: _Side, main: _Side) -> bool:
+    """In an outer merge, or one with picked rows, some may fail to match, but not for spelling."""
+    is_outer = main.keeps_all and lookup.keeps_all
+    if not (is_outer or lineage.rows_of(lookup.table.index).is_a_selection):
         return False
     wanted = {wording.plain(key) for key in lookup.first_key[:_SAMPLE]}
     return wanted.isdisjoint(map(wording.plain, main.first_key[main.copies == 0][:_SAMPLE]))

@@ -96,8 +96,8 @@ def _follow(call: Call, before: Any, after: Any, how: str) -> None:
     for repeats in (each for each in rows.repeats if each.is_a_fault and how == "duplicates"):
         if rows.copies_of(repeats.source).max(initial=0) <= 1:
             call.mended(repeats.text)
-    # The first rows are mostly taken just to be looked at, so they count only in a figure.
-    if how not in ("slice", "top"):
+    if how == "slice":
+        usage.add_slice(rows)
+    elif how != "top":  # the first rows are mostly just looked at
         usage.add_selection(rows)
-    if how != "top" and (how == "slice" or not any(each.name for each in rows.places)):
-        usage.is_exact = False
+        usage.is_exact &= any(each.name for each in rows.places)
