@@ -41,6 +41,10 @@ _REMEDIES: dict[AnomalyKind, _Remedy] = {
         "If they should count, group with dropna=False.",
         "If they should count, ask for them as a group of their own.",
     ),
+    "dropped": _Remedy(
+        "Give dropna the columns that you need, as `subset`.",
+        "If those rows should count, ask again and say so.",
+    ),
     "no_effect": _Remedy(
         "Assign the result, as in df[column] = df[column].fillna(0).",
         "The answer is made without that change. Ask for it to be applied.",
@@ -52,7 +56,7 @@ _REMEDIES: dict[AnomalyKind, _Remedy] = {
     "tie": _Remedy("Print all that tie.", "Ask for all that tie, or say how to choose."),
     "set_aside": _Remedy("Use that.", "Ask again, and say that this table is to be used."),
 }
-_DAMAGING = "lost", "misread", "set_aside"
+_DAMAGING = "lost", "misread", "dropped", "set_aside"
 _MOST_TOLD = 3
 _LONGEST_LOAD = 200
 _READ_BY_PANDAS = re.compile(r"\b(?:pd|pandas)\.read_")

@@ -14,6 +14,7 @@ AnomalyKind = Literal[
     "no_match",
     "empty",
     "no_group",
+    "dropped",
     "no_effect",
     "misaligned",
     "tie",

@@ -42,8 +42,10 @@ def tuning_for(request: Request, model: ModelInfo, settings: Settings) -> Tuning
     follows_model = _may_think(model, thinking) or (model.has_temperature and not able.is_small)
     temperature = settings.temperature
     if temperature is None and not follows_model:
-        temperature = _WARMTH_OF_A_FURTHER_TRY if request.earlier_tries else 0
+        temperature = 0
     start = model.temperature if temperature is None else temperature
+    if request.earlier_tries and start == 0:  # or it would be a copy of the first try
+        temperature = start = _WARMTH_OF_A_FURTHER_TRY
     if request.retry and start is not None:
         temperature = max(start, min(start + request.retry * _WARMTH_A_RETRY, _WARMEST))
     # Most prompts leave more than the room. Without any limit, a looping model goes on for hours.

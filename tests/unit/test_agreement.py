@@ -175,3 +175,9 @@ def test_an_unchecked_answer_is_warned_of_unless_the_user_has_stopped_the_check(
     late = compared(vote("11"), interruption=Interruption("No time."))
     assert (late.agreement, late.is_a_warning) == (None, True)
     assert not compared(vote("11"), interruption=Interruption("Stopped.", True)).is_a_warning
+
+
+def test_one_of_the_figures_that_the_question_offers_is_a_result():
+    prompt, table = "Was it 1898 or 1894?", "1894 A 12\n1897 B 14\n1898 C 10"
+    assert verdicts((table, "1898"), ("array([1898])", "In 1898."), prompt=prompt) == {True}
+    assert verdicts((table, "1898"), (table, "1894"), prompt=prompt) == {False}

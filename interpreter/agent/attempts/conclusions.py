@@ -19,7 +19,9 @@ _LONGEST_OUTPUT, _LONGEST_COMPARED_WHOLE = 100_000, 4000
 _DATE = re.compile(r"(?<![\d.])(\d{4}(?:-[01]\d(?:-[0-3]\d)?(?!\d)|Q[1-4]))(?:[ T]00:00:00)?")
 _NUMBERING = re.compile(r"^[ \t>#*]{0,12}\d{1,2}[.)](?= )", re.MULTILINE)
 # What pandas and NumPy print around a value.
-_TYPES = re.compile(r"^(?:Name|Length|Freq|dtype): .*|, dtype=[^)]*|\bnp\.\w+(?=\()", re.MULTILINE)
+_TYPES = re.compile(
+    r"^(?:Name|Length|Freq|dtype): .*|, dtype=[^)]*|\b(?:np\.\w+|array)(?=\()", re.MULTILINE
+)
 _STRING = re.compile(r"""'([^'\n]*+)'|"([^"\n]*+)\"""")
 
 
@@ -62,7 +64,8 @@ def conclusion_of(turns: Sequence[Turn], files: Iterable[File]) -> Conclusion | 
         # Two right charts or workbooks differ in their bytes, and what is printed is by the way.
         digests = frozenset(_digest(file) for file in made if file.mime.startswith("text/"))
         return Conclusion(question.answer, files=digests) if digests else None
-    if conclusion.names:  # one of those that the question offers
+    picks_a_figure = len(conclusion.numbers) == 1 < len(list(figures_in(question.prompt)))
+    if conclusion.names or picks_a_figure:  # one of those that the question offers
         return conclusion
     return reader.all_in(outputs[-1], conclusion) if outputs else None
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from interpreter.agent.attempts.tally import Tally
 from interpreter.agent.attempts.verdict import Interruption
+from interpreter.agent.checks.figures import figures_in
 from interpreter.agent.deadline import Deadline
 from interpreter.core.errors import InterpreterError, IsolationError, ModelError, SandboxError
 from interpreter.core.events import DoneEvent, Event, Events, FileEvent, NoticeEvent, TextEvent
@@ -75,7 +76,10 @@ class Tries:
         if first.ending in _INTERRUPTIONS:
             return False
         vote = self.tally.vote(first)
-        return bool(vote.conclusion or not vote.has_an_answer or vote.warnings > len(common))
+        has_tables = any(each.card and each.card.tables for each in self.transcript.up_to(first))
+        may_be_a_guess = has_tables and not first.files and any(figures_in(first.answer))
+        is_in_doubt = not vote.has_an_answer or vote.warnings > len(common) or may_be_a_guess
+        return bool(vote.conclusion or is_in_doubt)
 
     def _until_a_majority(self, turn: Turn, most: int, common: list[str]) -> _Trying:
         while len(self.tally.finished) < most and self.tally.support <= most / 2:

@@ -28,7 +28,7 @@ def account_of(uses: Sequence[TableUse]) -> Account | None:
             summaries.append(f"Used {use.file}.")
             continue
         title = f"{use.file} ({use.table.sheet})" if use.table.sheet else use.file
-        columns = f"{listed(names)} from " if (names := use.columns) else ""
+        columns = f"{listed(names)} from " if (names := use.columns()) else ""
         others = {name for other in uses for name in other.table.columns} - {*use.table.columns}
         summaries.append(f"Used {columns}{title}{_on_rows(use, others)}.")
         # What is done after a merge is done to both tables, and is said once.

@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from interpreter.agent import cards
 from interpreter.agent.anomalies import anomalies_of, for_user
 from interpreter.agent.checks.account import account_of
 from interpreter.agent.checks.basis import Line, basis_of, shown_columns
-from interpreter.agent.checks.relevance import card_warnings
-from interpreter.agent.checks.usage import tables_used
+from interpreter.agent.checks.relevance import Used, card_warnings
+from interpreter.agent.checks.usage import TableUse, tables_used
 from interpreter.core.cards import Attachment
 from interpreter.core.observations import Anomaly
 from interpreter.core.results import Account
@@ -30,11 +31,22 @@ def check(turns: Sequence[Turn], answer: str | None, keeps_variables: bool = Tru
     lines, uses = [each for each in basis if isinstance(each, Line)], tables_used(basis)
     attachments = list({turn.card.name: turn.card for turn in turns if turn.card}.values())
     found = list(dict.fromkeys(map(for_user, _anomalies_behind(lines, attachments, answer))))
-    opened = [each for each in attachments if any(line.opens(each.name) for line in lines)]
-    used: dict[str, list[str] | None] = {each.name: None for each in opened if not each.tables}
-    used |= {use.table.variable: use.columns for use in uses}
-    doubts = [text for text in card_warnings(attachments, used) if text not in turns[-1].warnings]
+    doubts = [text for text in _doubts(lines, attachments, uses) if text not in turns[-1].warnings]
     return Verdict([*found[-_MOST_WARNINGS:], *doubts], account_of(uses))
+
+
+def _doubts(lines: list[Line], attachments: list[Attachment], uses: list[TableUse]) -> list[str]:
+    """A column that is only shown can mislead only if it might have been read another way."""
+    opened = (each for each in attachments if any(line.opens(each.name) for line in lines))
+    files: Used = {each.name: None for each in opened if not each.tables}
+
+    def concerning(also_shown: bool) -> list[str]:
+        tables = {use.table.variable: use.columns(also_shown) for use in uses}
+        return card_warnings(attachments, {**files, **tables})
+
+    choices = {cards.warning(each, doubt.text) for each in attachments for doubt in each.doubts}
+    read = concerning(also_shown=False)
+    return [text for text in concerning(also_shown=True) if text in read or text in choices]
 
 
 def _anomalies_behind(

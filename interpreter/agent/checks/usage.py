@@ -30,17 +30,15 @@ class TableUse:
     def leaves_pandas(self) -> bool:
         return any(line.has_a_query or line.step.language != "python" for line in self.lines)
 
-    @property
-    def columns(self) -> list[str] | None:
+    def columns(self, also_shown: bool = True) -> list[str] | None:
         """None if the code may have read any."""
         shown = {name for line in self.lines for name in shown_columns(line.step)}
-        read = [
-            name
-            for name in self.table.columns
-            if name in shown or any(line.reads_column(name) for line in self.lines)
-        ]
+        names = self.table.columns
+        read = {name for name in names if any(line.reads_column(name) for line in self.lines)}
         only_counts = all({*line.statement.calls} <= _READS_NO_COLUMN for line in self.lines)
-        return read if read or only_counts else None
+        if not (read or shown.intersection(names) or only_counts):
+            return None
+        return [name for name in names if name in read or (also_shown and name in shown)]
 
 
 def tables_used(basis: Sequence[Line | Attachment]) -> list[TableUse]:

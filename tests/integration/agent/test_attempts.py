@@ -19,7 +19,7 @@ def test_tries_start_alike_and_the_conversation_goes_on_from_the_winner(ollama, 
     def leaving(name):
         return f"token = uuid.uuid4(); print(token); kept.append({name!r}); open({name!r}, 'w')"
 
-    with interpreter.Conversation(attempts=3, max_sandboxes=1) as chat:
+    with interpreter.Conversation(attempts=3, max_sandboxes=1, temperature=0) as chat:
         chat.execute("import os, uuid; kept = [uuid.uuid4()]")
         first, before = containers(), chat.execute("kept[0]").value
         ollama.say(*a_try(11, leaving("a")), *a_try(22, leaving("b")), *a_try(22, leaving("c")))
@@ -54,6 +54,13 @@ def test_tries_start_alike_and_the_conversation_goes_on_from_the_winner(ollama, 
             True,
             False,
         ]
+
+
+def test_a_figure_about_a_table_is_tried_again_though_no_code_ran(model):
+    model.add("There are 2.", *[code_block("print(df.kind.nunique())"), "There is 1."] * 2)
+    files = [("a.csv", b"kind,n\nx,5\nx,7\n")]
+    result = interpreter.run("How many are there?", files=files, model=model, attempts=3)
+    assert (result.answer, result.agreement.agreeing) == ("There is 1.", 2)
 
 
 def test_two_that_agree_are_enough_and_three_that_differ_are_warned_of(model):

@@ -170,6 +170,11 @@ CASES = [
         "kept 60 of 1,500 rows",
         "orders.merge(shops.head(2).reset_index()).amount.sum()",
     ),
+    (
+        "flats.dropna().groupby('year')['rooms'].count()",
+        "dropna left out 1 of 6 rows only for blanks in columns that the code does not use",
+        "flats.dropna().groupby('year').agg({'rent': 'sum'})",
+    ),
     ("flats.nlargest(1, 'rent')", "2 rows tie", "flats.nlargest(1, 'rent', keep='all')"),
     ("flats.area.mode()[0]", "2 values tie for the most common", "flats.area.mode().tolist()"),
     (
@@ -250,6 +255,7 @@ NO_EFFECT = "flats['rent'].fillna(0, inplace=True)\nflats.rent.mean()"
         ("flats = flats.apply(pd.to_numeric, errors='coerce')", "flats['size'].sum()", True),
         (LOSS, "flats['n'] = flats.n.fillna(flats['size'].str.len())\nflats.n.sum()", False),
         (LOSS, "flats['n'] = flats.n.fillna(0)\nflats.n.sum()", True),
+        (LOSS, "len(flats.dropna())", True),
         (LOSS, "flats = flats.assign(n=1)\nflats.n.sum()", False),
         ("x = orders.merge(pd.concat([shops] * 3))", "len(x.drop_duplicates('id'))", False),
         ("x = orders.merge(pd.concat([shops] * 3))", "len(x)", True),
@@ -397,6 +403,7 @@ def test_a_doubt_about_a_column_follows_what_the_kernel_saw_read(sales):
     for code, is_warned in {
         "print(df_trips.head())\ndf_trips.info()\nprint(df_trips.Fare.mean())": False,
         "df_trips.describe()": False,
+        "df_trips[df_trips.Fare > 5]": False,
         "df_trips.groupby('Fare').max()": True,
         "df_trips[df_trips.Fare > 5].iloc[:, 0].max()": True,
     }.items():

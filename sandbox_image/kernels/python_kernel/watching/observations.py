@@ -1,7 +1,7 @@
 """What has been noticed while one block ran."""
 
 import ast
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import islice
 from typing import Any
 
@@ -16,6 +16,7 @@ class Observations:
         self.syntax, self.namespace = Syntax(tree, filename), namespace
         self.searches: list[Any] = []
         """Whether a search for a value is at fault shows only when the others are known."""
+        self.at_the_end: list[Callable[[Observations], None]] = []
         self.usage = Usage()
         self.rows_read: dict[str, int] = {}
         self.mended: dict[str, int] = {}
@@ -49,6 +50,10 @@ class Observations:
     def add_columns(self, statement: int, names: Iterable[object]) -> None:
         for name in islice(names, _MOST_COLUMNS - len(self._columns)):
             self._columns[statement, str(name)[:_LONGEST_TEXT]] = None
+
+    def columns_from(self, statement: int) -> set[str]:
+        """Those that it and the later statements have read."""
+        return {name for at, name in self._columns if at >= statement}
 
     def report(self) -> dict[str, Any]:
         for place, (statement, text) in self._figures_of_nothing.items():

@@ -39,7 +39,7 @@ class Watcher:
         seen, self._seen = self._seen, None
         if not seen:
             return None
-        for check in self._last_checks:
+        for check in (*self._last_checks, *seen.at_the_end):
             with contextlib.suppress(Exception):
                 check(seen)
         report = seen.report()

@@ -2,6 +2,7 @@
 
 from . import (  # noqa: F401
     assignments,
+    blanks,
     columns,
     conversions,
     figures,

@@ -1,7 +1,9 @@
 """Notes which columns code reads without naming them."""
 
 import pandas as pd
+from pandas.core.groupby.generic import DataFrameGroupBy
 from pandas.core.groupby.groupby import GroupBy
+from pandas.core.groupby.ops import BaseGrouper
 from pandas.core.indexing import _LocationIndexer
 
 from ..calls import Call, Steps, watch
@@ -28,14 +30,6 @@ def _as_an_attribute(call: Call) -> Steps:
     call.read([name])
 
 
-@watch(_Table.dropna)
-def _with_blanks(call: Call) -> Steps:
-    if call["subset"] is None:
-        has_blanks = call["self"].isna().any()
-        yield
-        call.read(has_blanks.index[has_blanks])
-
-
 @watch(_Table.__array__, by_any_library=True)
 @watch(_Table.to_numpy, _Table.values)
 @watch(_Table.apply, _Table.stack, _Table.to_dict, _Table.to_csv, _Table.to_excel)
@@ -58,3 +52,17 @@ def _reduced(call: Call) -> Steps:
 @watch(_Table.describe, _Table.corr, _Table.cov)
 def _summarized(call: Call) -> Steps:
     call.read((yield).columns)
+
+
+@watch(BaseGrouper.result_index_and_ids, indirectly=True)
+def _as_keys(call: Call) -> Steps:
+    keys = call["self"].names
+    yield
+    call.read(name for name in keys if name is not None)
+
+
+@watch(DataFrameGroupBy.__getitem__)
+def _of_groups(call: Call) -> Steps:
+    key = call["key"]
+    yield
+    call.read(key if isinstance(key, list) else [key])
