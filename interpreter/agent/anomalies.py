@@ -115,14 +115,16 @@ def _on_opening(attachment: Attachment, step: Step, code: str) -> Iterator[Anoma
     aside = [cells for table in tables for cells in table.set_aside]
     if not aside or _filters_out(code, aside) or _has_the_right_rows(step, attachment):
         return
+    # Its text is not quoted, since the warning is exported and the code may never have shown it.
     example = next((cells for cells in aside if cells.reason == "total"), aside[0])
+    what = example.reason + " row" * (example.reason in ("hidden", "misaligned"))
     variables = listed([f"`{table.variable}`" for table in tables])
     naming = (at for at, each in enumerate(step.statements or ()) if names_file(each.text, name))
     yield Anomaly(
         statement=next(naming, None),
         kind="set_aside",
         text=f"The code opened {name} itself, so it may count rows that are not data, such as "
-        f"{example.text[:60]!r}. They are left out of {variables}, which is loaded already.",
+        f"the {what} in {example.cells}. They are left out of {variables}, which is loaded already.",
     )
 
 

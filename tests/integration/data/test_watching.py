@@ -304,7 +304,7 @@ def test_a_tie_is_no_fault_once_the_answer_names_all(chat):
 def test_code_that_opens_a_file_with_its_total_is_sent_back_to_the_table(sales, raw):
     repaired = sales.ask(raw, fenced("print(df.Sales.sum())"), "It is 420.")
     assert "840" in sales.heard[1]
-    assert "such as 'Total 420'. They are left out of `df`" in sales.heard[1]
+    assert "such as the total in A5:B5. They are left out of `df`" in sales.heard[1]
     assert (repaired.steps[-1].stdout, repaired.warnings) == ("420\n", [])
     (warning,) = sales.ask(raw.replace("\n```", "\n0\n```"), "It is 840.").warnings
     assert warning.startswith("The code opened sales.csv itself")
