@@ -124,7 +124,8 @@ def _on_opening(attachment: Attachment, step: Step, code: str) -> Iterator[Anoma
         statement=next(naming, None),
         kind="set_aside",
         text=f"The code opened {name} itself, so it may count rows that are not data, such as "
-        f"the {what} in {example.cells}. They are left out of {variables}, which is loaded already.",
+        f"the {what} in {example.cells}. They are left out of {variables}, which is loaded "
+        "already.",
     )
 
 
@@ -132,7 +133,8 @@ def _has_the_right_rows(step: Step, attachment: Attachment) -> bool:
     name, seen = attachment.name, step.observations or Observations()
     if name in step.result.read_as_attached:
         return step.code.count(name) <= len(_READ_BY_PANDAS.findall(step.code))
-    kept = (rows.rows - rows.left_out for rows in seen.tables if rows.name == name)
+    own = (rows for rows in seen.tables if rows.name == name and rows.lacks_only_the_end)
+    kept = (rows.rows - rows.left_out for rows in own)
     counts = {seen.rows_read.get(name), *kept}
     return any(each.rows in counts or each.load.strip() in step.code for each in attachment.tables)
 

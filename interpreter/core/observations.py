@@ -59,6 +59,7 @@ class RowUse(Record):
     rows: _Count
     left_out: _Count
     """Those that are in none of its selections."""
+    lacks_only_the_end: bool
     is_exact: bool
     """If not, more may have been left out where that could not be followed."""
     gave_figures: bool

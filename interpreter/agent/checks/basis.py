@@ -137,18 +137,18 @@ class _Slice:
         self._shown |= shown_columns(step) if is_cited else set()
         statements = step.statements or []
         ran = statements if step.status == "ok" else statements[: step.completed + is_cited]
+        only_assigns = is_cited and not _shows_something(step)
         for at, statement in reversed(list(enumerate(ran))):
             line = Line(step, at, statement)
-            if statement.sets_column is not None:
+            is_read_later = not self.needed.isdisjoint(line.variables_written)
+            if is_read_later and statement.sets_column is not None and not only_assigns:
                 is_needed = self._needs_column(line, statement.sets_column)
             else:
-                is_needed = is_cited or not self.needed.isdisjoint(line.variables_written)
+                is_needed = is_cited or is_read_later
             if is_needed:
                 self._keep(line)
 
     def _needs_column(self, line: Line, column: str) -> bool:
-        if self.needed.isdisjoint(line.variables_written):
-            return False
         key = column, *line.statement.alters, *line.statement.binds
         readers = self._lines[self._assigned_anew.get(key, 0) :]
         is_shown = column in self._shown and key not in self._assigned_anew
@@ -167,7 +167,7 @@ def _cited_steps(turns: Sequence[Turn], answer: str) -> Iterator[Step]:
     """The last that showed something, those whose files stand, and those that it quotes."""
     question = turns[-1]
     showing = [step for step in question.finished_steps if _shows_something(step)]
-    yield from showing[-1:]
+    yield from showing[-1:] or [s for s in question.finished_steps if s.status == "ok"]
     yield from {file.name: step for step in showing for file in step.files}.values()
     yield from _giving_a_word(showing, _words(answer) - _words(question.prompt))
     sources = Sources()
@@ -178,6 +178,8 @@ def _cited_steps(turns: Sequence[Turn], answer: str) -> Iterator[Step]:
     # A figure that stands in the last block's code may have been copied from an earlier output.
     typed = {figure.text for step in showing[-1:] for figure in figures_in(step.code)}
     untraced = {*sources.untraced(answer, "", years_count=True), *typed.intersection(claimed)}
+    if len(untraced) < len(claimed):  # a small number beside the result is in many an output
+        untraced = {figure for figure in untraced if len(figure) > 2}
     yield from _giving_a_figure(turns, showing[-1:], sorted(untraced))
     if showing and _is_only_a_look(showing[-1], answer):
         yield from showing[-2:-1]

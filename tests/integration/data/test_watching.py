@@ -282,6 +282,15 @@ def test_what_is_quoted_from_an_earlier_block_is_still_in_doubt(chat, first, sec
     assert "were not numbers" in chat.run(LOSS + first, second, answer=answer).warnings[0]
 
 
+def test_a_conversion_that_was_all_that_was_asked_for_is_warned_of(chat):
+    assert "were not numbers" in chat.run(f"{LOSS}flats['one'] = 1").warnings[0]
+
+
+def test_a_small_number_does_not_tie_an_answer_to_an_old_fault(chat):
+    chat.run(f"{LOSS}print(flats.n.count() + 30)")
+    assert chat.ask(fenced("flats.year.max()"), "It is 2023, up to 31 December.").warnings == []
+
+
 def test_a_later_question_can_rest_on_a_loss(chat):
     chat.run(f"{LOSS}flats.n.mean()")
     assert chat.ask(fenced("flats.year.max()"), "Done.").warnings == []
@@ -317,11 +326,17 @@ def test_code_that_opens_a_file_with_its_total_is_sent_back_to_the_table(sales, 
         "import duckdb\nduckdb.sql(\"select sum(Sales) from 'sales.csv' where Region <> 'Total'\")",
         "pd.read_csv('sales.csv', comment='T').Sales.sum()",
         "pd.read_csv('sales.csv').Sales.sum()",
+        "pd.read_csv('sales.csv', thousands=' ').query('Sales < 400').Sales.sum()",
     ],
 )
 def test_code_that_leaves_the_total_out_is_not(sales, code):
     result = sales.ask(fenced(code), "It is 420.")
     assert (result.warnings, result.files) == ([], [])
+
+
+def test_as_many_rows_as_the_table_has_may_still_hold_the_total(sales):
+    code = "pd.read_csv('sales.csv', thousands=' ').query('Sales > 100').Sales.sum()"
+    assert "such as the total" in sales.ask(fenced(code), "It is 740.").warnings[0]
 
 
 def test_the_account_says_what_became_of_the_rows(sales):

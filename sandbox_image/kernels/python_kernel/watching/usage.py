@@ -49,22 +49,24 @@ class Usage:
         narrowed = {key for rows in every for key in rows.ancestors}
         last = [rows for rows in every if rows.key not in narrowed]
         wider = [rows for rows in every if rows.key in narrowed and rows.key in self._figures]
-        left_out = _left_out(source, last)
+        unused = _unused(source, last)
+        left_out = len(unused)
         steps = {id(step): step for rows in every for step in rows.history.get(source, ())}
         return {
             "name": source.name,
             "rows": source.rows,
             "left_out": left_out,
+            "lacks_only_the_end": all(row == source.rows - left_out for row in unused[:1]),
             "is_exact": self.is_exact and self._slices <= narrowed | self._figures.keys(),
             "gave_figures": any(rows.key in self._figures for rows in every),
-            "is_used_more_widely": bool(wider) and _left_out(source, last + wider) < left_out,
+            "is_used_more_widely": bool(wider) and len(_unused(source, last + wider)) < left_out,
             "blanks": {c: int(b.sum()) for (s, c), b in self._blanks.items() if s is source},
             "steps": [*steps.values()][:_MOST_STEPS],
         }
 
 
-def _left_out(source: Source, several: list[Rows]) -> int:
+def _unused(source: Source, several: list[Rows]) -> Any:
     if any(rows.places[source] is None for rows in several):
-        return 0
+        return []
     copies: Any = sum(rows.copies_of(source) for rows in several)
-    return int((copies == 0).sum())
+    return (copies == 0).nonzero()[0]
