@@ -88,6 +88,11 @@ class Jobs:
 
     def _evaluate(self, tree: ast.Module, name: str, watches_data: bool) -> str | None:
         interrupted = False
+        # A block with no variable in it has no data to watch.
+        watches_data = watches_data and any(
+            each["binds"] or not self._namespace.keys().isdisjoint(each["reads"])
+            for each in self._block[1]
+        )
         watching = watcher.for_a_block(tree, name, self._namespace)
         try:
             with watching if watches_data else contextlib.nullcontext():
