@@ -9,7 +9,7 @@ from hashlib import sha256
 from itertools import groupby
 from typing import NamedTuple
 
-from interpreter.agent.checks.figures import Figure, figures_in, rounds_to
+from interpreter.agent.checks.figures import Figure, figures_in, rounds_to, without_types
 from interpreter.core.cards import tables_of
 from interpreter.core.results import Execution, File
 from interpreter.core.text import shorten
@@ -18,10 +18,6 @@ from interpreter.core.turns import Turn
 _LONGEST_OUTPUT, _LONGEST_COMPARED_WHOLE = 100_000, 4000
 _DATE = re.compile(r"(?<![\d.])(\d{4}(?:-[01]\d(?:-[0-3]\d)?(?!\d)|Q[1-4]))(?:[ T]00:00:00)?")
 _NUMBERING = re.compile(r"^[ \t>#*]{0,12}\d{1,2}[.)](?= )", re.MULTILINE)
-# What pandas and NumPy print around a value.
-_TYPES = re.compile(
-    r"^(?:Name|Length|Freq|dtype): .*|, dtype=[^)]*|\b(?:np\.\w+|array)(?=\()", re.MULTILINE
-)
 _STRING = re.compile(r"""'([^'\n]*+)'|"([^"\n]*+)\"""")
 
 
@@ -128,7 +124,7 @@ def _output_of(done: Execution) -> str:
     text = f"{done.stdout}\n{done.value or ''}"
     if not text.strip():
         text = "\n".join(" | ".join(map(str, row)) for table in done.tables for row in table.rows)
-    return _TYPES.sub("", shorten(text, _LONGEST_OUTPUT))
+    return without_types(shorten(text, _LONGEST_OUTPUT))
 
 
 def _digest(file: File) -> bytes:

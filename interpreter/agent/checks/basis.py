@@ -1,11 +1,11 @@
 """Finds the statements that an answer rests on, by following their variables backward."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from interpreter.agent.checks.figures import figures_in
+from interpreter.agent.checks.figures import figures_in, without_types
 from interpreter.agent.checks.tracing import Sources
 from interpreter.core.analysis import Statement
 from interpreter.core.cards import Attachment
@@ -15,7 +15,6 @@ from interpreter.core.turns import Step, Turn
 
 _STRING = re.compile(r"""'(?:\\.|[^'\\\n])*+'|"(?:\\.|[^"\\\n])*+"|`[^`]*+`""")
 _ATTRIBUTE = re.compile(r"\.(\w++)(?!\()")
-_TYPE = re.compile(r"^(?:Name|Length): .*", re.MULTILINE)
 _ROWS_OF_HEAD = 5
 _TAKES_A_QUERY = {"sql", "execute", "duckdb.query"}
 
@@ -108,6 +107,10 @@ def basis_of(turns: Sequence[Turn], answer: str, keeps_variables: bool) -> list[
     return slice_.kept[::-1]
 
 
+def steps_of(lines: Iterable[Line]) -> list[Step]:
+    return [*{id(line.step): line.step for line in lines}.values()]
+
+
 def shown_columns(step: Step) -> set[str]:
     """Those of its tables, apart from a glance at the first rows before the real work."""
     glances = any("head" in each.calls for each in (step.statements or [])[:-1])
@@ -132,8 +135,11 @@ class _Slice:
         self.needed = {variable for variable in self.needed if variable[1] not in loaded}
 
     def add_step(self, step: Step, is_cited: bool) -> None:
-        opens_its_file = (f.name in line.statement.text for f in step.files for line in self._lines)
-        is_cited = is_cited or any(opens_its_file)
+        is_cited = is_cited or any(
+            names_file(line.statement.text, file.name)
+            for file in step.files
+            for line in self._lines
+        )
         self._shown |= shown_columns(step) if is_cited else set()
         statements = step.statements or []
         ran = statements if step.status == "ok" else statements[: step.completed + is_cited]
@@ -189,7 +195,7 @@ def _is_only_a_look(step: Step, answer: str) -> bool:
     """As at a column's values. It has no figure, and the answer takes no word from it."""
     output = f"{step.result.stdout} {step.result.value or ''}"
     words = _words(output)
-    has_figures = any(character.isdigit() for character in _TYPE.sub("", output))
+    has_figures = any(character.isdigit() for character in without_types(output))
     return len(words) > 1 and not (step.files or has_figures or words & _words(answer))
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from interpreter.agent import cards
 from interpreter.agent.anomalies import anomalies_of, for_user
 from interpreter.agent.checks.account import account_of
-from interpreter.agent.checks.basis import Line, basis_of, shown_columns
+from interpreter.agent.checks.basis import Line, basis_of, shown_columns, steps_of
 from interpreter.agent.checks.relevance import Used, card_warnings
 from interpreter.agent.checks.usage import TableUse, tables_used
 from interpreter.core.cards import Attachment
@@ -52,9 +52,8 @@ def _doubts(lines: list[Line], attachments: list[Attachment], uses: list[TableUs
 def _anomalies_behind(
     lines: list[Line], attachments: list[Attachment], answer: str
 ) -> Iterator[Anomaly]:
-    steps = {id(line.step): line.step for line in lines}
     code = "\n".join(line.statement.text for line in lines)
-    found = {key: anomalies_of(step, attachments, code) for key, step in steps.items()}
+    found = {id(step): anomalies_of(step, attachments, code) for step in steps_of(lines)}
     for at, line in enumerate(lines):
         for anomaly in found[id(line.step)]:
             if anomaly.statement in (None, line.at) and _stands(anomaly, lines, at, answer):

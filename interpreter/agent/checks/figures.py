@@ -60,6 +60,9 @@ _FIGURE = re.compile(
 _GAP = re.compile(r"[ \u00a0\u2009\u202f'’_]|\\,|\{,\}")
 _WITH_A_POINT = re.compile(r"(?:[1-9]\d{0,2}(?:,\d{2,3})*,\d{3}|\d*)(?:\.\d+)?")
 _WITH_A_COMMA = re.compile(r"(?:[1-9]\d{0,2}(?:\.\d{3})+|\d+)(?:,\d+)?")
+_TYPES = re.compile(
+    r"^(?:Name|Length|Freq|dtype): .*|, dtype=[^)]*|\b(?:np\.\w+|array)(?=\()", re.MULTILINE
+)
 
 
 class Figure(NamedTuple):
@@ -106,6 +109,11 @@ def rounds_to(value: Decimal, shown: Decimal) -> bool:
     is_cut = step < 1 and len(shown.as_tuple().digits) >= 3 and 0 <= excess < step
     is_noise = step < 1 and abs(excess) <= abs(shown) * _PRECISION_OF_A_FLOAT
     return (value < 0) == (shown < 0) and (abs(excess) <= step / 2 or is_cut or is_noise)
+
+
+def without_types(output: str) -> str:
+    """Without what pandas and NumPy print around a value, such as "dtype: int64"."""
+    return _TYPES.sub("", output)
 
 
 def _in_ascii(sign: re.Match[str]) -> str:

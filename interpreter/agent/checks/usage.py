@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from interpreter.agent.checks.basis import Line, shown_columns
+from interpreter.agent.checks.basis import Line, shown_columns, steps_of
 from interpreter.core.cards import Attachment, TableCard
 from interpreter.core.observations import RowUse
 
@@ -22,7 +22,7 @@ class TableUse:
     @property
     def rows(self) -> list[RowUse]:
         """As each of their blocks used them."""
-        seen = {id(line.step): line.observations for line in self.lines}.values()
+        seen = (step.observations for step in steps_of(self.lines) if step.observations)
         names = self.table.variable, self.file
         return [rows for each in seen for rows in each.tables if rows.name in names]
 
@@ -32,7 +32,7 @@ class TableUse:
 
     def columns(self, also_shown: bool = True) -> list[str] | None:
         """None if the code may have read any."""
-        shown = {name for line in self.lines for name in shown_columns(line.step)}
+        shown = {name for step in steps_of(self.lines) for name in shown_columns(step)}
         names = self.table.columns
         read = {name for name in names if any(line.reads_column(name) for line in self.lines)}
         only_counts = all({*line.statement.calls} <= _READS_NO_COLUMN for line in self.lines)

@@ -63,8 +63,7 @@ class Jobs:
 
     def report_on_block(self, watched: list[str]) -> str:
         effects = self._variables.after_block(*self._block, watched)
-        more = {"completed": self._completed, "is_random": seeds.were_used}
-        return json.dumps(effects | more)
+        return json.dumps(effects | {"completed": self._completed, "is_random": seeds.were_used})
 
     def _execute(self, request: Request, ending: dict[str, Any], send: Send) -> None:
         code, name = request["code"], f"<block {request['number']}>"
