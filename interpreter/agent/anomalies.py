@@ -57,6 +57,7 @@ _REMEDIES: dict[AnomalyKind, _Remedy] = {
     "set_aside": _Remedy("Use that.", "Ask again, and say that this table is to be used."),
 }
 _DAMAGING = "lost", "misread", "dropped", "set_aside"
+_UNLABELLED_ROWS = "hidden", "misaligned"
 _MOST_TOLD = 3
 _LONGEST_LOAD = 200
 _READ_BY_PANDAS = re.compile(r"\b(?:pd|pandas)\.read_")
@@ -117,7 +118,7 @@ def _on_opening(attachment: Attachment, step: Step, code: str) -> Iterator[Anoma
         return
     # Its text is not quoted, since the warning is exported and the code may never have shown it.
     example = next((cells for cells in aside if cells.reason == "total"), aside[0])
-    what = example.reason + " row" * (example.reason in ("hidden", "misaligned"))
+    what = example.reason + " row" * (example.reason in _UNLABELLED_ROWS)
     variables = listed([f"`{table.variable}`" for table in tables])
     naming = (at for at, each in enumerate(step.statements or ()) if names_file(each.text, name))
     yield Anomaly(
@@ -140,7 +141,9 @@ def _has_the_right_rows(step: Step, attachment: Attachment) -> bool:
 
 
 def _filters_out(code: str, aside: list[SetAside]) -> bool:
-    """Whether it tests its rows for the label of every total."""
+    """Whether it tests its rows for the label of every total. Other rows have none to go by."""
+    if any(cells.reason in _UNLABELLED_ROWS for cells in aside):
+        return False
     fold = str.casefold if _IGNORES_CASE.search(code) else str
     tested = [fold(text) for text in _COMPARED_TEXT.findall(code)]
     totals = [fold(cells.text) for cells in aside if cells.reason in ("total", "balance")]

@@ -175,6 +175,41 @@ CASES = [
         "dropna left out 1 of 6 rows only for blanks in columns that the code does not use",
         "flats.dropna().groupby('year').agg({'rent': 'sum'})",
     ),
+    (
+        "flats[flats['size'].str.isnumeric()]['size'].astype(float).mean()",
+        "4 of 6 values in `size` have more than digits and were left out by isnumeric",
+        "flats[flats.rooms.str.isnumeric()].rooms.astype(float).mean()",
+    ),
+    (
+        "plain = flats['size'].str.isdigit()\nflats.loc[plain, 'size'].astype(float).mean()",
+        "left out by isdigit",
+        "plain = flats['size'].str.isdigit()\nlen(flats[~plain]), len(flats[plain])",
+    ),
+    (
+        r"flats['size'].str.extract(r'^(\d+)$').astype(float).sum()",
+        "4 of 6 values in `size` did not match the pattern",
+        r"flats['rooms'].str.extract(r'^(\d+)$').astype(float).sum()",
+    ),
+    (
+        "import numpy as np\nnp.sum(flats[flats.year > 2030].rent)",
+        "so the sum was taken of nothing",
+        "import numpy as np\nnp.sum(flats[flats.year > 2020].rent)",
+    ),
+    (
+        "sum(flats[flats.year > 2030].rent)",
+        "so the sum was taken of nothing",
+        "list(flats[flats.year > 2030].rent)",
+    ),
+    (
+        "for _, row in flats.iterrows():\n    row['year'] = 0\nflats.year.sum()",
+        "`row['year'] = 0` changed only a copy of the row, not the table.",
+        "for _, row in flats.iterrows():\n    row['year'] = 0\n    print(row['year'])",
+    ),
+    (
+        "flats.sort_values('rent', ascending=False, inplace=True)\nflats.iloc[0]['area']",
+        "2 rows tie for the largest `rent`",
+        "flats.sort_values('rent', ascending=False, inplace=True)\nflats.iloc[0]['rent']",
+    ),
     ("flats.nlargest(1, 'rent')", "2 rows tie", "flats.nlargest(1, 'rent', keep='all')"),
     ("flats.area.mode()[0]", "2 values tie for the most common", "flats.area.mode().tolist()"),
     (
@@ -337,6 +372,13 @@ def test_code_that_leaves_the_total_out_is_not(sales, code):
 def test_as_many_rows_as_the_table_has_may_still_hold_the_total(sales):
     code = "pd.read_csv('sales.csv', thousands=' ').query('Sales > 100').Sales.sum()"
     assert "such as the total" in sales.ask(fenced(code), "It is 740.").warnings[0]
+
+
+def test_leaving_the_total_out_does_not_excuse_another_row_that_was_set_aside(sales):
+    rows = b"".join(b"A%d,10\n" % n for n in range(30))
+    sales.conversation.attach(("bad.csv", b"Shop,Sum\n" + rows + b"B,7,5\nTotal,300\n"))
+    code = "import csv\nlen([r for r in csv.reader(open('bad.csv')) if r[0] != 'Total'])"
+    assert "opened bad.csv itself" in sales.ask(fenced(code), "Done.").warnings[0]
 
 
 def test_the_account_says_what_became_of_the_rows(sales):

@@ -68,6 +68,11 @@ class Call:
         return isinstance(self.parent, ast.UnaryOp)
 
     @property
+    def picks_rows(self) -> bool:
+        """Whether the result goes between square brackets, at once or by way of a variable."""
+        return self.seen.syntax.is_a_key(self.seen.syntax.node_of(self._caller))
+
+    @property
     def uses(self) -> list[list[ast.AST]]:
         """What the block goes on to do with the result."""
         return list(self.seen.syntax.uses_of(self.seen.syntax.node_of(self._caller)))

@@ -31,7 +31,8 @@ class Syntax:
     def uses_of(self, node: ast.AST | None, depth: int = 3) -> Iterator[list[ast.AST]]:
         """Each run of attributes, subscripts and calls that is applied to its value.
 
-        A value that is put into a variable is followed to that variable's later uses.
+        A value that is put into a variable, or changed in place, is followed to the variable's
+        later uses.
         """
         if not node or not depth:
             return
@@ -41,9 +42,21 @@ class Syntax:
             steps.append(node := outer)
         yield steps
         match outer:
-            case ast.Assign([ast.Name(name)]):
+            case ast.Assign([ast.Name(name)]) | ast.Expr(
+                ast.Call(ast.Attribute(ast.Name(name)))
+            ) if isinstance(outer, ast.Assign) or _is_in_place(node):
                 for later in self.reads_of(name, after=outer):
                     yield from (steps + more for more in self.uses_of(later, depth - 1))
+
+    def is_a_key(self, node: ast.AST | None) -> bool:
+        match outer := self.parent_of(node):
+            case ast.Subscript(slice=key):
+                return key is node
+            case ast.Tuple() | ast.BinOp(op=ast.BitAnd()):
+                return self.is_a_key(outer)
+            case ast.Assign([ast.Name(name)]):
+                return any(map(self.is_a_key, self.reads_of(name, after=outer)))
+        return False
 
     def reads_of(self, name: str, after: ast.AST) -> Iterator[ast.Name]:
         """Until the line on which the variable is bound anew."""
@@ -93,6 +106,10 @@ def _is_applied_to(outer: ast.AST | None, inner: ast.AST) -> bool:
         case ast.Attribute(target) | ast.Subscript(target) | ast.Call(target):
             return target is inner
     return False
+
+
+def _is_in_place(node: ast.AST) -> bool:
+    return isinstance(node, ast.Call) and "inplace=True" in map(ast.unparse, node.keywords)
 
 
 def _start(node: ast.stmt | ast.expr) -> tuple[int, int]:

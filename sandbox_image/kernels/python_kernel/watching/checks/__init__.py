@@ -12,5 +12,9 @@ from . import (  # noqa: F401
     ties,
 )
 
-LAST_CHECKS = [assignments.find_discarded_results, searches.find_fruitless]
+LAST_CHECKS = [
+    assignments.find_discarded_results,
+    assignments.find_changed_rows,
+    searches.find_fruitless,
+]
 """For when the block has ended."""

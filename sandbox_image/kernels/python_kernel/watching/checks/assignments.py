@@ -75,6 +75,31 @@ def find_discarded_results(seen: Observations) -> None:
                     seen.add_anomaly(at, "no_effect", text, method=method.attr)
 
 
+def find_changed_rows(seen: Observations) -> None:
+    """`iterrows` gives copies, so it is no use to assign to one that is not read again."""
+    for at, statement in enumerate(seen.syntax.tree.body):
+        for node in ast.walk(statement):
+            match node:
+                case ast.For(
+                    ast.Tuple([_, ast.Name(row)]), ast.Call(ast.Attribute(attr="iterrows"))
+                ):
+                    changes = (each for each in ast.walk(node) if _assigns_to_a_cell(each, row))
+                    for change in changes:
+                        if not any(seen.syntax.reads_of(row, after=change)):
+                            code = ast.unparse(change)[:_LONGEST_CODE]
+                            text = f"`{code}` changed only a copy of the row, not the table."
+                            seen.add_anomaly(at, "no_effect", text)
+
+
+def _assigns_to_a_cell(node: ast.AST, row: str) -> bool:
+    match node:
+        case ast.Assign([ast.Subscript(ast.Name(name))]) | ast.AugAssign(
+            ast.Subscript(ast.Name(name))
+        ):
+            return name == row
+    return False
+
+
 def _is_a_table(value: object) -> bool:
     return issubclass(type(value), pd.DataFrame | pd.Series)
 

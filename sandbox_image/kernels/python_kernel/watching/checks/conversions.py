@@ -1,5 +1,6 @@
 """Notices values that a conversion blanks or misreads."""
 
+import ast
 import re
 from collections import deque
 from typing import Any, NamedTuple
@@ -17,6 +18,7 @@ _SAMPLE = 1000
 _NUMBER = re.compile(r"[-+\d.,]+")
 _REST_OF_A_NUMBER = re.compile(r",\d|\.0*[1-9]")
 _TWO_NUMBERS = re.compile(r"\d\s*[^\d\s.,'’]\D{0,20}\d")
+_CONVERSION = re.compile(r"\b(?:to_numeric|(?:float|int)\d*)\b", re.IGNORECASE)
 _NANOSECONDS_IN_A_MONTH = 31 * 86_400 * 10**9
 
 
@@ -81,6 +83,17 @@ def _text_methods(call: Call) -> Steps:
         _note_losses(call, source, (yield), "were not text and became blank", takes_a_default=False)
 
 
+@watch(StringMethods.isnumeric, StringMethods.isdigit, StringMethods.isdecimal)
+def _picking_numbers(call: Call) -> Steps:
+    """As a filter before a conversion, it drops "7.5" and "1,200" along with the words."""
+    source = call["self"]._orig
+    is_picked = (yield).fillna(False).astype(bool)
+    if call.picks_rows and _CONVERSION.search(ast.unparse(call.seen.syntax.tree)):
+        kept = source.where(is_picked | _has_no_digit(source))
+        why = f"have more than digits and were left out by {call.function}"
+        _note_losses(call, source, kept, why, takes_a_default=False)
+
+
 @watch(StringMethods.extract)
 def _extracting(call: Call) -> Steps:
     source, pattern = call["self"]._orig, re.compile(call["pat"], call["flags"])
@@ -91,9 +104,8 @@ def _extracting(call: Call) -> Steps:
     matches = [found for text in source.dropna().iloc[:_SAMPLE] if (found := pattern.search(text))]
     if not all(_NUMBER.fullmatch(found[1] or "0") for found in matches):
         return
-    # A value with no digit had no number to lose.
-    with_digits = source.where(source.str.contains(r"\d")) if matches else source
-    _note_losses(call, with_digits, result, "did not match the pattern", takes_a_default=False)
+    kept = result.mask(_has_no_digit(source), "") if matches else result
+    _note_losses(call, source, kept, "did not match the pattern", takes_a_default=False)
     for found in matches:
         if found.end(1) == found.end() and _REST_OF_A_NUMBER.match(found.string, found.end()):
             _note_misreading(call, source, "cut numbers short", found.string, found[1])
@@ -156,6 +168,11 @@ def _note_misreading(call: Call, source: Any, how: str, cell: object, result: ob
         f"The pattern {how}{wording.in_column(source.name)}, such as "
         f"{wording.value(cell)} to {wording.value(result)}.",
     )
+
+
+def _has_no_digit(source: Any) -> Any:
+    """Such a value had no number to lose."""
+    return ~source.str.contains(r"\d", na=False)
 
 
 def _is_a_placeholder(cell: object) -> bool:

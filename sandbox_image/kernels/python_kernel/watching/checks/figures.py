@@ -1,5 +1,6 @@
 """Notes the rows that go into a figure, and notices if there are none, too few or too many."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -14,9 +15,10 @@ from . import wording
 # The figure of each group is right without them, so fewer are only counted.
 _SHARE_WORTH_A_WARNING = 0.01
 _SUMMARIES = ("describe", "agg", "aggregate")
+_FIGURE = re.compile(r"\b(sum|mean|median)\(")
 
 
-@watch(pd.Series._reduce, pd.DataFrame._reduce, indirectly=True)
+@watch(pd.Series._reduce, pd.DataFrame._reduce, by_any_library=True)
 def _reduction(call: Call) -> Steps:
     data, name = call["self"], call["name"]
     if call.entry in (name, *_SUMMARIES) and name not in ("any", "all"):
@@ -34,6 +36,14 @@ def _other_figure(call: Call) -> Steps:
     call.seen.usage.add_figure(lineage.rows_of(column.index))
     if skips_blanks:
         _note_blanks(call, column)
+
+
+@watch(pd.Series.__iter__, pd.Series.values, pd.Series.to_numpy, pd.Series.tolist)
+def _figure_outside_pandas(call: Call) -> Steps:
+    column = call["self"]
+    if column.empty and column.dtype.kind != "b" and (found := _FIGURE.search(call.line)):
+        yield
+        call.seen.note_figure_of_nothing(call.statement, column.index, found[1])
 
 
 @watch(BaseGrouper.result_index_and_ids, indirectly=True)

@@ -58,7 +58,8 @@ def _top_rows(call: Call) -> Steps:
 def _sorting(call: Call) -> Steps:
     table, is_ascending = call["self"], bool(np.all(call["ascending"]))
     key = _only_key(table, table.ndim > 1 and call["by"])
-    column = _keys((yield), key)
+    result = yield
+    column = _keys(table if result is None else result, key)  # with `inplace`
     for end in (0, -1):
         is_tied = column.iloc[end] == column.iloc[-2 if end else 1]
         if is_tied and any(_takes_a_label(steps, end, key) for steps in call.uses):
