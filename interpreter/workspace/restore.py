@@ -216,5 +216,5 @@ def _as_far_as_it_ran(job: Execute, step: Step, entry: Entry) -> Execute:
         completed = (step.statements or [])[: max(step.completed, 0)]
         code = code[: completed[-1].end] if completed else ""
     watched = list(step.effects.changed) if step.effects else []
-    unobserved = {"draw": False, "watches_data": False, "watched_files": []}
+    unobserved = {"draw": False, "watched_files": []}  # rows are still followed, for later blocks
     return job.model_copy(update={"code": code, "watched": watched, **unobserved})

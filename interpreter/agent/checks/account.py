@@ -47,7 +47,7 @@ def _on_rows(use: TableUse, columns_of_others: set[str]) -> str:
     *earlier, last = use.rows
     blanks = {name: count for rows in use.rows for name, count in rows.blanks.items()}
     parts = list(_on_blanks({n: c for n, c in blanks.items() if c and n not in columns_of_others}))
-    is_exact = last.is_exact and not use.leaves_pandas
+    is_exact = last.is_exact and use.is_followed_to_the_end
     if last.left_out:
         parts.insert(0, _on_left_out(last, earlier, is_exact))
     elif is_exact and not (parts or any(rows.left_out for rows in earlier)):

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from interpreter.agent.checks.basis import Line, shown_columns, steps_of
 from interpreter.core.cards import Attachment, TableCard
 from interpreter.core.observations import RowUse
+from interpreter.core.turns import Step
 
 _READS_NO_COLUMN = {"len", "print"}
 
@@ -22,13 +23,15 @@ class TableUse:
     @property
     def rows(self) -> list[RowUse]:
         """As each of their blocks used them."""
-        seen = (step.observations for step in steps_of(self.lines) if step.observations)
-        names = self.table.variable, self.file
-        return [rows for each in seen for rows in each.tables if rows.name in names]
+        return [rows for step in steps_of(self.lines) for rows in self._rows_in(step)]
 
     @property
-    def leaves_pandas(self) -> bool:
-        return any(line.has_a_query or line.step.language != "python" for line in self.lines)
+    def is_followed_to_the_end(self) -> bool:
+        """If not, the last block may use only a part of what an earlier one has counted."""
+        in_pandas = all(
+            not line.has_a_query and line.step.language == "python" for line in self.lines
+        )
+        return in_pandas and bool(self._rows_in(self.lines[-1].step))
 
     def columns(self, also_shown: bool = True) -> list[str] | None:
         """None if the code may have read any."""
@@ -39,6 +42,10 @@ class TableUse:
         if not (read or shown.intersection(names) or only_counts):
             return None
         return [name for name in names if name in read or (also_shown and name in shown)]
+
+    def _rows_in(self, step: Step) -> list[RowUse]:
+        seen = step.observations.tables if step.observations else []
+        return [rows for rows in seen if rows.name in (self.table.variable, self.file)]
 
 
 def tables_used(basis: Sequence[Line | Attachment]) -> list[TableUse]:

@@ -13,6 +13,7 @@ from typing import Any
 import cloudpickle
 
 from . import databases, own_modules
+from .watching import lineage
 
 _CACHED = type(functools.cache(print))
 # A class that pickles itself in its own way may leave things out. Those of these packages do not.
@@ -36,6 +37,7 @@ class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         """Arrays go on sharing their memory with those among the `values`."""
         super().__init__(file, protocol=5)
         self._array: Any = getattr(sys.modules.get("numpy"), "ndarray", None)
+        self._index: Any = getattr(sys.modules.get("pandas"), "Index", ())
         self._arrays = {id(each): each for each in values.values() if type(each) is self._array}
         self._sharers = Counter(id(each.base) for each in self._arrays.values())
 
@@ -51,6 +53,8 @@ class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
             return _cached, (value.__wrapped__, value.cache_parameters())
         if _would_change(value):
             raise pickle.PicklingError
+        if issubclass(kind, self._index):
+            return lineage.reduce(value)
         if kind is types.FunctionType and value.__globals__ is _namespace():
             return _in_the_namespace(self._dynamic_function_reduce(value))
         return super().reducer_override(value)

@@ -214,3 +214,31 @@ def test_fresh_gives_each_block_a_new_sandbox_with_the_files_only(ollama, contai
         ollama.say("Hello.")
         chat.run("Hi")
     assert "but variables do not" in ollama.chats[0]["messages"][0]["content"]
+
+
+SELECTIONS = """
+north = df[df.area == 'North'].set_index('day')
+paired = df.merge(pd.DataFrame({'area': ['North', 'South'], 'staff': [1, 2]}))
+print(len(north))
+"""
+
+
+@pytest.mark.parametrize("end", ["tried twice", "crashed"])
+def test_restored_rows_are_still_followed(ollama, containers, end):
+    rows = b"".join(
+        b"2024-01-%02d,%s\n" % (n + 1, b"South" if n % 4 else b"North") for n in range(8)
+    )
+    tries = 2 if end == "tried twice" else 1
+
+    def ask(code, answer):
+        ollama.say(*[fenced(code), answer] * tries)
+        return chat.run("Go on.")
+
+    with interpreter.Conversation(attempts=tries) as chat:
+        chat.attach(("days.csv", b"day,area\n" + rows))
+        ask(SELECTIONS, "It is 2.")
+        if end == "crashed":
+            chat.execute(CRASH)
+        assert ask("north.area.nunique()", "It is 1.").account.summary.endswith("in, 6 left out.")
+        (warning,) = ask("paired.staff.sum()", "It is 14.").warnings
+        assert "The sum of `staff` counts every copy." in warning

@@ -82,6 +82,18 @@ def rows_of(index: Any) -> Rows:
     return index._id if isinstance(index._id, Rows) else Rows()
 
 
+def reduce(index: Any) -> Any:
+    """For pickle, since pandas would leave the rows out."""
+    make, arguments, *_ = reduced = index.__reduce__()
+    return (_unpickled, (make, arguments, index._id)) if isinstance(index._id, Rows) else reduced
+
+
+def _unpickled(make: Any, arguments: tuple[Any, ...], rows: Rows) -> Any:
+    index = make(*arguments)
+    index._id = rows  # its views share them again
+    return index
+
+
 def _taken(places: Any, indexer: Any) -> Any:
     if indexer is None:
         return places
