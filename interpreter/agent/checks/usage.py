@@ -1,5 +1,6 @@
 """Says which attached tables some statements use, and which of their columns."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -19,19 +20,21 @@ class TableUse:
     """Those that read it, or a variable that was made from it."""
     is_certain: bool = True
     """Not if the code opened a file with several tables, and did not say which it wants."""
+    counted: list[Step] = field(default_factory=list)
+    """The blocks on all of whose statements the answer rests, since rows are counted by block."""
 
     @property
     def rows(self) -> list[RowUse]:
-        """As each of their blocks used them."""
-        return [rows for step in steps_of(self.lines) for rows in self._rows_in(step)]
+        """As each of those has used them."""
+        return [rows for step in self.counted for rows in self._rows_in(step)]
 
     @property
     def is_followed_to_the_end(self) -> bool:
         """If not, the last block may use only a part of what an earlier one has counted."""
-        in_pandas = all(
-            not line.has_a_query and line.step.language == "python" for line in self.lines
-        )
-        return in_pandas and bool(self._rows_in(self.lines[-1].step))
+        if any(line.has_a_query or line.step.language != "python" for line in self.lines):
+            return False
+        last = self.lines[-1].step
+        return any(step is last and self._rows_in(step) for step in self.counted)
 
     def columns(self, also_shown: bool = True) -> list[str] | None:
         """None if the code may have read any."""
@@ -70,4 +73,7 @@ def tables_used(basis: Sequence[Line | Attachment]) -> list[TableUse]:
         for name in (*statement.binds, *statement.alters):
             is_new = statement.kind in ("binding", "import")
             in_variable[name] = sources | (set() if is_new else in_variable.get(name, set()))
+    kept = Counter(id(each.step) for each in basis if isinstance(each, Line))
+    for use in uses:
+        use.counted = [step for step in steps_of(use.lines) if kept[id(step)] >= step.completed]
     return [use for use in uses if use.lines]

@@ -447,11 +447,14 @@ def test_the_account_follows_each_row_to_its_table(shop, code, summary):
     assert shop.ask(fenced(code), "Done.").account.summary == summary
 
 
-def test_an_earlier_count_does_not_stand_for_a_part_of_its_rows(shop):
-    shop.ask(
-        fenced("low = df_jan[df_jan.id < 10].id.sum()\ndf_jan[df_jan.id >= 10].id.sum()"), "Ok."
-    )
-    assert shop.ask(fenced("low"), "It is 45.").account.summary.endswith("jan.csv: 40 rows in.")
+@pytest.mark.parametrize(
+    ("code", "ending"),
+    [("low.id.sum()", "jan.csv: 40 rows in, 30 left out."), ("size", "jan.csv: 40 rows in.")],
+)
+def test_the_account_has_nothing_from_the_rest_of_an_earlier_block(shop, code, ending):
+    earlier = "low = df_jan[df_jan.id < 10]\nsize = len(low)\ndf_jan[df_jan.id >= 10].amount.max()"
+    shop.ask(fenced(earlier), "Done.")
+    assert shop.ask(fenced(code), "Done.").account.summary.endswith(ending)
 
 
 def test_the_model_is_told_how_to_get_back_a_table_that_it_has_overwritten(sales):
