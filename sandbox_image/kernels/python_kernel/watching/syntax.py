@@ -41,12 +41,9 @@ class Syntax:
             assert outer
             steps.append(node := outer)
         yield steps
-        match outer:
-            case ast.Assign([ast.Name(name)]) | ast.Expr(
-                ast.Call(ast.Attribute(ast.Name(name)))
-            ) if isinstance(outer, ast.Assign) or _is_in_place(node):
-                for later in self.reads_of(name, after=outer):
-                    yield from (steps + more for more in self.uses_of(later, depth - 1))
+        if outer and (name := _variable_set_by(outer)):
+            for later in self.reads_of(name, after=outer):
+                yield from (steps + more for more in self.uses_of(later, depth - 1))
 
     def is_a_key(self, node: ast.AST | None) -> bool:
         match outer := self.parent_of(node):
@@ -108,8 +105,13 @@ def _is_applied_to(outer: ast.AST | None, inner: ast.AST) -> bool:
     return False
 
 
-def _is_in_place(node: ast.AST) -> bool:
-    return isinstance(node, ast.Call) and "inplace=True" in map(ast.unparse, node.keywords)
+def _variable_set_by(statement: ast.AST) -> str | None:
+    match statement:
+        case ast.Assign([ast.Name(name)]):
+            return name
+        case ast.Expr(ast.Call(ast.Attribute(ast.Name(name)), keywords=keywords)):
+            return name if "inplace=True" in map(ast.unparse, keywords) else None
+    return None
 
 
 def _start(node: ast.stmt | ast.expr) -> tuple[int, int]:
