@@ -15,7 +15,7 @@ npm() { corepack npm@10.9.11 "$@" --no-audit --no-fund --no-update-notifier; }
 if [ "$1" = pinned ]; then
     # Debian's pip brings packages of its own, which the final image will not have.
     pip install --no-compile --no-deps --ignore-installed --requirement requirements.txt
-    for library in matplotlib pandas pyarrow scipy sklearn statsmodels sympy; do
+    for library in matplotlib networkx pandas pyarrow scipy skimage sklearn statsmodels sympy xarray; do
         find "$site/$library" -type d -name tests -prune -exec rm -r {} +
     done
     python3 -m compileall -qq -j 0 "$site" # the root is read-only, so it cannot be done later
