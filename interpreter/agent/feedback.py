@@ -3,11 +3,12 @@
 import re
 from difflib import get_close_matches
 
-from interpreter.agent import anomalies, tokens
+from interpreter.agent import anomalies, javascript, tokens
 from interpreter.agent.parsing.markdown import Flaw
 from interpreter.core.cards import Attachment, tables_of
 from interpreter.core.media import is_a_chart
 from interpreter.core.results import Execution
+from interpreter.core.screen import as_shown
 from interpreter.core.text import fenced, listed, quoted, readable_size, shorten
 from interpreter.core.turns import FileRef, Rejection, Step
 
@@ -18,7 +19,12 @@ _IN_DOUBT = (
 )
 INSTALLED = (
     "Nothing can be installed. Python has pandas, numpy, scipy, statsmodels, scikit-learn, sympy, "
-    "duckdb, matplotlib, seaborn, plotly, pillow, openpyxl, pypdf and python-docx."
+    "duckdb, networkx, matplotlib, seaborn, plotly, pillow, scikit-image, bs4, openpyxl, pypdf "
+    "and python-docx."
+)
+_TOO_SLOW = (
+    "The code was slow, not wrong: it was stopped at the time limit. If there is a faster way to "
+    "the same result, send that. If not, tell me that it needs more time, which only I can allow."
 )
 SUM_UP = (
     "No more code can be run. Answer in words from the output so far, and say what is still open."
@@ -50,7 +56,9 @@ _LONGEST_USERS_CODE, _LONGEST_ERROR, LONGEST_ASIDE = 1500, 800, 400
 # One long cell widens its whole column.
 _PADDING = re.compile(r"(?<=\S) {24,}")
 _PYTHON_FRAME = re.compile(r'^ {2}File "[^\n]*", line \d+.*\n(?: {4}(.*)\n)?', re.MULTILINE)
-_CLUTTER = re.compile(r"^(?: +[~^]+| +at .*|block-\d+\.js:\d+| +\.\.\.<\d+ lines>\.\.\.)\n", re.M)
+_CLUTTER = re.compile(
+    r"^(?: +[~^]+| +at .*|block-\d+\.[jt]s:\d+| +\.\.\.<\d+ lines>\.\.\.)\n", re.M
+)
 _ASSIGNED = re.compile(r"^(?:const |let |var )?([A-Za-z_]\w{0,60}) *=(?!=)", re.MULTILINE)
 _UNDEFINED_IN_NODE = re.compile(r"ReferenceError: (\w{1,60}) is not defined")
 # Models learned their pandas before it renamed these.
@@ -72,7 +80,8 @@ def on_flaw(flaw: Flaw, has_tool: bool) -> str:
 def on_unrun(has_tool: bool) -> str:
     if has_tool:
         return f"That was not run. {_SEND[True]} But if I asked only to see it, mark it no-run."
-    return f"Only Python and JavaScript can be run. {_SEND[False]} Or repeat it, if I asked for it."
+    only = "Only Python, JavaScript and TypeScript can be run."
+    return f"{only} {_SEND[False]} Or repeat it, if I asked for it."
 
 
 def on_claimed_output(has_tool: bool) -> str:
@@ -83,6 +92,8 @@ def on_claimed_output(has_tool: bool) -> str:
 def on_step(steps: list[Step], attachments: list[Attachment], room: int) -> str:
     step = steps[-1]
     noticed = anomalies.for_model(step, attachments)
+    if step.status == "timeout":
+        return "\n".join(filter(None, [output_of(step), _TOO_SLOW]))
     if step.status != "ok":
         advice = [*_advice(steps, attachments), *noticed]
         return "\n".join(["The code failed:", output_of(step), *advice, "Send the corrected code."])
@@ -97,11 +108,13 @@ def on_step(steps: list[Step], attachments: list[Attachment], room: int) -> str:
 
 def on_users_block(step: Step, room: int) -> str:
     code = fenced(shorten(step.code, _LONGEST_USERS_CODE), step.language)
-    outcome = "Output:" if step.status == "ok" else "It failed:"
+    outcome = {"ok": "Output:", "timeout": "It needed more time:"}.get(step.status, "It failed:")
     return f"I ran this myself:\n{code}\n{outcome}\n{output_of(step, room)}".strip()
 
 
 def on_repeat(step: Step) -> str:
+    if step.status == "timeout":
+        return _TOO_SLOW
     if step.status != "ok":
         return f"That code has failed already:\n{_error_in(step.result)}\nWrite it another way."
     if output := output_of(step):
@@ -122,14 +135,16 @@ def output_of(step: Step, room: int = _TOKENS_OF_AN_EXCERPT) -> str:
     execution, cut_before = step.result, step.result.characters_left_out
     room = room if execution.status == "ok" else LONGEST_ASIDE // 3
     printed, value = (
-        _PADDING.sub("    ", each or "") for each in (execution.stdout, execution.value)
+        _PADDING.sub("    ", each or "") for each in (as_shown(execution.stdout), execution.value)
     )
     value = tokens.shortened(value, room // 2 if printed else room)
     room -= min(tokens.count(value), room // 2)
     parts = [
         tokens.shortened(printed.strip("\n"), room, cut_before.get("stdout", 0)),
         value,
-        shorten(execution.stderr.strip("\n"), _LONGEST_ERROR, cut_before.get("stderr", 0)),
+        shorten(
+            as_shown(execution.stderr).strip("\n"), _LONGEST_ERROR, cut_before.get("stderr", 0)
+        ),
         _error_in(execution),
         _account_of_results(step),
     ]
@@ -148,21 +163,28 @@ def _error_in(execution: Execution) -> str:
 def _advice(steps: list[Step], attachments: list[Attachment]) -> list[str]:
     """What only the host knows. The sandbox has added the nearest columns and files."""
     error = steps[-1].result.error or ""
+    if steps[-1].kernel == "javascript":
+        return _advice_for_javascript(steps, attachments)
     if "ModuleNotFoundError" in error:
         return [INSTALLED]
-    if "Cannot find module" in error or "Cannot find package" in error:
-        return ["JavaScript has Node's built-in modules."]
     if _MISSED_A_TABLE.search(error) and attachments:
         return [where_the_data_is(attachments)]
     if renamed := _OLD_FREQUENCY.search(error):
         old = re.compile(rf"""(['"]\d*){renamed["old"]}(?=['"])""")
         lines = [line.strip()[:200] for line in steps[-1].code.splitlines() if old.search(line)]
         return ["Write: " + old.sub(rf"\g<1>{renamed['new']}", line) for line in lines[:2]]
-    if undefined := _UNDEFINED_IN_NODE.search(error):
-        code = "\n".join(step.code for step in steps if step.language == "javascript")
-        near = get_close_matches(undefined[1], set(_ASSIGNED.findall(code)) - {undefined[1]}, 1)
-        return [f"Did you mean {name}?" for name in near]
     return []
+
+
+def _advice_for_javascript(steps: list[Step], attachments: list[Attachment]) -> list[str]:
+    done, on_tables = steps[-1].result, javascript.on_tables(attachments)
+    if done.missing_package:
+        return [f"{javascript.PACKAGES} {javascript.facts(attachments)}"]
+    if undefined := _UNDEFINED_IN_NODE.search(done.error or ""):
+        code = "\n".join(step.code for step in steps if step.kernel == "javascript")
+        near = get_close_matches(undefined[1], set(_ASSIGNED.findall(code)) - {undefined[1]}, 1)
+        return [f"Did you mean {name}?" for name in near] or [javascript.facts(attachments)]
+    return [on_tables] if on_tables else []
 
 
 def where_the_data_is(attachments: list[Attachment]) -> str:

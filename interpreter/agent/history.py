@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from interpreter.agent import cards, feedback, variables
+from interpreter.agent import cards, feedback, javascript, variables
 from interpreter.agent.context import Cut, Entry
 from interpreter.core.cards import Attachment
 from interpreter.core.messages import Image, Message, Text, ToolCall, ToolResult
@@ -48,7 +48,8 @@ class History:
                 parts += map(self._users_block, turn.finished_steps)
             elif turn.kind == "question":
                 files = list(attachments.values())
-                asked = Message.of("user", wording(turn.prompt, files))
+                facts = f"\n({javascript.facts(files)})" * javascript.is_named_in(turn.prompt)
+                asked = Message.of("user", wording(turn.prompt, files) + facts)
                 parts += [Entry([asked], {Cut.QUESTION: []}), *self._attempts(turn, files)]
                 if turn.answer or turn is not turns[-1]:
                     parts.append(_answer(turn.answer or "That was interrupted."))

@@ -3,9 +3,10 @@
 import inspect
 import threading
 import time
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import Protocol
 
 from interpreter.agent import feedback
@@ -34,6 +35,10 @@ _FAILURES_FOR_A_RETRY = 2
 # The chance to correct an answer is a block and its repair, not all the remaining steps.
 _FAILURES_IN_A_CORRECTION = 2
 _SECONDS_TO_SUM_UP = 60
+_NEEDS_MORE_TIME = (
+    "The code was stopped at its time limit, so its work is not finished. "
+    "To allow more time, raise the setting `timeout`."
+)
 _STOPS: dict[str, StopReason] = {"useless": "incomplete", "repeated": "repeated"}
 
 
@@ -66,6 +71,8 @@ class Question:
     executor: Executor
     settings: Settings
     cancel: threading.Event
+    opening: Sequence[Step] = ()
+    """Blocks that the user wants run again, before the model is asked."""
     _executions: list[Execution] = field(default_factory=list)
     _usages: list[Usage] = field(default_factory=list)
     _useless_in_a_row: int = 0
@@ -74,6 +81,8 @@ class Question:
     """The answer that was sent back, in case no better one comes."""
 
     def _loop(self, deadline: Deadline) -> Generator[Event, None, Ending]:
+        with deadline.paused():
+            yield from self._run_the_opening()
         while not deadline.is_set():
             reply = yield from self._ask(deadline)
             if self.cancel.is_set() or (deadline.is_set() and (reply.block or reply.flaw)):
@@ -85,13 +94,13 @@ class Question:
                 continue
             if not reply.block:
                 return Ending("answered", reply)
-            if len(self._executions) == self.settings.max_steps:
+            if len(self._executions) >= self.settings.max_steps:
                 return Ending("max_steps")
             yield self._record(reply.block)
             with deadline.paused():
                 if not self._is_approved(reply.block):
                     return Ending("declined")
-            yield from self._run(reply)
+            yield from self._run(reply.asks_to_install)
             if self._doubted and self._failures_in_a_row >= _FAILURES_IN_A_CORRECTION:
                 return Ending("cancelled" if self.cancel.is_set() else "incomplete")
         return Ending("cancelled" if self.cancel.is_set() else "out_of_time")
@@ -119,7 +128,13 @@ class Question:
             doubts = self._review().doubts(reply) if first_doubts.figures else first_doubts
         turns = self.transcript.up_to(self.turn)
         basis = data.check(turns, ending.reply and ending.reply.claims, not self.settings.fresh)
-        warnings = [ending.warning, *(doubts.warnings if doubts else ()), *basis.warnings]
+        was_cut_short = [step.status for step in self._executions[-1:]] == ["timeout"]
+        warnings = [
+            ending.warning,
+            _NEEDS_MORE_TIME * was_cut_short,
+            *(doubts.warnings if doubts else ()),
+            *basis.warnings,
+        ]
         yield from map(self._warn, filter(None, warnings))
         result = result_of(self.turn, ending, self._executions, self._usages, basis.account)
         yield self._record(DoneEvent(result=result))
@@ -167,12 +182,18 @@ class Question:
             )
         return bool(verdict)
 
-    def _run(self, reply: Reply) -> Events:
+    def _run_the_opening(self) -> Events:
+        for step in takewhile(lambda _: not self.cancel.is_set(), self.opening):
+            yield self._record(CodeEvent(code=step.code, language=step.language))
+            self.turn.steps[-1].timeout = step.timeout
+            yield from self._run()
+
+    def _run(self, asks_to_install: bool = False) -> Events:
         step, started, earlier = self.turn.steps[-1], time.monotonic(), len(self.turn.warnings)
         running = self.executor.execute(step, self.cancel, stand_in=self.prompter.strategy.stand_in)
         done = yield from self.transcript.recording(self.turn, running)
         notes = [*self.executor.take_losses(), *self.turn.warnings[earlier:]]
-        notes += [feedback.INSTALLED] if reply.asks_to_install else []
+        notes += [feedback.INSTALLED] if asks_to_install else []
         with self.transcript.changing(self.turn):
             step.notes = list(dict.fromkeys(notes))
         self._pictures().keep_charts(self.turn, step)

@@ -12,6 +12,7 @@ from rich.text import Text
 import interpreter
 from interpreter.cli.highlighting import Highlighter
 from interpreter.cli.terminal import harmless, standard_error, tell, write_as_the_sandbox_does
+from interpreter.core.screen import as_shown, without_escapes
 
 
 class Display(AbstractContextManager["Display"]):
@@ -28,8 +29,11 @@ class Display(AbstractContextManager["Display"]):
         self._tenths_told: int | None = None
         self._in_mid_line: set[TextIO] = set()
         self._highlighter = Highlighter()
+        self._unfinished: dict[tuple[TextIO, str], str] = {}
+        """The last line of each stream of output, which may yet be written over."""
 
     def __exit__(self, *exception: object) -> None:
+        self._finish_output()
         self._end_line()
 
     def follow(self, events: Iterable[interpreter.Event]) -> interpreter.Event | None:
@@ -60,9 +64,9 @@ class Display(AbstractContextManager["Display"]):
             self._end_line()
             self._wait("Running")
         elif event.type == "output":
-            stream = sys.stdout if event.stream == "stdout" else self._errors
-            self._write(event.text, stream, event.raw)
+            self._output(event, sys.stdout if event.stream == "stdout" else self._errors)
         elif event.type == "execution":
+            self._finish_output()
             self._line(event.execution.value, sys.stdout)
             self._line(event.execution.error, self._errors, "red")
             self._end_line()
@@ -73,6 +77,22 @@ class Display(AbstractContextManager["Display"]):
                 self._line(event.result.answer, sys.stdout)
             if event.result.account:
                 tell(event.result.account.summary)
+
+    def _output(self, event: interpreter.OutputEvent, stream: TextIO) -> None:
+        if stream in self._verbatim:
+            self._write(event.text, stream, event.raw)
+        elif stream.isatty():
+            self._write(without_escapes(event.text), stream)
+        else:
+            text = self._unfinished.get(key := (stream, event.stream), "") + event.text
+            lines, newline, self._unfinished[key] = text.rpartition("\n")
+            if newline:
+                self._write(as_shown(lines + newline), stream)
+
+    def _finish_output(self) -> None:
+        unfinished, self._unfinished = self._unfinished, {}
+        for (stream, _), text in unfinished.items():
+            self._line(as_shown(text), stream)
 
     def _progress(self, notice: interpreter.NoticeEvent) -> None:
         tenths = int((notice.fraction or 0) * 10)

@@ -7,12 +7,14 @@ from io import IOBase
 from pathlib import Path
 from typing import NamedTuple
 
+from pydantic import ValidationError
+
 from interpreter.core import filenames, limits
 from interpreter.core.cards import Attachment, Precedent, ReadAs
 from interpreter.core.errors import InputError
 from interpreter.core.events import CodeEvent
 from interpreter.core.languages import language_named
-from interpreter.core.results import File
+from interpreter.core.results import File, Package
 from interpreter.core.text import readable_size
 
 Attachable = str | os.PathLike[str] | tuple[str, bytes] | File
@@ -44,11 +46,21 @@ def checked_prompt(prompt: object) -> str:
 def checked_block(code: object, language: object) -> CodeEvent:
     known = language_named(language) if isinstance(language, str) else None
     if not known:
-        raise InputError(f"Unknown language {language!r}. Use python or javascript.")
+        raise InputError(f"Unknown language {language!r}. Use python, javascript or typescript.")
     text = _checked_text(code, "code").removeprefix("\ufeff")
     if not text.strip():
         raise InputError("The code is empty. Give a program to run, such as print(6 * 7).")
     return CodeEvent(code=text, language=known)
+
+
+def checked_package(installer: str, name: str) -> Package:
+    try:
+        return Package.model_validate({"installer": installer, "name": name.strip()})
+    except ValidationError:
+        raise InputError(
+            f"{name[:100]!r} is not the name of a package. Give only the name, such as xgboost, "
+            "with no version, option or address."
+        ) from None
 
 
 def checked_timeout(timeout: object) -> float | None:

@@ -3,12 +3,20 @@
 import re
 from typing import Literal
 
-Language = Literal["python", "javascript"]
+Language = Literal["python", "javascript", "typescript"]
+Kernel = Literal["python", "javascript"]
+"""The process that runs a language, and holds its variables."""
 
-TITLES: dict[Language, str] = {"python": "Python", "javascript": "JavaScript"}
+KERNELS: tuple[Kernel, ...] = "python", "javascript"
+TITLES: dict[Language, str] = {
+    "python": "Python",
+    "javascript": "JavaScript",
+    "typescript": "TypeScript",
+}
 _NAMES: dict[Language, str] = {
     "python": r"(py|i?python) ?(3(\.\d+)?)?",
     "javascript": r"[cm]?js|javascript|node(\.?js)?",
+    "typescript": r"[cm]?ts|typescript",
 }
 
 
@@ -17,3 +25,7 @@ def language_named(name: str) -> Language | None:
         if re.fullmatch(pattern, name.strip(), re.IGNORECASE):
             return language
     return None
+
+
+def kernel_of(language: Language) -> Kernel:
+    return "python" if language == "python" else "javascript"

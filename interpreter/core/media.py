@@ -2,6 +2,11 @@
 
 # Not SVG, which is a document.
 PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp")
+SOUNDS = ("audio/wav", "audio/x-wav", "audio/mpeg", "audio/ogg", "audio/flac")
+VIDEOS = ("video/mp4", "video/webm")
+MEDIA = (*PICTURES, *SOUNDS, *VIDEOS)
+"""A browser only ever plays or draws these."""
+PAGE = "text/html"
 PLOTLY = "application/vnd.plotly.v1+json"
 _PICTURE_ENDINGS = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".tif", ".tiff")
 

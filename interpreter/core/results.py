@@ -4,9 +4,9 @@ import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from pydantic import Field, JsonValue
+from pydantic import Field, JsonValue, model_validator
 
 from interpreter.core.diagnosis import Isolation
 from interpreter.core.languages import Language
@@ -16,6 +16,22 @@ Status = Literal["ok", "error", "timeout", "out_of_memory", "crashed", "cancelle
 StopReason = Literal[
     "answered", "max_steps", "out_of_time", "repeated", "incomplete", "declined", "cancelled"
 ]
+# An installer would take anything else for a version, an option, a path or an address.
+_BARE_NAMES = {"pip": r"[a-z0-9][\w.-]*", "npm": r"(@[a-z0-9][\w.-]*/)?[a-z0-9][\w.-]*"}
+_ARCHIVES = (
+    ".whl",
+    ".zip",
+    ".tar",
+    ".tgz",
+    ".gz",
+    ".bz2",
+    ".tbz",
+    ".xz",
+    ".txz",
+    ".lz",
+    ".tlz",
+    ".lzma",
+)
 
 
 class File(Record):
@@ -48,6 +64,20 @@ class Table(Record):
         return _for_jupyter(tables=[self])
 
 
+class Package(Record):
+    """A package, by its bare name."""
+
+    installer: Literal["pip", "npm"]
+    name: str = Field(max_length=214)
+
+    @model_validator(mode="after")
+    def _has_a_bare_name(self) -> Self:
+        is_plain = re.fullmatch(_BARE_NAMES[self.installer], self.name, re.ASCII | re.IGNORECASE)
+        if not is_plain or self.name.lower().endswith(_ARCHIVES):
+            raise ValueError("it is not a bare name")
+        return self
+
+
 class Execution(Record):
     """One block of code, and what came of running it."""
 
@@ -60,8 +90,13 @@ class Execution(Record):
     """The text of the last expression, as a notebook would show it."""
     error: str | None = None
     """The traceback, or why the block was stopped."""
+    missing_package: Package | None = None
+    """The one that it seems to have failed for. The code has a say in that, so check the name."""
     tables: list[Table] = []
+    formulas: list[str] = []
+    """SymPy's results and the like, as LaTeX."""
     files: list[File] = []
+    """In the order in which they were written."""
     files_left_out: int = 0
     """How many more it made that are past a limit or cannot be read. A warning names them."""
     truncated: bool = False
@@ -74,7 +109,9 @@ class Execution(Record):
     isolation: Isolation = Field(repr=False)
 
     def _repr_html_(self) -> str:
-        return _for_jupyter(execution=self, tables=self.tables, files=self.files)
+        return _for_jupyter(
+            execution=self, tables=self.tables, formulas=self.formulas, files=self.files
+        )
 
 
 class Usage(Record):
@@ -125,7 +162,8 @@ class Result(Record):
 
     def _repr_html_(self) -> str:
         tables = [table for step in self.steps for table in step.tables]
-        return _for_jupyter(result=self, tables=tables, files=self.files)
+        formulas = [formula for step in self.steps for formula in step.formulas]
+        return _for_jupyter(result=self, tables=tables, formulas=formulas, files=self.files)
 
 
 def error_line(execution: Execution) -> str:

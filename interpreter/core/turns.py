@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, JsonValue
 from interpreter.core.analysis import Effects, SnapshotSummary, Statement
 from interpreter.core.cards import Attachment
 from interpreter.core.inputs import checked_block, checked_prompt
-from interpreter.core.languages import Language
+from interpreter.core.languages import Kernel, Language, kernel_of
 from interpreter.core.observations import Observations
 from interpreter.core.results import (
     Account,
@@ -96,6 +96,8 @@ class Step(_Model):
     notes: list[str] = Field(default_factory=list)
     """What the model is told besides the output, such as that variables were lost."""
     seed: str = ""
+    timeout: float | None = None
+    """If it has a time limit of its own."""
     statements: list[Statement] | None = None
     """None until a kernel has seen the code. An earlier release's step also lacks what follows."""
     completed: int = 0
@@ -107,6 +109,10 @@ class Step(_Model):
     """None if they are not all known."""
     values: SavedValues | None = None
     """The variables right after it, if they were saved then."""
+
+    @property
+    def kernel(self) -> Kernel:
+        return kernel_of(self.language)
 
     @property
     def result(self) -> Execution:
@@ -153,6 +159,7 @@ class Turn(_Model):
     card: Attachment | None = None
     pictures: list[FileRef] = Field(default_factory=list)
     """A small copy of the upload, once a model that can see has been asked."""
+    thumbnail: FileRef | None = None
     has_an_old_reading: bool = False
     """Whether the card is from an earlier reader, and is yet to be compared with today's."""
     parts: list[Part] = Field(default_factory=list)
@@ -222,7 +229,7 @@ class Turn(_Model):
     @property
     def files(self) -> list[FileRef]:
         made = [file for step in self.steps for file in step.files]
-        return [self.upload, *made] if self.upload else made
+        return [*filter(None, [self.upload, self.thumbnail]), *made]
 
     @property
     def title(self) -> str:

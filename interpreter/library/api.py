@@ -35,7 +35,7 @@ def execute(
     files: Attachables = None,
     **settings: Unpack[SettingsDict],
 ) -> Execution:
-    """Run Python or JavaScript without a model, in a sandbox that is destroyed afterwards.
+    """Run Python, JavaScript or TypeScript without a model, in a sandbox that is then destroyed.
 
     A failing program raises nothing: see the result's `status`.
     """

@@ -58,7 +58,7 @@ class Conversation:
         files: Attachables = None,
         timeout: float | None = None,
     ) -> Execution:
-        """Run Python or JavaScript among this conversation's variables. The model is not told.
+        """Run code among this conversation's variables. The model is not told.
 
         A failing program raises nothing: see the result's `status`.
         """

@@ -35,12 +35,9 @@ def build_image(
 
     runtime, more = _runtime(settings), Packages.checked(pip, npm)
     if reset or any(more):
-        runtime.manager.empty_pools()  # or their spares would keep the old image in use
-        backend = runtime.provider().backend
         drain(
-            backend.change_packages(lambda old: more if reset else merged(old, more)), on_progress
+            runtime.change_packages(lambda old: more if reset else merged(old, more)), on_progress
         )
-        runtime.manager.empty_pools()
     drain(runtime.build_image(), on_progress)
 
 

@@ -2,7 +2,7 @@
 
 import atexit
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -14,6 +14,7 @@ from interpreter.models.custom import Model, checked_model
 from interpreter.models.select import driver_for
 from interpreter.sandbox.limiter import Share
 from interpreter.sandbox.manager import Manager
+from interpreter.sandbox.packages import Packages
 from interpreter.sandbox.provider import Provider
 
 default_manager = Manager()
@@ -51,3 +52,11 @@ class Runtime:
     def build_image(self) -> Iterator[NoticeEvent]:
         """If it is missing."""
         return self.provider().prepare(threading.Event())
+
+    def change_packages(
+        self, change: Callable[[Packages], Packages], cancel: threading.Event | None = None
+    ) -> Iterator[NoticeEvent]:
+        """Those that are added to the image. Cancelling ends only the wait for the build."""
+        self.manager.empty_pools()  # or their spares would keep the old image in use
+        yield from self.provider().backend.change_packages(change, cancel or threading.Event())
+        self.manager.empty_pools()

@@ -15,12 +15,15 @@ from interpreter.agent.tokens import tokens_in
 from interpreter.core.cards import StandInUse
 from interpreter.core.events import CodeEvent, Events, NoticeEvent
 from interpreter.core.inputs import Upload
-from interpreter.core.results import Result
+from interpreter.core.media import is_a_picture
+from interpreter.core.results import Package, Result
 from interpreter.core.settings import Settings
 from interpreter.core.transcript import Transcript
-from interpreter.core.turns import Turn
+from interpreter.core.turns import Step, Turn
 from interpreter.library.runtime import Runtime
 from interpreter.models.base import Driver
+from interpreter.sandbox.package_merging import merged
+from interpreter.sandbox.packages import Packages
 from interpreter.workspace.workspace import Workspace
 
 
@@ -29,6 +32,7 @@ class Session:
 
     def __init__(self, runtime: Runtime, transcript: Transcript) -> None:
         self.settings, self.transcript = runtime.settings, transcript
+        self._runtime = runtime
         self.workspace = Workspace(runtime.provider(), runtime.share, transcript)
         self.tries: dict[int, Result] = {}
         """If the last question had `attempts`, each try's own result, by its number."""
@@ -42,6 +46,7 @@ class Session:
         uploads: Sequence[Upload] = (),
         *,
         run_code: bool | None = None,
+        opening: Sequence[Step] = (),
     ) -> Events:
         transcript = self.transcript
         yield from (transcript.record(turn, notice) for notice in model.prepare(cancel))
@@ -53,12 +58,12 @@ class Session:
             prompter.check_room(turn)
         transcript.add(turn)
         self.tries = {}
-        if settings.attempts > 1 and settings.run_code:
+        if settings.attempts > 1 and settings.run_code and not opening:
             yield from self._tries(turn, model, settings, cancel).answer(turn, settings.attempts)
             return
         if transcript.is_saved:  # only a chat has Retry
             self.workspace.begin_question()
-        question = Question(turn, transcript, prompter, self.workspace, settings, cancel)
+        question = Question(turn, transcript, prompter, self.workspace, settings, cancel, opening)
         yield from question.answer(Deadline(seconds_for_a_question(settings), cancel), sums_up=True)
 
     def check(self, further: Turn, model: Driver, cancel: threading.Event) -> Events:
@@ -82,10 +87,11 @@ class Session:
     ) -> Events:
         """Only its code is recorded. The model is told of it if the caller records the rest."""
         (step,) = turn.steps
+        step.timeout = timeout or step.timeout
         yield from self._get_ready(turn, uploads, cancel)
         yield CodeEvent(code=step.code, language=step.language)
         self.transcript.add(turn)
-        yield from self.workspace.execute(step, cancel, timeout, stand_in)
+        yield from self.workspace.execute(step, cancel, stand_in)
 
     def attach(self, turn: Turn, upload: Upload, cancel: threading.Event) -> Events:
         """The turn gets the file's card, unless it is cancelled."""
@@ -96,6 +102,17 @@ class Session:
             self.transcript.add(turn)
             with self.transcript.changing(turn):
                 turn.card, turn.ending = card, "done"
+            if self.transcript.is_saved and is_a_picture(card.name):  # only the page shows it
+                picture = self.workspace.picture(card.name, cancel)
+                with self.transcript.changing(turn):
+                    turn.thumbnail = picture and self.transcript.keep_picture(card.name, picture)
+
+    def add_package(self, package: Package, cancel: threading.Event) -> Events:
+        """To the image, for good. The next sandbox has it, and this one's variables."""
+        more = Packages(**{package.installer: (package.name,)})
+        yield from self._runtime.change_packages(lambda old: merged(old, more), cancel)
+        if not cancel.is_set():
+            self.workspace.suspend(cancel)
 
     def context(self, question: Turn, model: Driver) -> tuple[int, int]:
         """The tokens in the model's window after this question, and the room for them."""

@@ -10,6 +10,7 @@ from mcp.types import CallToolResult, ImageContent, TextContent
 
 import interpreter
 from interpreter.core.media import PICTURES, PLOTLY
+from interpreter.core.screen import as_shown
 from interpreter.core.text import readable_size, shorten
 
 Save = Callable[[interpreter.File], Path]
@@ -30,8 +31,8 @@ def of_execution(done: interpreter.Execution, notices: list[str], save: Save) ->
     shown = [file for file in done.files if _is_an_image(file)][:_MOST_IMAGES]
     parts = {
         "notes": "\n".join(notices),
-        "stdout": done.stdout,
-        "stderr": done.stderr,
+        "stdout": as_shown(done.stdout),
+        "stderr": as_shown(done.stderr),
         "value": done.value,
         "error": done.error,
         "files": "\n".join(_of_file(file, file in shown, save) for file in done.files),

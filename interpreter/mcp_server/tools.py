@@ -32,11 +32,13 @@ class Tools:
     async def run_code(
         self, code: str, context: Context, language: interpreter.Language = "python"
     ) -> CallToolResult:
-        """Run Python or JavaScript (Node.js) in a sandbox, as a cell of a notebook.
+        """Run Python, JavaScript or TypeScript (Node.js) in a sandbox, as a cell of a notebook.
 
         Variables and files last from call to call. You get what was printed, the value of the
         last expression, and matplotlib charts as images. Python has pandas, NumPy, SciPy,
-        scikit-learn and more. There is no network, so nothing can be installed.
+        scikit-learn and more. In JavaScript, an attached table is an array of row objects under the
+        same name, and display(spec) draws a Vega-Lite chart.
+        There is no network, so nothing can be installed.
         """
         loop, steps = asyncio.get_running_loop(), itertools.count(1)
 

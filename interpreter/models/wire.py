@@ -19,7 +19,7 @@ TOOL: dict[str, Any] = {
             "type": "object",
             "properties": {
                 "code": {"type": "string"},
-                "language": {"type": "string", "enum": ["python", "javascript"]},
+                "language": {"type": "string", "enum": ["python", "javascript", "typescript"]},
             },
             "required": ["code"],
         },

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self
 from pydantic import AliasPath, BaseModel, Field, ValidationError
 
 from interpreter.chats.notebook import code_lines, file_names
-from interpreter.chats.notebook.cells import AS_ATTACHED_MAGIC, FORMAT, KEY, NODE_MAGIC, Purpose
+from interpreter.chats.notebook.cells import AS_ATTACHED_MAGIC, FORMAT, KEY, NODE_MAGICS, Purpose
 from interpreter.chats.notebook.file_names import Version
 from interpreter.core.errors import InputError
 from interpreter.core.inputs import checked_name
@@ -19,7 +19,9 @@ from interpreter.replay import edits, first_release, row_numbers
 _LARGEST_BYTES = 200_000_000
 # These only set Jupyter up, and the sandbox has no use for them.
 _SETUP = re.compile(r"^(?:%(?:matplotlib|config|load_ext|autoreload)|[%!]pip)\b.*$", re.MULTILINE)
-_ENDS_A_HELPER = re.compile(r"define_as_attached \(|_attached \[|get_ipython .* run_in_node")
+_ENDS_A_HELPER = re.compile(
+    r"define_as_attached \(|_attached \[|_node (=|\. share) |get_ipython .* run_in_node"
+)
 
 
 class Block(NamedTuple):
@@ -160,8 +162,9 @@ def _added_to(source: str, helper: Purpose) -> str:
 
 def _block(source: str, cell: _Cell) -> Block:
     may_fail = "raises-exception" in str(cell.metadata.get("tags"))
-    if source.startswith(NODE_MAGIC):
-        return Block(source.removeprefix(NODE_MAGIC), "javascript", may_fail, output=cell.output)
+    for language, magic in NODE_MAGICS.items():
+        if source.startswith(magic):
+            return Block(source.removeprefix(magic), language, may_fail, output=cell.output)
     code = _SETUP.sub("", source.removeprefix(AS_ATTACHED_MAGIC))
     return Block(code, "python", may_fail, source.startswith(AS_ATTACHED_MAGIC), cell.output)
 

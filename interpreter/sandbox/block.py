@@ -10,14 +10,16 @@ from collections.abc import Iterator
 from encodings import utf_8
 from typing import Final
 
+from pydantic import ValidationError
+
 from interpreter.core.diagnosis import Isolation
 from interpreter.core.events import OutputEvent
 from interpreter.core.limits import FULL_OUTPUT_BYTES, LARGEST_JSON_BYTES, OUTPUT_BYTES, PIECE
-from interpreter.core.results import Execution, Status
+from interpreter.core.results import Execution, Package, Status
 from interpreter.sandbox.protocol import Chunk, Execute, Finished, Job, ProtocolError, Reply, Stream
 
 PRINTED: Final = "stdout", "stderr"
-IN_JSON: Final[tuple[Stream, ...]] = "tables", "outline", "report", "observations"
+IN_JSON: Final[tuple[Stream, ...]] = "tables", "formulas", "outline", "report", "observations"
 
 
 class _Capture:
@@ -94,9 +96,10 @@ class Block:
         """Without its tables and files. The block must have ended."""
         ending = self._endings[0]
         stdout, stderr, value = (self.data[s].decode(errors="replace") for s in (*PRINTED, "value"))
+        is_typescript = isinstance(self.job, Execute) and self.job.is_typescript
         return Execution(
             code=self.job.code if isinstance(self.job, Execute) else "",
-            language=self.job.language,
+            language="typescript" if is_typescript else self.job.language,
             stdout=stdout,
             stderr=stderr,
             value=value if value and ending.status == "ok" else None,
@@ -107,9 +110,17 @@ class Block:
             error=ending.error,
             seconds=ending.seconds,
             read_as_attached=ending.read_as_attached,
+            missing_package=_package(ending.missing_package),
         )
 
     def _end(self, ending: Finished) -> None:
         self._endings.append(ending)
         self.ended.set()
         self._news.set()
+
+
+def _package(claimed: dict[str, str] | None) -> Package | None:
+    try:
+        return Package.model_validate(claimed) if claimed else None
+    except ValidationError:
+        return None

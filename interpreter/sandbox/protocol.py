@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, TypeAdapter, ValidationError
 
 from interpreter.core.cards import Precedent
-from interpreter.core.languages import Language
+from interpreter.core.languages import Kernel
 from interpreter.core.limits import PIECE
 from interpreter.core.results import Status
 
@@ -15,7 +15,9 @@ LARGEST_HEADER = 4 << 20
 SNAPSHOT_PATH = "/tmp/.cache/values"
 _LENGTHS = struct.Struct(">II")
 
-Stream = Literal["stdout", "stderr", "value", "tables", "outline", "report", "observations"]
+Stream = Literal[
+    "stdout", "stderr", "value", "tables", "formulas", "outline", "report", "observations"
+]
 """What a block sends back in chunks, while it runs."""
 _Count = Annotated[int, Field(ge=0, lt=2**63)]
 
@@ -44,15 +46,27 @@ class StandIn(_Message):
     """If not, pandas reads the file, and the code is only told where the table is."""
 
 
+class AttachedTable(_Message):
+    """What JavaScript needs to make a table, when the code first uses it."""
+
+    file: str
+    load: str
+    version: str
+    """It changes each time that the file is attached."""
+    is_unchanged: bool
+
+
 class Execute(_Job):
     type: Literal["execute"] = "execute"
     code: str
-    language: Language = "python"
+    language: Kernel = "python"
+    is_typescript: bool = False
     draw: bool = True
     full_output: bool = False
     prints_in_full: bool = True
     """If not, numbers and tables are abridged as in the first release, whose block it is."""
     stand_ins: dict[str, StandIn] = {}
+    tables: dict[str, AttachedTable] = {}
     number: int = 0
     """What tracebacks call it."""
     seed: str = ""
@@ -65,7 +79,7 @@ class Execute(_Job):
 
 
 class _StateJob(_Job):
-    language: Language
+    language: Kernel
     timeout: float | None = Field(default=60, exclude=True)
 
 
@@ -74,6 +88,7 @@ class Parse(_StateJob):
 
     type: Literal["parse"] = "parse"
     code: str
+    is_typescript: bool = False
     error: str
     """What it failed with, if it has been run."""
 
@@ -263,9 +278,10 @@ class Finished(_Message):
     seconds: float = Field(ge=0, allow_inf_nan=False)
     left_out: dict[Stream, _Count] = {}
     """How many characters were cut from each stream that went past its limit."""
-    lost: list[Language] = []
+    lost: list[Kernel] = []
     """The languages whose variables are gone."""
     read_as_attached: list[str] = []
+    missing_package: dict[str, str] | None = None
     opened: list[str] = []
     """Those of the job's `watched_files` that were read."""
     changes: list[Change] = []

@@ -4,6 +4,7 @@ import contextlib
 import itertools
 import logging
 import threading
+from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -14,13 +15,15 @@ from interpreter.core import filenames
 from interpreter.core.cards import Attachment, Choice, Doubt, Precedent, TableCard
 from interpreter.core.errors import InputError
 from interpreter.core.inputs import Upload
+from interpreter.core.languages import Kernel
 from interpreter.core.limits import MOST_ATTACHMENTS, PIECE
 from interpreter.core.record import Record
 from interpreter.core.results import error_line
 from interpreter.core.text import readable_size
 from interpreter.sandbox.client import RefusedError
-from interpreter.sandbox.protocol import Compare, Load, Pin, Reload, StandIn
+from interpreter.sandbox.protocol import AttachedTable, Compare, Load, Pin, Reload, StandIn
 from interpreter.sandbox.sandbox import Outcome, Sandbox
+from interpreter.workspace import crossing
 from interpreter.workspace.blobs import in_pieces
 from interpreter.workspace.journal import FOLDER, Entry, Journal, Version
 
@@ -55,6 +58,7 @@ class Attachments:
         self._journal = journal
         self._files: dict[str, _Attached] = {}
         self._precedents: dict[str, Precedent] = {}
+        self._times_attached = Counter[str]()
 
     def check(self, uploads: list[Upload]) -> None:
         """Refuse them all, before any is read."""
@@ -124,6 +128,7 @@ class Attachments:
         job = Reload(tables=_pins(card) if version.key else [], earlier=self._earlier(card.name))
         is_needed = job.tables or job.earlier
         self._files[card.name] = _Attached(card, version)
+        self._times_attached[card.name] += 1
         self._journal.add(Entry(job if is_needed else None, {card.name: version}, label=card.name))
 
     def stand_ins(self, is_sure: Callable[[Attachment], bool | None]) -> dict[str, StandIn]:
@@ -132,6 +137,20 @@ class Attachments:
             name: StandIn(tables=[(t.sheet, t.variable, t.load) for t in card.tables], is_sure=sure)
             for name, (card, _) in self._files.items()
             if self.is_current(card) and card.tables and (sure := is_sure(card)) is not None
+        }
+
+    def tables_for(self, kernel: Kernel) -> dict[str, AttachedTable]:
+        """Python has them from the start."""
+        return {
+            variable: AttachedTable(
+                file=name,
+                load=table.load,
+                version=f"{name} {self._times_attached[name]}",
+                is_unchanged=self.is_current(card),
+            )
+            for name, (card, _) in (self._files.items() if kernel == "javascript" else ())
+            for table in card.tables
+            for variable in table.variables
         }
 
     def unchanged(self) -> list[str]:
@@ -180,6 +199,7 @@ class Attachments:
             return Reload(tables=_pins(upload.pinned), earlier=earlier)
         others = (card for other, (card, _) in self._files.items() if other != name)
         taken = [each for card in others for table in card.tables for each in table.variables]
+        taken += crossing.variables_of("javascript", self._journal.entries)
         return Load(
             name=name,
             read_as=upload.read_as.given,

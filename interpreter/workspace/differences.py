@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import Literal
 
 from interpreter.core.analysis import Effects, is_a_variable
-from interpreter.core.languages import Language
+from interpreter.core.languages import Kernel
 from interpreter.core.text import quoted
 from interpreter.core.turns import Step
 
@@ -19,7 +19,7 @@ _REMEDY = "Earlier results may not match them, so work those out again before yo
 
 class Differences:
     def __init__(self) -> None:
-        self._verdicts: dict[tuple[Language, str], _Verdict] = {}
+        self._verdicts: dict[tuple[Kernel, str], _Verdict] = {}
 
     @property
     def warnings(self) -> list[str]:
@@ -33,7 +33,7 @@ class Differences:
 
     def compare(self, step: Step, now: Effects, went_otherwise: bool) -> None:
         """`went_otherwise` is about its output, which may be the only sign of a difference."""
-        language = step.language
+        language = step.kernel
         before = step.effects.changed if step.effects else dict.fromkeys(now.changed)
         differing = {name for name in now.reads if (language, name) in self._verdicts}
         unseen = set[str]()
@@ -52,13 +52,13 @@ class Differences:
         elif went_otherwise:
             self.doubt(language, unseen)
 
-    def doubt(self, language: Language, names: Collection[str]) -> None:
+    def doubt(self, language: Kernel, names: Collection[str]) -> None:
         self._verdicts |= dict.fromkeys(((language, name) for name in names), "unsure")
 
-    def names(self, language: Language) -> set[str]:
+    def names(self, language: Kernel) -> set[str]:
         return {name for each, name in self._verdicts if each == language}
 
-    def clear(self, language: Language, names: Collection[str]) -> None:
+    def clear(self, language: Kernel, names: Collection[str]) -> None:
         """The saved values have taken their places."""
         for name in names:
             self._verdicts.pop((language, name), None)

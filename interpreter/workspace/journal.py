@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from interpreter.core.analysis import SnapshotSummary
-from interpreter.core.languages import Language
+from interpreter.core.languages import Kernel
 from interpreter.core.results import Execution, Status
 from interpreter.core.turns import Step
 from interpreter.sandbox.policy import TEMP_FOLDER
@@ -50,7 +50,7 @@ class Entry:
     snapshot: Snapshot | None = None
     """The values right after it."""
 
-    def is_in(self, language: Language) -> bool:
+    def is_in(self, language: Kernel) -> bool:
         return bool(self.job and self.job.language == language)
 
 
@@ -124,11 +124,11 @@ class Journal:
         present = set(self.contents.values())
         self._superseded = [version for version in self._superseded if version not in present]
 
-    def last_block(self, language: Language, before: int | None = None) -> Entry | None:
+    def last_block(self, language: Kernel, before: int | None = None) -> Entry | None:
         latest_first = reversed(self.entries[:before])
         return next((each for each in latest_first if each.step and each.is_in(language)), None)
 
-    def without_blocks(self, language: Language) -> list[Entry]:
+    def without_blocks(self, language: Kernel) -> list[Entry]:
         """Only the work folder as it is now, and the loading of the attachments in it."""
         files: Contents = {n: v for n, v in self.contents.items() if not n.startswith(TEMP_FOLDER)}
         loads = (each for each in self.entries if not each.step and each.is_in(language))

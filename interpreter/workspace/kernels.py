@@ -8,7 +8,7 @@ from concurrent.futures import Future, wait
 
 from interpreter.core.errors import SandboxError
 from interpreter.core.events import NoticeEvent
-from interpreter.core.languages import Language
+from interpreter.core.languages import Kernel
 from interpreter.core.threads import has_finished, in_the_background
 from interpreter.sandbox.limiter import Share
 from interpreter.sandbox.provider import Provider
@@ -60,7 +60,7 @@ class Kernels:
             stop = threading.Event()
             self._ahead = in_the_background(lambda: self._checkpoint("python", sandbox, stop)), stop
 
-    def ready(self, language: Language, cancel: threading.Event) -> Readying:
+    def ready(self, language: Kernel, cancel: threading.Event) -> Readying:
         lease = self.lease
         if not self._fresh and (sandbox := lease.usable()):
             return None if cancel.is_set() else sandbox
@@ -84,7 +84,7 @@ class Kernels:
         yield from self._tell_of(restoration)
         return None if cancel.is_set() else lease.sandbox
 
-    def ready_for_a_block(self, language: Language, cancel: threading.Event) -> Readying:
+    def ready_for_a_block(self, language: Kernel, cancel: threading.Event) -> Readying:
         sandbox = yield from self.ready(language, cancel)
         if sandbox and self.checkpoints.is_due(language):
             self._checkpoint(language, sandbox, cancel)
@@ -161,7 +161,7 @@ class Kernels:
     def _catch_up_with_the_journal(
         self,
         sandbox: Sandbox,
-        reached: dict[Language, int],
+        reached: dict[Kernel, int],
         present: dict[str, Version],
         cancel: threading.Event,
     ) -> Iterator[NoticeEvent]:
@@ -186,7 +186,7 @@ class Kernels:
         self._losses.extend(losses := restoration.losses)
         return [NoticeEvent(kind="warning", text=loss) for loss in losses]
 
-    def _checkpoint(self, language: Language, sandbox: Sandbox, cancel: threading.Event) -> None:
+    def _checkpoint(self, language: Kernel, sandbox: Sandbox, cancel: threading.Event) -> None:
         self.checkpoints.take(language, sandbox, cancel)
         self.note_losses()
 

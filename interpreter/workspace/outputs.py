@@ -4,6 +4,7 @@ import mimetypes
 from collections import defaultdict
 from functools import cache
 from pathlib import PurePosixPath
+from typing import TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -19,18 +20,25 @@ from interpreter.sandbox.sandbox import Sandbox
 from interpreter.workspace.blobs import in_pieces
 from interpreter.workspace.journal import FOLDER, Contents, Journal, Version
 
+_T = TypeVar("_T")
+
+_MOST_FORMULAS, _LONGEST_FORMULA = 20, 5_000
 _OFFICE = "application/vnd.openxmlformats-officedocument"
 # Older Pythons do not know these.
 _TYPES = {
     ".docx": f"{_OFFICE}.wordprocessingml.document",
+    ".flac": "audio/flac",
     ".jsonl": "application/jsonl",
     ".md": "text/markdown",
     ".ods": "application/vnd.oasis.opendocument.spreadsheet",
+    ".ogg": "audio/ogg",
     ".parquet": "application/vnd.apache.parquet",
+    ".wav": "audio/wav",
     ".webp": "image/webp",
     ".xlsx": f"{_OFFICE}.spreadsheetml.sheet",
 }
 _TABLES = TypeAdapter(list[Table], config={"defer_build": True})
+_FORMULAS = TypeAdapter(list[str], config={"defer_build": True})
 _NOT_PLAIN = "only plain files with plain names are"
 _HIDDEN = "hidden files stay in the sandbox"
 _TOO_MANY = f"a block may hand back {MOST_FILES_OUT:,} files, so zip them"
@@ -175,8 +183,18 @@ def _why_it_stays(name: str) -> str | None:
 
 
 def tables_in(data: bytes) -> list[Table]:
+    return _list_in(data, _TABLES)
+
+
+def formulas_in(data: bytes) -> list[str]:
+    return [each for each in _list_in(data, _FORMULAS) if len(each) <= _LONGEST_FORMULA][
+        :_MOST_FORMULAS
+    ]
+
+
+def _list_in(data: bytes, adapter: TypeAdapter[list[_T]]) -> list[_T]:
     try:
-        return _TABLES.validate_json(data) if data else []
+        return adapter.validate_json(data) if data else []
     except ValidationError:
         return []
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from typing import Literal, NamedTuple
 
 from interpreter.core.analysis import Effects, is_a_variable
-from interpreter.core.languages import TITLES, Language
+from interpreter.core.languages import KERNELS, Kernel
 from interpreter.workspace.journal import FOLDER, Entry, contents_after
 
 
@@ -21,14 +21,14 @@ class Action(NamedTuple):
     """The saved values to bind before running. For `bind`, those that were made again."""
 
 
-def plan(entries: list[Entry], reached: Mapping[Language, int], runs_all: bool) -> list[Action]:
+def plan(entries: list[Entry], reached: Mapping[Kernel, int], runs_all: bool) -> list[Action]:
     """`reached` has the kernels that are not new, and how many entries each has behind it.
 
     With `runs_all`, a snapshot that lacks anything is no reason to skip a block.
     """
     loads: list[Action] = []
     actions: list[Action] = []
-    for language in TITLES:
+    for language in KERNELS:
         own = [at for at, entry in enumerate(entries) if entry.is_in(language)]
         saved = [at for at in own if entries[at].snapshot]
         start = reached.get(language, 0)

@@ -52,7 +52,10 @@ def observations_in(outcome: Outcome) -> Observations:
 def outline(step: Step, sandbox: Sandbox, cancel: threading.Event) -> Outline:
     """Without running it."""
     error = step.execution and step.execution.error
-    job = Parse(code=step.code, language=step.language, error=error or "")
+    is_typescript = step.language == "typescript"
+    job = Parse(
+        code=step.code, language=step.kernel, is_typescript=is_typescript, error=error or ""
+    )
     try:
         found = Outline.model_validate_json(sandbox.run(job, cancel).json["report"])
     except ValidationError:

@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterator, Mapping
 
 from interpreter.core.analysis import Effects
 from interpreter.core.errors import SandboxError
-from interpreter.core.languages import Language
+from interpreter.core.languages import Kernel
 from interpreter.core.results import error_line
 from interpreter.core.text import quoted
 from interpreter.core.turns import Step
@@ -53,7 +53,7 @@ class Restoration:
         self,
         sandbox: Sandbox,
         entries: list[Entry],
-        reached: Mapping[Language, int],
+        reached: Mapping[Kernel, int],
         present: Mapping[str, Version],
     ) -> Iterator[tuple[int, int]]:
         """From kernels that have `reached` so far, and a sandbox in which files are `present`.
@@ -170,7 +170,7 @@ class Restoration:
 
     def _compare(self, entry: Entry, step: Step, outcome: Outcome, folder: Folder) -> None:
         if not (report := reports.report_in(outcome)):
-            self._differences.doubt(step.language, step.effects.changed if step.effects else ())
+            self._differences.doubt(step.kernel, step.effects.changed if step.effects else ())
             return
         done, ran_whole = outcome.execution, entry.status in ("ok", "error")
         went_otherwise = ran_whole and (
@@ -180,7 +180,7 @@ class Restoration:
             self._differences.compare(step, report, went_otherwise)
             if report.completed > step.completed and ran_whole:  # it did not fail this time
                 further = report.changed.keys() - step.effects.changed.keys()
-                self._differences.doubt(step.language, further)
+                self._differences.doubt(step.kernel, further)
             return
         # It comes from a release that kept neither its seed nor fingerprints.
         went_otherwise |= report.is_random or any(
@@ -190,7 +190,7 @@ class Restoration:
         )
         self._differences.compare(step, report, went_otherwise)
         for broken_off in [] if ran_whole else (step.statements or [])[step.completed :][:1]:
-            self._differences.doubt(step.language, [*broken_off.binds, *broken_off.alters])
+            self._differences.doubt(step.kernel, [*broken_off.binds, *broken_off.alters])
         in_full = isinstance(entry.job, Execute) and entry.job.prints_in_full
         effects = report.effects.model_copy(update={"printed_in_full": in_full})
         with self._storage.changing(step):

@@ -82,7 +82,10 @@ class Storage:
         stand_ins = attachments.stand_ins(lambda card: card.name in done.read_as_attached or None)
         job = Execute(
             code=step.code,
-            language=step.language,
+            language=step.kernel,
+            is_typescript=step.language == "typescript",
+            timeout=step.timeout,
+            tables=attachments.tables_for(step.kernel),
             number=self._journal.blocks_run + 1,
             seed=step.seed,
             stand_ins=stand_ins,

@@ -12,7 +12,7 @@ from interpreter.core.cards import Attachment, Doubt, StandInUse
 from interpreter.core.diagnosis import Isolation
 from interpreter.core.events import Event, Events, ExecutionEvent, FileEvent, NoticeEvent
 from interpreter.core.inputs import Upload
-from interpreter.core.languages import TITLES, Language
+from interpreter.core.languages import TITLES, Kernel
 from interpreter.core.messages import Image
 from interpreter.core.results import Execution, File
 from interpreter.core.transcript import Transcript
@@ -21,12 +21,12 @@ from interpreter.sandbox.limiter import Share
 from interpreter.sandbox.protocol import Execute, Finished
 from interpreter.sandbox.provider import Provider
 from interpreter.sandbox.sandbox import Sandbox
-from interpreter.workspace import pictures, reports
+from interpreter.workspace import crossing, pictures, reports
 from interpreter.workspace.attachments import Attachments
 from interpreter.workspace.journal import Journal, new_seed
 from interpreter.workspace.kernels import Kernels, unless_cancelled
 from interpreter.workspace.lease import State
-from interpreter.workspace.outputs import Outputs, is_listed_whole, tables_in
+from interpreter.workspace.outputs import Outputs, formulas_in, is_listed_whole, tables_in
 from interpreter.workspace.storage import Storage
 
 
@@ -146,14 +146,13 @@ class Workspace:
         self,
         step: Step,
         cancel: threading.Event,
-        timeout: float | None = None,
         stand_in: StandInUse = "never",
     ) -> Generator[Event, None, Execution]:
         """It notes in the step what is needed to run it again."""
         step.seed, names = new_seed(), set(self._journal.contents)
         with self._turn(cancel):
-            job = self._job(step, timeout, stand_in)
-            if sandbox := (yield from self._kernels.ready_for_a_block(step.language, cancel)):
+            job = self._job(step, stand_in)
+            if sandbox := (yield from self._kernels.ready_for_a_block(step.kernel, cancel)):
                 self._unrecorded = step, job
                 yield from sandbox.stream(job, cancel)
                 execution, warnings = self._record(step, job, sandbox)
@@ -200,13 +199,15 @@ class Workspace:
         if self._unrecorded and (sandbox := self._kernels.lease.sandbox):
             self._record(*self._unrecorded, sandbox)
 
-    def _job(self, step: Step, timeout: float | None, stand_in: StandInUse) -> Execute:
+    def _job(self, step: Step, stand_in: StandInUse) -> Execute:
         stands_in = stand_in != "never" and step.language == "python"
         watches_data = self._provider.settings.watch_data
         return Execute(
             code=step.code,
-            language=step.language,
-            timeout=timeout,
+            language=step.kernel,
+            is_typescript=step.language == "typescript",
+            timeout=step.timeout,
+            tables=self._attachments.tables_for(step.kernel),
             full_output=self._provider.settings.full_output,
             prints_in_full=self.prints_in_full,
             stand_ins=self._attachments.stand_ins(partial(_is_sure, stand_in)) if stands_in else {},
@@ -223,16 +224,19 @@ class Workspace:
         outputs = Outputs(sandbox, ending, self._journal)
         reports.note(step, outcome, is_lost=bool(loss))
         step.observations = reports.observations_in(outcome) if job.watches_data else None
+        earlier = [] if self._fresh else [*self._journal.entries]
         entry = self._journal.add_block(step, job, done, outputs.changes, is_listed_whole(ending))
         self._unrecorded = None
         self._storage.keep_other_files(entry, handed_back=outputs.files)
         self._kernels.note_losses()
-        warnings = outputs.complaints()
+        warnings = [*outputs.complaints(), *crossing.warnings(step, earlier)]
         if loss and not (self._fresh or self._kernels.lease.closed):
             warnings.append(loss)
         self._undelivered |= outputs.files
         made = {"files": list(self._undelivered.values()), "files_left_out": outputs.files_left_out}
-        return done.model_copy(update=made | {"tables": tables_in(json["tables"])}), warnings
+        shown = {"tables": tables_in(json["tables"]), "formulas": formulas_in(json["formulas"])}
+        error = done.error and crossing.with_advice(done.error, step.kernel, earlier)
+        return done.model_copy(update={**made, **shown, "error": error}), warnings
 
 
 def _steps_in(turns: Iterable[Turn]) -> set[int]:
@@ -246,7 +250,7 @@ def _is_sure(use: StandInUse, card: Attachment) -> bool | None:
     return use == "always" or not any(table.is_in_doubt for table in card.tables)
 
 
-def _loss_of(language: Language, ending: Finished, sandbox: Sandbox) -> str | None:
+def _loss_of(language: Kernel, ending: Finished, sandbox: Sandbox) -> str | None:
     remedy = "Make them again if you need them."
     if not sandbox.alive:
         return f"What this block did to variables and files is gone with its sandbox. {remedy}"

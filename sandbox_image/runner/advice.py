@@ -7,7 +7,9 @@ from difflib import get_close_matches
 
 from .folder import WORK_FOLDER
 
-_PYTHON = re.compile(r"^ModuleNotFoundError: No module named '(\w+)'", re.MULTILINE)
+_PYTHON = re.compile(
+    r"^ModuleNotFoundError: No (?:module named '(?=\w+')|package named ')([\w.-]+)'", re.MULTILINE
+)
 _NODE = re.compile(r"Cannot find (?:module|package) '((?:@[\w.-]+/)?\w[\w.-]*)[/']")
 _FILE = re.compile(
     r"""(?:No such file or directory:|ENOENT: [^'\n]*|No files found [^"\n]*) ?['"]([^'"\n]+)"""
@@ -16,26 +18,28 @@ _FILE = re.compile(
 _MOST_FILES_COMPARED, _MOST_FILES_NAMED = 500, 5
 # A package that is named like one of these modules is somebody else's, or nobody's.
 _PACKAGES = {
-    "bs4": "beautifulsoup4",
     "cv2": "opencv-python-headless",
     "fitz": "pymupdf",
     "fpdf": "fpdf2",
     "pptx": "python-pptx",
-    "skimage": "scikit-image",
-    "yaml": "pyyaml",
 }
 
 
-def for_missing_module(error: str) -> str | None:
+def missing_package(error: str) -> dict[str, str] | None:
     if found := _PYTHON.search(error):
-        option = f"--pip {_PACKAGES.get(found[1], found[1])}"
-    elif found := _NODE.search(error):
-        option = f"--npm {found[1]}"
-    else:
+        return {"installer": "pip", "name": _PACKAGES.get(found[1], found[1])}
+    if found := _NODE.search(error):
+        return {"installer": "npm", "name": found[1]}
+    return None
+
+
+def for_missing_module(error: str) -> str | None:
+    if not (package := missing_package(error)):
         return None
+    installer, name = package.values()
     return (
-        f"{found[1]} is not installed, and code cannot install it: there is no network. Do without "
-        f"it, or check the package's name and add it with: code-interpreter build {option}"
+        f"{name} is not installed, and code cannot install it: there is no network. Do without it, "
+        f"or check the package's name and add it with: code-interpreter build --{installer} {name}"
     )
 
 

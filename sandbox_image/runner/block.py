@@ -64,6 +64,8 @@ class Block:
         if self._job["type"] == "checkpoint":
             checkpoint.discard(self._kernels)
             self._job["room"] = int(min(processes.free_memory() / 8, _MOST_BYTES_COPIED_AHEAD))
+        if self._job["type"] == "execute":
+            self._job["seconds"] = self._timeout
         if self._job["type"] == "save":
             self._job["room"] = _room_for_a_snapshot()
         if self._job["type"] == "shrink":

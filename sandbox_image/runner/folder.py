@@ -31,6 +31,7 @@ class _Seen(NamedTuple):
     size: int = 0
     inode: int = 0
     changed_at: int = 0
+    written_at: int = 0
 
 
 _REMOVED = _Seen("removed")
@@ -70,7 +71,7 @@ class WorkFolder:
         removed = [(name, _REMOVED) for name in before if name not in self._seen]
         made = [(name, seen) for name, seen in self._seen.items() if seen != before.get(name)]
         listed, room = [], _LONGEST_LIST
-        for name, seen in removed + sorted(made, key=lambda each: (each[0][0] == "/", each[0])):
+        for name, seen in removed + sorted(made, key=_in_the_order_made):
             text = name.encode(errors="replace").decode()
             change = {"name": text, "kind": seen.kind, "size": seen.size}
             if (room := room - len(json.dumps(change)) - 2) < 0:
@@ -114,6 +115,12 @@ class WorkFolder:
         self._seen.pop(name, None)
 
 
+def _in_the_order_made(change: tuple[str, _Seen]) -> tuple[object, ...]:
+    """Folders come first, and /tmp last. Within a tick of the clock, inodes tell the order."""
+    name, seen = change
+    return name.startswith("/"), seen.written_at, seen.inode, name
+
+
 def _walk() -> Iterator[tuple[str, _Seen]]:
     folders = [f"{_TEMP_FOLDER}/", ""]
     while folders:
@@ -133,5 +140,5 @@ def _look_at(name: str, status: os.stat_result) -> _Seen:
     if usable and stat.S_ISDIR(status.st_mode):
         return _Seen("folder")
     if usable and stat.S_ISREG(status.st_mode):
-        return _Seen("file", status.st_size, status.st_ino, status.st_ctime_ns)
+        return _Seen("file", status.st_size, status.st_ino, status.st_ctime_ns, status.st_mtime_ns)
     return _Seen("other", inode=status.st_ino)

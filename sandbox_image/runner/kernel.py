@@ -14,9 +14,10 @@ from .processes import KILLED_FIRST, send_signal, set_oom_score
 
 PICTURES = "pictures"
 """It is spoken to as a kernel is, but lasts for one job and holds no variables."""
+_NODE_KERNEL = "/opt/kernels/node_kernel"
 _COMMANDS = {
     "python": ["python3", "-B", "-P", "-m", "python_kernel"],
-    "javascript": ["node", "/opt/kernels/node_kernel"],
+    "javascript": ["node", f"--test-reporter={_NODE_KERNEL}/test_reporter.js", _NODE_KERNEL],
     PICTURES: ["python3", "-B", "-I", "-m", "python_kernel.pictures"],
 }
 # So that a set of texts comes out in the same order in each of a conversation's sandboxes.

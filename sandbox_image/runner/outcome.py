@@ -8,6 +8,7 @@ from . import advice
 _LONGEST_TEXT = 20_000
 _MOST_ATTACHMENTS, _LONGEST_NAME = 100, 255
 _OUT_OF_MEMORY = "The code ran out of memory. Work on less data at a time, or raise `memory`."
+_MORE_TIME = "If it needs longer, raise the setting `timeout` (--timeout SECONDS)."
 
 
 class Outcome(NamedTuple):
@@ -28,7 +29,12 @@ def describe(outcome: Outcome) -> dict[str, Any]:
     claimed = reply.get("read_as_attached")
     names = claimed[:_MOST_ATTACHMENTS] if isinstance(claimed, list) else []
     read = [name[:_LONGEST_NAME] for name in map(_text, names) if name]
-    return {"status": status, "error": error or None, "read_as_attached": read}
+    return {
+        "status": status,
+        "error": error or None,
+        "read_as_attached": read,
+        "missing_package": advice.missing_package(traceback),
+    }
 
 
 def _judge(outcome: Outcome) -> tuple[str, str | None]:
@@ -37,7 +43,7 @@ def _judge(outcome: Outcome) -> tuple[str, str | None]:
     if outcome.stopped == "timeout":
         late = f"The code was stopped at its time limit of {outcome.timeout:g} s."
         # A pool waits for good for a worker that was killed.
-        return "timeout", f"{late} {_OUT_OF_MEMORY}" if outcome.oom_killed else late
+        return "timeout", f"{late} {_OUT_OF_MEMORY if outcome.oom_killed else _MORE_TIME}"
     if outcome.reply is not None:
         status = outcome.reply.get("status")
         if status == "ok":

@@ -97,6 +97,39 @@ def test_a_chart_loads_nothing_in_the_page_or_in_its_exports(ollama, tab, elsewh
     assert not [url for url in requested if "/api/" in url or "/app/" in url]
 
 
+BAITED_PAGE = """<!doctype html><html manifest="{0}/a"><head><base href="{0}/">
+<meta http-equiv="refresh" content="0; url={0}/b"><link rel="preconnect" href="{0}">
+<link rel="prefetch" href="{0}/c"><link rel="stylesheet" href="{0}/d"><script src="{0}/e"></script>
+<style>@import "{0}/f"; @font-face {{ font-family: f; src: url({0}/g) }}
+h1 {{ color: red; font-family: f; background: url({0}/h) }}</style></head>
+<body background="{0}/i" onload="location = '{0}/j'"><h1>Report</h1>
+<script>fetch("{0}/k"); new WebSocket("{0}/l".replace("http", "ws")); location = "{0}/m"</script>
+<a id="link" href="{0}/n" ping="{0}/o">link</a> <a id="top" href="{0}/p" target="_top">top</a>
+<form action="{0}/q"><input name="getAttributeNames"><input name="removeAttribute">
+<button id="send">send</button><button id="other" formaction="{0}/r">other</button></form>
+<iframe src="{0}/s"></iframe><iframe srcdoc="<iframe src='{0}/t'>"></iframe>
+<object data="{0}/u"></object><embed src="{0}/v"><img src="{0}/w" srcset="{0}/x" name="body">
+<video src="{0}/y" poster="{0}/z" autoplay></video><noscript><link rel=preconnect href="{0}">
+</noscript><div><template shadowrootmode="open"><iframe src="{0}/A"></iframe></template></div>
+<svg height="30"><a xlink:href="{0}/B"><set attributeName="href" to="{0}/C"/>
+<text id="drawn" y="20">drawn</text></a><image href="{0}/D"/><use href="{0}/E#a"/>
+<foreignObject><iframe src="{0}/F"></iframe></foreignObject></svg>
+<math href="{0}/G"><mtext><table><mglyph><style><!--</style>
+<img title="--&gt;&lt;iframe src={0}/H&gt;">"""
+
+
+def test_nothing_in_a_previewed_page_reaches_out(app, tab, elsewhere):
+    Chat(app, tab.chat_id).run(f"open('page.html', 'w').write({BAITED_PAGE.format(elsewhere)!r})")
+    preview = tab.page.frame_locator(".preview iframe")
+    expect(preview.locator("h1")).to_have_css("color", "rgb(255, 0, 0)")
+    assert preview.locator("h1").evaluate("() => origin") == "null"
+    for control in ("link", "top", "send", "other", "drawn"):
+        preview.locator(f"#{control}").click()
+    tab.page.wait_for_timeout(500)
+    expect(preview.locator("h1")).to_have_text("Report")
+    assert len(tab.page.frames) == 2
+
+
 def test_made_documents_are_only_ever_downloaded(app, tab, elsewhere):
     bait = f"<svg xmlns='http://www.w3.org/2000/svg'><image href='{elsewhere}/a'/></svg>"
     names = ["page.html", "drawing.svg", "code.js", "posing.png"]

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from interpreter.agent.checks.figures import Figure, figures_in, rounds_to, without_types
 from interpreter.core.cards import tables_of
 from interpreter.core.results import Execution, File
+from interpreter.core.screen import as_shown
 from interpreter.core.text import shorten
 from interpreter.core.turns import Turn
 
@@ -121,7 +122,7 @@ class _Reader:
 
 
 def _output_of(done: Execution) -> str:
-    text = f"{done.stdout}\n{done.value or ''}"
+    text = f"{as_shown(done.stdout)}\n{done.value or ''}"
     if not text.strip():
         text = "\n".join(" | ".join(map(str, row)) for table in done.tables for row in table.rows)
     return without_types(shorten(text, _LONGEST_OUTPUT))

@@ -11,6 +11,7 @@ from interpreter.core.analysis import Statement
 from interpreter.core.cards import Attachment
 from interpreter.core.filenames import names_file
 from interpreter.core.observations import Observations
+from interpreter.core.screen import as_shown
 from interpreter.core.turns import Step, Turn
 
 _STRING = re.compile(r"""'(?:\\.|[^'\\\n])*+'|"(?:\\.|[^"\\\n])*+"|`[^`]*+`""")
@@ -90,7 +91,7 @@ class Line:
         return set() if self.columns_seen else set(_ATTRIBUTE.findall(self._source))
 
     def _in_its_language(self, names: Sequence[str]) -> set[tuple[str, str]]:
-        return {(self.step.language, name) for name in names}
+        return {(self.step.kernel, name) for name in names}
 
 
 def basis_of(turns: Sequence[Turn], answer: str, keeps_variables: bool) -> list[Line | Attachment]:
@@ -193,7 +194,7 @@ def _cited_steps(turns: Sequence[Turn], answer: str) -> Iterator[Step]:
 
 def _is_only_a_look(step: Step, answer: str) -> bool:
     """As at a column's values. It has no figure, and the answer takes no word from it."""
-    output = f"{step.result.stdout} {step.result.value or ''}"
+    output = f"{as_shown(step.result.stdout)} {step.result.value or ''}"
     words = _words(output)
     has_figures = any(character.isdigit() for character in without_types(output))
     return len(words) > 1 and not (step.files or has_figures or words & _words(answer))
@@ -202,7 +203,7 @@ def _is_only_a_look(step: Step, answer: str) -> bool:
 def _giving_a_word(steps: list[Step], words: set[str]) -> Iterator[Step]:
     """One from the data, such as a name, that no later step has printed."""
     for step in reversed(steps):
-        printed = _words(f"{step.result.stdout} {step.result.value or ''}")
+        printed = _words(f"{as_shown(step.result.stdout)} {step.result.value or ''}")
         headers = (name for table in step.result.tables for name in table.columns)
         if found := words & printed - _words(" ".join([step.code, *headers])):
             words -= found

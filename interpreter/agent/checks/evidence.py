@@ -20,6 +20,7 @@ from interpreter.core.analysis import Statement
 from interpreter.core.cards import Attachment, tables_of
 from interpreter.core.events import CodeEvent
 from interpreter.core.media import is_a_picture
+from interpreter.core.screen import as_shown
 from interpreter.core.text import listed
 from interpreter.core.turns import Step, Turn
 
@@ -187,7 +188,7 @@ class Evidence:
             self._sources.add_words(anomaly.text)  # the model was told, and may pass it on
         if done.status == "ok" or done.stdout:
             self._code.append("\n".join(each.text for each in statements))  # with no comments
-            self._output += f"{done.stdout}\n{done.value or ''}\n"
+            self._output += f"{as_shown(done.stdout)}\n{done.value or ''}\n"
             self._has_run_code = True
             self._question_used_files |= uses_files
             is_about_data = self._question_used_files or self._asks_about_values

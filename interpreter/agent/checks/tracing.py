@@ -11,6 +11,7 @@ from interpreter.agent.checks.figures import Figure, numbers_in_words, rounds_to
 from interpreter.agent.checks.scales import scaled_figures_in
 from interpreter.core.limits import OUTPUT_BYTES
 from interpreter.core.results import Execution
+from interpreter.core.screen import as_shown
 from interpreter.core.text import shorten
 
 _MOST_KEPT_CHARACTERS = 4_000_000
@@ -72,7 +73,7 @@ class Sources:
         sizes += [(size, size / 1e3, size / 1e6) for size in file_sizes]
         cells = [table.rows for table in step.tables]
         texts = step.stdout, step.stderr, step.value or ""
-        stdout, stderr, value = (shorten(text, OUTPUT_BYTES) for text in texts)
+        stdout, stderr, value = (as_shown(shorten(text, OUTPUT_BYTES)) for text in texts)
         self.outputs.appendleft(f"{stdout}\n{value}\n{sizes} {cells}")
         if step.status == "ok":
             self.outputs.insert(1, stderr)

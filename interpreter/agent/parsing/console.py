@@ -23,6 +23,12 @@ def asks_to_install(text: str) -> bool:
     return bool(_INSTALLING.search(text))
 
 
+def only_installs(lines: Sequence[str]) -> str:
+    """Its commands, if it has nothing else. The kernel says which of their packages are missing."""
+    written = [line.strip() for line in lines if line.strip() and not line.startswith(("#", "//"))]
+    return "\n".join(written) if all(map(_INSTALLING.match, written)) else ""
+
+
 def program_in(lines: Sequence[str]) -> list[str]:
     """In a console's transcript, a line with no prompt is output, which the model made up."""
     first = next((line for line in lines if line.strip() and not line.startswith("#")), "")

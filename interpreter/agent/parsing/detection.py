@@ -9,6 +9,9 @@ from interpreter.core.languages import Language
 _ENOUGH = 200
 _NAME = r"[A-Za-z_$][\w$]*+"
 _SIGNS: dict[Language, re.Pattern[str]] = {
+    "typescript": re.compile(
+        rf"(?:export )?(?:(?:interface|enum) {_NAME} *\{{|(?:const|let) {_NAME}: [^=]+=)"
+    ),
     "javascript": re.compile(
         rf"(?:.*[;{{] *)?console\.\w+\(|(?:const|let|var) (?:{_NAME}|[\[{{].*[\]}}]) *="
         rf"|(?:async )?function\*? *{_NAME}\(|import .* from ['\"]"

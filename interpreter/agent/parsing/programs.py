@@ -86,5 +86,7 @@ def unfenced(lines: Sequence[str]) -> tuple[range, Program] | None:
 
 
 def program_of(lines: Sequence[str], language: Language) -> Program | None:
+    if commands := console.only_installs(lines):
+        return Program(commands, "python")
     code = "\n".join(console.program_in(lines))
     return Program(code, language) if code.strip() else None

@@ -3,6 +3,7 @@
 from collections.abc import Generator, Sequence
 from datetime import date
 
+from interpreter.agent import javascript
 from interpreter.agent.checks.review import Review, Rules
 from interpreter.agent.context import Entry
 from interpreter.agent.history import History
@@ -57,5 +58,6 @@ class Strategy:
             f"{_SANDBOX} {_VARIABLES[settings.fresh]}" if settings.run_code else "",
             f"Today is {today:%A}, {today}. Answer in the user's language.",
             settings.instructions,
+            javascript.IN_GENERAL if javascript.is_named_in(settings.instructions) else "",
         ]
         return Entry([Message.of("system", "\n".join(filter(None, lines)))])

@@ -11,13 +11,14 @@ from pydantic import BaseModel
 from interpreter.chats.notebook import code_lines
 from interpreter.chats.notebook.markdown import inert
 from interpreter.core.cards import Attachment, Convention, TableCard
+from interpreter.core.languages import Language
 from interpreter.core.results import Execution, File
 
 Cell = nbformat.NotebookNode
 
 KEY = "local_code_interpreter"
 FORMAT = 1
-NODE_MAGIC = "%%node\n"
+NODE_MAGICS: dict[Language, str] = {"javascript": "%%node\n", "typescript": "%%node typescript\n"}
 AS_ATTACHED_MAGIC = "%%as_attached\n"
 
 _v4: Any = nbformat.v4  # it has no types
@@ -121,12 +122,15 @@ def loading(file: LoadedFile) -> Cell:
 
 def helper(*sources: str) -> Cell:
     source = "\n\n".join(sources).strip()
-    return _code(source, Purpose(role="helper", digest=code_lines.digest(source)))
+    cell = _code(source, Purpose(role="helper", digest=code_lines.digest(source)))
+    if sources[1:]:
+        cell.metadata.jupyter = {"source_hidden": True}
+    return cell
 
 
 def block(done: Execution, may_fail: bool) -> Cell:
     magic = AS_ATTACHED_MAGIC if done.read_as_attached else ""
-    magic = NODE_MAGIC if done.language == "javascript" else magic
+    magic = NODE_MAGICS.get(done.language, magic)
     cell = _code(magic + done.code, Purpose(role="block"))
     for stream, text in (("stdout", done.stdout), ("stderr", done.stderr + (done.error or ""))):
         if text:

@@ -35,10 +35,11 @@ def export(title: str, turns: list[Turn], read: Reader) -> str:
 
 def assemble(title: str, body: list[Cell | LoadedFile]) -> str:
     cards = [each.card for each in body if isinstance(each, LoadedFile)]
-    return cells.notebook([_preface(title, cards), *with_helpers(body)], title)
+    code = [each.source for each in body if isinstance(each, Cell) and each.cell_type == "code"]
+    return cells.notebook([_preface(title, cards, code), *with_helpers(body)], title)
 
 
-def _preface(title: str, cards: list[Attachment]) -> Cell:
+def _preface(title: str, cards: list[Attachment], code: list[str]) -> Cell:
     text = f"# {title}\n\nA model wrote this code. Jupyter has no sandbox, so read it first."
     if cards:
         names = listed(list(dict.fromkeys(card.name for card in cards)))
@@ -47,6 +48,8 @@ def _preface(title: str, cards: list[Attachment]) -> Cell:
         text += " To read workbooks, pandas needs `pip install python-calamine`."
     if any("[pyarrow]" in table.load for card in cards for table in card.tables):
         text += " For large tables, pandas needs `pip install pyarrow`."
+    if any(source.startswith(cells.NODE_MAGICS["typescript"]) for source in code):
+        text += " For TypeScript, run `npm install typescript@7` in the notebook's folder."
     return cells.words(text, "preface")
 
 

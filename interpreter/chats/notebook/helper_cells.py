@@ -1,30 +1,55 @@
 """The cells that do in Jupyter what the sandbox does by itself."""
 
+import re
 from importlib.resources import files
 
 from interpreter.chats.notebook import cells
 from interpreter.chats.notebook.cells import Cell, LoadedFile
 from interpreter.core.assets import asset
 
+_EVALUATOR = (
+    "attachments charts display evaluator modules outline own_files requests tables test_reporter "
+    "typescript"
+)
+
 
 def with_helpers(body: list[Cell | LoadedFile]) -> list[Cell]:
     """Each file gets its cell. Other cells stand in for what the sandbox does by itself."""
     found = []
     code = [each.source for each in body if isinstance(each, Cell) and each.cell_type == "code"]
-    if any(source.startswith(cells.NODE_MAGIC) for source in code):
-        found.append(cells.helper(_helper("node_magic")))
+    in_node = "\n".join(each for each in code if each.startswith((*cells.NODE_MAGICS.values(),)))
+    words_in_node = set(re.findall(r"\w+", in_node))
+    if in_node:
+        found.append(_node_helper())
     if any(source.startswith(cells.AS_ATTACHED_MAGIC) for source in code):
-        stand_in = (asset("sandbox_image") / "kernels/python_kernel/stand_in.py").read_text("utf-8")
+        stand_in = _of_a_kernel("python_kernel/stand_in.py")
         define = "_attached = {}\ndefine_as_attached(as_attached, _attached)"
-        found.append(cells.helper(stand_in, _helper("as_attached_magic"), define))
+        found.append(cells.helper(stand_in, _helper("as_attached_magic.py"), define))
     for each in body:
         found.append(cells.loading(each) if isinstance(each, LoadedFile) else each)
-        if isinstance(each, LoadedFile) and each.is_stood_in_for:
+        if not isinstance(each, LoadedFile):
+            continue
+        if shared := [n for t in each.card.tables for n in t.variables if n in words_in_node]:
+            found.append(cells.helper(f"_node.share({', '.join(f'{n}={n}' for n in shared)})"))
+        if each.is_stood_in_for:
             tables = [(table.sheet, table.variable, table.load) for table in each.card.tables]
             file = {"tables": tables, "is_sure": True}
             found.append(cells.helper(f"_attached[{each.card.name!r}] = {file!r}"))
     return found
 
 
+def _node_helper() -> Cell:
+    """It has the very code with which the sandbox reads and runs JavaScript."""
+    sources = {f"{name}.js": _of_a_kernel(f"node_kernel/{name}.js") for name in _EVALUATOR.split()}
+    sources |= {name: _helper(name) for name in ("acorn.js", "cells.js")}
+    listed = "".join(f"{name!r}: r'''\n{source}''',\n" for name, source in sources.items())
+    start = f"_node = define_node({{\n{listed}}}, write_rows)"
+    return cells.helper(_helper("node_magic.py"), _of_a_kernel("python_kernel/rows.py"), start)
+
+
+def _of_a_kernel(name: str) -> str:
+    return (asset("sandbox_image") / "kernels" / name).read_text(encoding="utf-8")
+
+
 def _helper(name: str) -> str:
-    return files(__package__).joinpath("helpers", f"{name}.py").read_text(encoding="utf-8")
+    return files(__package__).joinpath("helpers", name).read_text(encoding="utf-8")

@@ -87,7 +87,7 @@ def execute(
     overwrite: flags.Overwrite = False,
     as_json: flags.Json = False,
 ) -> None:
-    """Run Python or JavaScript in a sandbox, without a model."""
+    """Run Python, JavaScript or TypeScript in a sandbox, without a model."""
     runtime = _runtime(context)
     destination = Destination(out, overwrite, runtime.settings)
     has_files_in_json = as_json and out is None

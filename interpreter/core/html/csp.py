@@ -16,13 +16,14 @@ def digests(scripts: Iterable[str]) -> str:
     return " ".join(f"'sha256-{b64encode(each).decode()}'" for each in hashes)
 
 
-def for_the_page(html: str, chart_digests: str) -> str:
+def for_the_page(html: str, frame_digests: str) -> str:
     """Only the scripts that the page came with may run. Gradio needs eval and inline style."""
     own = digests(_INLINE_SCRIPT.findall(re.sub(r"<script\b[^>]*></script>", "", html)))
     return (
-        f"{_ALWAYS}; script-src 'self' 'unsafe-eval' {own} {chart_digests}; "
+        f"{_ALWAYS}; script-src 'self' 'unsafe-eval' {own} {frame_digests}; "
         "style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; font-src 'self' data:; "
-        "connect-src 'self'; manifest-src 'self'; base-uri 'self'; frame-ancestors 'none'"
+        "media-src 'self'; connect-src 'self'; "
+        "manifest-src 'self'; base-uri 'self'; frame-ancestors 'none'"
     )
 
 
@@ -31,5 +32,5 @@ def self_contained(script_digests: str) -> str:
     scripts = f"'unsafe-eval' {script_digests}" if script_digests else "'none'"
     return (
         f"{_ALWAYS}; script-src {scripts}; style-src 'unsafe-inline'; img-src data: blob:; "
-        "connect-src data:; base-uri 'none'"
+        "media-src data:; connect-src data:; base-uri 'none'"
     )

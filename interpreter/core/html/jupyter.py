@@ -4,9 +4,9 @@ from base64 import b64encode
 from collections.abc import Sequence
 from typing import Protocol
 
-from interpreter.core.html import chart_frame
+from interpreter.core.html import frames
 from interpreter.core.html.templating import Templates
-from interpreter.core.media import PICTURES, PLOTLY
+from interpreter.core.media import MEDIA, PAGE, PLOTLY
 
 # All that is drawn is saved in the notebook, and each Plotly chart carries 5 MB of script.
 _MOST_BYTES_DRAWN = 20_000_000
@@ -22,6 +22,7 @@ def draw(
     result: object = None,
     execution: object = None,
     tables: Sequence[object] = (),
+    formulas: Sequence[str] = (),
     files: Sequence[_File] = (),
 ) -> str:
     return _TEMPLATES.render(
@@ -29,6 +30,7 @@ def draw(
         result=result,
         execution=execution,
         tables=tables,
+        formulas=formulas,
         files=_with_sources(files),
     )
 
@@ -46,8 +48,9 @@ def _with_sources(files: Sequence[_File]) -> list[tuple[_File, str | None]]:
 
 
 def _source(file: _File) -> str | None:
-    if file.mime in PICTURES:
+    if file.mime in MEDIA:
         return f"data:{file.mime};base64,{b64encode(file.data).decode()}"
-    if file.mime == PLOTLY:
-        return chart_frame.document(file.data.decode(errors="replace"))
+    if file.mime in (PLOTLY, PAGE):
+        text = file.data.decode(errors="replace")
+        return frames.document("chart" if file.mime == PLOTLY else "preview", text)
     return None

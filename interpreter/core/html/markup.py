@@ -2,9 +2,11 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from decimal import Decimal
 from functools import lru_cache
 from typing import Any
+from urllib.parse import unquote
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
@@ -16,9 +18,16 @@ from pygments.util import ClassNotFound
 
 from interpreter.core.text import shorten
 
+LinkTo = Callable[[str, str, bool], Markup | None]
+"""Given an address, its label and whether it is for a picture. None if it is no file of ours."""
+
 _LONGEST_SHOWN = 20_000
 _LONGEST_HIGHLIGHTED = 50_000
 _COMMAND = re.compile(r"`([^`\n]+)`")
+_LINK = re.compile(
+    r"""!?\[(?P<label>[^][\n]{0,300})\]"""
+    r"""\(<?(?P<address>(?:[^()<>"\n]|\(\d+\)){1,500}?)>?(?: "[^"\n]{0,300}")?\)"""
+)
 # Not the letters of every script: in Chinese and Japanese, emphasis has no spaces around it.
 _OPERAND = r"\w\u0391-\u03c9²³"
 _TIMES_OR_POWER = re.compile(rf"(?<=[{_OPERAND})\]])\*{{1,2}}(?=[{_OPERAND}(\[√]|-\d)", re.ASCII)
@@ -48,6 +57,18 @@ def _keep_operator(state: StateInline, silent: bool) -> bool:
     return bool(operator)
 
 
+def _link_to_a_file(state: StateInline, silent: bool) -> bool:
+    link_to, found = state.env["link_to"], _LINK.match(state.src, state.pos, state.posMax)
+    if not (link_to and found):
+        return False
+    if not (html := link_to(unquote(found["address"]), found["label"], found[0].startswith("!"))):
+        return False
+    if not silent:
+        state.push("html_inline", "", 0).content = html
+    state.pos = found.end()
+    return True
+
+
 # No raw HTML, image or link: each would let the model send what it has seen to another site.
 _MARKDOWN = (
     MarkdownIt("commonmark", {"html": False, "breaks": True, "highlight": _highlight})
@@ -55,11 +76,12 @@ _MARKDOWN = (
     .disable(["image", "link", "autolink", "reference"])
 )
 _MARKDOWN.inline.ruler.before("emphasis", "operator", _keep_operator)
+_MARKDOWN.inline.ruler.before("emphasis", "file", _link_to_a_file)
 
 
-def prose(markdown: str) -> Markup:
+def prose(markdown: str, link_to: LinkTo | None = None) -> Markup:
     literal = _OPENING_COMPARISON.sub(r"\\", _OPENING_NUMBER.sub(r"\1\\\2", markdown))
-    return Markup(_MARKDOWN.render(literal))
+    return Markup(_MARKDOWN.render(literal, {"link_to": link_to}))
 
 
 @lru_cache(maxsize=32)  # a turn is drawn again many times a second while it is under way

@@ -2,9 +2,10 @@
 
 import jinja2
 
-from interpreter.core.html import markup
+from interpreter.core.html import markup, math
 from interpreter.core.languages import TITLES
-from interpreter.core.media import PICTURES, PLOTLY
+from interpreter.core.media import MEDIA, PAGE, PICTURES, PLOTLY, SOUNDS
+from interpreter.core.screen import as_shown
 
 _STATUSES = {
     "ok": "ran",
@@ -32,13 +33,21 @@ class Templates:
             undefined=jinja2.StrictUndefined,
         )
         self._environment.globals.update(
-            PICTURES=PICTURES, PLOTLY=PLOTLY, LANGUAGES=TITLES, STATUSES=_STATUSES
+            MEDIA=MEDIA,
+            PAGE=PAGE,
+            PICTURES=PICTURES,
+            PLOTLY=PLOTLY,
+            SOUNDS=SOUNDS,
+            LANGUAGES=TITLES,
+            STATUSES=_STATUSES,
         )
         self._environment.filters.update(
             prose=markup.prose,
             highlighted=markup.code,
             notice=markup.notice,
             clipped=markup.clipped,
+            as_shown=as_shown,
+            typeset=math.typeset,
             cells=markup.cells,
             duration=markup.duration,
         )

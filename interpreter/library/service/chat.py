@@ -12,8 +12,10 @@ from interpreter.chats.transcript import SavedTranscript
 from interpreter.core.cards import ReadAs
 from interpreter.core.diagnosis import Isolation
 from interpreter.core.errors import InputError, InterpreterError
-from interpreter.core.turns import FileRef, Turn
-from interpreter.library.service.worker import Activity, Worker
+from interpreter.core.inputs import checked_package, checked_timeout
+from interpreter.core.results import Package
+from interpreter.core.turns import FileRef, Part, Step, Turn
+from interpreter.library.service.worker import Activity, Rerun, Worker
 
 
 class ChatView(NamedTuple):
@@ -155,6 +157,14 @@ class Chat:
             else:
                 self._supersede(turn)
 
+    def allow_more_time(self, turn_id: int, step: int, seconds: float) -> None:
+        """Run that block again with this time limit, and go on from there."""
+        self._run_again(turn_id, step, timeout=checked_timeout(seconds))
+
+    def add_package(self, turn_id: int, step: int, installer: str, name: str) -> None:
+        """Only a user's click leads here. The block that lacked the package is then run again."""
+        self._run_again(turn_id, step, package=checked_package(installer, name))
+
     def check(self, turn_id: int) -> None:
         """Make further tries at the last question. Its answer stays until another is picked."""
         with self.transcript.lock:
@@ -177,6 +187,33 @@ class Chat:
             self._queue_unread_files(but=turn)
             self.worker.add(turn)
 
+    def _run_again(
+        self,
+        turn_id: int,
+        number: int,
+        timeout: float | None = None,
+        package: Package | None = None,
+    ) -> None:
+        """The turn is undone first, or what the block did before it stopped would be done twice."""
+        self._turn_to_run_again(turn_id, number)
+        self.worker.wind_down()  # the model may be trying other ways
+        with self.transcript.lock:
+            self._refuse_if_answering()
+            turn = self._turn_to_run_again(turn_id, number)
+            *earlier, last = turn.finished_steps[:number]
+            ran = [*(step for step in earlier if step.status in ("ok", "error")), last]
+            steps = [Step(code=s.code, language=s.language, timeout=s.timeout) for s in ran]
+            steps[-1].timeout = timeout or last.timeout
+            self._supersede(turn, Rerun(steps, package))
+
+    def _turn_to_run_again(self, turn_id: int, number: int) -> Turn:
+        with self.transcript.lock:
+            turn = next((each for each in self.transcript.turns if each.id == turn_id), None)
+            is_last = turn and not (turn.superseded or self._after(turn))
+            if not (turn and is_last and 0 < number <= len(turn.finished_steps)):
+                raise InputError("That works only on a block at the end of the chat. Ask again.")
+            return turn
+
     def _last_answer(self, turn_id: int) -> Turn:
         """Not even a file may have come after it, since every try starts from the same tables."""
         self._refuse_if_answering()
@@ -188,15 +225,16 @@ class Chat:
     def _after(self, turn: Turn) -> list[Turn]:
         return [each for each in self.transcript.turns if each.question_id > turn.question_id]
 
-    def _supersede(self, question: Turn) -> None:
+    def _supersede(self, question: Turn, rerun: Rerun | None = None) -> None:
         """The model forgets the attempt, and what its blocks did is undone."""
         attempt = question.attempt + (question.ending != "failed")
-        again = Turn(kind="question", prompt=question.prompt, attempt=attempt)
+        parts: list[Part] = [*rerun.steps] if rerun and question.kind == "code" else []
+        again = Turn(kind=question.kind, prompt=question.prompt, attempt=attempt, parts=parts)
         self.transcript.add(again)
         with self.transcript.changing(question):
             question.superseded = True
         self._queue_unread_files()
-        self.worker.add(again)
+        self.worker.add(again, rerun)
 
     def _repeat(self, turn: Turn) -> None:
         if not self.worker.activity(turn):

@@ -4,7 +4,7 @@ import contextlib
 import logging
 import threading
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, wait
 from queue import SimpleQueue
 from typing import NamedTuple
@@ -13,9 +13,10 @@ from interpreter.chats.transcript import SavedTranscript
 from interpreter.core.errors import InputError, InterpreterError, IsolationError, SandboxError
 from interpreter.core.events import CodeEvent, Event, Events
 from interpreter.core.inputs import checked_upload
+from interpreter.core.results import Package
 from interpreter.core.threads import in_the_background
 from interpreter.core.transcript import Transcript
-from interpreter.core.turns import Note, Turn
+from interpreter.core.turns import Note, Step, Turn
 from interpreter.library.runtime import Runtime
 from interpreter.library.session import Session
 from interpreter.models.base import Driver
@@ -36,6 +37,13 @@ class Activity(NamedTuple):
     needs_approval: bool = False
 
 
+class Rerun(NamedTuple):
+    """What a turn does first, if the user has allowed more time or a package."""
+
+    steps: Sequence[Step] = ()
+    package: Package | None = None
+
+
 class Worker:
     def __init__(
         self, transcript: SavedTranscript, runtime: Runtime, on_refusal: OnRefusal
@@ -49,6 +57,7 @@ class Worker:
         self._activity = Activity()
         self._verdicts: SimpleQueue[bool] = SimpleQueue()
         self._working: Future[None] | None = None
+        self._reruns: dict[int, Rerun] = {}
 
     def activity(self, turn: Turn) -> Activity | None:
         """That of its question, whichever try is under way."""
@@ -57,8 +66,9 @@ class Worker:
             return None
         return self._activity if turn.question_id == waiting[0] else Activity("Waiting")
 
-    def add(self, turn: Turn) -> None:
+    def add(self, turn: Turn, rerun: Rerun | None = None) -> None:
         with self._lock:
+            self._reruns[turn.id] = rerun or Rerun()
             self.queue.append(turn)
             self._transcript.mark_changed(turn)
             if len(self.queue) == 1:
@@ -133,6 +143,9 @@ class Worker:
             model=options.model, profile=options.profile, approve=self._approve
         )
         session = self._session_for(runtime)
+        opening, package = self._reruns.pop(turn.id)
+        if package:
+            self._add_package(turn, package, session)
         if turn.upload:
             upload = checked_upload(transcript.path(turn.upload), turn.upload.name, turn.read_as)
             session.workspace.check([upload])
@@ -145,10 +158,19 @@ class Worker:
             if turn.try_of:
                 self._follow(turn, session.check(turn, model, cancel), model)
                 return
-            self._follow(turn, session.ask(turn, model, cancel, run_code=options.run_code), model)
+            asking = session.ask(turn, model, cancel, run_code=options.run_code, opening=opening)
+            self._follow(turn, asking, model)
             context = session.context(chosen := transcript.in_force(turn), model)
             with transcript.changing(chosen):
                 chosen.context = context
+
+    def _add_package(self, turn: Turn, package: Package, session: Session) -> None:
+        self._follow(turn, session.add_package(package, self._cancel))
+        text = f"{package.name} was added."
+        if self._cancel.is_set():
+            text = f"The build goes on, so {package.name} will still be added."
+        with self._transcript.changing(turn):
+            turn.parts.insert(0, Note(kind="info", text=text))
 
     def _session_for(self, runtime: Runtime) -> Session:
         if self._session and self._session.settings.profile != runtime.settings.profile:

@@ -70,7 +70,9 @@ class Backend(Protocol):
 
     def build_image(self, cancel: threading.Event) -> Iterator[NoticeEvent]: ...
 
-    def change_packages(self, change: Callable[[Packages], Packages]) -> Iterator[NoticeEvent]: ...
+    def change_packages(
+        self, change: Callable[[Packages], Packages], cancel: threading.Event
+    ) -> Iterator[NoticeEvent]: ...
 
     def process(self, policy: Policy) -> Process:
         """One that is yet to be started. This asks nothing of the engine."""

@@ -15,13 +15,14 @@ from starlette.responses import Response
 
 from interpreter import InputError
 from interpreter.chats.notebook.export import export
-from interpreter.core.html import chart_frame, csp
-from interpreter.core.media import PLOTLY
+from interpreter.core.html import csp, frames
+from interpreter.core.media import PAGE, PLOTLY
 from interpreter.core.turns import FileRef, Turn
 from interpreter.library.service.chat import Chat
 from interpreter.server.page import views
 
 _LARGEST_EMBEDDED = 20_000_000
+_FRAMES: dict[str, frames.Frame] = {PLOTLY: "chart", PAGE: "preview"}
 
 
 def as_download(chat: Chat, form: Literal["ipynb", "html"], headers: dict[str, str]) -> Response:
@@ -54,9 +55,10 @@ def report(title: str, turns: list[Turn], read: Callable[[FileRef], bytes | None
         return views.Link(f"data:{views.served_type(file)};base64,{b64encode(data).decode()}")
 
     script = digests = ""
-    if any(file.mime == PLOTLY for file in made):
-        script = f"{_static_text('charts.js')}\n{_static_text('report.js')}"
-        digests = f"{csp.digests([script])} {chart_frame.digests()}"
+    needed = {frame for file in made if (frame := _FRAMES.get(file.mime))}
+    if needed:
+        script = f"{_static_text('frames.js')}\n{_static_text('report.js')}"
+        digests = f"{csp.digests([script])} {frames.digests()}"
     return views.render(
         "report.html",
         title=title,
@@ -65,7 +67,7 @@ def report(title: str, turns: list[Turn], read: Callable[[FileRef], bytes | None
         style=_static_text("transcript.css"),
         turns=[Markup(views.draw_turn([turn], link, None, is_report=True)) for turn in turns],
         script=script,
-        frame=script and chart_frame.document(),
+        frames={frame: frames.document(frame) for frame in needed},
     )
 
 

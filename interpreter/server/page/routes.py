@@ -10,7 +10,7 @@ from fastapi.responses import FileResponse, HTMLResponse, Response
 
 from interpreter import InputError
 from interpreter.chats.files import checked_upload_name
-from interpreter.core.html import chart_frame
+from interpreter.core.html import frames
 from interpreter.library.service.chat import Chat
 from interpreter.server.page import exports, views
 from interpreter.server.page.layout import EXAMPLES, SAMPLE
@@ -94,6 +94,16 @@ def retry(chat: ThisChat, turn: Number) -> None:
     chat.retry(turn)
 
 
+@router.post("/chats/{chat_id}/more-time")
+def more_time(chat: ThisChat, turn: Number, step: Number, seconds: Number) -> None:
+    chat.allow_more_time(turn, step, seconds)
+
+
+@router.post("/chats/{chat_id}/add-package")
+def add_package(chat: ThisChat, turn: Number, step: Number, installer: Text, name: Text) -> None:
+    chat.add_package(turn, step, installer, name)
+
+
 @router.post("/chats/{chat_id}/check")
 def check(chat: ThisChat, turn: Number) -> None:
     chat.check(turn)
@@ -175,9 +185,9 @@ def dismiss_download(server: Server) -> None:
     server.download.dismiss()
 
 
-@router.get("/chart-frame", response_class=Response)
-def empty_chart_frame() -> str:
-    return chart_frame.document()
+@router.get("/frames/{frame}", response_class=Response)
+def empty_frame(frame: frames.Frame) -> str:
+    return frames.document(frame)
 
 
 def _pieces_of(request: Request) -> Iterator[bytes]:

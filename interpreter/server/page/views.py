@@ -2,11 +2,15 @@
 
 from collections.abc import Callable
 from datetime import date
+from functools import partial
 from typing import Any, NamedTuple
+
+from markupsafe import Markup
 
 from interpreter.chats.store import Heading
 from interpreter.core.html.templating import Templates
-from interpreter.core.media import PICTURES
+from interpreter.core.limits import LONGEST_TIMEOUT_SECONDS
+from interpreter.core.media import MEDIA, PICTURES
 from interpreter.core.transcript import in_force
 from interpreter.core.turns import FileRef, Step, Turn
 from interpreter.library.service.worker import Activity
@@ -23,8 +27,8 @@ render = Templates("interpreter.server.page").render
 
 
 def served_type(file: FileRef) -> str:
-    """Only a picture has its type told, so that a browser opens nothing else."""
-    return file.mime if file.mime in PICTURES else "application/octet-stream"
+    """Only a picture's, a sound's or a video's is told, so that a browser opens nothing else."""
+    return file.mime if file.mime in MEDIA else "application/octet-stream"
 
 
 def draw_turn(
@@ -49,6 +53,8 @@ def draw_turn(
         is_report=is_report,
         answer=_answer(turn),
         is_open=_is_open,
+        links_of=lambda each: partial(_link_in_a_reply, link, each),
+        more_minutes=_more_minutes,
     )
 
 
@@ -67,8 +73,27 @@ def _is_open(turn: Turn, activity: Activity | None, is_last: bool, step: Step) -
     if turn.kind == "code" or not is_last:
         return turn.kind == "code"
     if step.status == "ok":
-        return not (step.files or (step.execution and step.execution.tables))
+        return not (step.files or step.result.tables or step.result.formulas)
     return step.status in ("pending", "cancelled") or not (activity or turn.ending == "answered")
+
+
+def _link_in_a_reply(
+    link: Callable[[FileRef], Link], turn: Turn, address: str, label: str, is_a_picture: bool
+) -> Markup | None:
+    """Models invent folders, such as sandbox:/mnt/data, so only the address's end counts."""
+    made = [file for file in reversed(turn.files) if f"/{address}".endswith(f"/{file.name}")]
+    file = max(made, key=lambda each: len(each.name), default=None)
+    if "//" in address.removeprefix("file://") or not (file and (url := link(file).url)):
+        return None
+    if is_a_picture and file.mime in PICTURES:
+        return Markup('<img class="chart" src="{}" alt="{}" loading="lazy">').format(url, label)
+    html = Markup('<a class="file" href="{}" download="{}" title="{}">{}</a>')
+    return html.format(url, file.name.rpartition("/")[2], file.name, label or file.name)
+
+
+def _more_minutes(step: Step) -> int:
+    """Ten times what it had, and at least ten."""
+    return min(max(round(step.result.seconds / 60), 1) * 10, LONGEST_TIMEOUT_SECONDS // 60)
 
 
 def _age(heading: Heading) -> str:

@@ -9,7 +9,7 @@ from starlette.requests import HTTPConnection
 from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from interpreter.core.html import chart_frame, csp
+from interpreter.core.html import csp, frames
 from interpreter.server.security.credentials import Credentials
 
 _HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([\w.-]+))(?::\d+)?", re.ASCII)
@@ -84,7 +84,7 @@ class Guard:
                 MutableHeaders(scope=start).update(
                     {"Set-Cookie": self._credentials.set_cookie, "Cache-Control": "no-store"}
                 )
-                rules = csp.for_the_page(body.decode(), chart_frame.digests())
+                rules = csp.for_the_page(body.decode(), frames.digests())
                 await _with_headers(send, rules)(start)
                 await send({"type": "http.response.body", "body": bytes(body)})
             return None

@@ -2,9 +2,10 @@
 "use strict";
 
 const vm = require("node:vm");
-const { beforeImport } = require("./changed_files");
-const { visit } = require("./outline");
+const { beforeImport } = require("./own_files");
+const { declaredBy, visit } = require("./outline");
 
+const { Object, process } = globalThis;
 const IMPORT = "__import";
 const COMPLETED = "__completed";
 const quote = JSON.stringify;
@@ -16,7 +17,7 @@ function provideImport(filename) {
   process.emitWarning = (warning, ...rest) =>
     /USE_MAIN_CONTEXT/.test(warning) || emitWarning(warning, ...rest);
   const load = vm.runInThisContext("(name, options) => import(name, options)", {
-    filename: "/work/(import)",
+    filename: `${process.cwd()}/(import)`,
     importModuleDynamically,
   });
   const value = async (name, options, needed = []) => {
@@ -31,9 +32,10 @@ function provideImport(filename) {
 }
 
 /** The code as a script that counts its completed statements, with every line where it was. */
-function asScript(code, tree) {
-  const edits = [];
-  if (/\b(import|export)\b/.test(code)) visit(tree, (node) => edits.push(...edit(node, code)));
+function asScript(program, isATable) {
+  const { code, tree } = program;
+  const edits = tree.body.flatMap((node) => asAssignment(node, isATable));
+  if (/\b(import|export)\b/.test(code)) visit(tree, (node) => edits.push(...edit(node, program)));
   tree.body.forEach(({ end }, at) => {
     // A declaration, since any other statement would become the block's value.
     const text = `;const {} = ${COMPLETED}(${at + 1});`;
@@ -43,20 +45,27 @@ function asScript(code, tree) {
 }
 
 /** For code that cannot be parsed. V8 would blame the first `import`, wherever the mistake is. */
-function asFailure(code, error) {
+function asFailure({ code, fault: error }) {
   if (!/^\s*import\s/m.test(code) || !error.loc) return code;
   return `${"\n".repeat(error.loc.line - 1)}throw new SyntaxError(${quote(error.message)})`;
 }
 
-function edit(node, code) {
+/** A `const df` would hide that table from its own statement, and for good if that failed. */
+function asAssignment(statement, isATable) {
+  const { type, start, kind } = statement.declaration ?? statement;
+  const hidesOne = type === "VariableDeclaration" && Object.keys(declaredBy(statement)).some(isATable);
+  return hidesOne ? [{ start, end: start + kind.length, text: "var".padEnd(kind.length) }] : [];
+}
+
+function edit(node, program) {
   const { start, end, declaration } = node;
   switch (node.type) {
     case "ImportDeclaration":
-      return [{ start, end, text: declare(node) }];
+      return [{ start, end, text: declare(node, program) }];
     case "ImportExpression":
       return [{ start, end: start + "import".length, text: IMPORT }];
     case "MetaProperty":
-      return code.startsWith("import", start) ? [{ start, end, text: `${IMPORT}.meta` }] : [];
+      return node.meta.name === "import" ? [{ start, end, text: `${IMPORT}.meta` }] : [];
     case "ExportNamedDeclaration":
     case "ExportAllDeclaration":
       return [{ start, end: declaration?.start ?? end, text: ";" }];
@@ -67,13 +76,15 @@ function edit(node, code) {
   }
 }
 
-function declare({ source, specifiers, attributes = [] }) {
+function declare({ source, specifiers, attributes = [] }, { statements, lineOf: isCompiled }) {
+  // In TypeScript, a name that the code does not use may be that of a type, which is gone by now.
+  const isUsed = (name) => statements.some(({ kind, reads }) => kind !== "import" && reads.includes(name));
   const pairs = attributes.map(({ key, value }) => `${key.name ?? key.raw}: ${value.raw}`);
   const load = (key = "") => `await ${IMPORT}(${source.raw}, { with: { ${pairs} } }, [${key}])`;
   const bindings = specifiers.map(({ type, local, imported }) => {
     if (type === "ImportNamespaceSpecifier") return `${local.name} = ${load()}`;
     const key = quote(imported?.value ?? imported?.name ?? "default");
-    return `{ ${key}: ${local.name} } = ${load(key)}`;
+    return `{ ${key}: ${local.name} } = ${load(isCompiled && !isUsed(local.name) ? "" : key)}`;
   });
   return bindings.length ? `;const ${bindings.join(", ")};` : `;void (${load()});`;
 }

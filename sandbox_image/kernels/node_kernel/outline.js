@@ -3,6 +3,7 @@
 
 const LENIENT = {
   ecmaVersion: "latest",
+  locations: true,
   allowAwaitOutsideFunction: true,
   allowImportExportEverywhere: true,
 };
@@ -27,32 +28,28 @@ function visit(root, look) {
   }
 }
 
-function statements(code, tree) {
+/** `source` is the block as it was written, which `offsetOf` leads to if it was compiled. */
+function statements({ code, tree, offsetOf }, source) {
   let [done, characters, comment] = [0, 0, 0];
   return tree.body.map((node) => {
-    characters += [...code.slice(done, node.end)].length; // as Python counts them
+    const end = offsetOf ? Math.max(done, offsetOf(node.loc.end)) : node.end;
+    characters += [...source.slice(done, end)].length; // as Python counts them
     let [text, from] = ["", node.start];
     for (let each; (each = tree.comments[comment])?.start < node.end; comment++) {
       if (each.start >= from) [text, from] = [text + code.slice(from, each.start), each.end];
     }
-    done = node.end;
+    done = end;
     text = (text + code.slice(from, node.end)).toWellFormed();
     const binds = Object.keys(declaredBy(node));
     return { end: characters, kind: kindOf(node), text, ...namesIn(node, binds) };
   });
 }
 
-/** Without running it. `error` is what it failed with, if it did when it ran. */
-function ofCode(code, error) {
-  try {
-    const tree = parse(code);
-    const line = Number(/^block-\d+\.js:(\d+)/.exec(error)?.[1] ?? 1);
-    const before = code.split("\n", line - 1).join("\n").length;
-    const completed = tree.body.filter((node) => node.end <= before).length;
-    return { statements: statements(code, tree), completed };
-  } catch {
-    return { statements: [], completed: 0 };
-  }
+/** How many of the statements end above the line that the block's error names. */
+function countBefore(statements, source, error) {
+  const line = Number(/^block-\d+\.[jt]s:(\d+)/.exec(error)?.[1] ?? 1);
+  const before = [...source.split("\n", line - 1).join("\n")].length;
+  return statements.filter(({ end }) => end <= before).length;
 }
 
 /** The names that a statement declares, each with its keyword. */
@@ -98,6 +95,7 @@ function namesIn(statement, declared) {
     }
     if (node.callee) calls.add(node.callee.property?.name ?? node.callee.name);
   });
+  alters.delete("console"); // or each statement that prints would seem to rest on all earlier ones
   const listed = (names) => [...names].filter(Boolean).sort();
   return { reads: listed(reads), binds: listed(binds), alters: listed(alters), calls: listed(calls) };
 }
@@ -116,7 +114,8 @@ function kindOf(statement) {
   }
   if (node.type.endsWith("Declaration")) return "binding";
   if (node.expression?.operator === "=" && node.expression.left.name) return "binding";
-  if (node.expression?.callee?.object?.name === "console") return "output";
+  const callee = node.expression?.callee;
+  if (callee?.object?.name === "console" || callee?.name === "display") return "output";
   return SIMPLE.test(node.type) ? "other" : "compound";
 }
 
@@ -139,4 +138,4 @@ function wordsIn(text) {
   return [...new Set(text.match(/[\p{L}_$][\p{L}\d_$]*/gu))].slice(0, MOST_WORDS);
 }
 
-module.exports = { declaredBy, isADefinition, ofCode, parse, rootOf, statements, visit, wordsIn };
+module.exports = { countBefore, declaredBy, isADefinition, parse, rootOf, statements, visit, wordsIn };

@@ -1,16 +1,67 @@
-// Has `console.table` leave out the noise in numbers such as 0.30000000000000004.
+// Turns what `console.table` takes into a table of plain values.
 "use strict";
 
-const { Array, Map, Math, Number, Object, console } = globalThis;
+const { inspect, types } = require("node:util");
+
+const { Array, Buffer, JSON, Map, Math, Number, Object, Set } = globalThis;
 const DIGITS = 15;
 const NEEDS_MORE_DIGITS = 1e13; // for its cents
+const MOST_ROWS = 100;
+const MOST_COLUMNS = 100;
+const LONGEST_CELL = 500;
+const LARGEST_TABLE = 90_000; // bytes of JSON, since a result or a saved chat holds them all
 
-/** A copy, as deep as a table looks: its rows, and their cells. */
+const isAnObject = (value) => typeof value === "object" && value !== null;
+const isARow = (value) => isAnObject(value) && !types.isDate(value);
+const isARecord = (value) => isAnObject(value) && [Object.prototype, null].includes(Object.getPrototypeOf(value));
+const isRows = (value) => Array.isArray(value) && value.length > 0 && value.slice(0, MOST_ROWS).every(isARecord);
+const isTabular = (value) => Array.isArray(value) || types.isMap(value) || isARecord(value);
+
+/** As the host's `Table`, or null if it has no rows. Keys make a column that has no name. */
+function asTable(value, chosen) {
+  if (!isAnObject(value)) return null;
+  const isAList = Array.isArray(value) || types.isSet(value);
+  const all = isAList ? Array.from(value) : types.isMap(value) ? [...value] : Object.entries(value);
+  const head = all.slice(0, MOST_ROWS).map((each) => (isAList ? each : each[1]));
+  const records = head.map((row) => (isARow(row) ? row : { value: row }));
+  const present = new Set(records.flatMap((row) => Object.keys(row)));
+  const ordered = Array.isArray(value.columns) ? value.columns.filter((name) => present.has(name)) : [];
+  const names = Array.isArray(chosen) ? chosen : [...new Set([...ordered, ...present])];
+  const shown = names.slice(0, MOST_COLUMNS);
+  const keyOf = (at) => (isAList ? [] : [all[at][0]]);
+  let rows = records.map((row, at) => [...keyOf(at), ...shown.map((name) => row[name])].map(plain));
+  if (!rows.length) return null;
+  while (Buffer.byteLength(JSON.stringify(rows)) > LARGEST_TABLE) rows = rows.slice(0, rows.length >> 1);
+  return {
+    columns: [...(isAList ? [] : [""]), ...shown.map((name) => asText(`${name}`))],
+    rows,
+    total_rows: all.length,
+    total_columns: names.length + (isAList ? 0 : 1),
+  };
+}
+
+/** NaN is spelt out, since here it stands for a mistake and not for a blank. */
+function plain(cell) {
+  if (cell === undefined || cell === null) return null;
+  if (typeof cell === "boolean" || Number.isFinite(cell)) return cell;
+  if (typeof cell === "string" || typeof cell === "bigint") return asText(`${cell}`);
+  if (types.isDate(cell) && !Number.isNaN(+cell)) {
+    return cell.toISOString().replace(/(T00:00:00)?\.000Z$|Z$/, "").replace("T", " ");
+  }
+  const hasOwnText = isARow(cell) && !isTabular(cell) && cell.toString !== Object.prototype.toString;
+  return asText(hasOwnText ? `${cell}` : inspect(cell, { breakLength: Infinity }));
+}
+
+function asText(text) {
+  return (text.length <= LONGEST_CELL ? text : `${text.slice(0, LONGEST_CELL)}…`).toWellFormed();
+}
+
+/** Without the noise in numbers such as 0.30000000000000004, as deep as a table looks. */
 function withoutNoise(value, depth = 2) {
   if (typeof value === "number") {
     return Math.abs(value) < NEEDS_MORE_DIGITS ? Number(value.toPrecision(DIGITS)) : value;
   }
-  if (!depth || typeof value !== "object" || value === null) return value;
+  if (!depth || !isAnObject(value)) return value;
   const inner = (part) => withoutNoise(part, depth - 1);
   const pairs = (entries) => entries.map(([key, part]) => [key, inner(part)]);
   if (value instanceof Map) return new Map(pairs([...value]));
@@ -19,9 +70,4 @@ function withoutNoise(value, depth = 2) {
   return entries.length ? Object.fromEntries(pairs(entries)) : value;
 }
 
-function watchTables(isWanted) {
-  const { table } = console;
-  console.table = (rows, columns) => table(isWanted() ? withoutNoise(rows) : rows, columns);
-}
-
-module.exports = { watchTables };
+module.exports = { asTable, isRows, isTabular, withoutNoise };

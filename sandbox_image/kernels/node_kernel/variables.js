@@ -4,6 +4,7 @@
 const fs = require("node:fs");
 const v8 = require("node:v8");
 const vm = require("node:vm");
+const attachments = require("./attachments");
 const { declaredBy, isADefinition, rootOf, visit, wordsIn } = require("./outline");
 const { fingerprint, isPlain } = require("./values");
 
@@ -31,7 +32,7 @@ class Variables {
   }
 
   /** `watched` are reported on in any case. */
-  afterBlock({ code, tree, statements, completed, watched }) {
+  afterBlock({ code, tree, statements, completed }, watched) {
     const values = this.#values();
     tree.body.forEach((node, at) => this.#noteDeclarations(node, code, values, at < completed));
     const named = statements.flatMap(({ reads, binds }) => [...reads, ...binds]);
@@ -78,7 +79,8 @@ class Variables {
       sizes.set(value, size);
       data.set(name, value);
     }
-    const saved = { data, definitions, keywords: this.#keywords, folder: process.cwd() };
+    const [keywords, tables] = [this.#keywords, attachments.versions()];
+    const saved = { data, definitions, keywords, tables, folder: process.cwd() };
     fs.mkdirSync(require("node:path").dirname(path), { recursive: true });
     fs.writeFileSync(path, v8.serialize(saved));
     const unsaved = [...values.keys()].filter((name) => !data.has(name) && !definitions.has(name));
@@ -98,7 +100,7 @@ class Variables {
 
   /** Code, since nothing else can make a `const`. The last time, it binds all but those named. */
   codeToBind(names, isLast) {
-    const { data, definitions, keywords, folder } = this.#saved;
+    const { data, definitions, keywords, tables, folder } = this.#saved;
     const take = (waiting) => {
       const due = new Map([...waiting].filter(([name]) => names.includes(name) !== isLast));
       for (const name of due.keys()) waiting.delete(name);
@@ -108,7 +110,8 @@ class Variables {
     Object.defineProperty(globalThis, SAVED, { value: values, configurable: true });
     const declarations = [...values.keys()].map((name) => {
       const key = JSON.stringify(name);
-      const target = keywords.has(name) ? `${keywords.get(name)} ${name}` : `globalThis[${key}]`;
+      const isATable = tables?.has(name) && attachments.expect(name, tables.get(name));
+      const target = keywords.has(name) && !isATable ? `${keywords.get(name)} ${name}` : `globalThis[${key}]`;
       return `${target} = ${SAVED}.get(${key})`;
     });
     if (isLast) {
@@ -122,7 +125,8 @@ class Variables {
     const values = new Map();
     for (const name of Object.getOwnPropertyNames(globalThis)) {
       const isOwn = !this.#builtIn.has(name) || this.#keywords.has(name);
-      if (isOwn) values.set(name, Object.getOwnPropertyDescriptor(globalThis, name).value);
+      if (!isOwn || attachments.isUnused(name)) continue;
+      values.set(name, Object.getOwnPropertyDescriptor(globalThis, name).value);
     }
     for (const name of this.#lexicalNames()) {
       try {

@@ -59,6 +59,7 @@ def _serve(request: Request, jobs: Jobs, namespace: dict[str, Any], messages: Te
     ending["restart"] = ending["status"] != "ok" and not workers.abandon_all()
     if request["type"] == "execute":
         send("tables", jobs.display.tables.as_json())
+        send("formulas", jobs.display.typesetting.as_json())
         with warnings.catch_warnings(action="ignore"), contextlib.suppress(Exception):
             send("observations", watcher.take_report())
             send("report", jobs.report_on_block(request["watched"]))

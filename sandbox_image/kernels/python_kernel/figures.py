@@ -13,6 +13,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from .animations import Animations
 from .gallery import Gallery
 
 _DRAWN = ("lines", "collections", "patches", "images", "tables", "texts", "artists", "child_axes")
@@ -34,8 +35,10 @@ class _History:
 
 
 class Figures:
-    def __init__(self, gallery: Gallery) -> None:
-        self._gallery = gallery
+    def __init__(self, gallery: Gallery, animations: Animations) -> None:
+        self._gallery, self._animations = gallery, animations
+        self._saved_out_of_sight: list[Path] = []
+        """Our pictures of figures that the code saved, but not to a file that is handed back."""
         self._unsettled: dict[Any, _History] = {}
         self._last_drawings: weakref.WeakKeyDictionary[Any, int | None] = (
             weakref.WeakKeyDictionary()
@@ -67,7 +70,8 @@ class Figures:
             was_changed = this.stale
             self._save(this, fname, **keywords)
             this.stale = was_changed
-            self._note_saving(this, fname)
+            if not self._animations.has(this):
+                self._note_saving(this, fname)
 
         @functools.wraps(set_state)
         def loaded(this: Any, state: Any) -> None:
@@ -99,16 +103,6 @@ class Figures:
         # No other back end has a screen to draw on.
         pyplot.switch_backend = lambda newbackend: None
 
-    def watch_animations(self, module: Any) -> None:
-        save = module.Animation.save
-
-        @functools.wraps(save)
-        def saved(this: Any, filename: Any, *arguments: Any, **keywords: Any) -> None:
-            save(this, filename, *arguments, **keywords)
-            self._note_saving(this._fig, filename)
-
-        module.Animation.save = saved
-
     def take(self, value: Any) -> bool:
         """Whether this is a figure or some of its parts, which is then shown."""
         if type(value).__module__ == "seaborn._core.plot" and hasattr(value, "plot"):
@@ -131,6 +125,10 @@ class Figures:
         changed = [figure for figure in self._last_drawings if figure.stale]
         for figure in dict.fromkeys([*self._unsettled, *changed]):
             self._settle(figure)
+        pictures, self._saved_out_of_sight = self._saved_out_of_sight, []
+        if pictures and self._gallery.has_an_animation():  # they were its frames
+            for path in pictures:
+                path.unlink(missing_ok=True)
         if close := getattr(sys.modules.get("matplotlib.pyplot"), "close", None):
             close("all")
 
@@ -162,7 +160,7 @@ class Figures:
 
     def _is_saved(self, history: _History, content: Content) -> bool:
         saves = (data for was, *data in history.saves if was == content)
-        return any(self._gallery.has_picture(*data) for data in saves)
+        return any(self._gallery.has_file(*data) for data in saves)
 
     def _show(self, figure: Any) -> None:
         history = self._history(figure)
@@ -173,7 +171,7 @@ class Figures:
 
     def _draw(self, figure: Any, history: _History) -> None:
         content = _content(figure)
-        if content and not self._is_saved(history, content):
+        if content and not (self._animations.has(figure) or self._is_saved(history, content)):
             draw = functools.partial(self._save, figure, format="png", bbox_inches="tight")
             last = self._last_drawings.get(figure)
             path, self._last_drawings[figure] = self._gallery.add("png", draw, unless=last)
@@ -192,6 +190,8 @@ class Figures:
                 aside.rename(path)
         if figure.stale:
             self._draw(figure, history)
+            if history.saves and not shown and history.shot and history.shot[1]:
+                self._saved_out_of_sight.append(history.shot[1])
         self._last_drawings.setdefault(figure, None)
 
 

@@ -1,4 +1,4 @@
-"""Puts the charts that the code did not save into the work folder, as chart-1.png and so on."""
+"""Puts what the code shows, but did not save, into the work folder, as chart-1.png and so on."""
 
 import contextlib
 import io
@@ -12,7 +12,12 @@ from pathlib import Path
 from typing import IO
 
 WORK_FOLDER = "/work"
-_PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg")
+_STEMS = {
+    **dict.fromkeys(("png", "jpg", "jpeg", "gif", "webp", "svg"), "chart"),
+    **dict.fromkeys(("wav", "mp3", "ogg", "flac"), "sound"),
+    **dict.fromkeys(("mp4", "webm"), "video"),
+    "html": "page",
+}
 _CLOCK_OF_FILE_TIMES = 5  # CLOCK_REALTIME_COARSE
 
 
@@ -38,31 +43,50 @@ class Gallery:
             draw(drawing := io.BytesIO())
             if hash(data := drawing.getvalue()) == unless:
                 return None, unless
-            path = Path(WORK_FOLDER, f"{_free_stem()}.{ending}")
+            path = Path(WORK_FOLDER, _free_name(ending))
             path.write_bytes(data)
         except Exception as error:  # noqa: BLE001  (the rest of the block's result still counts)
             print(f"A chart could not be drawn: {type(error).__name__}: {error}", file=sys.stderr)
             return None, None
         return path, hash(data)
 
-    def has_picture(self, size: int, hashed: int) -> bool:
-        """Whether the block hands back a picture with these bytes, under whatever name."""
-        for path in _pictures():
+    def add_once(self, ending: str, data: bytes) -> None:
+        if not self.has_file(len(data), hash(data)):
+            self.add(ending, lambda file: file.write(data))
+
+    def has_file(self, size: int, hashed: int) -> bool:
+        """Whether the block hands back a file to show with these bytes, under whatever name."""
+        for path, its_size in self._new_files():
             with contextlib.suppress(OSError):
-                found = path.lstat()
-                is_new = stat.S_ISREG(found.st_mode) and found.st_ctime_ns >= self._began
-                if is_new and found.st_size == size and hash(path.read_bytes()) == hashed:
+                if its_size == size and hash(path.read_bytes()) == hashed:
                     return True
         return False
 
+    def has_an_animation(self) -> bool:
+        from PIL import Image
 
-def _pictures() -> Iterator[Path]:
+        for path, _ in self._new_files():
+            with contextlib.suppress(OSError), Image.open(path) as picture:
+                if getattr(picture, "is_animated", False):
+                    return True
+        return False
+
+    def _new_files(self) -> Iterator[tuple[Path, int]]:
+        for path in _files_to_show():
+            with contextlib.suppress(OSError):
+                found = path.lstat()
+                if stat.S_ISREG(found.st_mode) and found.st_ctime_ns >= self._began:
+                    yield path, found.st_size
+
+
+def _files_to_show() -> Iterator[Path]:
     for folder, inner, names in itertools.chain(os.walk(WORK_FOLDER), os.walk("/tmp")):
         inner[:] = [name for name in inner if not name.startswith(".")]
         visible = (name for name in names if not name.startswith("."))
-        yield from (Path(folder, name) for name in visible if name.lower().endswith(_PICTURES))
+        yield from (Path(folder, n) for n in visible if n.lower().rpartition(".")[2] in _STEMS)
 
 
-def _free_stem() -> str:
+def _free_name(ending: str) -> str:
     taken = {name.partition(".")[0] for name in os.listdir(WORK_FOLDER)}
-    return next(name for n in itertools.count(1) if (name := f"chart-{n}") not in taken)
+    stems = (f"{_STEMS.get(ending, 'chart')}-{number}" for number in itertools.count(1))
+    return f"{next(stem for stem in stems if stem not in taken)}.{ending}"

@@ -1,11 +1,13 @@
 """Adapts libraries to the sandbox, each at the moment when a block imports it."""
 
+import os
+import sys
 from collections.abc import Callable
 from typing import Any
 
 import wrapt
 
-from . import dollars, fonts, temp_files
+from . import dollars, fonts, photos, temp_files
 from .display import Display
 from .formulas import formulas
 from .printing import printing
@@ -36,11 +38,32 @@ def adapt_when_imported(display: Display) -> None:
         ("matplotlib.text", dollars.watch_text),
         ("matplotlib.figure", display.figures.watch_figures),
         ("matplotlib.pyplot", display.figures.watch_pyplot),
-        ("matplotlib.animation", display.figures.watch_animations),
+        ("matplotlib.animation", display.animations.watch),
         ("plotly.io._kaleido", display.plots.watch_images),
         ("plotly.basedatatypes", display.plots.watch_figures),
         ("plotly.io._renderers", display.plots.watch_show),
         ("PIL.Image", display.watch_pictures),
+        ("PIL.Image", photos.open_upright),
+        ("sympy", display.typesetting.watch_sympy),
+        ("IPython.display", display.watch_ipython),
+        ("tqdm.std", _without_a_thread),
+        ("tqdm.notebook", _as_text),
+        ("pytest", _without_a_cache),
     ]
     for name, adapt in adapters:
         wrapt.register_post_import_hook(adapt, name)
+
+
+def _without_a_thread(std: Any) -> None:
+    """One that outlived a failed block would cost the kernel its variables."""
+    std.tqdm.monitor_interval = 0
+
+
+def _as_text(notebook: Any) -> None:
+    std = sys.modules["tqdm.std"]
+    notebook.tqdm = notebook.tqdm_notebook = std.tqdm
+    notebook.trange = notebook.tnrange = std.trange
+
+
+def _without_a_cache(_pytest: Any) -> None:
+    os.environ.setdefault("PYTEST_ADDOPTS", "-p no:cacheprovider")

@@ -1,7 +1,7 @@
 // Draws one Plotly figure, which is untrusted, inside the chart frame.
 "use strict";
 
-const chart = document.getElementById("chart");
+const chart = document.getElementById("content");
 const CONFIG = { responsive: true, displaylogo: false, showSendToCloud: false };
 
 // Plotly turns <a> in a label into a link, and a click would carry data to another site.
@@ -19,5 +19,5 @@ async function draw(spec) {
   }
 }
 
-if ("figure" in chart.dataset) draw(chart.dataset.figure);
+if ("content" in chart.dataset) draw(chart.dataset.content);
 else addEventListener("message", ({ source, data }) => source === parent && draw(data));

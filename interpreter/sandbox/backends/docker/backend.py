@@ -42,12 +42,10 @@ class DockerBackend:
     def build_image(self, cancel: threading.Event) -> Iterator[NoticeEvent]:
         return build.build(self._connect, self.image, cancel)
 
-    def change_packages(self, change: Callable[[Packages], Packages]) -> Iterator[NoticeEvent]:
-        with closing(self._connect()) as engine:
-            present = images.added_to(engine, self.image)
-            earlier = images.inherited(engine, self.image) if present is None else present
-        if (wanted := change(earlier)) != present:
-            yield from build.build(self._connect, self.image, threading.Event(), wanted)
+    def change_packages(
+        self, change: Callable[[Packages], Packages], cancel: threading.Event
+    ) -> Iterator[NoticeEvent]:
+        return build.build(self._connect, self.image, cancel, change)
 
     def process(self, policy: Policy) -> Container:
         return Container(self._connect, self.image, policy)

@@ -33,19 +33,25 @@ _one_build_at_a_time = threading.Lock()
 
 
 def build(
-    connect: Callable[[], Engine], name: str, cancel: threading.Event, added: Packages | None = None
+    connect: Callable[[], Engine],
+    name: str,
+    cancel: threading.Event,
+    change: Callable[[Packages], Packages] | None = None,
 ) -> Iterator[NoticeEvent]:
     """Yield the build's progress. Cancelling ends only the wait, so the next try gains by it.
 
-    With `added`, an image that exists is built again.
+    With a `change` to its added packages, an image that exists is built again.
     """
     feed = Feed[NoticeEvent]("sandbox-image")
 
     def work() -> None:
         feed.emit(_progress("this takes a few minutes, once", 0.0))
         with _one_build_at_a_time, closing(connect()) as engine:
-            if added is not None or not images.identity(engine, name):
-                wanted = images.inherited(engine, name) if added is None else added
+            if not change and images.identity(engine, name):
+                return
+            present = images.added_to(engine, name)
+            earlier = images.inherited(engine, name) if present is None else present
+            if (wanted := change(earlier) if change else earlier) != present:
                 with _replacing(engine, name):
                     for notice in _build(engine, name, wanted):
                         feed.emit(notice)

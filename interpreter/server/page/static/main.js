@@ -120,6 +120,21 @@ const actions = {
     return send("check", { turn: +button.dataset.turn });
   },
   pick: (button) => send("pick", { turn: +button.dataset.turn }),
+  moreTime(button) {
+    const { turn, step, seconds } = button.dataset;
+    view.transcript.follow();
+    return send("more-time", { turn: +turn, step: +step, seconds: +seconds });
+  },
+  addPackage(button) {
+    const [{ turn, step, installer, name }, { chat }] = [button.dataset, view];
+    const box = byId("installer").querySelector("input");
+    box.value = name;
+    byId("installer").querySelector("b").textContent = installer === "pip" ? "PyPI" : "npm";
+    openDialog("installer", async () => {
+      await send("add-package", { turn: +turn, step: +step, installer, name: box.value }, chat);
+      view.transcript.follow();
+    });
+  },
   settle(button) {
     const { turn, doubt, choice } = button.dataset;
     view.transcript.follow();

@@ -1,3 +1,3 @@
-// Follows charts.js in an exported report, which carries the chart frame within itself.
-const frameDocument = JSON.parse(document.getElementById("chart-frame").textContent);
-document.querySelectorAll(".plot").forEach(chartWatcher(async () => frameDocument));
+// Follows frames.js in an exported report, which carries the frames' documents within itself.
+const documents = JSON.parse(document.getElementById("frames").textContent);
+document.querySelectorAll("[data-frame]").forEach(frameWatcher(async (kind) => documents[kind]));

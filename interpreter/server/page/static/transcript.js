@@ -1,7 +1,7 @@
 // Shows a chat's turns, and follows the newest unless the reader has scrolled up.
 
-import { chartWatcher } from "./charts.js";
 import { byId, parse, patch } from "./dom.js";
+import { frameWatcher } from "./frames.js";
 import { text } from "./server.js";
 
 export class Transcript {
@@ -9,8 +9,8 @@ export class Transcript {
   #scroller = byId("scroller");
   #turns = new Map();
   #isFollowing = true;
-  #frame = null;
-  #watchChart = chartWatcher(() => this.#loadFrame(), this.#scroller);
+  #frames = {};
+  #watchFrame = frameWatcher((kind) => this.#loadFrame(kind), this.#scroller);
 
   constructor() {
     const scroller = this.#scroller;
@@ -45,15 +45,15 @@ export class Transcript {
       const fresh = parse(changed[id]).firstElementChild;
       if (!this.#turns.has(id)) this.#turns.set(id, this.#messages.appendChild(fresh.cloneNode()));
       patch(this.#turns.get(id), fresh);
-      this.#turns.get(id).querySelectorAll(".plot").forEach(this.#watchChart);
+      this.#turns.get(id).querySelectorAll("[data-frame]").forEach(this.#watchFrame);
     }
   }
 
-  async #loadFrame() {
+  async #loadFrame(kind) {
     try {
-      return await (this.#frame ??= text("chart-frame"));
+      return await (this.#frames[kind] ??= text(`frames/${kind}`));
     } catch (error) {
-      this.#frame = null;
+      this.#frames[kind] = null;
       throw error;
     }
   }

@@ -1,0 +1,42 @@
+"""What a model must know to work in JavaScript. A question about Python is spared those tokens."""
+
+import re
+
+from interpreter.core.cards import Attachment, tables_of
+from interpreter.core.text import listed
+
+# Names of languages, which are the same in every tongue. Chinese puts no spaces around them.
+_NAMED = re.compile(
+    r"(?i:\b(?:java ?script|type ?script|node\.?js|js)\b)|\b(?:TS|Node)\b", re.ASCII
+)
+PACKAGES = (
+    "Nothing can be installed. JavaScript has Node's built-in modules, lodash, date-fns, dayjs, "
+    "d3, zod, exceljs, xlsx, papaparse, mathjs and simple-statistics."
+)
+CHARTS = (
+    "For a chart, pass a Vega-Lite specification to the built-in display(): "
+    "display({data: {values: rows}, mark: 'bar', encoding: {x: {field: 'a', type: 'nominal'}, "
+    "y: {field: 'b', type: 'quantitative'}}})"
+)
+IN_GENERAL = (
+    f"In JavaScript, an attached table is an array of row objects, by the same name. {CHARTS}"
+)
+
+
+def is_named_in(text: str) -> bool:
+    return bool(_NAMED.search(text))
+
+
+def facts(attachments: list[Attachment]) -> str:
+    return " ".join(filter(None, [on_tables(attachments), CHARTS]))
+
+
+def on_tables(attachments: list[Attachment]) -> str:
+    if not (tables := tables_of(attachments)):
+        return ""
+    names, first = listed([f"`{table.variable}`" for table in tables]), tables[0]
+    cell = "".join(f", as in {first.variable}[0][{name[:100]!r}]" for name in first.columns[:1])
+    return (
+        f"In JavaScript, {'each of ' * (len(tables) > 1)}{names} is an array of row objects{cell}. "
+        "It is loaded already, with numbers, Dates, and null for blanks."
+    )

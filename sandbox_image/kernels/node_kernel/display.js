@@ -1,0 +1,86 @@
+// What a block shows besides text: its tables and its charts.
+"use strict";
+
+const { inspect } = require("node:util");
+
+const { Array, JSON, console } = globalThis;
+const LONGEST_TEXT = 10_000;
+const LONGEST_VALUE = 100_000;
+const MOST_TABLES = 10;
+const MOST_ROWS_PRINTED = 256;
+
+// Only a block that shows an object pays for loading these.
+const charts = () => require("./charts");
+const tables = () => require("./tables");
+
+class Display {
+  tables = [];
+  #drawChart;
+  #options = {};
+  #printTable = console.table;
+
+  /** `drawChart` gets `vega-lite` or `plotly`, and the specification as JSON. */
+  constructor(drawChart) {
+    this.#drawChart = drawChart;
+  }
+
+  provide() {
+    globalThis.display = (...values) => values.forEach((value) => this.#show(value));
+    console.table = (rows, columns) => {
+      this.#takeTable(rows, columns);
+      this.#print(rows, columns);
+    };
+  }
+
+  begin(options) {
+    [this.tables, this.#options] = [[], options];
+  }
+
+  /** Shows the last expression's value, and returns the text that stands for it. */
+  present(value) {
+    if (typeof value === "object") {
+      if (this.#takeChart(value)) return null;
+      if (tables().isRows(value)) this.#takeTable(value);
+    }
+    const { fullOutput, printsInFull } = this.#options;
+    if (fullOutput) return inspect(value, { maxArrayLength: null, maxStringLength: null });
+    if (!printsInFull) return shorten(inspect(value));
+    const text = inspect(value, { maxArrayLength: MOST_ROWS_PRINTED, maxStringLength: null });
+    return shorten(text, LONGEST_VALUE);
+  }
+
+  #show(value) {
+    if (this.#takeChart(value)) return;
+    if (!tables().isTabular(value)) return console.log(value);
+    this.#takeTable(value);
+    const isLong = Array.isArray(value) && value.length > MOST_ROWS_PRINTED && !this.#options.fullOutput;
+    this.#print(isLong ? value.slice(0, MOST_ROWS_PRINTED) : value, value.columns);
+    if (isLong) console.log(`... and ${value.length - MOST_ROWS_PRINTED} more rows`);
+  }
+
+  #print(rows, columns) {
+    const printed = this.#options.printsInFull ? tables().withoutNoise(rows) : rows;
+    this.#printTable(printed, Array.isArray(columns) ? columns : undefined);
+  }
+
+  #takeChart(value) {
+    const chart = charts().chartIn(value);
+    // Even if it is not wanted, a block that is run again must fail where it did.
+    if (chart) this.#drawChart(chart.kind, chart.json, this.#options.draws);
+    return Boolean(chart);
+  }
+
+  #takeTable(value, columns) {
+    if (!this.#options.draws || this.tables.length === MOST_TABLES) return;
+    const table = tables().asTable(value, columns);
+    const isShown = (other) => JSON.stringify(other) === JSON.stringify(table);
+    if (table && !this.tables.some(isShown)) this.tables.push(table);
+  }
+}
+
+function shorten(text, longest = LONGEST_TEXT) {
+  if (text.length <= longest) return text;
+  return `${text.slice(0, longest / 2)}\n[...]\n${text.slice(-longest / 2)}`;
+}
+
+module.exports = { Display, shorten };
