@@ -128,7 +128,7 @@ class Step(_Model):
     @property
     def gist(self) -> str:
         """The line that says most: the last of its error, or the first that does some work."""
-        if self.execution and self.status != "ok":
+        if self.execution and self.status not in ("ok", "timeout"):
             return error_line(self.execution)
         lines = filter(None, map(str.strip, self.code.splitlines()))
         return next((line[:200] for line in lines if not line.startswith(_NOT_THE_GIST)), "")

@@ -91,6 +91,8 @@ class Session:
         yield from self._get_ready(turn, uploads, cancel)
         yield CodeEvent(code=step.code, language=step.language)
         self.transcript.add(turn)
+        if self.transcript.is_saved:  # in a chat, it may be undone and run again
+            self.workspace.begin_question()
         yield from self.workspace.execute(step, cancel, stand_in)
 
     def attach(self, turn: Turn, upload: Upload, cancel: threading.Event) -> Events:

@@ -1,7 +1,9 @@
 """What a user can do in a chat."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from itertools import groupby, takewhile
 from typing import NamedTuple
 
@@ -13,9 +15,8 @@ from interpreter.core.cards import ReadAs
 from interpreter.core.diagnosis import Isolation
 from interpreter.core.errors import InputError, InterpreterError
 from interpreter.core.inputs import checked_package, checked_timeout
-from interpreter.core.results import Package
-from interpreter.core.turns import FileRef, Part, Step, Turn
-from interpreter.library.service.worker import Activity, Rerun, Worker
+from interpreter.core.turns import FileRef, Note, Part, Step, Turn
+from interpreter.library.service.worker import Activity, Worker
 
 
 class ChatView(NamedTuple):
@@ -155,15 +156,20 @@ class Chat:
                 self._queue_unread_files()
                 self._repeat(turn)
             else:
-                self._supersede(turn)
+                self.worker.add(self._supersede(turn))
 
     def allow_more_time(self, turn_id: int, step: int, seconds: float) -> None:
         """Run that block again with this time limit, and go on from there."""
-        self._run_again(turn_id, step, timeout=checked_timeout(seconds))
+        timeout = checked_timeout(seconds)
+        with self._stopped_for(turn_id, step) as turn:
+            self._run_again(turn, step, f"The time limit is now {seconds:,g} s.", timeout)
 
     def add_package(self, turn_id: int, step: int, installer: str, name: str) -> None:
         """Only a user's click leads here. The block that lacked the package is then run again."""
-        self._run_again(turn_id, step, package=checked_package(installer, name))
+        package = checked_package(installer, name)
+        with self._stopped_for(turn_id, step) as turn:
+            go_on = partial(self._run_again, turn, step, f"{package.name} was added.")
+            self.worker.add_package(turn, package, then=go_on)
 
     def check(self, turn_id: int) -> None:
         """Make further tries at the last question. Its answer stays until another is picked."""
@@ -187,32 +193,35 @@ class Chat:
             self._queue_unread_files(but=turn)
             self.worker.add(turn)
 
-    def _run_again(
-        self,
-        turn_id: int,
-        number: int,
-        timeout: float | None = None,
-        package: Package | None = None,
-    ) -> None:
-        """The turn is undone first, or what the block did before it stopped would be done twice."""
-        self._turn_to_run_again(turn_id, number)
-        self.worker.wind_down()  # the model may be trying other ways
+    @contextmanager
+    def _stopped_for(self, turn_id: int, step: int) -> Iterator[Turn]:
+        """That turn, with the chat at rest and locked. The model may be trying other ways."""
+        self._last_turn(turn_id, step)
+        self.worker.wind_down()
         with self.transcript.lock:
             self._refuse_if_answering()
-            turn = self._turn_to_run_again(turn_id, number)
-            *earlier, last = turn.finished_steps[:number]
-            ran = [*(step for step in earlier if step.status in ("ok", "error")), last]
-            steps = [Step(code=s.code, language=s.language, timeout=s.timeout) for s in ran]
-            steps[-1].timeout = timeout or last.timeout
-            self._supersede(turn, Rerun(steps, package))
+            yield self._last_turn(turn_id, step)
 
-    def _turn_to_run_again(self, turn_id: int, number: int) -> Turn:
+    def _last_turn(self, turn_id: int, step: int) -> Turn:
         with self.transcript.lock:
             turn = next((each for each in self.transcript.turns if each.id == turn_id), None)
             is_last = turn and not (turn.superseded or self._after(turn))
-            if not (turn and is_last and 0 < number <= len(turn.finished_steps)):
+            if not (turn and is_last and 0 < step <= len(turn.finished_steps)):
                 raise InputError("That works only on a block at the end of the chat. Ask again.")
             return turn
+
+    def _run_again(self, turn: Turn, step: int, why: str, timeout: float | None = None) -> None:
+        """The turn is undone first, or what the block did before it stopped would be done twice."""
+        *earlier, last = turn.finished_steps[:step]
+        ran = [*(each for each in earlier if each.status in ("ok", "error")), last]
+        steps = [Step(code=each.code, language=each.language, timeout=each.timeout) for each in ran]
+        steps[-1].timeout = timeout or last.timeout
+        note = Note(kind="info", text=why)
+        with self.transcript.lock:
+            if turn.kind == "code":
+                self.worker.add(self._supersede(turn, note, *steps))
+            else:
+                self.worker.add_opening_with(self._supersede(turn, note), steps)
 
     def _last_answer(self, turn_id: int) -> Turn:
         """Not even a file may have come after it, since every try starts from the same tables."""
@@ -225,16 +234,15 @@ class Chat:
     def _after(self, turn: Turn) -> list[Turn]:
         return [each for each in self.transcript.turns if each.question_id > turn.question_id]
 
-    def _supersede(self, question: Turn, rerun: Rerun | None = None) -> None:
-        """The model forgets the attempt, and what its blocks did is undone."""
-        attempt = question.attempt + (question.ending != "failed")
-        parts: list[Part] = [*rerun.steps] if rerun and question.kind == "code" else []
-        again = Turn(kind=question.kind, prompt=question.prompt, attempt=attempt, parts=parts)
+    def _supersede(self, turn: Turn, *parts: Part) -> Turn:
+        """The model forgets the attempt, and what its blocks did is undone. Return the next."""
+        attempt = turn.attempt + (turn.ending != "failed")
+        again = Turn(kind=turn.kind, prompt=turn.prompt, attempt=attempt, parts=[*parts])
         self.transcript.add(again)
-        with self.transcript.changing(question):
-            question.superseded = True
+        with self.transcript.changing(turn):
+            turn.superseded = True
         self._queue_unread_files()
-        self.worker.add(again, rerun)
+        return again
 
     def _repeat(self, turn: Turn) -> None:
         if not self.worker.activity(turn):

@@ -6,6 +6,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, wait
+from functools import partial
 from queue import SimpleQueue
 from typing import NamedTuple
 
@@ -37,13 +38,6 @@ class Activity(NamedTuple):
     needs_approval: bool = False
 
 
-class Rerun(NamedTuple):
-    """What a turn does first, if the user has allowed more time or a package."""
-
-    steps: Sequence[Step] = ()
-    package: Package | None = None
-
-
 class Worker:
     def __init__(
         self, transcript: SavedTranscript, runtime: Runtime, on_refusal: OnRefusal
@@ -57,7 +51,8 @@ class Worker:
         self._activity = Activity()
         self._verdicts: SimpleQueue[bool] = SimpleQueue()
         self._working: Future[None] | None = None
-        self._reruns: dict[int, Rerun] = {}
+        self._tasks: dict[int, Callable[[Session], None]] = {}
+        """For a waiting turn that is not simply to be carried out."""
 
     def activity(self, turn: Turn) -> Activity | None:
         """That of its question, whichever try is under way."""
@@ -66,14 +61,25 @@ class Worker:
             return None
         return self._activity if turn.question_id == waiting[0] else Activity("Waiting")
 
-    def add(self, turn: Turn, rerun: Rerun | None = None) -> None:
+    def add(self, turn: Turn) -> None:
         with self._lock:
-            self._reruns[turn.id] = rerun or Rerun()
             self.queue.append(turn)
             self._transcript.mark_changed(turn)
             if len(self.queue) == 1:
                 self._activity = Activity("Getting ready")
                 self._working = in_the_background(self._work, "chat")
+
+    def add_opening_with(self, question: Turn, steps: Sequence[Step]) -> None:
+        """These are run before the model is asked."""
+        with self._lock:
+            self._tasks[question.id] = partial(self._ask, question, opening=steps)
+            self.add(question)
+
+    def add_package(self, turn: Turn, package: Package, then: Callable[[], None]) -> None:
+        """The turn has ended. It shows the progress, and only gains a note if this fails."""
+        with self._lock:
+            self._tasks[turn.id] = partial(self._add_package, turn, package, then)
+            self.add(turn)
 
     def decide(self, approved: bool) -> None:
         with self._lock:
@@ -138,39 +144,52 @@ class Worker:
         return None
 
     def _carry_out(self, turn: Turn) -> None:
-        transcript, options, cancel = self._transcript, self._transcript.options, self._cancel
-        runtime = self._runtime.changed(
-            model=options.model, profile=options.profile, approve=self._approve
-        )
-        session = self._session_for(runtime)
-        opening, package = self._reruns.pop(turn.id)
-        if package:
-            self._add_package(turn, package, session)
-        if turn.upload:
+        transcript, cancel = self._transcript, self._cancel
+        session = self._session_for(self._chosen_runtime())
+        if task := self._tasks.get(turn.id):
+            task(session)
+        elif turn.upload:
             upload = checked_upload(transcript.path(turn.upload), turn.upload.name, turn.read_as)
             session.workspace.check([upload])
             self._follow(turn, transcript.recording(turn, session.attach(turn, upload, cancel)))
         elif turn.kind == "code":
             self._follow(turn, transcript.recording(turn, session.execute(turn, cancel)))
         else:
-            self._report(Activity("The model is reading your question"))
-            model = runtime.model()
-            if turn.try_of:
-                self._follow(turn, session.check(turn, model, cancel), model)
-                return
-            asking = session.ask(turn, model, cancel, run_code=options.run_code, opening=opening)
-            self._follow(turn, asking, model)
-            context = session.context(chosen := transcript.in_force(turn), model)
-            with transcript.changing(chosen):
-                chosen.context = context
+            self._ask(turn, session)
 
-    def _add_package(self, turn: Turn, package: Package, session: Session) -> None:
-        self._follow(turn, session.add_package(package, self._cancel))
-        text = f"{package.name} was added."
-        if self._cancel.is_set():
-            text = f"The build goes on, so {package.name} will still be added."
+    def _ask(self, turn: Turn, session: Session, opening: Sequence[Step] = ()) -> None:
+        transcript, run_code = self._transcript, self._transcript.options.run_code
+        self._report(Activity("The model is reading your question"))
+        model = self._chosen_runtime().model()
+        if turn.try_of:
+            self._follow(turn, session.check(turn, model, self._cancel), model)
+            return
+        asking = session.ask(turn, model, self._cancel, run_code=run_code, opening=opening)
+        self._follow(turn, asking, model)
+        context = session.context(chosen := transcript.in_force(turn), model)
+        with transcript.changing(chosen):
+            chosen.context = context
+
+    def _add_package(
+        self, turn: Turn, package: Package, then: Callable[[], None], session: Session
+    ) -> None:
+        try:
+            self._follow(turn, session.add_package(package, self._cancel))
+        except InterpreterError as error:
+            note = Note(kind="problem", text=str(error))
+        else:
+            if not self._cancel.is_set():
+                return then()
+            note = Note(kind="info", text=f"The build goes on, so {package.name} may yet be added.")
         with self._transcript.changing(turn):
-            turn.parts.insert(0, Note(kind="info", text=text))
+            turn.parts.append(note)
+        return None
+
+    def _chosen_runtime(self) -> Runtime:
+        options = self._transcript.options
+        return self._runtime.changed(
+            model=options.model, profile=options.profile, approve=self._approve
+        )
 
     def _session_for(self, runtime: Runtime) -> Session:
         if self._session and self._session.settings.profile != runtime.settings.profile:
@@ -192,6 +211,7 @@ class Worker:
                 self._report(_activity_after(event, self._transcript.tries(turn)[-1]))
 
     def _end(self, turn: Turn, error: Exception | None) -> None:
+        self._tasks.pop(turn.id, None)
         turn = self._transcript.tries(turn)[-1]
         with self._transcript.changing(turn):
             if error:

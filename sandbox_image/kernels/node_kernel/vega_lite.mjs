@@ -9,6 +9,7 @@ const SCRIPTS = "Arabic Hebrew Thai Bengali Devanagari Gujarati Gurmukhi Kannada
 const FONTS = ["", "CJK JP", ...SCRIPTS.split(" ")].map((script) => `"${`Noto Sans ${script}`.trim()}"`).join();
 const MARKS =
   "arc area bar boxplot circle errorband errorbar geoshape image line point rect rule square text tick trail";
+const SPECIAL = /[.[\]'"\\]/g;
 const SCALE = 1.5;
 const LONGEST_SIDE = 4000;
 const CONFIG = {
@@ -30,17 +31,29 @@ function check(spec, inherited) {
   }
   const fields = fieldsOf(spec, inherited);
   if (mark && fields === undefined) throw new Error("It has no rows. Give them as data: { values: rows }.");
-  for (const channel of Object.values(spec.encoding ?? {}).flat()) {
-    if (!fields || typeof channel?.field !== "string") continue;
-    if (fields.has(channel.field)) {
-      if (/[.[\]'"\\]/.test(channel.field) && !("title" in channel || channel.aggregate)) channel.title = channel.field;
-      channel.field = channel.field.replace(/[.[\]'"\\]/g, "\\$&");
-    } else if (!fields.has(vega.splitAccessPath(channel.field)[0])) {
-      throw new Error(`Its rows have no field '${channel.field}'. They have: ${[...fields].slice(0, 30).join(", ")}.`);
-    }
-  }
+  if (fields) checkNames([spec.encoding, spec.facet, spec.transform], fields);
   const parts = [spec.layer, spec.concat, spec.hconcat, spec.vconcat, spec.spec].flat().filter(Boolean);
   for (const part of parts) check(part, fields);
+}
+
+function checkNames(part, fields) {
+  const checked = (name) => {
+    if (typeof name !== "string") return name;
+    if (fields.has(name)) return name.replace(SPECIAL, "\\$&");
+    if (fields.has(vega.splitAccessPath(name)[0])) return name;
+    throw new Error(`Its rows have no field '${name}'. They have: ${[...fields].slice(0, 30).join(", ")}.`);
+  };
+  for (const [key, value] of typeof part === "object" && part ? Object.entries(part) : []) {
+    if (key === "field") part.field = checked(value);
+    else if (key === "groupby") part.groupby = value.map(checked);
+    else checkNames(value, fields);
+  }
+}
+
+/** A title that is made from a field's name has that name's backslashes. */
+function withPlainTitles(compiled) {
+  const plain = (key, value) => (key === "title" && value?.replace ? value.replace(/\\(.)/g, "$1") : value);
+  return JSON.parse(JSON.stringify(compiled), plain);
 }
 
 /** Null if they are not known, and undefined if there are no rows. */
@@ -79,7 +92,8 @@ async function draw(spec) {
     ruler.font = vega.font(item);
     return ruler.measureText(`${text ?? ""}`.trim()).width;
   };
-  const view = new vega.View(vega.parse(compile(spec, { config: CONFIG, logger }).spec), { renderer: "none", logger });
+  const compiled = withPlainTitles(compile(spec, { config: CONFIG, logger }).spec);
+  const view = new vega.View(vega.parse(compiled), { renderer: "none", logger });
   const [, width, height] = /width="([\d.]+)" height="([\d.]+)"/.exec(await view.toSVG());
   const scale = Math.min(SCALE, LONGEST_SIDE / Math.max(width, height));
   const canvas = createCanvas(Math.ceil(width * scale), Math.ceil(height * scale));

@@ -38,7 +38,8 @@ def fork() -> int | None:
     os.read(waiting, 1)  # until the original is gone
     os.close(waiting)
     for descriptor, offset in offsets.items():  # they were shared with it
-        os.lseek(descriptor, offset, os.SEEK_SET)
+        with contextlib.suppress(OSError):  # matplotlib closes its fonts in a fork
+            os.lseek(descriptor, offset, os.SEEK_SET)
     if random:
         random._inst.setstate(state)
     return 0

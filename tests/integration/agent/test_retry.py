@@ -17,6 +17,7 @@ token, (_, test) = uuid.uuid4(), train_test_split(df)
 KMeans(2).fit(np.arange(4000.0).reshape(-1, 2))
 for name in "kept", "changed", "removed", "/tmp/changed": open(name, "w").write("a\\nb\\n")
 reader = open("kept", "rb", 0); reader.readline()
+df.plot()
 """
 MISCHIEF = """
 token, extra = None, 1; test.drop(test.index, inplace=True); reader.readline(); os.mkdir("new")

@@ -7,15 +7,19 @@ import json
 import tarfile
 import threading
 import zipfile
+from contextlib import closing
 
 import docker
 import pytest
 
 import interpreter
+from interpreter.library.runtime import Runtime
+from interpreter.library.service.service import ChatService
 from interpreter.sandbox import image
 from interpreter.sandbox.backends.docker import images
 from interpreter.sandbox.backends.docker.engine import Engine
 from interpreter.sandbox.packages import Packages
+from tests.support import wait_until
 
 NAME = "local-code-interpreter-test:added"
 
@@ -94,3 +98,26 @@ def test_a_package_cannot_be_an_option(name):
 def test_the_machines_certificates_stay_out_of_the_image(chat):
     found = "import glob; glob.glob('/packages') + glob.glob('/etc/ssl/certs/*')"
     assert chat.execute(found).value == "[]"
+
+
+@pytest.mark.slow
+def test_a_chat_goes_on_with_its_variables_after_a_package(packages, engine, tmp_path):
+    """The image has this one already, so that no registry is asked."""
+    with closing(
+        ChatService(Runtime.from_keywords({"image": NAME, "data_dir": tmp_path}))
+    ) as chats:
+        chat = chats.open("0" * 32)
+        for code in ("import os; secret = os.urandom(8); n = 0; secret", "n += 1; import absent"):
+            chat.run(code, "python")
+            wait_until(lambda: not chat.view().is_working)
+        chat.add_package(chat.transcript.turns[-1].id, 1, "pip", "tabulate")
+        wait_until(lambda: not chat.view().is_working, 900)
+        chat.run("print(n); secret", "python")
+        wait_until(lambda: not chat.view().is_working)
+        first, failed, again, last = chat.transcript.turns
+    assert (failed.superseded, again.parts[0].text) == (True, "tabulate was added.")
+    assert (last.executions[0].stdout, last.executions[0].value) == (
+        "1\n",
+        first.executions[0].value,
+    )
+    assert images.added_to(Engine(), NAME) == Packages(pip=("tabulate",))

@@ -29,6 +29,7 @@ BOOTSTRAPPED_BASE = "local-code-interpreter-base:trixie"
 # Behind a firewall, these name the mirrors.
 _PASSED_TO_THE_BUILD = ("PIP_INDEX_URL", "NPM_CONFIG_REGISTRY")
 
+_BOOKKEEPING = re.compile(r" *-+> |Removing intermediate container")
 _one_build_at_a_time = threading.Lock()
 
 
@@ -96,7 +97,7 @@ def _build(engine: Engine, name: str, added: Packages) -> Iterator[NoticeEvent]:
                 ending = "\n".join(log)
                 raise SandboxError(_explain_failure(entry["error"], ending, added, login_fault))
             line = re.sub(r"\x1b\[\d*m", "", entry.get("stream", "")).strip()
-            log.extend(line.splitlines())
+            log.extend(each for each in line.splitlines() if not _BOOKKEEPING.match(each))
             if step := re.match(r"Step (\d+)/(\d+)", line, re.IGNORECASE):
                 fraction = (int(step[1]) - 1) / int(step[2])
                 yield _progress(f"step {step[1]} of {step[2]}", fraction)
