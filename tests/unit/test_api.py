@@ -34,7 +34,7 @@ def test_a_bad_prompt_is_refused_before_anything_starts(ask, prompt, cause):
 @pytest.mark.parametrize(
     ("code", "language", "cause"),
     [
-        ("puts 1", "ruby", "Unknown language 'ruby'. Use python or javascript"),
+        ("puts 1", "ruby", "Unknown language 'ruby'. Use python, javascript"),
         ("1", None, "Unknown language"),
         ("  ", "python", "empty"),
         (b"1", "python", "bytes"),

@@ -9,7 +9,7 @@ _LARGEST_EXACT = 2**53 - 1
 _NOTES = {
     "bigint": "{!r} holds BigInts, since its numbers are too long for JavaScript's.",
     "duration": "{!r} is in milliseconds.",
-    "zone": "{!r} is in UTC, not in its own time zone.",
+    "zone": "{!r} has its local times, without their time zone.",
 }
 
 
@@ -46,6 +46,8 @@ def _kind(column: Any) -> str:
 def _json(column: Any, kind: str) -> str:
     import pandas as pd
 
+    if kind == "zone":  # so that each row stays in the day that it has in Python
+        column = column.dt.tz_localize(None)
     if kind in ("date", "zone"):
         column = pd.to_datetime(column, utc=True).dt.as_unit("ms") - pd.Timestamp(
             0, tz="UTC"

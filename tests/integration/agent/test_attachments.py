@@ -32,7 +32,7 @@ def test_a_question_about_a_file_and_a_follow_up(ollama, chat, write):
     assert first.steps[0].tables[0].rows == [["north", 5], ["south", 7]]
     assert (first.files, first.warnings) == ([], [])
     second = chat.run("Now plot that")
-    assert [file.name for file in second.files] == ["chart-1.png", "totals.csv"]
+    assert [file.name for file in second.files] == ["totals.csv", "chart-1.png"]
     for said in (
         "`df`, with 2 rows",
         "'amount' (int64)",

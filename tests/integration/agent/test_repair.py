@@ -1,8 +1,9 @@
+import json
 import re
 
 import pytest
 
-from interpreter.agent import feedback
+from interpreter.agent import feedback, javascript
 from tests.support import ROOT, fenced
 
 CASES = [
@@ -64,3 +65,6 @@ def test_what_is_said_to_be_installed_is():
     named = re.split(", | and ", feedback.INSTALLED.partition(" has ")[2].rstrip("."))
     pinned = (ROOT / "sandbox_image/packages/requirements.txt").read_text()
     assert set(named) <= set(re.findall(r"^([\w-]+)==", pinned, re.MULTILINE))
+    in_node = re.split(", | and ", javascript.PACKAGES.partition("modules, ")[2].rstrip("."))
+    manifest = json.loads((ROOT / "sandbox_image/packages/package.json").read_text())
+    assert set(in_node) <= manifest["dependencies"].keys()

@@ -105,7 +105,7 @@ def test_a_legacy_console_encoding_is_survived():
         (["run", "Hi"], {"OLLAMA_HOST": "localhost:port"}, 2, "OLLAMA_HOST"),
         (["--no-browser"], {"INTERPRETER_TIMEOUT": "soon"}, 2, "INTERPRETER_TIMEOUT"),
         (["--no-browser"], {"XDG_CACHE_HOME": "/dev/null"}, 2, "cannot make its cache folder"),
-        (["exec", "-", "--language", "ruby"], {}, 2, "Use python or javascript"),
+        (["exec", "-", "--language", "ruby"], {}, 2, "Use python, javascript or typescript"),
         (["--memory", "banana", "--port", "1", "clean"], {}, 2, "does not apply to `clean`"),
         (["--model", "any", "exec", "-"], {}, 2, "--model/-m does not apply to `exec`"),
         (["exec", "absent.py"], {}, 2, "No such file"),
@@ -245,7 +245,7 @@ def test_only_exec_passes_escape_sequences_into_a_pipe(ollama):
     code = r"print('\x1b]52;c;x\x07\x9b2J hidden\rshown')"
     ollama.say(fenced(f"{code}\nraise ValueError('\\x1b[2J')"), "\x1b]0;title\x07 Done.")
     transcript = subprocess.run([*COMMAND, "run", "Go"], capture_output=True).stdout.decode()
-    assert ("hidden\nshown" in transcript, "Done." in transcript) == (True, True)
+    assert ("\nshown\n" in transcript, "Done." in transcript) == (True, True)
     assert transcript.replace("\n", "").isprintable()
     passed = subprocess.run([*COMMAND, "exec"], input=code.encode(), capture_output=True).stdout
     assert passed.decode() == "\x1b]52;c;x\x07\x9b2J hidden\rshown\n"

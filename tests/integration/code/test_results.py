@@ -64,8 +64,8 @@ def test_new_and_changed_files_come_back_and_others_do_not(chat):
     files = events[-1].execution.files
     assert [event.file for event in events if event.type == "file"] == files
     assert [(file.name, file.mime, file.data) for file in files] == [
-        ("b", "application/octet-stream", b""),
         ("out/é.csv", "text/csv", b"a"),
+        ("b", "application/octet-stream", b""),
     ]
     for letter in "bcdefgh":  # of the same size, and within a tick of the files' clock
         done = chat.execute(f"with open('out/é.csv', 'r+') as file: file.write('{letter}')")

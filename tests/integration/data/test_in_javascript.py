@@ -41,9 +41,9 @@ pd.DataFrame({
     done = run(chat, "console.log(...df.flatMap((row) => df.columns.map((name) => row[name])))")
     assert done.stdout == (
         "0.30000000000000004 Infinity 1152921504606846977n 1.1 1500-01-02T00:00:00.000Z 90000 true "
-        "[ 'a' ] 2025-12-31T23:30:00.250Z Infinity null 1n null null null null [] null\n"
+        "[ 'a' ] 2026-01-01T00:30:00.250Z Infinity null 1n null null null null [] null\n"
     )
-    assert all(each in done.stderr for each in ("'id' holds BigInts", "milliseconds", "UTC"))
+    assert all(each in done.stderr for each in ("'id' holds BigInts", "milliseconds", "local"))
 
 
 def test_it_follows_the_file_and_survives_what_code_does_to_its_name(chat):
