@@ -12,7 +12,7 @@ from typing import NamedTuple
 from pydantic import ValidationError
 
 from interpreter.core import filenames
-from interpreter.core.cards import Attachment, Choice, Doubt, Precedent, TableCard
+from interpreter.core.cards import Attachment, Choice, Doubt, Precedent, TableCard, tables_of
 from interpreter.core.errors import InputError
 from interpreter.core.inputs import Upload
 from interpreter.core.languages import Kernel
@@ -152,6 +152,11 @@ class Attachments:
             for table in card.tables
             for variable in table.variables
         }
+
+    @property
+    def variables(self) -> set[str]:
+        tables = tables_of(card for card, _ in self._files.values())
+        return {name for table in tables for name in table.variables}
 
     def unchanged(self) -> list[str]:
         return [name for name, (card, _) in self._files.items() if self.is_current(card)]

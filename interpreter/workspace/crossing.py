@@ -1,7 +1,7 @@
 """Notices a block that takes Python and JavaScript to share their variables."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from interpreter.core.analysis import is_a_variable
 from interpreter.core.languages import TITLES, Kernel
@@ -40,22 +40,28 @@ def with_advice(error: str, kernel: Kernel, earlier: Sequence[Entry]) -> str:
     return f"{error}\n{said} {_TO_PASS_IT_TO[kernel].format(found[1])}"
 
 
-def warnings(step: Step, earlier: Sequence[Entry]) -> Iterator[str]:
+def warnings(step: Step, tables: Collection[str], earlier: Sequence[Entry]) -> Iterator[str]:
     """Each language has its own copy of an attached table. Said once for each change."""
-    is_behind: dict[str, bool] = {}
-    for entry in earlier:
-        is_behind |= dict.fromkeys(_tables_loaded_by(entry), False)
-        if entry.step and entry.step.kernel != step.kernel:
-            is_behind |= dict.fromkeys(_changed_by(entry.step) & is_behind.keys(), True)
-        elif entry.step and entry.status == "ok":
-            is_behind |= dict.fromkeys(_named_by(entry.step) & is_behind.keys(), False)
     own, other = TITLES[step.kernel], TITLES[_OTHER[step.kernel]]
     for name in _read_before_it_is_bound(step):
-        if is_behind.get(name):
+        if name in tables and _is_behind(name, step.kernel, earlier):
             yield (
                 f"{other} has changed `{name}`, but {own} has its own copy, without that change. "
                 f"If the change should count, make it in {own} too."
             )
+
+
+def _is_behind(table: str, kernel: Kernel, earlier: Sequence[Entry]) -> bool:
+    for entry in reversed(earlier):
+        if not (step := entry.step):
+            if table in _tables_loaded_by(entry):
+                break
+        elif step.kernel != kernel:
+            if table in _changed_by(step):
+                return True
+        elif entry.status == "ok" and table in _named_by(step):
+            break
+    return False
 
 
 def _tables_loaded_by(entry: Entry) -> list[str]:

@@ -229,7 +229,10 @@ class Workspace:
         self._unrecorded = None
         self._storage.keep_other_files(entry, handed_back=outputs.files)
         self._kernels.note_losses()
-        warnings = [*outputs.complaints(), *crossing.warnings(step, earlier)]
+        warnings = [
+            *outputs.complaints(),
+            *crossing.warnings(step, self._attachments.variables, earlier),
+        ]
         if loss and not (self._fresh or self._kernels.lease.closed):
             warnings.append(loss)
         self._undelivered |= outputs.files
