@@ -13,13 +13,12 @@ PACKAGES = (
     "Nothing can be installed. JavaScript has Node's built-in modules, lodash, date-fns, dayjs, "
     "d3, zod, exceljs, xlsx, papaparse, mathjs and simple-statistics."
 )
-CHARTS = (
-    "For a chart, pass a Vega-Lite specification to the built-in display(): "
-    "display({data: {values: rows}, mark: 'bar', encoding: {x: {field: 'a', type: 'nominal'}, "
-    "y: {field: 'b', type: 'quantitative'}}})"
+_CHARTS = (
+    "For a chart, give the built-in display() a Vega-Lite specification, as in: display({data: "
+    "{values: ROWS}, mark: 'bar', encoding: {x: {field: 'a'}, y: {field: 'b', aggregate: 'sum'}}})"
 )
 IN_GENERAL = (
-    f"In JavaScript, an attached table is an array of row objects, by the same name. {CHARTS}"
+    f"In JavaScript, an attached table is an array of row objects of the same name. {_CHARTS}"
 )
 
 
@@ -28,7 +27,8 @@ def is_named_in(text: str) -> bool:
 
 
 def facts(attachments: list[Attachment]) -> str:
-    return " ".join(filter(None, [on_tables(attachments), CHARTS]))
+    rows = next((table.variable for table in tables_of(attachments)), "rows")
+    return f"{on_tables(attachments)} {_CHARTS.replace('ROWS', rows)}".lstrip()
 
 
 def on_tables(attachments: list[Attachment]) -> str:

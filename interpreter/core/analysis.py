@@ -40,6 +40,8 @@ class Effects(Record):
 
     One that begins with a tilde covers only a part of the value.
     """
+    seem_the_same: list[str] = []
+    """Those of `changed` that only may have changed, since their fingerprints have not."""
     printed_in_full: bool = True
     """The first release abridged numbers and tables, so its blocks must do that again."""
 

@@ -104,7 +104,10 @@ class Execution(Record):
     characters_left_out: dict[str, int] = {}
     """How much that was, for `stdout` and `stderr`, if they were cut."""
     read_as_attached: list[str] = []
-    """The attachments that pandas read with their cards' options, in place of the code's own."""
+    """The attachments that pandas read with their cards' options, in place of the code's own.
+
+    In JavaScript, those whose `require` gave their table.
+    """
     seconds: float
     isolation: Isolation = Field(repr=False)
 

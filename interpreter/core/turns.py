@@ -115,6 +115,12 @@ class Step(_Model):
         return kernel_of(self.language)
 
     @property
+    def completed_code(self) -> str:
+        """Up to the end of the last statement that ran to its end."""
+        completed = (self.statements or [])[: max(self.completed, 0)]
+        return self.code[: completed[-1].end] if completed else ""
+
+    @property
     def result(self) -> Execution:
         assert self.execution, "the step has not finished"
         return self.execution

@@ -233,7 +233,7 @@ class Replay:
         return NoticeEvent(kind="warning", text=text)
 
     def _notebook(self) -> File:
-        stood_in = {name for step in self._steps for name in step.read_as_attached}
+        stood_in = cells.read_by_pandas_as_attached(self._steps)
         body = [
             each._replace(is_stood_in_for=each.card.name in stood_in)
             if isinstance(each, LoadedFile)

@@ -54,6 +54,8 @@ class AttachedTable(_Message):
     version: str
     """It changes each time that the file is attached."""
     is_unchanged: bool
+    is_alone: bool
+    """Whether it is the file's only table, and so what a `require` of the file gives."""
 
 
 class Execute(_Job):

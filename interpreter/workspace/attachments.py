@@ -147,6 +147,7 @@ class Attachments:
                 load=table.load,
                 version=f"{name} {self._times_attached[name]}",
                 is_unchanged=self.is_current(card),
+                is_alone=variable == table.variable and len(card.tables) == 1,
             )
             for name, (card, _) in (self._files.items() if kernel == "javascript" else ())
             for table in card.tables

@@ -70,7 +70,7 @@ def _tables_loaded_by(entry: Entry) -> list[str]:
 
 
 def _changed_by(step: Step) -> set[str]:
-    changed = {*step.effects.changed} if step.effects else set()
+    changed = {*step.effects.changed} - {*step.effects.seem_the_same} if step.effects else set()
     if step.kernel == "python":
         return changed
     # JavaScript reports a table as changed when it is first used.

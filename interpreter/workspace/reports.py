@@ -19,7 +19,7 @@ class Report(Effects):
 
     @property
     def effects(self) -> Effects:
-        return Effects(reads=self.reads, changed=self.changed)
+        return Effects(reads=self.reads, changed=self.changed, seem_the_same=self.seem_the_same)
 
 
 def report_in(outcome: Outcome) -> Report | None:

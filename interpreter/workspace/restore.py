@@ -211,10 +211,7 @@ class Restoration:
 
 def _as_far_as_it_ran(job: Execute, step: Step, entry: Entry) -> Execute:
     """An error is met again at the same place. A stop is not, so the code is cut before it."""
-    code = step.code
-    if entry.status not in ("ok", "error"):
-        completed = (step.statements or [])[: max(step.completed, 0)]
-        code = code[: completed[-1].end] if completed else ""
+    code = step.code if entry.status in ("ok", "error") else step.completed_code
     watched = list(step.effects.changed) if step.effects else []
     unobserved = {"draw": False, "watched_files": []}  # rows are still followed, for later blocks
     return job.model_copy(update={"code": code, "watched": watched, **unobserved})

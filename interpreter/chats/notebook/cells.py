@@ -97,6 +97,10 @@ def checksum(sheet: str | None) -> int:
     return crc32((sheet or "").encode(errors="replace")) % 1000
 
 
+def read_by_pandas_as_attached(blocks: list[Execution]) -> set[str]:
+    return {name for each in blocks if each.language == "python" for name in each.read_as_attached}
+
+
 def notebook(cells: list[Cell], title: str) -> str:
     for count, cell in enumerate((cell for cell in cells if cell.cell_type == "code"), 1):
         cell.execution_count = count

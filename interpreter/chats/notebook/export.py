@@ -20,7 +20,7 @@ Reader = Callable[[FileRef], bytes | None]
 def export(title: str, turns: list[Turn], read: Reader) -> str:
     blocks = [block for turn in turns for block in turn.executions]
     code = "\n".join(block.code for block in blocks)
-    stood_in = {name for block in blocks for name in block.read_as_attached}
+    stood_in = cells.read_by_pandas_as_attached(blocks)
     in_order = iter(needed_code([step for turn in turns for step in turn.finished_steps]))
     body: list[Cell | LoadedFile] = []
     for turn in turns:

@@ -6,6 +6,7 @@ from importlib.resources import files
 from interpreter.chats.notebook import cells
 from interpreter.chats.notebook.cells import Cell, LoadedFile
 from interpreter.core.assets import asset
+from interpreter.core.cards import Attachment
 
 _EVALUATOR = (
     "attachments charts display evaluator modules outline own_files requests tables test_reporter "
@@ -18,7 +19,6 @@ def with_helpers(body: list[Cell | LoadedFile]) -> list[Cell]:
     found = []
     code = [each.source for each in body if isinstance(each, Cell) and each.cell_type == "code"]
     in_node = "\n".join(each for each in code if each.startswith((*cells.NODE_MAGICS.values(),)))
-    words_in_node = set(re.findall(r"\w+", in_node))
     if in_node:
         found.append(_node_helper())
     if any(source.startswith(cells.AS_ATTACHED_MAGIC) for source in code):
@@ -29,13 +29,22 @@ def with_helpers(body: list[Cell | LoadedFile]) -> list[Cell]:
         found.append(cells.loading(each) if isinstance(each, LoadedFile) else each)
         if not isinstance(each, LoadedFile):
             continue
-        if shared := [n for t in each.card.tables for n in t.variables if n in words_in_node]:
-            found.append(cells.helper(f"_node.share({', '.join(f'{n}={n}' for n in shared)})"))
+        found += _sharing(each.card, in_node)
         if each.is_stood_in_for:
             tables = [(table.sheet, table.variable, table.load) for table in each.card.tables]
             file = {"tables": tables, "is_sure": True}
             found.append(cells.helper(f"_attached[{each.card.name!r}] = {file!r}"))
     return found
+
+
+def _sharing(card: Attachment, in_node: str) -> list[Cell]:
+    """Hands JavaScript the tables that it uses."""
+    used = set(re.findall(r"\w+", in_node))
+    is_required = len(card.tables) == 1 and card.name in in_node
+    used |= {card.tables[0].variable} if is_required else set()
+    shared = [f"{name}={name}" for table in card.tables for name in table.variables if name in used]
+    arguments = ", ".join([repr(card.name)] * is_required + shared)
+    return [cells.helper(f"_node.share({arguments})")] if shared else []
 
 
 def _node_helper() -> Cell:

@@ -213,9 +213,10 @@ class Chat:
     def _run_again(self, turn: Turn, step: int, why: str, timeout: float | None = None) -> None:
         """The turn is undone first, or what the block did before it stopped would be done twice."""
         *earlier, last = turn.finished_steps[:step]
-        ran = [*(each for each in earlier if each.status in ("ok", "error")), last]
-        steps = [Step(code=each.code, language=each.language, timeout=each.timeout) for each in ran]
-        steps[-1].timeout = timeout or last.timeout
+        # An error is met again at the same place. Of a stopped block, only what ran counts.
+        ran = [(e, e.code if e.status in ("ok", "error") else e.completed_code) for e in earlier]
+        steps = [Step(code=code, language=e.language, timeout=e.timeout) for e, code in ran if code]
+        steps.append(Step(code=last.code, language=last.language, timeout=timeout or last.timeout))
         note = Note(kind="info", text=why)
         with self.transcript.lock:
             if turn.kind == "code":

@@ -1,24 +1,30 @@
 // Gives each attached table a variable: an array of row objects, made when it is first used.
 "use strict";
 
-const { BigInt, Date, JSON, Map, Object, console } = globalThis;
+const { BigInt, Date, JSON, Map, Object, Set, console } = globalThis;
 const CONVERSIONS = { date: (milliseconds) => new Date(milliseconds), bigint: BigInt };
 
 /** By variable. A `version` changes when the file is attached again. */
 const known = new Map();
+/** The files that the present block has required. */
+const required = new Set();
 
-/** `tables` has each variable's `version`, and a `read` that gives what Python's `rows` writes. */
+/**
+ * `tables` has each variable's `version`, a `read` that gives what Python's `rows` writes, and
+ * its `file` if it is the only table there.
+ */
 function offer(tables, lexicalNames) {
+  required.clear();
   for (const name of [...known.keys()].filter((each) => !tables.has(each))) {
     known.delete(name);
     delete globalThis[name];
   }
   const taken = tables.size > known.size ? lexicalNames() : [];
-  for (const [name, { version, read }] of tables) {
+  for (const [name, { version, read, file }] of tables) {
     const isTheCodesOwn = !known.has(name) && (name in globalThis || taken.includes(name));
     if (isTheCodesOwn) continue;
     if (known.get(name)?.version !== version) expect(name, version);
-    known.get(name).read = read;
+    Object.assign(known.get(name), { read, file });
   }
 }
 
@@ -53,13 +59,29 @@ function rowsIn(data, name) {
     });
   }
   for (const note of notes) console.error(`In ${name}, ${note}`);
-  // As d3 has it. An object lists a name such as 2024 before the others.
-  return Object.defineProperty(rows, "columns", { value: columns, writable: true });
+  return withColumns(rows, columns);
+}
+
+/** As d3 has it. An object lists a name such as 2024 before the others. */
+function withColumns(rows, columns) {
+  return Object.defineProperty(rows, "columns", { value: columns, writable: true, configurable: true });
+}
+
+/** Small models `require` a CSV file, which could otherwise only fail. Undefined for any other name. */
+function tableIn(specifier) {
+  const file = `${specifier}`.replace(/^(\.|\/work)\//, "");
+  const [name, table] = [...known].find(([, each]) => each.file === file) ?? [];
+  if (!table || file.endsWith(".json")) return undefined;
+  required.add(file);
+  return rowsIn(table.read(), name);
 }
 
 module.exports = {
   expect,
   offer,
+  required,
+  tableIn,
+  withColumns,
   isATable: (name) => known.has(name),
   isUnused: (name) => Boolean(known.get(name)?.isUnused),
   versions: () => new Map([...known].map(([name, { version }]) => [name, version])),

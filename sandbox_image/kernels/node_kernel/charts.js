@@ -1,41 +1,57 @@
 // Recognises a Vega-Lite or Plotly specification.
 "use strict";
 
-const { Array, ArrayBuffer, JSON, Number } = globalThis;
-const VEGA_LITE_PARTS = ["layer", "concat", "hconcat", "vconcat"];
+const { Array, ArrayBuffer, JSON, Number, Object } = globalThis;
+const MARKS =
+  "arc area bar boxplot circle errorband errorbar geoshape image line point rect rule square text tick trail".split(" ");
+const TRACE =
+  /^(scatter\w*|bar(polar)?|box|candlestick|choropleth\w*|cone|contour\w*|density\w*|funnel(area)?|heatmap|histogram\w*|icicle|image|indicator|isosurface|mesh3d|ohlc|par(cats|coords)|pie|sankey|splom|streamtube|sunburst|surface|table|treemap|violin|volume|waterfall)$/;
+const VIEWS = ["layer", "concat", "hconcat", "vconcat", "spec"];
 
-/** Its kind and its JSON, or null if the value is no chart. */
-function chartIn(value) {
-  if (typeof value !== "object" || value === null) return null;
-  if (isVegaLite(value)) return { kind: "vega-lite", json: JSON.stringify(withRows(value), plain) };
-  const figure = Array.isArray(value) ? { data: value } : isATrace(value) ? { data: [value] } : value;
-  const hasTraces = Array.isArray(figure.data) && figure.data.length && figure.data.every(isATrace);
-  const hasALayout = figure.data && figure.layout && typeof figure.layout === "object";
-  // Bare traces need a type, or any list of x and y values would be taken for a chart.
-  const isAFigure = figure === value ? hasTraces || hasALayout : hasTraces && figure.data[0].type;
-  if (!isAFigure) return null;
+const isAnObject = (value) => typeof value === "object" && value !== null;
+const isASeries = (value) => Array.isArray(value) || ArrayBuffer.isView(value);
+
+/**
+ * Its kind and its JSON, or null if the value is no chart. What was given to `display` need only
+ * look like one, so that a mistake in it is reported. Any other value must plainly be one.
+ */
+function chartIn(value, isDisplayed) {
+  if (!isAnObject(value)) return null;
+  if (isVegaLite(value, isDisplayed)) return { kind: "vega-lite", json: JSON.stringify(withRows(value), plain) };
+  const figure = "data" in value ? value : { data: Array.isArray(value) ? value : [value] };
+  if (!(Array.isArray(figure.data) && figure.data.length)) return null;
+  const isWrapped = figure === value;
+  const isATrace = (trace) => {
+    if (!isAnObject(trace)) return false;
+    const hasPoints = ["x", "y", "z"].some((key) => isASeries(trace[key]));
+    if (!TRACE.test(trace.type)) return trace.type ? hasPoints && isDisplayed : hasPoints && isWrapped;
+    return Object.values(trace).some(isWrapped ? isAnObject : isASeries) || (isWrapped && isDisplayed);
+  };
+  if (!(figure.data.every(isATrace) || (isDisplayed && isAnObject(figure.layout)))) return null;
   const { data, layout, frames } = figure;
   return { kind: "plotly", json: JSON.stringify({ data, layout, frames }, plain) };
 }
 
-function isVegaLite(value) {
+function isVegaLite(value, isDisplayed) {
+  if (!isAnObject(value)) return false;
   if (typeof value.$schema === "string") return value.$schema.includes("vega-lite");
-  const hasChannels = typeof value.encoding === "object" && (value.mark || value.data);
-  const hasParts = VEGA_LITE_PARTS.some((key) => Array.isArray(value[key])) || value.spec?.mark;
-  return Boolean(hasChannels || (value.mark && value.data) || hasParts);
+  const mark = value.mark?.type ?? value.mark;
+  const parts = [value.data, value.encoding].filter(isAnObject).length;
+  if (parts === 2 || (parts && (isDisplayed ? mark : MARKS.includes(mark)))) return true;
+  const isAView = (view) => MARKS.includes(view?.mark?.type ?? view?.mark) || isVegaLite(view, isDisplayed);
+  return VIEWS.flatMap((key) => value[key] ?? []).some(isAView);
 }
 
-function isATrace(value) {
-  const isASeries = (key) => Array.isArray(value?.[key]) || ArrayBuffer.isView(value?.[key]);
-  return ["x", "y", "z", "values", "r", "lat", "dimensions"].some(isASeries);
+/** `data: rows` and Vega's `data: [{ values: rows }]` are the usual slips for `data: { values: rows }`. */
+function withRows(spec) {
+  if (!Array.isArray(spec.data)) return spec;
+  const isVegas = spec.data.length === 1 && Array.isArray(spec.data[0]?.values);
+  return { ...spec, data: isVegas ? spec.data[0] : { values: spec.data } };
 }
-
-/** `data: rows` is the usual slip for `data: { values: rows }`. */
-const withRows = (spec) => (Array.isArray(spec.data) ? { ...spec, data: { values: spec.data } } : spec);
 
 function plain(_, value) {
   if (typeof value === "bigint") return Number(value);
   return ArrayBuffer.isView(value) ? Array.from(value, Number) : value;
 }
 
-module.exports = { chartIn };
+module.exports = { MARKS, chartIn };

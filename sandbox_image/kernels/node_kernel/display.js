@@ -39,7 +39,7 @@ class Display {
   /** Shows the last expression's value, and returns the text that stands for it. */
   present(value) {
     if (typeof value === "object") {
-      if (this.#takeChart(value)) return null;
+      if (this.#takeChart(value, false)) return null;
       if (tables().isRows(value)) this.#takeTable(value);
     }
     const { fullOutput, printsInFull } = this.#options;
@@ -50,11 +50,12 @@ class Display {
   }
 
   #show(value) {
-    if (this.#takeChart(value)) return;
+    if (this.#takeChart(value, true)) return;
     if (!tables().isTabular(value)) return console.log(value);
     this.#takeTable(value);
     const isLong = Array.isArray(value) && value.length > MOST_ROWS_PRINTED && !this.#options.fullOutput;
-    this.#print(isLong ? value.slice(0, MOST_ROWS_PRINTED) : value, value.columns);
+    const rows = isLong ? value.slice(0, MOST_ROWS_PRINTED) : value;
+    this.#print(rows, tables().isRows(value) && tables().columnsOf(rows, value.columns));
     if (isLong) console.log(`... and ${value.length - MOST_ROWS_PRINTED} more rows`);
   }
 
@@ -63,8 +64,8 @@ class Display {
     this.#printTable(printed, Array.isArray(columns) ? columns : undefined);
   }
 
-  #takeChart(value) {
-    const chart = charts().chartIn(value);
+  #takeChart(value, isDisplayed) {
+    const chart = charts().chartIn(value, isDisplayed);
     // Even if it is not wanted, a block that is run again must fail where it did.
     if (chart) this.#drawChart(chart.kind, chart.json, this.#options.draws);
     return Boolean(chart);

@@ -15,7 +15,7 @@ const PLACE = /(block-\d+\.[jt]s):(\d+)(?::(\d+))?/g;
 const REDECLARED = "Names last from block to block. Use another, or the same keyword as before.";
 
 // Taken now, because a block may declare these names for itself.
-const { Object, clearTimeout, process, setImmediate } = globalThis;
+const { Object, clearTimeout, process } = globalThis;
 const FOLDER = process.cwd();
 
 // The inspector's REPL mode is what allows top-level await, and declaring a const again.
@@ -103,8 +103,9 @@ function makeDereferencer() {
 function provideScriptGlobals() {
   const main = new Module(".");
   main.filename = `${FOLDER}/main.js`;
+  const apply = (load, _, [name]) => attachments.tableIn(name) ?? load(name);
   Object.assign(globalThis, {
-    require: Object.assign(createRequire(main.filename), { main }),
+    require: new Proxy(Object.assign(createRequire(main.filename), { main }), { apply }),
     module: main,
     exports: main.exports,
     __filename: main.filename,
@@ -172,7 +173,7 @@ function finish(ending) {
   block = null;
   timers.forEach((timer) => clearTimeout(timer));
   timers.clear();
-  setImmediate(() => {
+  tests.afterTheRunningOnes(() => {
     process.exitCode = undefined;
     // A server, a child or a test that a failed block left would hold up every later block.
     const restart = countOpen() > open || tests.areStuck();

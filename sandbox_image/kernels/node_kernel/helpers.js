@@ -13,7 +13,7 @@ const CHARTS = {
 
 /** What `attachments.offer` takes, from what the host says of each table. */
 function tablesOf(described) {
-  const entries = Object.entries(described).map(([variable, { file, load, version, is_unchanged }]) => {
+  const entries = Object.entries(described).map(([variable, { file, load, version, is_unchanged, is_alone }]) => {
     const before = is_unchanged && stamp(file);
     const read = () => {
       if (stamp(file) === before) return run([...PYTHON, "rows"], JSON.stringify({ file, load, variable }));
@@ -22,7 +22,7 @@ function tablesOf(described) {
           "Attach the file again, or read it as it is now.",
       );
     };
-    return [variable, { version, read }];
+    return [variable, { version, read, file: is_alone && file }];
   });
   return new Map(entries);
 }

@@ -59,7 +59,8 @@ function execute(request, done) {
     onOutline: (statements) => sendInChunks(block, "outline", JSON.stringify(statements)),
     onEnd(ending, program) {
       if (display.tables.length) sendInChunks(block, "tables", JSON.stringify(display.tables));
-      done({ ...ending, report: reportOn(program, request.watched) });
+      const report = reportOn(program, request.watched);
+      done({ ...ending, report, read_as_attached: [...attachments.required] });
     },
   });
 }

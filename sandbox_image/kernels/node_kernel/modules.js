@@ -1,7 +1,9 @@
 // Lets a block use `import` and `export`, which only a module may, by rewriting them in place.
 "use strict";
 
+const { isBuiltin } = require("node:module");
 const vm = require("node:vm");
+const { tableIn } = require("./attachments");
 const { beforeImport } = require("./own_files");
 const { declaredBy, visit } = require("./outline");
 
@@ -22,13 +24,21 @@ function provideImport(filename) {
   });
   const value = async (name, options, needed = []) => {
     beforeImport(`${name}`);
-    const loaded = await load(name, options);
+    const table = tableIn(name);
+    const loaded = table ? { default: table } : withCommonJsNames(await load(name, options), `${name}`);
     const missing = needed.find((key) => !(key in loaded));
     if (missing) throw new SyntaxError(`'${name}' does not provide an export named '${missing}'`);
     return loaded;
   };
   value.meta = { url: `file://${filename}`, filename, dirname: process.cwd() };
   Object.defineProperty(globalThis, IMPORT, { value });
+}
+
+/** As TypeScript and bundlers have it. Node finds few of the names in a package such as lodash. */
+function withCommonJsNames(loaded, name) {
+  const isAPackage = /^[@\w]/.test(name) && !isBuiltin(name) && !name.includes(":");
+  if (!isAPackage || Object(loaded.default) !== loaded.default) return loaded;
+  return Object.create(loaded.default, Object.getOwnPropertyDescriptors({ ...loaded }));
 }
 
 /** The code as a script that counts its completed statements, with every line where it was. */

@@ -24,9 +24,7 @@ function asTable(value, chosen) {
   const all = isAList ? Array.from(value) : types.isMap(value) ? [...value] : Object.entries(value);
   const head = all.slice(0, MOST_ROWS).map((each) => (isAList ? each : each[1]));
   const records = head.map((row) => (isARow(row) ? row : { value: row }));
-  const present = new Set(records.flatMap((row) => Object.keys(row)));
-  const ordered = Array.isArray(value.columns) ? value.columns.filter((name) => present.has(name)) : [];
-  const names = Array.isArray(chosen) ? chosen : [...new Set([...ordered, ...present])];
+  const names = Array.isArray(chosen) ? chosen : columnsOf(records, value.columns);
   const shown = names.slice(0, MOST_COLUMNS);
   const keyOf = (at) => (isAList ? [] : [all[at][0]]);
   let rows = records.map((row, at) => [...keyOf(at), ...shown.map((name) => row[name])].map(plain));
@@ -38,6 +36,11 @@ function asTable(value, chosen) {
     total_rows: all.length,
     total_columns: names.length + (isAList ? 0 : 1),
   };
+}
+
+function columnsOf(rows, order) {
+  const present = new Set(rows.flatMap((row) => Object.keys(row ?? {})));
+  return [...new Set([...(Array.isArray(order) ? order.filter((name) => present.has(name)) : []), ...present])];
 }
 
 /** NaN is spelt out, since here it stands for a mistake and not for a blank. */
@@ -70,4 +73,4 @@ function withoutNoise(value, depth = 2) {
   return entries.length ? Object.fromEntries(pairs(entries)) : value;
 }
 
-module.exports = { asTable, isRows, isTabular, withoutNoise };
+module.exports = { asTable, columnsOf, isRows, isTabular, withoutNoise };

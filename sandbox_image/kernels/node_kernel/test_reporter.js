@@ -1,17 +1,21 @@
 // Reports on `node:test` block by block. Node itself would report once, and then run no more tests.
 "use strict";
 
+const { createHook } = require("node:async_hooks");
 const { inspect } = require("node:util");
 
-const { console, process } = globalThis;
+const { Array, Error, Object, console, process, setImmediate, setTimeout } = globalThis;
+const MILLISECONDS_TO_FINISH = 200;
 const MARKS = { pass: "✔", fail: "✖", skipped: "-" };
 let counts = { pass: 0, fail: 0, skipped: 0 };
 let unfinished = 0;
+let hasBegun = false;
 
 /** Node calls this when the first test is declared. */
 async function* report(events) {
   const closesTheRun = process.listeners("beforeExit").find(({ name }) => name === "exitHandler");
   if (closesTheRun) process.off("beforeExit", closesTheRun);
+  hasBegun = true;
   const path = [];
   for await (const { type, data } of events) {
     if (type === "test:enqueue" && !data.nesting) unfinished++;
@@ -38,8 +42,28 @@ function conclude() {
   counts = { pass: 0, fail: 0, skipped: 0 };
   const total = pass + fail + skipped;
   if (total) console.log(`tests ${total}, pass ${pass}, fail ${fail}, skipped ${skipped}`);
+  if (hasBegun) forgetHooks();
   if (unfinished) return "A test awaits a promise that never settles.";
   return fail && `${fail} of ${total} tests failed.`;
 }
 
-module.exports = Object.assign(report, { areStuck: () => unfinished > 0, conclude });
+/** Such as `beforeEach`. They hang on the root of all tests, to which only a new hook leads. */
+function forgetHooks() {
+  let added;
+  const watch = createHook({ init: (_id, _type, _trigger, resource) => void (added ??= resource) }).enable();
+  require("node:test").afterEach(() => {});
+  watch.disable();
+  for (const hooks of Object.values(added?.parentTest?.hooks ?? {}).filter(Array.isArray)) hooks.length = 0;
+}
+
+/** Those that a failed block has declared must not be put down to the next. */
+function afterTheRunningOnes(goOn, waited = 0) {
+  if (!process.moduleLoadList.includes("NativeModule test")) return setImmediate(goOn);
+  if ((!waited || unfinished) && waited < MILLISECONDS_TO_FINISH) {
+    return setTimeout(afterTheRunningOnes, 20, goOn, waited + 20);
+  }
+  conclude();
+  setImmediate(goOn);
+}
+
+module.exports = Object.assign(report, { afterTheRunningOnes, areStuck: () => unfinished > 0, conclude });

@@ -14,6 +14,8 @@ const DIAGNOSTIC = /^source\.ts\((\d+),\d+\): error TS(\d+): (.*)/gm;
 // The compiler sees neither earlier blocks nor packages, so most of its complaints would be false.
 // These say that a value does not fit a type which is declared in the file itself.
 const MISMATCHES = [2322, 2345, 2353, 2551, 2554, 2561, 2739, 2740, 2741];
+// These are the types and the constructor that it assumes for what it does not see.
+const UNSEEN = /unknown|'\{\}'|Expected 0 arguments/;
 let compiler;
 
 /** The JavaScript, and how to get from a place in it to that in the source. */
@@ -70,7 +72,7 @@ function faultsIn(folder, options) {
   if (!lenient.length) return [];
   const ofSyntax = tsc(folder, `${options} --noEmit --noCheck`);
   if (ofSyntax.length) return ofSyntax.map((each) => ({ ...each, kind: "SyntaxError" }));
-  const isSure = ({ code, message }) => MISMATCHES.includes(code) && !/unknown|'\{\}'/.test(message);
+  const isSure = ({ code, message }) => MISMATCHES.includes(code) && !UNSEEN.test(message);
   if (!lenient.some(isSure)) return [];
   // Some programs are right only in strict mode, and others only without it.
   const lines = tsc(folder, `${options} --noEmit --strict`).filter(isSure).map(({ line }) => line);

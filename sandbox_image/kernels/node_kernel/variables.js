@@ -8,7 +8,7 @@ const attachments = require("./attachments");
 const { declaredBy, isADefinition, rootOf, visit, wordsIn } = require("./outline");
 const { fingerprint, isPlain } = require("./values");
 
-const { JSON, Map, Object, Set, process } = globalThis;
+const { Array, JSON, Map, Object, Set, process } = globalThis;
 const PATCHES = "<patches>"; // stands for what code has assigned inside libraries and built-ins
 const FOLDER = "<folder>";
 const ABSENT = "";
@@ -80,7 +80,9 @@ class Variables {
       data.set(name, value);
     }
     const [keywords, tables] = [this.#keywords, attachments.versions()];
-    const saved = { data, definitions, keywords, tables, folder: process.cwd() };
+    // V8 leaves a hidden property out.
+    const columns = [...data.values()].filter((value) => Array.isArray(value) && value.columns).map((rows) => [rows, rows.columns]);
+    const saved = { data, definitions, keywords, tables, columns, folder: process.cwd() };
     fs.mkdirSync(require("node:path").dirname(path), { recursive: true });
     fs.writeFileSync(path, v8.serialize(saved));
     const unsaved = [...values.keys()].filter((name) => !data.has(name) && !definitions.has(name));
@@ -95,6 +97,7 @@ class Variables {
 
   load(path) {
     this.#saved = v8.deserialize(fs.readFileSync(path));
+    for (const [rows, names] of this.#saved.columns ?? []) rows.columns ?? attachments.withColumns(rows, names);
     fs.unlinkSync(path);
   }
 

@@ -1,7 +1,10 @@
-"""Turns each matplotlib animation that the code does not save into a GIF, when its block ends."""
+"""Turns each matplotlib animation into a GIF: when it is shown, or else when its block ends."""
 
+import base64
 import contextlib
 import functools
+import io
+import math
 import os
 import sys
 import time
@@ -23,9 +26,12 @@ class _EnoughError(Exception):
 
 class Animations:
     def __init__(self, gallery: Gallery) -> None:
+        self.deadline = math.inf
+        """That of the block."""
         self._gallery = gallery
         self._due: dict[Any, list[Any]] = {}
-        """By each figure that is animated in this block, those of its animations to be drawn."""
+        """For each figure that is animated in this block, animations that are yet to be seen."""
+        self._shown: dict[Any, Path | None] = {}
         self._save: Callable[..., None]
 
     def watch(self, module: Any) -> None:
@@ -35,26 +41,27 @@ class Animations:
         @functools.wraps(create)
         def created(this: Any, *arguments: Any, **keywords: Any) -> None:
             create(this, *arguments, **keywords)
-            self.take(this)
+            this._draw_was_started = True  # or it may warn that nobody has seen it
+            self._due.setdefault(this._fig, []).append(this)
 
         @functools.wraps(self._save)
-        def saved(
-            this: Any, filename: Any, writer: Any = None, *rest: Any, **keywords: Any
-        ) -> None:
+        def saved(this: Any, filename: Any, writer: Any = None, *rest: Any, **options: Any) -> None:
             path = Path(os.fsdecode(filename))
             if path.suffix.lower() in _VIDEOS:
                 path = path.with_suffix(".gif")
                 print(f"There is no ffmpeg, so it is saved as {path}.", file=sys.stderr)
             if path.suffix.lower() == ".gif" and not isinstance(writer, module.PillowWriter):
-                keywords.pop("extra_args", None)  # they are for another program
+                options.pop("extra_args", None)  # they are for another program
                 writer = module.PillowWriter(writer.fps) if hasattr(writer, "fps") else "pillow"
-            self._due[this._fig] = [this] if path.suffix == ".html" else []
+            if path.suffix != ".html":  # which needs scripts
+                self._withdraw(this)
             _make_current(this._fig)
-            self._save(this, path, writer, *rest, **keywords)
+            self._save(this, path, writer, *rest, **options)
 
         def as_html(this: Any, *_: object, **__: object) -> str:
-            self.take(this)
-            return ""
+            self._withdraw(this)
+            self._write([this], gif := io.BytesIO())
+            return f'<img src="data:image/gif;base64,{base64.b64encode(gif.getvalue()).decode()}">'
 
         animation.__init__, animation.save = created, saved
         animation.to_jshtml = animation.to_html5_video = as_html
@@ -65,39 +72,45 @@ class Animations:
     def take(self, value: Any) -> bool:
         """Whether this is an animation, which is then shown."""
         kind = getattr(sys.modules.get("matplotlib.animation"), "Animation", ())
-        if not issubclass(type(value), kind):
-            return False
-        value._draw_was_started = True  # or it warns that nobody has seen it
-        if value not in (due := self._due.setdefault(value._fig, [])):
-            due.append(value)
-        return True
+        if is_one := issubclass(type(value), kind):
+            self._due.setdefault(value._fig, [value])
+            self.show(value._fig)
+        return is_one
 
-    def draw(self, deadline: float) -> None:
-        """Together they take at most half of the time that the block has left."""
-        due = [animations for animations in self._due.values() if animations]
-        seconds = (deadline - time.monotonic()) / 2 / max(len(due), 1)
-        for animations in due:
-            self._gallery.add("gif", functools.partial(self._write, animations, seconds))
+    def show(self, figure: Any) -> None:
+        """Now, while the variables that its frames depend on are as the code meant them."""
+        if self._gallery.is_wanted and (animations := self._due.get(figure)):
+            self._due[figure] = []
+            self._write(animations, gif := io.BytesIO())
+            self._shown[figure], _ = self._gallery.add("gif", lambda to: to.write(gif.getvalue()))
+
+    def show_the_rest(self) -> None:
+        for animations in [each for each in self._due.values() if each]:
+            self._gallery.add("gif", functools.partial(self._write, animations))
 
     def forget(self) -> None:
         for figure in self._due:
             figure.stale = False
-        self._due.clear()
+        self._due, self._shown = {}, {}
 
-    def _write(self, animations: list[Any], seconds: float, file: IO[bytes]) -> None:
+    def _withdraw(self, animation: Any) -> None:
+        """The code makes its own file of it."""
+        self._due[animation._fig] = []
+        if path := self._shown.pop(animation._fig, None):
+            path.unlink(missing_ok=True)
+
+    def _write(self, animations: list[Any], file: IO[bytes]) -> None:
+        """It takes at most half of the time that the block has left."""
         first, *others = animations
         is_endless = getattr(first, "_save_count", 0) is None
         most = _FRAMES_OF_AN_ENDLESS_ONE if is_endless else _MOST_FRAMES
-        recorder = _recorder(most, time.monotonic() + seconds)
+        recorder = _recorder(most, (time.monotonic() + self.deadline) / 2)
         _make_current(first._fig)
         try:
             self._save(first, os.devnull, recorder, dpi="figure", extra_anim=others)
         except _EnoughError:
             said = f"The animation shows its first {len(recorder.frames)} frames."
-            print(
-                f"{said} Save it as a .gif to get them all." if not is_endless else said,
-                file=sys.stderr,
-            )
+            print(said + " Save it as a .gif to get them all." * (not is_endless), file=sys.stderr)
         start, *rest = recorder.frames
         duration = max(getattr(first, "_interval", 100), _SHORTEST_FRAME)
         start.save(file, "gif", save_all=True, append_images=rest, duration=duration, loop=0)
@@ -111,22 +124,19 @@ def _recorder(most: int, deadline: float) -> Any:
     grab, writer.frames = writer.grab_frame, []
 
     def grab_frame(**options: Any) -> None:
-        count, (width, height) = len(writer.frames), writer.frame_size
-        if count >= min(most, _MOST_PIXELS / width / height) or (
-            count and time.monotonic() > deadline
-        ):
+        room = min(most, _MOST_PIXELS / math.prod(writer.frame_size))
+        if writer.frames and (len(writer.frames) >= room or time.monotonic() > deadline):
             raise _EnoughError
         grab(**options)
-        writer.frames.append(
-            writer._frames.pop().convert("RGB").quantize(method=Quantize.FASTOCTREE)
-        )
+        frame = writer._frames.pop().convert("RGB")
+        writer.frames.append(frame.quantize(method=Quantize.FASTOCTREE))
 
     writer.grab_frame, writer.finish = grab_frame, lambda: None
     return writer
 
 
 def _make_current(figure: Any) -> None:
-    """`show` has closed it, and the function that draws a frame may use pyplot's current one."""
+    """It may be closed, and the function that draws a frame may use pyplot's current figure."""
     if pyplot := sys.modules.get("matplotlib.pyplot"):
         with contextlib.suppress(ValueError):  # pyplot did not make it
             pyplot.figure(figure)

@@ -1,8 +1,8 @@
 """What a block shows besides text: its tables and formulas, and what becomes a file."""
 
 import contextlib
-import math
 import sys
+import types
 from typing import Any
 
 from . import notebook_objects
@@ -27,21 +27,22 @@ class Display:
         for part in (self._gallery, self.tables, self.typesetting):
             part.begin(wanted)
 
-    def finish(self, draw: bool, deadline: float = math.inf) -> None:
+    def finish(self, draw: bool) -> None:
         if not draw:
             self._gallery.stop_drawing()
         try:
-            self.animations.draw(deadline)
+            self.animations.show_the_rest()
             self.figures.finish()
         finally:
             self.animations.forget()
         self.plots.finish()
 
-    def show(self, *values: object, **_: object) -> None:
-        """A notebook's `display`."""
+    def show(self, *values: object, display_id: object = None, **_: object) -> object:
+        """A notebook's `display`. What is to replace a value is shown after it."""
         for value in values:
             if (text := self.present(value)) is not None:
                 print(text)
+        return types.SimpleNamespace(update=self.show, display=self.show) if display_id else None
 
     def present(self, value: object) -> str | None:
         """Show a value, and return the text that stands for it, unless it is a chart."""

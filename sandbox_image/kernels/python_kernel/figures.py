@@ -163,6 +163,7 @@ class Figures:
         return any(self._gallery.has_file(*data) for data in saves)
 
     def _show(self, figure: Any) -> None:
+        self._animations.show(figure)
         history = self._history(figure)
         if not history.shot:  # in a later block, an unchanged chart may be asked for again
             self._last_drawings[figure] = None

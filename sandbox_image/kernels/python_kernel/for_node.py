@@ -27,14 +27,47 @@ def _rows(table: dict[str, str]) -> None:
     write_rows(names[table["variable"]], sys.stdout.buffer)
 
 
-def _plotly(specification: dict[str, Any]) -> None:
-    """plotly.js would ignore what it does not know. This also gives it the look of Python's."""
+def _plotly(figure: dict[str, Any]) -> None:
+    """plotly.js would ignore what it does not know, so Python's Plotly checks it.
+
+    That one's version of it is not used, since its colour scales differ from those of plotly.js.
+    """
     from plotly.graph_objects import Figure
 
     try:
-        sys.stdout.write(Figure(specification).to_json())
-    except (ValueError, TypeError) as error:
+        for trace in figure["data"]:
+            _check_trace(trace)
+        # Only Python's Plotly lacks this colour.
+        checked = Figure(json.loads(json.dumps(figure).replace('"transparent"', '"white"')))
+    except (ValueError, TypeError, AttributeError) as error:
         sys.exit(f"This Plotly chart cannot be drawn. {_in_brief(str(error))}")
+    look = {"template": checked.to_plotly_json()["layout"]["template"]}
+    print(json.dumps(_with_titles(figure | {"layout": figure.get("layout", {}) | look})))
+
+
+def _check_trace(trace: dict[str, Any]) -> None:
+    from plotly import graph_objects
+
+    if (
+        not hasattr(graph_objects, (kind := trace.get("type", "scatter")).capitalize())
+        or kind == "line"
+    ):
+        raise ValueError(
+            f"There is no type {kind!r}. Use bar, pie, histogram, or for lines scatter."
+        )
+    for name in ("x", "y", "z", "labels", "values"):
+        if isinstance(series := trace.get(name), list) and all(each is None for each in series):
+            raise ValueError(f"Its {name} has no values. Check the names of the columns.")
+
+
+def _with_titles(part: Any) -> Any:
+    """plotly.js no longer takes a bare text, and leaves such a title out."""
+    if isinstance(part, list):
+        return [_with_titles(each) for each in part]
+    if not isinstance(part, dict):
+        return part
+    title = {"title": {"text": part["title"]}} if isinstance(part.get("title"), str) else {}
+    return {key: _with_titles(value) for key, value in part.items()} | title
 
 
 def _in_brief(message: str) -> str:

@@ -23,21 +23,21 @@ _CLOCK_OF_FILE_TIMES = 5  # CLOCK_REALTIME_COARSE
 
 class Gallery:
     def __init__(self) -> None:
-        self._wanted = False
+        self.is_wanted = False
         self._began = 0
 
     def begin(self, wanted: bool) -> None:
-        self._wanted = wanted
+        self.is_wanted = wanted
         self._began = time.clock_gettime_ns(_CLOCK_OF_FILE_TIMES)
 
     def stop_drawing(self) -> None:
-        self._wanted = False
+        self.is_wanted = False
 
     def add(
         self, ending: str, draw: Callable[[IO[bytes]], object], unless: int | None = None
     ) -> tuple[Path | None, int | None]:
         """Draw a chart, and keep it `unless` it has that hash. Return its path and its hash."""
-        if not self._wanted:
+        if not self.is_wanted:
             return None, None
         try:
             draw(drawing := io.BytesIO())

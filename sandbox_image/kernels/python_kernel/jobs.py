@@ -72,7 +72,7 @@ class Jobs:
         formulas.note_code(code)
         databases.drop_cached_pages(self._namespace.values())
         seeds.begin(request["seed"])
-        deadline = time.monotonic() + request["seconds"]
+        self.display.animations.deadline = time.monotonic() + request["seconds"]
         tree = installing.parse_without_commands(code, name)
         self._block = tree, outline.statements(code, tree)
         send("outline", json.dumps(self._block[1]))  # now, in case the block ends this process
@@ -80,16 +80,14 @@ class Jobs:
         in_full = request["prints_in_full"]
         try:
             with _standing_in(request["stand_ins"], was_read), printing.for_a_block(in_full):
-                text = self._evaluate(tree, name, request["watches_data"], deadline)
+                text = self._evaluate(tree, name, request["watches_data"])
         finally:
             ending["read_as_attached"] = sorted(was_read)
         if text and not request["full_output"]:
             text = evaluation.shorten(text, _LONGEST_VALUE) if in_full else evaluation.shorten(text)
         send("value", text)
 
-    def _evaluate(
-        self, tree: ast.Module, name: str, watches_data: bool, deadline: float
-    ) -> str | None:
+    def _evaluate(self, tree: ast.Module, name: str, watches_data: bool) -> str | None:
         interrupted = False
         # A block with no variable in it has no data to watch.
         watches_data = watches_data and any(
@@ -113,7 +111,7 @@ class Jobs:
         finally:
             if not self.is_a_fork:
                 open_files.flush_all()
-            self.display.finish(not (self.is_a_fork or interrupted), deadline)
+            self.display.finish(draw=not (self.is_a_fork or interrupted))
 
     def _serve_snapshots(self, request: Request) -> object:
         from . import snapshot

@@ -7,7 +7,7 @@ from typing import Any
 
 import wrapt
 
-from . import dollars, fonts, photos, temp_files
+from . import dollars, fonts, own_modules, photos, temp_files
 from .display import Display
 from .formulas import formulas
 from .printing import printing
@@ -49,6 +49,7 @@ def adapt_when_imported(display: Display) -> None:
         ("tqdm.std", _without_a_thread),
         ("tqdm.notebook", _as_text),
         ("pytest", _without_a_cache),
+        ("_pytest.assertion.rewrite", own_modules.watch_pytest),
     ]
     for name, adapt in adapters:
         wrapt.register_post_import_hook(adapt, name)

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ from .gallery import Gallery
 from .typesetting import Typesetting
 
 _ENDINGS = {"audio/mpeg": "mp3", "audio/ogg": "ogg", "audio/flac": "flac", "video/webm": "webm"}
+_PICTURE = re.compile(r"""<img src=["']data:image/(gif|png|jpeg);base64,([\w+/=]+)["'] ?/?>""")
 _LONGEST_TEXT = 10_000
 
 
@@ -29,10 +31,14 @@ def present(value: Any, gallery: Gallery, typesetting: Typesetting) -> str:
     match kind, data:
         case "file", bytes():
             gallery.add_once(path.suffix.lstrip(".").lower(), data)
-        case "Image", bytes() | str():
-            gallery.add_once(
-                value.format, base64.b64decode(data) if isinstance(data, str) else data
-            )
+        case "Image", bytes():
+            gallery.add_once(value.format, data)
+        case "Image", str() if "." in data[-6:]:  # IPython takes a missing file's name for its data
+            raise FileNotFoundError(f"No such file or directory: {data!r}")
+        case "Image", str():
+            gallery.add_once(value.format, base64.b64decode(data))
+        case "HTML", str() if picture := _PICTURE.fullmatch(data):
+            gallery.add_once(picture[1], base64.b64decode(picture[2]))
         case "Audio" | "Video", bytes():
             gallery.add_once(
                 _ENDINGS.get(value.mimetype, "wav" if kind == "Audio" else "mp4"), data

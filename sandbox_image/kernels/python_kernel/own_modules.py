@@ -20,11 +20,23 @@ def watch() -> None:
     @functools.wraps(get_code)
     def noted(loader: SourceFileLoader, fullname: str) -> Any:
         if not is_installed(loader.path):
-            _check_imports()
-            _sources[fullname] = loader.path, _read(loader.path)
+            _note(fullname, loader.path)
         return get_code(loader, fullname)
 
     SourceFileLoader.get_code = noted  # type: ignore[assignment, method-assign]
+
+
+def watch_pytest(rewrite: Any) -> None:
+    """It has a loader of its own for tests."""
+    run = rewrite.AssertionRewritingHook.exec_module
+
+    @functools.wraps(run)
+    def noted(loader: object, module: Any) -> None:
+        if not is_installed(module.__spec__.origin):
+            _note(module.__name__, module.__spec__.origin)
+        run(loader, module)
+
+    rewrite.AssertionRewritingHook.exec_module = noted
 
 
 def loaded() -> dict[str, Any]:
@@ -48,6 +60,11 @@ def is_outdated(module_globals: dict[str, Any]) -> bool:
     path = module_globals.get("__file__")
     is_own = isinstance(path, str) and not is_installed(path)
     return is_own and all(vars(each) is not module_globals for each in loaded().values())
+
+
+def _note(name: str, path: str) -> None:
+    _check_imports()
+    _sources[name] = path, _read(path)
 
 
 @functools.cache

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 _MOST_FORMULAS, _LONGEST, _MOST_ITEMS = 20, 5_000, 50
-_MATHEMATICS = re.compile(r"\$+(.+?)\$+|\\[(\[](.+?)\\[)\]]", re.DOTALL)
+_MATHEMATICS = re.compile(r"(?<!\\)\$+(.+?)(?<!\\)\$+|\\[(\[](.+?)\\[)\]]", re.DOTALL)
 
 
 class Typesetting:
@@ -25,6 +25,7 @@ class Typesetting:
     def watch_sympy(self, sympy: Any) -> None:
         for kind in (sympy.Basic, sympy.MatrixBase):
             kind.__str__ = self._noting(kind.__str__)
+        sympy.Expr.__format__ = self._noting(sympy.Expr.__format__)
 
     def take(self, value: object) -> None:
         """If it is SymPy's, and has more to it than its text shows."""
@@ -48,11 +49,11 @@ class Typesetting:
             if len(latex) <= _LONGEST and latex not in self._shown:
                 self._shown.append(latex.encode(errors="replace").decode())
 
-    def _noting(self, as_text: Callable[[object], str]) -> Callable[[object], str]:
-        def printed(value: object) -> str:
-            if sys._getframe(1).f_code.co_filename.startswith("<block"):
+    def _noting(self, as_text: Callable[..., str]) -> Callable[..., str]:
+        def printed(value: object, *spec: str) -> str:
+            if not any(spec) and sys._getframe(1).f_code.co_filename.startswith("<block"):
                 self.take(value)
-            return as_text(value)
+            return as_text(value, *spec)
 
         return printed
 

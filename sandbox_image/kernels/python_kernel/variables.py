@@ -78,6 +78,7 @@ class Variables:
             used = {*statement["reads"]} - bound
             reads |= self._among(used) | (used & self._known.keys())  # it may have been deleted
             bound.update(statement["binds"] if statement["kind"] == "binding" else ())
+        before = {name: fingerprint for name, (_, fingerprint) in self._known.items()}
         changed = self.look({*named, *reads, *watched})
         # A fingerprint may be of a sample, and miss such a change.
         altered = self._among(name for each in statements for name in each["alters"])
@@ -92,7 +93,8 @@ class Variables:
             is_a_store = isinstance(node, ast.Attribute) and not isinstance(node.ctx, ast.Load)
             if is_a_store and self._is_a_module(outline.root_of(node)):
                 changed[PATCHES], self.has_patches = None, True
-        return {"reads": sorted(reads), "changed": changed}
+        same = [name for name, now in changed.items() if now and now == before.get(name)]
+        return {"reads": sorted(reads), "changed": changed, "seem_the_same": same}
 
     def _is_a_module(self, name: str) -> bool:
         return issubclass(type(self.namespace.get(name)), types.ModuleType)

@@ -51,6 +51,20 @@ def test_an_animation_comes_back_as_one_gif(roomy, code):
     assert roomy.execute("1").files == []
 
 
+def test_each_animation_in_a_loop_has_its_own_frames(roomy):
+    loop = "for _ in 1, 2:\n fig, ax = plt.subplots(); FuncAnimation(fig, move, 3); plt.show()"
+    assert [frames_of(roomy, file) for file in roomy.execute(FIGURE + loop).files] == [3, 3]
+    failing = roomy.execute(FIGURE + "FuncAnimation(fig, lambda n: 1 / 0, 3); plt.show()")
+    assert "ZeroDivisionError" in failing.error
+
+
+def test_pytest_tests_the_files_as_they_are_now(roomy):
+    test = "open('test_it.py', 'w').write('import it\\ndef test_it(): assert it.n == {}')"
+    for value, expected, code in ((1, 1, 0), (2, 1, 1), (2, 2, 0)):
+        roomy.execute(f"open('it.py', 'w').write('n = {value}'); {test.format(expected)}")
+        assert roomy.execute("import pytest; int(pytest.main(['test_it.py']))").value == str(code)
+
+
 def test_a_slow_animation_is_cut_short_rather_than_lost(roomy):
     slow = "import time\nFuncAnimation(fig, lambda n: (time.sleep(0.2), move(n)), 500)"
     done = roomy.execute(FIGURE + slow, timeout=2)
@@ -85,6 +99,7 @@ def test_files_come_in_the_order_made(chat):
         ("Integral(exp(-x**2), (x, 0, oo))", [r"\int\limits_{0}^{\infty} e^{- x^{2}}\, dx"]),
         ("print('It is', sqrt(x), x, Integer(2))", [r"\sqrt{x}"]),
         ("display(solve(x**2 - 2))", [r"\left[ - \sqrt{2}, \  \sqrt{2}\right]"]),
+        ("print(f'{x / 2}')", [r"\frac{x}{2}"]),
         ("print(Matrix([1]))", [r"\left[\begin{matrix}1\end{matrix}\right]"]),
         ("display(Math('x^2'), Latex('So $y$'))", ["x^2", r"\text{So } y"]),
     ],

@@ -7,6 +7,7 @@ import pytest
 from interpreter.core.media import PLOTLY
 
 ROWS = "[{ 'No. 1': 2, city: 'Köln' }, { 'No. 1': 5, city: '東京' }]"
+YEARS = "{ field: 'y', type: 'temporal' }"
 
 
 def run(chat, code):
@@ -68,7 +69,12 @@ def test_both_kinds_of_chart_come_back_like_pythons(chat):
             "xx is not a valid",
         ),
         ("data: { url: 'sales.csv' }, mark: 'bar'", "Give it the rows"),
-        ("data: [{ type: 'barr', x: [1] }]", "Invalid element(s) received for the 'data'"),
+        ("data: [{ type: 'barr', x: [1] }]", "no type 'barr'"),
+        ("data: [{ type: 'bar', y: [{}].map((row) => row.a) }]", "Its y has no values"),
+        (f"data: {ROWS}, mark: 'bar', transform: [{{ filter: 'datum.City' }}]", "field 'City'"),
+        (f"data: {ROWS}, mark: 'bar', transform: [{{ filter: 'false' }}]", "would be empty"),
+        (f"data: {ROWS}, mark: 'bar', encoding: {{ x: 'city' }}", 'from channel "x"'),
+        (f"data: [{{ y: 2020 }}], mark: 'bar', encoding: {{ x: {YEARS} }}", "are no dates"),
         ("data: [{ x: [1] }], layout: { titel: 'A' }", "'titel' Did you mean \"title\"?"),
     ],
 )
@@ -78,6 +84,45 @@ def test_a_bad_chart_is_an_error_with_its_cause(shared, specification, said):
     assert ".js:2\n" in done.error
     assert said in done.error
     assert run(shared, "before").value == "1"
+
+
+@pytest.mark.parametrize(
+    "specification",
+    [
+        "data: [{ day: new Date(2024, 5) }], mark: 'point',"
+        "transform: [{ filter: 'datum.day > datetime(2024, 0, 1)' }]",
+        f"data: {ROWS}, encoding: {{ y: {{ field: 'sum' }} }}, layer: [{{ mark: 'bar', transform:"
+        "[{ aggregate: [{ op: 'sum', field: 'No. 1', as: 'sum' }] }] }]",
+        "data: [{ type: 'treemap', labels: ['a'], parents: [''] }]",
+    ],
+)
+def test_a_valid_chart_is_drawn(shared, specification):
+    done = run(shared, f"({{ {specification} }})")
+    assert (done.error, done.stderr, len(done.files)) == (None, "", 1)
+
+
+def test_plotly_keeps_the_meaning_that_it_has_in_javascript(shared):
+    trace, layout = (
+        {"type": "heatmap", "z": [[1]], "colorscale": "RdBu"},
+        "{ paper_bgcolor: 'transparent' }",
+    )
+    (file,) = run(shared, f"display({{ data: [{trace}], layout: {layout} }})").files
+    assert json.loads(file.data)["data"] == [trace]
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        "[{ type: 'train', x: [1], y: [3] }]",
+        "{ data: [{ name: 'a', values: [1] }] }",
+        "{ layer: [3, 4] }",
+        "{ mark: 85, data: 'essay' }",
+        "[{ type: 'box', size: 3 }]",
+    ],
+)
+def test_an_ordinary_value_is_not_taken_for_a_chart(shared, value):
+    done = run(shared, f"({value})")
+    assert (done.status, done.files, bool(done.value)) == ("ok", [], True)
 
 
 def test_every_block_gets_its_own_report_of_tests(chat):
@@ -90,6 +135,11 @@ def test_every_block_gets_its_own_report_of_tests(chat):
     assert "Error: no" in run(chat, "Promise.reject(new Error('no')); 1").error
     third = run(chat, "import it from 'node:test'\nawait it('three', async () => {})")
     assert (third.status, third.stdout.splitlines()[0]) == ("ok", "✔ three")
+    hooks = "let n = 0; it.beforeEach(() => n++); it.after(() => console.log('end', n));"
+    for _ in range(2):
+        assert "end 1" in run(chat, f"{hooks} void it('once', () => assert.equal(n, 1))").stdout
+    assert "✖ late" in run(chat, "it('late', () => assert(false)); missing()").stdout
+    assert (after := run(chat, "1")).stdout + after.status == "ok"
     assert "never settles" in run(chat, "void test('stuck', () => new Promise(() => {}))").error
     assert "✔ four" in run(chat, "test('four', () => {})").stdout
 

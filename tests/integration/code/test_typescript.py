@@ -13,9 +13,11 @@ def run(chat, code):
         ("namespace N { export const one = 1 }\nN.one", "1"),
         ("class Box<T> { constructor(readonly held: T) {} }\nnew Box(await 2).held", "2"),
         ("import { z, ZodTypeAny } from 'zod'\nconst s: ZodTypeAny = z.number()\ns.parse(3)", "3"),
+        ("import * as all from 'lodash'\nimport { max } from 'lodash'\nall.sum([max([2])])", "2"),
         # These need the types of packages or of earlier blocks, or run anywhere without checks.
         ("const sums = {}\nsums.a = 2\nObject.entries(sums).map(([, n]) => n * 2)[0]", "4"),
         ("const later: Earlier = require('lodash').sum([1, 4])\nlater", "5"),
+        ("class Late extends require('events') {}\nnew Late({}).listenerCount('a')", "0"),
         ("const none: number = null\nnone", "null"),
         (
             "type No = { ok: false; why: string }\nconst why = (no: No) => no.why\n"

@@ -27,6 +27,9 @@ def test_it_is_the_cleaned_table_with_its_types(chat):
         '{"Tag":"2026-01-15T00:00:00.000Z","Ort":"Köln","Betrag":299.5,"PLZ":"50667"}] true 1\n'
     )
     assert (done.stderr, done.files) == ("", [])
+    assert "Steuer" in run(chat, "df.forEach((row) => (row.Steuer = 1)); display(df)").stdout
+    again = "import a from './umsatz.csv'; [a.length, require('umsatz.csv')[0].Betrag]"
+    assert run(chat, again).value == "[ 3, 1100.5 ]"
 
 
 def test_no_value_changes_on_the_way(chat):
@@ -62,6 +65,7 @@ def test_it_outlasts_the_sandbox_whether_or_not_it_was_used(chat, before, total)
     run(chat, before)
     chat._session.workspace.suspend()
     assert run(chat, SUM).value == total
+    assert run(chat, "df.columns").value == "[ 'region', 'amount' ]"
     chat.attach(b"region,amount\nWest,7\n", name="sales.csv")
     assert run(chat, SUM).value == "7"
 
@@ -94,7 +98,7 @@ def test_a_change_to_pythons_copy_is_not_passed_over_in_silence(chat):
         return [each.text for each in events if each.type == "notice" and each.kind == "warning"]
 
     chat.attach(WITH_A_TOTAL, name="sales.csv")
-    chat.execute("print(df.amount.sum())")
+    chat.execute("df.amount.sum()")
     assert warnings() == []
     chat.execute("df = df[df.amount > 100]")
     assert ["Python has changed `df`" in each for each in warnings()] == [True]

@@ -23,7 +23,7 @@ CHART = "{ data: { values: df }, mark: 'bar', encoding: { x: { field: 'amount' }
 BLOCKS = [
     ("js", "import fs, {\n  existsSync as has,\n} from 'fs'\n`\nimport a from 'b'`.length"),
     ("js", "export const total = df.reduce((sum, row) => sum + row.amount, 0)\ntotal"),
-    ("js", "setTimeout(() => console.log(df[0].day.getDate(), has('.')), 5)"),
+    ("js", "setTimeout(() => console.log(require('./sales.csv')[0].day.getDate(), has('.')), 5)"),
     ("ts", "enum By { Two = 2 }\nconst twice: number = total * By.Two\nconsole.log(twice)"),
     ("js", f"display({CHART})"),
 ]
@@ -48,7 +48,7 @@ def test_it_replays_on_next_months_file(folder):
     shown = [step["stdout"] or step["value"] for step in outcome["steps"]]
     assert shown == ["18", "130.75", "31 true\n", "261.5\n", None]
     assert (folder / "new" / "chart-1.png").exists()
-    assert "_node.share(df=df)" in next((folder / "new").glob("*.ipynb")).read_text("utf-8")
+    assert "_node.share(" in next((folder / "new").glob("*.ipynb")).read_text("utf-8")
 
 
 def test_it_gives_the_same_results_in_a_plain_jupyter_kernel(exported, folder, monkeypatch):

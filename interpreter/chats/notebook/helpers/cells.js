@@ -14,7 +14,7 @@ const send = (message) => process.stdout.write(`\0${JSON.stringify(message)}\n`)
 const display = new Display((kind, json) => send({ chart: { [TYPES[kind]]: JSON.parse(json), "text/plain": "A chart" } }));
 
 function run({ name, code, tables }) {
-  const files = Object.entries(tables).map(([variable, file]) => [variable, { version: file, read: () => fs.readFileSync(file) }]);
+  const files = Object.entries(tables).map(([variable, table]) => [variable, { ...table, read: () => fs.readFileSync(table.version) }]);
   attachments.offer(new Map(files), evaluator.lexicalNames);
   display.begin({ printsInFull: true });
   evaluator.evaluate(code, {

@@ -13,7 +13,7 @@ from IPython.display import display
 
 class Node:
     def __init__(self, sources: dict[str, str], write_rows: Callable[..., None]) -> None:
-        self._write_rows, self._tables, self._count = write_rows, dict[str, str](), 0
+        self._write_rows, self._tables, self._count = write_rows, dict[str, Any](), 0
         self._temporary = tempfile.TemporaryDirectory()
         self._folder = folder = Path(self._temporary.name).resolve()
         for name, source in sources.items():
@@ -31,12 +31,12 @@ class Node:
             env=os.environ | {"FORCE_COLOR": "0", "NODE_PATH": packages, "TZ": "UTC"},
         )
 
-    def share(self, **tables: Any) -> None:
-        """JavaScript gets them as they are now."""
+    def share(self, attachment: str | None = None, /, **tables: Any) -> None:
+        """JavaScript gets them as they are now. A `require` of the attachment gives the first."""
         for name, table in tables.items():
             with tempfile.NamedTemporaryFile(dir=self._folder, delete=False) as file:
                 self._write_rows(table, file)
-            self._tables[name] = file.name
+            self._tables[name], attachment = {"version": file.name, "file": attachment}, None
 
     def run(self, language: str, code: str) -> None:
         self._count += 1
