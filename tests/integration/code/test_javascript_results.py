@@ -68,6 +68,10 @@ def test_both_kinds_of_chart_come_back_like_pythons(chat):
             f"data: {ROWS}, mark: 'bar', encoding: {{ xx: {{ field: 'city' }} }}",
             "xx is not a valid",
         ),
+        (
+            f"data: {ROWS}, mark: 'bar', encoding: {{ x: {{ field: 'city', type: 'category' }} }}",
+            "no type 'category'. Use one of: nominal",
+        ),
         ("data: { url: 'sales.csv' }, mark: 'bar'", "Give it the rows"),
         ("data: [{ type: 'barr', x: [1] }]", "no type 'barr'"),
         ("data: [{ type: 'bar', y: [{}].map((row) => row.a) }]", "Its y has no values"),
@@ -93,6 +97,7 @@ def test_a_bad_chart_is_an_error_with_its_cause(shared, specification, said):
         "transform: [{ filter: 'datum.day > datetime(2024, 0, 1)' }]",
         f"data: {ROWS}, encoding: {{ y: {{ field: 'sum' }} }}, layer: [{{ mark: 'bar', transform:"
         "[{ aggregate: [{ op: 'sum', field: 'No. 1', as: 'sum' }] }] }]",
+        f"data: {ROWS}, mark: 'bar', encoding: {{ x: {{ field: 'city', type: 'N' }} }}",
         "data: [{ type: 'treemap', labels: ['a'], parents: [''] }]",
     ],
 )
