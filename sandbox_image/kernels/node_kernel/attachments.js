@@ -44,7 +44,8 @@ function expect(name, version) {
 /** The first line describes the columns. Each further one has some rows, column by column. */
 function rowsIn(data, name) {
   let start = 0;
-  const nextLine = () => JSON.parse(data.toString("utf8", start, (start = data.indexOf("\n", start) + 1)));
+  const nextLine = () =>
+    JSON.parse(data.toString("utf8", start, (start = data.indexOf("\n", start) + 1)));
   const { columns, kinds, notes } = nextLine();
   const blank = Object.fromEntries(columns.map((column) => [column, null]));
   const rows = [];
@@ -64,7 +65,11 @@ function rowsIn(data, name) {
 
 /** As d3 has it. An object lists a name such as 2024 before the others. */
 function withColumns(rows, columns) {
-  return Object.defineProperty(rows, "columns", { value: columns, writable: true, configurable: true });
+  return Object.defineProperty(rows, "columns", {
+    value: columns,
+    writable: true,
+    configurable: true,
+  });
 }
 
 /** Small models `require` a CSV file, which could otherwise only fail. Undefined for any other name. */

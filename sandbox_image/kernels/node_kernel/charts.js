@@ -3,7 +3,9 @@
 
 const { Array, ArrayBuffer, JSON, Number, Object } = globalThis;
 const MARKS =
-  "arc area bar boxplot circle errorband errorbar geoshape image line point rect rule square text tick trail".split(" ");
+  "arc area bar boxplot circle errorband errorbar geoshape image line point rect rule square text tick trail".split(
+    " ",
+  );
 const TRACE =
   /^(scatter\w*|bar(polar)?|box|candlestick|choropleth\w*|cone|contour\w*|density\w*|funnel(area)?|heatmap|histogram\w*|icicle|image|indicator|isosurface|mesh3d|ohlc|par(cats|coords)|pie|sankey|splom|streamtube|sunburst|surface|table|treemap|violin|volume|waterfall)$/;
 const VIEWS = ["layer", "concat", "hconcat", "vconcat", "spec"];
@@ -17,15 +19,19 @@ const isASeries = (value) => Array.isArray(value) || ArrayBuffer.isView(value);
  */
 function chartIn(value, isDisplayed) {
   if (!isAnObject(value)) return null;
-  if (isVegaLite(value, isDisplayed)) return { kind: "vega-lite", json: JSON.stringify(withRows(value), plain) };
+  if (isVegaLite(value, isDisplayed))
+    return { kind: "vega-lite", json: JSON.stringify(withRows(value), plain) };
   const figure = "data" in value ? value : { data: Array.isArray(value) ? value : [value] };
   if (!(Array.isArray(figure.data) && figure.data.length)) return null;
   const isWrapped = figure === value;
   const isATrace = (trace) => {
     if (!isAnObject(trace)) return false;
     const hasPoints = ["x", "y", "z"].some((key) => isASeries(trace[key]));
-    if (!TRACE.test(trace.type)) return trace.type ? hasPoints && isDisplayed : hasPoints && isWrapped;
-    return Object.values(trace).some(isWrapped ? isAnObject : isASeries) || (isWrapped && isDisplayed);
+    if (!TRACE.test(trace.type))
+      return trace.type ? hasPoints && isDisplayed : hasPoints && isWrapped;
+    return (
+      Object.values(trace).some(isWrapped ? isAnObject : isASeries) || (isWrapped && isDisplayed)
+    );
   };
   if (!(figure.data.every(isATrace) || (isDisplayed && isAnObject(figure.layout)))) return null;
   const { data, layout, frames } = figure;
@@ -38,7 +44,8 @@ function isVegaLite(value, isDisplayed) {
   const mark = value.mark?.type ?? value.mark;
   const parts = [value.data, value.encoding].filter(isAnObject).length;
   if (parts === 2 || (parts && (isDisplayed ? mark : MARKS.includes(mark)))) return true;
-  const isAView = (view) => MARKS.includes(view?.mark?.type ?? view?.mark) || isVegaLite(view, isDisplayed);
+  const isAView = (view) =>
+    MARKS.includes(view?.mark?.type ?? view?.mark) || isVegaLite(view, isDisplayed);
   return VIEWS.flatMap((key) => value[key] ?? []).some(isAView);
 }
 

@@ -53,7 +53,8 @@ class Display {
     if (this.#takeChart(value, true)) return;
     if (!tables().isTabular(value)) return console.log(value);
     this.#takeTable(value);
-    const isLong = Array.isArray(value) && value.length > MOST_ROWS_PRINTED && !this.#options.fullOutput;
+    const isLong =
+      Array.isArray(value) && value.length > MOST_ROWS_PRINTED && !this.#options.fullOutput;
     const rows = isLong ? value.slice(0, MOST_ROWS_PRINTED) : value;
     this.#print(rows, tables().isRows(value) && tables().columnsOf(rows, value.columns));
     if (isLong) console.log(`... and ${value.length - MOST_ROWS_PRINTED} more rows`);

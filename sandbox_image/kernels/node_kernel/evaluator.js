@@ -58,23 +58,28 @@ function evaluate(source, { name, onOutline, onEnd }) {
   process.exitCode = undefined;
   sources.set(name, { lines: source.split("\n"), lineOf: program.lineOf });
   onOutline?.(program.statements);
-  if (program.fault?.isTheCompilers) return finish({ status: "error", error: program.fault.message });
+  if (program.fault?.isTheCompilers)
+    return finish({ status: "error", error: program.fault.message });
   const script = program.fault ? asFailure(program) : asScript(program, attachments.isATable);
   const expression = `${script}\n//# sourceURL=${name}`;
-  session.post("Runtime.evaluate", { expression, replMode: true, objectGroup: "block" }, (failure, answer) => {
-    if (block !== current) return;
-    if (failure) return finish({ status: "error", error: failure.message });
-    const { result, exceptionDetails: thrown } = answer;
-    if (thrown) return fail(dereference(result), `${name}:${thrown.lineNumber + 1}`);
-    current.value = dereference(result);
-    current.settled = !types.isPromise(current.value);
-    if (!current.settled) {
-      current.value.then(
-        (value) => Object.assign(current, { value, settled: true }),
-        (error) => block === current && fail(error),
-      );
-    }
-  });
+  session.post(
+    "Runtime.evaluate",
+    { expression, replMode: true, objectGroup: "block" },
+    (failure, answer) => {
+      if (block !== current) return;
+      if (failure) return finish({ status: "error", error: failure.message });
+      const { result, exceptionDetails: thrown } = answer;
+      if (thrown) return fail(dereference(result), `${name}:${thrown.lineNumber + 1}`);
+      current.value = dereference(result);
+      current.settled = !types.isPromise(current.value);
+      if (!current.settled) {
+        current.value.then(
+          (value) => Object.assign(current, { value, settled: true }),
+          (error) => block === current && fail(error),
+        );
+      }
+    },
+  );
 }
 
 const lexicalNames = () => post("Runtime.globalLexicalScopeNames", {}).names;
@@ -149,8 +154,11 @@ function fail(error, place = "") {
   if (!types.isNativeError(error)) {
     return finish({ status: "error", error: shorten(`Uncaught ${inspect(error)}`) });
   }
-  const isUsers = (text) => text.match(PLACE) || (text.includes(FOLDER) && !text.includes("(import)"));
-  const lines = `${error.stack}`.split("\n").filter((text) => !/^\s+at /.test(text) || isUsers(text));
+  const isUsers = (text) =>
+    text.match(PLACE) || (text.includes(FOLDER) && !text.includes("(import)"));
+  const lines = `${error.stack}`
+    .split("\n")
+    .filter((text) => !/^\s+at /.test(text) || isUsers(text));
   const stack = asWritten(lines.join("\n"));
   const [[, name, line] = []] = `${stack} ${asWritten(place)}`.matchAll(PLACE);
   const source = sources.get(name)?.lines[line - 1];

@@ -13,17 +13,20 @@ const CHARTS = {
 
 /** What `attachments.offer` takes, from what the host says of each table. */
 function tablesOf(described) {
-  const entries = Object.entries(described).map(([variable, { file, load, version, is_unchanged, is_alone }]) => {
-    const before = is_unchanged && stamp(file);
-    const read = () => {
-      if (stamp(file) === before) return run([...PYTHON, "rows"], JSON.stringify({ file, load, variable }));
-      throw new Error(
-        `${variable} cannot be loaded, since code has changed or removed ${file}. ` +
-          "Attach the file again, or read it as it is now.",
-      );
-    };
-    return [variable, { version, read, file: is_alone && file }];
-  });
+  const entries = Object.entries(described).map(
+    ([variable, { file, load, version, is_unchanged, is_alone }]) => {
+      const before = is_unchanged && stamp(file);
+      const read = () => {
+        if (stamp(file) === before)
+          return run([...PYTHON, "rows"], JSON.stringify({ file, load, variable }));
+        throw new Error(
+          `${variable} cannot be loaded, since code has changed or removed ${file}. ` +
+            "Attach the file again, or read it as it is now.",
+        );
+      };
+      return [variable, { version, read, file: is_alone && file }];
+    },
+  );
   return new Map(entries);
 }
 
@@ -45,8 +48,13 @@ function drawChart(kind, json, isWanted) {
 /** A helper gives its result on stdout, and its remarks or the cause of its failure on stderr. */
 function run([program, ...words], input) {
   const options = { cwd: FOLDER, input, maxBuffer: Infinity };
-  const { status, signal, error, stdout, stderr } = require("node:child_process").spawnSync(program, words, options);
-  if (status !== 0) throw new Error(`${stderr ?? ""}`.trim() || `${program} failed: ${signal ?? error?.message}`);
+  const { status, signal, error, stdout, stderr } = require("node:child_process").spawnSync(
+    program,
+    words,
+    options,
+  );
+  if (status !== 0)
+    throw new Error(`${stderr ?? ""}`.trim() || `${program} failed: ${signal ?? error?.message}`);
   process.stderr.write(stderr);
   return stdout;
 }

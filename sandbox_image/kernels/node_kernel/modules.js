@@ -25,7 +25,9 @@ function provideImport(filename) {
   const value = async (name, options, needed = []) => {
     beforeImport(`${name}`);
     const table = tableIn(name);
-    const loaded = table ? { default: table } : withCommonJsNames(await load(name, options), `${name}`);
+    const loaded = table
+      ? { default: table }
+      : withCommonJsNames(await load(name, options), `${name}`);
     const missing = needed.find((key) => !(key in loaded));
     if (missing) throw new SyntaxError(`'${name}' does not provide an export named '${missing}'`);
     return loaded;
@@ -63,7 +65,8 @@ function asFailure({ code, fault: error }) {
 /** A `const df` would hide that table from its own statement, and for good if that failed. */
 function asAssignment(statement, isATable) {
   const { type, start, kind } = statement.declaration ?? statement;
-  const hidesOne = type === "VariableDeclaration" && Object.keys(declaredBy(statement)).some(isATable);
+  const hidesOne =
+    type === "VariableDeclaration" && Object.keys(declaredBy(statement)).some(isATable);
   return hidesOne ? [{ start, end: start + kind.length, text: "var".padEnd(kind.length) }] : [];
 }
 
@@ -88,7 +91,8 @@ function edit(node, program) {
 
 function declare({ source, specifiers, attributes = [] }, { statements, lineOf: isCompiled }) {
   // In TypeScript, a name that the code does not use may be that of a type, which is gone by now.
-  const isUsed = (name) => statements.some(({ kind, reads }) => kind !== "import" && reads.includes(name));
+  const isUsed = (name) =>
+    statements.some(({ kind, reads }) => kind !== "import" && reads.includes(name));
   const pairs = attributes.map(({ key, value }) => `${key.name ?? key.raw}: ${value.raw}`);
   const load = (key = "") => `await ${IMPORT}(${source.raw}, { with: { ${pairs} } }, [${key}])`;
   const bindings = specifiers.map(({ type, local, imported }) => {

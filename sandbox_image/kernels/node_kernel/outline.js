@@ -60,7 +60,10 @@ function declaredBy(statement) {
     case "VariableDeclaration":
       return each(node.declarations.map(({ id }) => id).flatMap(namesInPattern), node.kind);
     case "ImportDeclaration":
-      return each(node.specifiers.map(({ local }) => local.name), "const");
+      return each(
+        node.specifiers.map(({ local }) => local.name),
+        "const",
+      );
     case "FunctionDeclaration":
     case "ClassDeclaration":
       return each(namesInPattern(node.id), node.type === "ClassDeclaration" ? "let" : "var");
@@ -97,7 +100,12 @@ function namesIn(statement, declared) {
   });
   alters.delete("console"); // or each statement that prints would seem to rest on all earlier ones
   const listed = (names) => [...names].filter(Boolean).sort();
-  return { reads: listed(reads), binds: listed(binds), alters: listed(alters), calls: listed(calls) };
+  return {
+    reads: listed(reads),
+    binds: listed(binds),
+    alters: listed(alters),
+    calls: listed(calls),
+  };
 }
 
 /** `a` in `a.b[0]`. */
@@ -138,4 +146,13 @@ function wordsIn(text) {
   return [...new Set(text.match(/[\p{L}_$][\p{L}\d_$]*/gu))].slice(0, MOST_WORDS);
 }
 
-module.exports = { countBefore, declaredBy, isADefinition, parse, rootOf, statements, visit, wordsIn };
+module.exports = {
+  countBefore,
+  declaredBy,
+  isADefinition,
+  parse,
+  rootOf,
+  statements,
+  visit,
+  wordsIn,
+};

@@ -7,7 +7,8 @@ const { Module, register } = require("node:module");
 const { dirname, resolve: resolvePath } = require("node:path");
 const { fileURLToPath, pathToFileURL } = require("node:url");
 
-const isOwn = (path) => Boolean(path) && !/[\\/]node_modules[\\/]/.test(path) && !path.startsWith(__dirname);
+const isOwn = (path) =>
+  Boolean(path) && !/[\\/]node_modules[\\/]/.test(path) && !path.startsWith(__dirname);
 const { process } = globalThis;
 /** What each file held when it was loaded. */
 const contents = new Map();
@@ -34,7 +35,8 @@ function forgetIfChanged() {
 /** TypeScript names `util.ts` as `./util` or as `./util.js`. */
 function asTypeScript(name, folder) {
   if (!/^[./]/.test(name)) return name;
-  const isAFile = (each) => fs.statSync(resolvePath(folder, each), { throwIfNoEntry: false })?.isFile();
+  const isAFile = (each) =>
+    fs.statSync(resolvePath(folder, each), { throwIfNoEntry: false })?.isFile();
   const names = [name, `${name.replace(/\.js$/, "")}.ts`, `${name}/index.ts`];
   return names.find(isAFile) ?? name;
 }
@@ -49,7 +51,11 @@ function watchRequire() {
     const from = rest[0]?.filename;
     if (!(/^[./]/.test(name) && isOwn(from))) return loadByName.call(this, name, ...rest);
     forgetIfChanged();
-    return loadByName.call(this, /\.js$/.test(name) ? asTypeScript(name, dirname(from)) : name, ...rest);
+    return loadByName.call(
+      this,
+      /\.js$/.test(name) ? asTypeScript(name, dirname(from)) : name,
+      ...rest,
+    );
   };
   Module.prototype.load = function (path) {
     if (isOwn(path)) contents.set(path, read(path));

@@ -13,8 +13,10 @@ const LARGEST_TABLE = 90_000; // bytes of JSON, since a result or a saved chat h
 
 const isAnObject = (value) => typeof value === "object" && value !== null;
 const isARow = (value) => isAnObject(value) && !types.isDate(value);
-const isARecord = (value) => isAnObject(value) && [Object.prototype, null].includes(Object.getPrototypeOf(value));
-const isRows = (value) => Array.isArray(value) && value.length > 0 && value.slice(0, MOST_ROWS).every(isARecord);
+const isARecord = (value) =>
+  isAnObject(value) && [Object.prototype, null].includes(Object.getPrototypeOf(value));
+const isRows = (value) =>
+  Array.isArray(value) && value.length > 0 && value.slice(0, MOST_ROWS).every(isARecord);
 const isTabular = (value) => Array.isArray(value) || types.isMap(value) || isARecord(value);
 
 /** As the host's `Table`, or null if it has no rows. Keys make a column that has no name. */
@@ -29,7 +31,8 @@ function asTable(value, chosen) {
   const keyOf = (at) => (isAList ? [] : [all[at][0]]);
   let rows = records.map((row, at) => [...keyOf(at), ...shown.map((name) => row[name])].map(plain));
   if (!rows.length) return null;
-  while (Buffer.byteLength(JSON.stringify(rows)) > LARGEST_TABLE) rows = rows.slice(0, rows.length >> 1);
+  while (Buffer.byteLength(JSON.stringify(rows)) > LARGEST_TABLE)
+    rows = rows.slice(0, rows.length >> 1);
   return {
     columns: [...(isAList ? [] : [""]), ...shown.map((name) => asText(`${name}`))],
     rows,
@@ -40,7 +43,12 @@ function asTable(value, chosen) {
 
 function columnsOf(rows, order) {
   const present = new Set(rows.flatMap((row) => Object.keys(row ?? {})));
-  return [...new Set([...(Array.isArray(order) ? order.filter((name) => present.has(name)) : []), ...present])];
+  return [
+    ...new Set([
+      ...(Array.isArray(order) ? order.filter((name) => present.has(name)) : []),
+      ...present,
+    ]),
+  ];
 }
 
 /** NaN is spelt out, since here it stands for a mistake and not for a blank. */
@@ -49,9 +57,13 @@ function plain(cell) {
   if (typeof cell === "boolean" || Number.isFinite(cell)) return cell;
   if (typeof cell === "string" || typeof cell === "bigint") return asText(`${cell}`);
   if (types.isDate(cell) && !Number.isNaN(+cell)) {
-    return cell.toISOString().replace(/(T00:00:00)?\.000Z$|Z$/, "").replace("T", " ");
+    return cell
+      .toISOString()
+      .replace(/(T00:00:00)?\.000Z$|Z$/, "")
+      .replace("T", " ");
   }
-  const hasOwnText = isARow(cell) && !isTabular(cell) && cell.toString !== Object.prototype.toString;
+  const hasOwnText =
+    isARow(cell) && !isTabular(cell) && cell.toString !== Object.prototype.toString;
   return asText(hasOwnText ? `${cell}` : inspect(cell, { breakLength: Infinity }));
 }
 

@@ -50,10 +50,13 @@ function conclude() {
 /** Such as `beforeEach`. They hang on the root of all tests, to which only a new hook leads. */
 function forgetHooks() {
   let added;
-  const watch = createHook({ init: (_id, _type, _trigger, resource) => void (added ??= resource) }).enable();
+  const watch = createHook({
+    init: (_id, _type, _trigger, resource) => void (added ??= resource),
+  }).enable();
   require("node:test").afterEach(() => {});
   watch.disable();
-  for (const hooks of Object.values(added?.parentTest?.hooks ?? {}).filter(Array.isArray)) hooks.length = 0;
+  for (const hooks of Object.values(added?.parentTest?.hooks ?? {}).filter(Array.isArray))
+    hooks.length = 0;
 }
 
 /** Those that a failed block has declared must not be put down to the next. */
@@ -66,4 +69,8 @@ function afterTheRunningOnes(goOn, waited = 0) {
   setImmediate(goOn);
 }
 
-module.exports = Object.assign(report, { afterTheRunningOnes, areStuck: () => unfinished > 0, conclude });
+module.exports = Object.assign(report, {
+  afterTheRunningOnes,
+  areStuck: () => unfinished > 0,
+  conclude,
+});

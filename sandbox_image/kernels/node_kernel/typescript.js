@@ -58,7 +58,9 @@ function compile(source, name, options) {
       throw Object.assign(new Error(message), { isTheCompilers: true });
     }
     return {
-      code: fs.readFileSync(inFolder("source.js"), "utf8").replace(/\/\/# sourceMappingURL.*\s*$/, ""),
+      code: fs
+        .readFileSync(inFolder("source.js"), "utf8")
+        .replace(/\/\/# sourceMappingURL.*\s*$/, ""),
       map: JSON.parse(fs.readFileSync(inFolder("source.js.map"), "utf8")),
     };
   } finally {
@@ -75,7 +77,9 @@ function faultsIn(folder, options) {
   const isSure = ({ code, message }) => MISMATCHES.includes(code) && !UNSEEN.test(message);
   if (!lenient.some(isSure)) return [];
   // Some programs are right only in strict mode, and others only without it.
-  const lines = tsc(folder, `${options} --noEmit --strict`).filter(isSure).map(({ line }) => line);
+  const lines = tsc(folder, `${options} --noEmit --strict`)
+    .filter(isSure)
+    .map(({ line }) => line);
   const found = lenient.filter((each) => isSure(each) && lines.includes(each.line));
   return found.map((each) => ({ ...each, kind: "TypeError" }));
 }
@@ -85,7 +89,11 @@ function tsc(folder, options) {
   const words = `source.ts ${OPTIONS} ${options} --ignoreConfig --pretty false`.split(" ");
   // Each of its threads counts toward the limit on processes.
   const env = { ...process.env, GOMAXPROCS: "1" };
-  const { stdout, status, error, signal } = spawnSync(compiler, words, { cwd: folder, env, encoding: "utf8" });
+  const { stdout, status, error, signal } = spawnSync(compiler, words, {
+    cwd: folder,
+    env,
+    encoding: "utf8",
+  });
   const found = [...(stdout ?? "").matchAll(DIAGNOSTIC)];
   if (status !== 0 && !found.length) {
     const message = `The TypeScript compiler failed: ${error?.message ?? signal ?? stdout}`;
@@ -98,7 +106,9 @@ function tsc(folder, options) {
 function findCompiler() {
   try {
     const its = createRequire(require.resolve("typescript/package.json"));
-    const binary = its.resolve(`@typescript/typescript-${process.platform}-${process.arch}/package.json`);
+    const binary = its.resolve(
+      `@typescript/typescript-${process.platform}-${process.arch}/package.json`,
+    );
     return path.join(path.dirname(binary), "lib", process.platform === "win32" ? "tsc.exe" : "tsc");
   } catch {
     const message = "TypeScript needs its compiler. Run: npm install typescript@7";

@@ -81,7 +81,9 @@ class Variables {
     }
     const [keywords, tables] = [this.#keywords, attachments.versions()];
     // V8 leaves a hidden property out.
-    const columns = [...data.values()].filter((value) => Array.isArray(value) && value.columns).map((rows) => [rows, rows.columns]);
+    const columns = [...data.values()]
+      .filter((value) => Array.isArray(value) && value.columns)
+      .map((rows) => [rows, rows.columns]);
     const saved = { data, definitions, keywords, tables, columns, folder: process.cwd() };
     fs.mkdirSync(require("node:path").dirname(path), { recursive: true });
     fs.writeFileSync(path, v8.serialize(saved));
@@ -97,7 +99,8 @@ class Variables {
 
   load(path) {
     this.#saved = v8.deserialize(fs.readFileSync(path));
-    for (const [rows, names] of this.#saved.columns ?? []) rows.columns ?? attachments.withColumns(rows, names);
+    for (const [rows, names] of this.#saved.columns ?? [])
+      rows.columns ?? attachments.withColumns(rows, names);
     fs.unlinkSync(path);
   }
 
@@ -114,7 +117,8 @@ class Variables {
     const declarations = [...values.keys()].map((name) => {
       const key = JSON.stringify(name);
       const isATable = tables?.has(name) && attachments.expect(name, tables.get(name));
-      const target = keywords.has(name) && !isATable ? `${keywords.get(name)} ${name}` : `globalThis[${key}]`;
+      const target =
+        keywords.has(name) && !isATable ? `${keywords.get(name)} ${name}` : `globalThis[${key}]`;
       return `${target} = ${SAVED}.get(${key})`;
     });
     if (isLast) {

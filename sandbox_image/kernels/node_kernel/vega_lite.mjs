@@ -6,8 +6,11 @@ import * as vega from "vega";
 import { compile } from "vega-lite";
 import { check } from "./vega_lite_check.mjs";
 
-const SCRIPTS = "Arabic Hebrew Thai Bengali Devanagari Gujarati Gurmukhi Kannada Malayalam Oriya Sinhala Tamil Telugu";
-const FONTS = ["", "CJK JP", ...SCRIPTS.split(" ")].map((script) => `"${`Noto Sans ${script}`.trim()}"`).join();
+const SCRIPTS =
+  "Arabic Hebrew Thai Bengali Devanagari Gujarati Gurmukhi Kannada Malayalam Oriya Sinhala Tamil Telugu";
+const FONTS = ["", "CJK JP", ...SCRIPTS.split(" ")]
+  .map((script) => `"${`Noto Sans ${script}`.trim()}"`)
+  .join();
 const SCALE = 1.5;
 const LONGEST_SIDE = 4000;
 const CONFIG = {
@@ -16,7 +19,8 @@ const CONFIG = {
   view: { continuousWidth: 440, continuousHeight: 280, discreteWidth: 440 },
 };
 // Vega-Lite only warns of these, and draws a chart that lacks what was asked for.
-const DROPPED = /not a valid encoding channel|invalid transform|Invalid aggregation|Dropping .* from channel/;
+const DROPPED =
+  /not a valid encoding channel|invalid transform|Invalid aggregation|Dropping .* from channel/;
 const INSTANT = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z$/;
 
 /** Undoes what JSON did to dates, and what escaping a field's name did to its title. */
@@ -25,12 +29,14 @@ function restored(compiled, needsDates) {
     if (typeof value !== "string") return value;
     if (key === "title") return value.replace(/\\(.)/g, "$1");
     // As text, they make better labels.
-    if (INSTANT.test(value)) return needsDates ? new Date(value) : value.replace("T00:00:00.000Z", "");
+    if (INSTANT.test(value))
+      return needsDates ? new Date(value) : value.replace("T00:00:00.000Z", "");
     return value;
   });
 }
 
-const countMarks = ({ role, items = [] }) => (role === "mark" ? items.length : items.reduce((sum, item) => sum + countMarks(item), 0));
+const countMarks = ({ role, items = [] }) =>
+  role === "mark" ? items.length : items.reduce((sum, item) => sum + countMarks(item), 0);
 
 /** Whichever font is asked for, the image has only these. */
 function withOurFonts(context) {
@@ -42,7 +48,8 @@ function withOurFonts(context) {
 async function draw(spec) {
   check(spec);
   const logger = vega.logger(vega.Warn, undefined, (_, level, [message, ...rest]) => {
-    if (level === "ERROR" || DROPPED.test(message)) throw message instanceof Error ? message : new Error(message);
+    if (level === "ERROR" || DROPPED.test(message))
+      throw message instanceof Error ? message : new Error(message);
     console.error("Vega-Lite:", message, ...rest);
   });
   for (const side of ["width", "height"]) if (spec[side] === "container") delete spec[side];
@@ -51,10 +58,14 @@ async function draw(spec) {
     ruler.font = vega.font(item);
     return ruler.measureText(`${text ?? ""}`.trim()).width;
   };
-  const compiled = restored(compile(spec, { config: CONFIG, logger }).spec, /"(filter|calculate)":"/.test(JSON.stringify(spec)));
+  const compiled = restored(
+    compile(spec, { config: CONFIG, logger }).spec,
+    /"(filter|calculate)":"/.test(JSON.stringify(spec)),
+  );
   const view = new vega.View(vega.parse(compiled), { renderer: "none", logger });
   const [, width, height] = /width="([\d.]+)" height="([\d.]+)"/.exec(await view.toSVG());
-  if (!countMarks(view.scenegraph().root)) throw new Error("It would be empty: its rows are all filtered out, or lack valid values.");
+  if (!countMarks(view.scenegraph().root))
+    throw new Error("It would be empty: its rows are all filtered out, or lack valid values.");
   const scale = Math.min(SCALE, LONGEST_SIDE / Math.max(width, height));
   const canvas = createCanvas(Math.ceil(width * scale), Math.ceil(height * scale));
   const externalContext = withOurFonts(canvas.getContext("2d"));

@@ -6,10 +6,12 @@
 const REMOVED =
   "script, link, meta, base, iframe, frame, frameset, fencedframe, object, embed, template, set, " +
   "animate[attributeName$=href i]";
-const ACTIVE = /^on|(^|:)(href|src|srcset|srcdoc|action|formaction|ping|poster|background|attributionsrc)$/i;
+const ACTIVE =
+  /^on|(^|:)(href|src|srcset|srcdoc|action|formaction|ping|poster|background|attributionsrc)$/i;
 const VISIBLE = "img[src], svg, input, button, table";
 // The page can hide an element's own methods, by naming a part of a form after one.
-const { getAttribute, getAttributeNames, matches, querySelectorAll, remove, removeAttribute } = Element.prototype;
+const { getAttribute, getAttributeNames, matches, querySelectorAll, remove, removeAttribute } =
+  Element.prototype;
 
 function isHarmless(element, name) {
   const isInThePage = /^(#|data:image\/)/.test(getAttribute.call(element, name));
@@ -17,7 +19,10 @@ function isHarmless(element, name) {
 }
 
 function show(html) {
-  const root = Document.prototype.querySelector.call(new DOMParser().parseFromString(html, "text/html"), "html");
+  const root = Document.prototype.querySelector.call(
+    new DOMParser().parseFromString(html, "text/html"),
+    "html",
+  );
   const all = (selector) => [...querySelectorAll.call(root, selector)];
   const hasScripts = all("script").length > 0;
   for (const element of all(REMOVED)) remove.call(element);
@@ -27,7 +32,8 @@ function show(html) {
   }
   const [body] = all("body");
   if (hasScripts && body && !body.textContent.trim() && !all(VISIBLE).length) {
-    body.innerHTML = '<p style="font: 14px sans-serif">Scripts draw this page. Download it to see it.</p>';
+    body.innerHTML =
+      '<p style="font: 14px sans-serif">Scripts draw this page. Download it to see it.</p>';
   }
   // As nodes: written out and parsed again, they might come back as other ones.
   document.documentElement.replaceWith(root);
@@ -36,4 +42,7 @@ function show(html) {
 
 const { content } = document.getElementById("content").dataset;
 if (content !== undefined) show(content);
-else addEventListener("message", ({ source, data }) => source === parent && show(data), { once: true });
+else
+  addEventListener("message", ({ source, data }) => source === parent && show(data), {
+    once: true,
+  });

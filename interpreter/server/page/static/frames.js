@@ -10,14 +10,19 @@ export function frameWatcher(loadFrame, root = null) {
     const [html, content] = await Promise.all(loading);
     if (!wanted.has(place)) return;
     const frame = Object.assign(document.createElement("iframe"), { title: link.download });
-    frame.sandbox = place.dataset.frame === "chart" ? "allow-scripts allow-downloads" : "allow-scripts";
+    frame.sandbox =
+      place.dataset.frame === "chart" ? "allow-scripts allow-downloads" : "allow-scripts";
     frame.srcdoc = html;
-    frame.addEventListener("load", () => frame.contentWindow.postMessage(content, "*"), { once: true });
+    frame.addEventListener("load", () => frame.contentWindow.postMessage(content, "*"), {
+      once: true,
+    });
     place.replaceChildren(frame);
   }
 
   addEventListener("message", ({ source, data }) => {
-    const frame = [...document.querySelectorAll(".preview iframe")].find((each) => each.contentWindow === source);
+    const frame = [...document.querySelectorAll(".preview iframe")].find(
+      (each) => each.contentWindow === source,
+    );
     if (frame) frame.parentElement.style.height = `${+data.height + 2}px`;
   });
 

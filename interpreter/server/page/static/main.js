@@ -66,7 +66,8 @@ window.chatPage = {
     if (isAsking) return KEEP;
     isAsking = true;
     const { chat } = view;
-    const isTaken = (await uploads.arrived()) && (await attempt(() => send("ask", { prompt }, chat)));
+    const isTaken =
+      (await uploads.arrived()) && (await attempt(() => send("ask", { prompt }, chat)));
     isAsking = false;
     view.transcript.follow();
     return isTaken && questionBox().value === prompt ? "" : KEEP;
@@ -88,7 +89,11 @@ window.chatPage = {
     const { model, models, profile, run_code, asks_first } = view.controls;
     const running = !run_code ? "show" : asks_first ? "ask" : "run";
     shownChoices = { model, profile, running };
-    return [{ ...KEEP, choices: models.map((name) => [name, name]), value: model }, profile, running];
+    return [
+      { ...KEEP, choices: models.map((name) => [name, name]), value: model },
+      profile,
+      running,
+    ];
   },
   newChat() {
     open(newChatId());
@@ -188,7 +193,10 @@ const actions = {
     const response = await request(`chats/${view.chat}/export/${button.dataset.form}`);
     const name = response.headers.get("Content-Disposition").split("''")[1];
     const href = URL.createObjectURL(await response.blob());
-    Object.assign(document.createElement("a"), { href, download: decodeURIComponent(name) }).click();
+    Object.assign(document.createElement("a"), {
+      href,
+      download: decodeURIComponent(name),
+    }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
   },
 };
