@@ -40,7 +40,7 @@ def test_a_question_about_a_file_and_a_follow_up(ollama, chat, write):
         "a table of 2 rows",
     ):
         assert said in told(ollama)
-    assert "the chart 'chart-1.png', the file 'totals.csv' (30 bytes)" in told(ollama)
+    assert "the file 'totals.csv' (30 bytes), the chart 'chart-1.png'" in told(ollama)
 
 
 def test_what_was_assumed_reaches_the_model_and_an_answer_that_rests_on_it(ollama, chat, write):
