@@ -45,17 +45,19 @@ function drawChart(kind, json, isWanted) {
   if (isWanted) fs.writeFileSync(`${FOLDER}/chart-${number}.${ending}`, data);
 }
 
-/** A helper gives its result on stdout, and its remarks or the cause of its failure on stderr. */
+/**
+ * A helper gives its result on stdout, its remarks or the cause of its failure on stderr, and
+ * what the block is to print on descriptor 3.
+ */
 function run([program, ...words], input) {
-  const options = { cwd: FOLDER, input, maxBuffer: Infinity };
-  const { status, signal, error, stdout, stderr } = require("node:child_process").spawnSync(
-    program,
-    words,
-    options,
-  );
+  const { spawnSync } = require("node:child_process");
+  const stdio = ["pipe", "pipe", "pipe", "pipe"];
+  const options = { cwd: FOLDER, input, stdio, maxBuffer: Infinity };
+  const { status, signal, error, stdout, stderr, output } = spawnSync(program, words, options);
   if (status !== 0)
     throw new Error(`${stderr ?? ""}`.trim() || `${program} failed: ${signal ?? error?.message}`);
   process.stderr.write(stderr);
+  process.stdout.write(output[3]);
   return stdout;
 }
 

@@ -1,6 +1,6 @@
 // A program that reads a Vega-Lite specification and writes its chart as a PNG.
 
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { createCanvas } from "@napi-rs/canvas";
 import * as vega from "vega";
 import { compile } from "vega-lite";
@@ -13,6 +13,7 @@ const FONTS = ["", "CJK JP", ...SCRIPTS.split(" ")]
   .join();
 const SCALE = 1.5;
 const LONGEST_SIDE = 4000;
+const MOST_MARKS_PRINTED = 50;
 const CONFIG = {
   background: "white",
   padding: 12,
@@ -35,8 +36,17 @@ function restored(compiled, needsDates) {
   });
 }
 
-const countMarks = ({ role, items = [] }) =>
-  role === "mark" ? items.length : items.reduce((sum, item) => sum + countMarks(item), 0);
+const marksIn = ({ role, items = [] }) => (role === "mark" ? items : items.flatMap(marksIn));
+
+/** What the chart itself has worked out is in no variable, and a model cannot read the picture. */
+function printAggregates({ data, layout }, marks) {
+  const steps = data.flatMap(({ transform = [] }) => transform.map(({ type }) => type));
+  // A mark's description does not say which panel it is in, or that it is a box plot's outlier.
+  if (!steps.includes("aggregate") || layout || steps.includes("joinaggregate")) return;
+  const lines = new Set(marks.map(({ description }) => description).filter(Boolean));
+  if (lines.size && lines.size <= MOST_MARKS_PRINTED)
+    writeFileSync(3, `${[...lines].join("\n")}\n`);
+}
 
 /** Whichever font is asked for, the image has only these. */
 function withOurFonts(context) {
@@ -64,8 +74,10 @@ async function draw(spec) {
   );
   const view = new vega.View(vega.parse(compiled), { renderer: "none", logger });
   const [, width, height] = /width="([\d.]+)" height="([\d.]+)"/.exec(await view.toSVG());
-  if (!countMarks(view.scenegraph().root))
+  const marks = marksIn(view.scenegraph().root);
+  if (!marks.length)
     throw new Error("It would be empty: its rows are all filtered out, or lack valid values.");
+  printAggregates(compiled, marks);
   const scale = Math.min(SCALE, LONGEST_SIDE / Math.max(width, height));
   const canvas = createCanvas(Math.ceil(width * scale), Math.ceil(height * scale));
   const externalContext = withOurFonts(canvas.getContext("2d"));

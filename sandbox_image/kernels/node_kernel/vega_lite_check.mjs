@@ -5,6 +5,7 @@ import { MARKS } from "./charts.js";
 
 const SPECIAL = /[.[\]'"\\]/g;
 const TYPES = ["nominal", "ordinal", "quantitative", "temporal", "geojson"];
+const GRIDS = ["rect", "text", "image"];
 // The fields that come out of these cannot be told from the specification.
 const RESHAPING = ["pivot", "lookup", "density", "quantile", "regression", "loess"];
 
@@ -22,6 +23,7 @@ export function check(view, inheritedFields, inheritedEncoding = {}) {
       throw new Error("It has no rows. Give them as data: { values: rows }.");
     for (const channel of Object.values(encoding).flat())
       if (channel?.type) checkType(channel, fields);
+    if (!GRIDS.includes(mark)) checkAmounts(encoding, fields);
   }
   if (fields) checkNames([mark && encoding, view.facet], fields);
   const parts = [view.layer, view.concat, view.hconcat, view.vconcat, view.spec]
@@ -85,4 +87,15 @@ function checkType({ type, field }, fields) {
       `'${field}' has numbers such as ${value}, which are no dates. Give it the type 'ordinal'.`,
     );
   }
+}
+
+/** A field without a type counts as names, so 1, 2 and 100 would be drawn evenly spaced. */
+function checkAmounts({ x, y, theta }, fields) {
+  const positions = [theta, y, x].filter((channel) => channel?.field || channel?.aggregate);
+  if (positions.some(({ type, aggregate, bin }) => aggregate || bin || /^q/i.test(type))) return;
+  const { field } =
+    positions.find(
+      ({ type, field, timeUnit }) => !type && !timeUnit && typeof fields?.get(field) === "number",
+    ) ?? {};
+  if (field) throw new Error(`Give '${field}' a type: 'quantitative' if its numbers are amounts.`);
 }

@@ -72,6 +72,10 @@ def test_both_kinds_of_chart_come_back_like_pythons(chat):
             f"data: {ROWS}, mark: 'bar', encoding: {{ x: {{ field: 'city', type: 'category' }} }}",
             "no type 'category'. Use one of: nominal",
         ),
+        (
+            "data: [{ n: 1 }, { n: 99 }], mark: 'arc', encoding: { theta: { field: 'n' } }",
+            "Give 'n' a type: 'quantitative'",
+        ),
         ("data: { url: 'sales.csv' }, mark: 'bar'", "Give it the rows"),
         ("data: [{ type: 'barr', x: [1] }]", "no type 'barr'"),
         ("data: [{ type: 'bar', y: [{}].map((row) => row.a) }]", "Its y has no values"),
@@ -104,6 +108,22 @@ def test_a_bad_chart_is_an_error_with_its_cause(shared, specification, said):
 def test_a_valid_chart_is_drawn(shared, specification):
     done = run(shared, f"({{ {specification} }})")
     assert (done.error, done.stderr, len(done.files)) == (None, "", 1)
+
+
+@pytest.mark.parametrize(
+    ("mark", "channel", "amount", "printed"),
+    [
+        ("bar", "x", "aggregate: 'mean'", "k: a; Mean of n: 1.5\nk: b; Mean of n: 7\n"),
+        ("bar", "x", "type: 'quantitative'", ""),
+        ("bar", "column", "aggregate: 'mean'", ""),
+        ("boxplot", "x", "type: 'quantitative'", ""),
+    ],
+)
+def test_a_chart_prints_what_it_works_out(shared, mark, channel, amount, printed):
+    rows = "[{ k: 'a', n: 1 }, { k: 'a', n: 2 }, { k: 'b', n: 7 }]"
+    encoding = f"{{ {channel}: {{ field: 'k' }}, y: {{ field: 'n', {amount} }} }}"
+    done = run(shared, f"display({{ data: {rows}, mark: '{mark}', encoding: {encoding} }})")
+    assert (done.error, done.stdout, len(done.files)) == (None, printed, 1)
 
 
 def test_plotly_keeps_the_meaning_that_it_has_in_javascript(shared):

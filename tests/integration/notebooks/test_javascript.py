@@ -19,7 +19,7 @@ from interpreter.library.service.service import ChatService
 from tests.support import COMMAND, wait_until
 
 SALES = "Sales;;\n;;\nday;region;amount\n31.01.2026;north;10,5\n13.02.2026;south;20,25\n"
-CHART = "{ data: { values: df }, mark: 'bar', encoding: { x: { field: 'amount' } } }"
+CHART = "{ data: { values: df }, mark: 'bar', encoding: { x: { field: 'region' } } }"
 BLOCKS = [
     ("js", "import fs, {\n  existsSync as has,\n} from 'fs'\n`\nimport a from 'b'`.length"),
     ("js", "export const total = df.reduce((sum, row) => sum + row.amount, 0)\ntotal"),
