@@ -13,9 +13,11 @@ PACKAGES = (
     "Nothing can be installed. JavaScript has Node's built-in modules, lodash, date-fns, dayjs, "
     "d3, zod, exceljs, xlsx, papaparse, mathjs and simple-statistics."
 )
+# With blanks to fill in: a small model copies an example whole, and sums what it should average.
 _CHARTS = (
-    "For a chart, give the built-in display() a Vega-Lite specification, as in: display({data: "
-    "{values: ROWS}, mark: 'bar', encoding: {x: {field: 'a'}, y: {field: 'b', aggregate: 'sum'}}})"
+    "For a chart, give the built-in display() a Vega-Lite specification: display({data: {values: "
+    "ROWS}, mark: <bar, line, point or arc>, encoding: {x: {field: <column>, type: <type>}, y: "
+    "{field: <column>, type: 'quantitative', aggregate: <mean, count, sum, max or none>}}})"
 )
 IN_GENERAL = (
     f"In JavaScript, an attached table is an array of row objects of the same name. {_CHARTS}"
