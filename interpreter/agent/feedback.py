@@ -6,6 +6,7 @@ from difflib import get_close_matches
 from interpreter.agent import anomalies, javascript, tokens
 from interpreter.agent.parsing.markdown import Flaw
 from interpreter.core.cards import Attachment, tables_of
+from interpreter.core.languages import Language
 from interpreter.core.media import is_a_chart
 from interpreter.core.results import Execution
 from interpreter.core.screen import as_shown
@@ -37,7 +38,7 @@ _FOR_A_FLAW: dict[Flaw, str] = {
     "tool": "{tools} {send}",
 }
 _SEND = {
-    False: "Send the code in one block, between ```python and ```.",
+    False: "Send the code in one block, between ```{} and ```.",
     True: "Call run_code with the whole program in `code`.",
 }
 _TOOLS = {False: "There are no tools.", True: "That call could not be read."}
@@ -73,20 +74,21 @@ def for_user(rejection: Rejection) -> str:
     return _FOR_THE_USER[rejection.reason]
 
 
-def on_flaw(flaw: Flaw, has_tool: bool) -> str:
-    return _FOR_A_FLAW[flaw].format(send=_SEND[has_tool], tools=_TOOLS[has_tool])
+def on_flaw(flaw: Flaw, has_tool: bool, language: Language) -> str:
+    return _FOR_A_FLAW[flaw].format(send=_SEND[has_tool].format(language), tools=_TOOLS[has_tool])
 
 
-def on_unrun(has_tool: bool) -> str:
+def on_unrun(has_tool: bool, language: Language) -> str:
     if has_tool:
         return f"That was not run. {_SEND[True]} But if I asked only to see it, mark it no-run."
     only = "Only Python, JavaScript and TypeScript can be run."
-    return f"{only} {_SEND[False]} Or repeat it, if I asked for it."
+    return f"{only} {_SEND[False].format(language)} Or repeat it, if I asked for it."
 
 
-def on_claimed_output(has_tool: bool) -> str:
+def on_claimed_output(has_tool: bool, language: Language) -> str:
+    send = _SEND[has_tool].format(language)
     unless = "But if I asked only to see it, give no output."
-    return f"That code has not been run, so its output is not known. {_SEND[has_tool]} {unless}"
+    return f"That code has not been run, so its output is not known. {send} {unless}"
 
 
 def on_step(steps: list[Step], attachments: list[Attachment], room: int) -> str:

@@ -22,6 +22,8 @@ class Statement(Record):
     """Of its reads, those that surely mean a variable from before. None if that is not known."""
     sets_column: str | None = None
     """If all that it does is assign one, as in `df["a"] = 1`."""
+    has_rows: bool = False
+    """Whether it spells out an array of row objects, which is a table in JavaScript."""
 
 
 class Outline(Record):

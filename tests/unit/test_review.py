@@ -27,6 +27,19 @@ def warnings(text, *turns, **more):
     return review.doubts(reply).warnings
 
 
+@pytest.mark.parametrize(
+    ("prompt", "reply", "told"),
+    [
+        ("In JavaScript, what is 17 times 19?", "It is 323.", "Send javascript code that"),
+        ("In JavaScript, what is 17 times 19?", "", "between ```javascript and"),
+        ("What is 17 times 19?", "", "between ```python and"),
+    ],
+)
+def test_code_is_asked_for_in_the_questions_language(prompt, reply, told):
+    review, read = reviewed(reply, question(prompt))
+    assert told in review.rejection(read, parse).feedback
+
+
 def test_earlier_output_cards_and_instructions_are_sources():
     earlier = question("Total?", step("print(df['amount'].sum())", "12\n"), answer="12")
     turns, answer = (

@@ -103,7 +103,7 @@ class Evidence:
     def would_invent_data(self, block: CodeEvent, parse: Parse) -> bool:
         has_tables = any(attachment.tables for attachment in self.attachments)
         is_due = has_tables and not self._question_used_files and self._is_about_files(self._prompt)
-        if not (is_due and may_build_a_table(block.code)):
+        if not (is_due and may_build_a_table(block.code, block.language)):
             return False
         statements = parse(block)
         return self._lineage.invents_data(statements) and not self._has_users_data(statements)

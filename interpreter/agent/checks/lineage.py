@@ -8,6 +8,7 @@ from collections.abc import Iterable
 
 from interpreter.core.analysis import Statement
 from interpreter.core.cards import Attachment, tables_of
+from interpreter.core.languages import Language
 
 _FINDS_FILES = {"listdir", "glob", "rglob", "iterdir", "walk", "scandir", "readdir", "readdirSync"}
 _BUILDS_A_TABLE = ("DataFrame", "StringIO")
@@ -37,7 +38,9 @@ class Lineage:
 
     def invents_data(self, statements: list[Statement]) -> bool:
         """Whether it would build a table of its own, and use nothing that was attached."""
-        return any(map(_builds_a_table, statements)) and not self._follow(statements)[0]
+        tables = {table.variable for table in tables_of(self.attachments.values())}
+        builds = any(_builds_a_table(each) or tables & {*each.binds} for each in statements)
+        return builds and not self._follow(statements)[0]
 
     def columns_named_in(self, text: str) -> bool:
         tables = tables_of(self.attachments.values())
@@ -70,8 +73,8 @@ def is_named_in(attachment: Attachment, text: str) -> bool:
     return not _stems([attachment.name.rpartition(".")[0]]).isdisjoint(_stems([text]))
 
 
-def may_build_a_table(code: str) -> bool:
-    return any(name in code for name in _BUILDS_A_TABLE)
+def may_build_a_table(code: str, language: Language) -> bool:
+    return any(sign in code for sign in (_BUILDS_A_TABLE if language == "python" else "["))
 
 
 def draws_by_chance(code: str) -> bool:
@@ -85,7 +88,7 @@ def source_of_a_table(statements: list[Statement]) -> str:
 
 
 def _builds_a_table(statement: Statement) -> bool:
-    return any(call.startswith(_BUILDS_A_TABLE) for call in statement.calls)
+    return statement.has_rows or any(call.startswith(_BUILDS_A_TABLE) for call in statement.calls)
 
 
 def _stems(texts: Iterable[str]) -> set[str]:

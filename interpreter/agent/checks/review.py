@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from interpreter.agent import feedback
+from interpreter.agent import feedback, javascript
 from interpreter.agent.checks import shown_code
 from interpreter.agent.checks.evidence import Doubts, Evidence, Parse
 from interpreter.agent.checks.figures import figures_in
@@ -15,6 +15,7 @@ from interpreter.agent.parsing.extractor import Extractor
 from interpreter.agent.parsing.programs import Program
 from interpreter.agent.parsing.reply import Reply
 from interpreter.core.events import CodeEvent
+from interpreter.core.languages import Language
 from interpreter.core.text import listed, shorten
 from interpreter.core.turns import Rejection, Turn
 
@@ -51,7 +52,7 @@ class Review:
     def rejection(self, reply: Reply, parse: Parse) -> Rejection | None:
         if reply.flaw:
             quoted = reply.text if reply.flaw == "unfenced" else ""
-            told = feedback.on_flaw(reply.flaw, self._rules.has_tool)
+            told = feedback.on_flaw(reply.flaw, self._rules.has_tool, self._language)
             return Rejection(reason="useless", reply=quoted, feedback=told)
         if not self._rules.runs_code:
             return None
@@ -72,6 +73,14 @@ class Review:
     def _evidence(self) -> Evidence:
         return Evidence(self._turns, self._rules.instructions)
 
+    @property
+    def _language(self) -> Language:
+        """The one to ask for more code in. Unless it is named, models fall back on Python."""
+        if self._steps:
+            return self._steps[-1].language
+        is_named = javascript.is_named_in(f"{self._rules.instructions}\n{self._prompt}")
+        return "javascript" if is_named else "python"
+
     def _against_code(self, block: CodeEvent, parse: Parse) -> Rejection | None:
         for step in reversed(self._steps):
             if essence(step.code) == essence(block.code):
@@ -90,13 +99,14 @@ class Review:
             told = f"{feedback.INSTALLED} Send the code."
             return Rejection(reason="installing", reply=reply.text, feedback=told)
         if "unrun" not in self._reasons and self._may_be_meant_to_run(reply):
-            told = feedback.on_unrun(self._rules.has_tool)
+            told = feedback.on_unrun(self._rules.has_tool, self._language)
             return Rejection(reason="unrun", reply=reply.text, feedback=told)
         can_be_backed = "unbacked" not in self._reasons and not self._evidence.is_read_by_eye
         if can_be_backed and (doubts := self.doubts(reply)).warnings and not doubts.only_asks:
             # A chart has no figures to copy.
             printing = [step for step in self._steps if step.result.stdout or step.result.value]
-            told = _on_doubts(doubts, feedback.outputs_of(printing), self._rules.has_tool)
+            outputs = feedback.outputs_of(printing)
+            told = _on_doubts(doubts, outputs, self._rules.has_tool, self._language)
             return Rejection(reason="unbacked", reply=reply.text, feedback=told)
         return None
 
@@ -146,19 +156,21 @@ class Review:
         return bool(shared or figures)
 
 
-def _on_doubts(doubts: Doubts, outputs: list[str], has_tool: bool) -> str:
+def _on_doubts(doubts: Doubts, outputs: list[str], has_tool: bool, language: Language) -> str:
     if doubts.claims_output:
-        return feedback.on_claimed_output(has_tool)
+        return feedback.on_claimed_output(has_tool, language)
+    code = "code" if language == "python" else f"{language} code"
     if doubts.unread:
         where = feedback.where_the_data_is(doubts.unread)
-        return f"No code has read my data. {where} Send the code."
+        return f"No code has read my data. {where} Send the {code}."
     if doubts.names:
-        return "The output has no name in it. Send code that prints it, as idxmax or idxmin does."
+        how = ", as idxmax or idxmin does" * (language == "python")
+        return f"The output has no name in it. Send {code} that prints it{how}."
     figures = listed(doubts.figures)
     if outputs:
         output = shorten(outputs[-1], feedback.LONGEST_ASIDE)
         return f"{figures} is not in the output. Copy the figures exactly from this:\n{output}"
-    return f"No code has printed {figures}. Send code that works it out."
+    return f"No code has printed {figures}. Send {code} that works it out."
 
 
 def _words(text: str) -> set[str]:

@@ -41,7 +41,8 @@ function statements({ code, tree, offsetOf }, source) {
     done = end;
     text = (text + code.slice(from, node.end)).toWellFormed();
     const binds = Object.keys(declaredBy(node));
-    return { end: characters, kind: kindOf(node), text, ...namesIn(node, binds) };
+    const has_rows = spellsOutRows(node);
+    return { end: characters, kind: kindOf(node), text, has_rows, ...namesIn(node, binds) };
   });
 }
 
@@ -106,6 +107,17 @@ function namesIn(statement, declared) {
     alters: listed(alters),
     calls: listed(calls),
   };
+}
+
+/** Whether it has an array such as `[{ region: "north", amount: 5 }]`. */
+function spellsOutRows(statement) {
+  const hasANumber = (row) =>
+    row?.properties?.some(({ value }) => typeof value?.value === "number");
+  let isFound = false;
+  visit(statement, ({ type, elements }) => {
+    if (type === "ArrayExpression" && hasANumber(elements[0])) isFound = true;
+  });
+  return isFound;
 }
 
 /** `a` in `a.b[0]`. */

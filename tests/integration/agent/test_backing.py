@@ -55,6 +55,17 @@ def test_code_that_invents_its_data_is_sent_back_before_it_replaces_the_table(ol
     assert "Use `df`" in ollama.told(1)
 
 
+@pytest.mark.parametrize(
+    "invention",
+    ["const df = [/* yours */]; df.length", "const rows = [{ amount: 3 }]; rows.length"],
+)
+def test_so_is_javascript_that_invents_its_data(ollama, sales, invention):
+    real = "[{ amount: 0 }, ...df].reduce((sum, row) => sum + row.amount, 0)"
+    ollama.say(fenced(invention, "js"), fenced(real, "js"), "12")
+    result = interpreter.run("Total?", sales)
+    assert ([step.value for step in result.steps], result.warnings) == (["12"], [])
+
+
 def test_if_it_insists_there_is_a_warning_and_another_for_the_follow_up(ollama, chat, sales):
     ollama.say(INVENTION, INVENTION, "6", "6", fenced("print(df['amount'].max())"), "3", "3")
     for result in (chat.run("Total?", sales), chat.run("The largest amount?")):
