@@ -23,6 +23,7 @@ const CONFIG = {
 const DROPPED =
   /not a valid encoding channel|invalid transform|Invalid aggregation|Dropping .* from channel/;
 const INSTANT = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z$/;
+const TIME_OF_DAY = /-\d\d[T ](?!00:00(:00)?[."Z])\d\d:\d\d/;
 
 /** Undoes what JSON did to dates, and what escaping a field's name did to its title. */
 function restored(compiled, needsDates) {
@@ -68,9 +69,12 @@ async function draw(spec) {
     ruler.font = vega.font(item);
     return ruler.measureText(`${text ?? ""}`.trim()).width;
   };
+  const json = JSON.stringify(spec);
+  // By default a label has only the day, so several hours would pass for it.
+  const config = TIME_OF_DAY.test(json) ? { ...CONFIG, timeFormat: "%Y-%m-%d %H:%M:%S" } : CONFIG;
   const compiled = restored(
-    compile(spec, { config: CONFIG, logger }).spec,
-    /"(filter|calculate)":"/.test(JSON.stringify(spec)),
+    compile(spec, { config, logger }).spec,
+    /"(filter|calculate)":"/.test(json),
   );
   const view = new vega.View(vega.parse(compiled), { renderer: "none", logger });
   const [, width, height] = /width="([\d.]+)" height="([\d.]+)"/.exec(await view.toSVG());

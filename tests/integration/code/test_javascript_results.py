@@ -126,6 +126,14 @@ def test_a_chart_prints_what_it_works_out(shared, mark, channel, amount, printed
     assert (done.error, done.stdout, len(done.files)) == (None, printed, 1)
 
 
+@pytest.mark.parametrize(("hour", "label"), [(0, "Jun 01, 2024"), (9, "2024-06-01 09:00:00")])
+def test_an_hours_figure_is_not_printed_as_the_days(shared, hour, label):
+    rows = f"[{{ at: new Date(2024, 5, 1, {hour}), n: 2 }}]"
+    encoding = "{ x: { field: 'at', type: 'temporal' }, y: { field: 'n', aggregate: 'sum' } }"
+    done = run(shared, f"display({{ data: {rows}, mark: 'line', encoding: {encoding} }})")
+    assert done.stdout == f"at: {label}; Sum of n: 2\n"
+
+
 def test_plotly_keeps_the_meaning_that_it_has_in_javascript(shared):
     trace, layout = (
         {"type": "heatmap", "z": [[1]], "colorscale": "RdBu"},
