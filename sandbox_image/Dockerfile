@@ -6,6 +6,8 @@ ENV PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin
 RUN apt-get update \
  && DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends \
         nodejs python3 python-is-python3 tzdata \
+        libharfbuzz-subset0 libpangoft2-1.0-0 tesseract-ocr tesseract-ocr-script-latn \
+        $(printf 'tesseract-ocr-%s ' ara chi-sim chi-tra ell heb hin jpn kor rus tha ukr) \
  && rm -rf /var/lib/apt/lists/* /var/cache/apt
 
 

@@ -224,8 +224,20 @@ class Loaded(NamedTuple):
 
 
 @dataclass
+class Document:
+    """The text of a file, as far as its card shows it."""
+
+    start: str
+    outline: list[str] = field(default_factory=list)
+    """Its headings, each with its page if it has pages."""
+    pages: int | None = None
+    is_ocr: bool = False
+
+
+@dataclass
 class Reading:
     tables: list[Loaded] = field(default_factory=list)
+    document: Document | None = None
     encoding: str | None = None
     notes: list[str] = field(default_factory=list)
     doubts: list[Doubt] = field(default_factory=list)

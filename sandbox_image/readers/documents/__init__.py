@@ -3,9 +3,9 @@
 import mmap
 import zipfile
 
-from .errors import PROTECTED, UnreadableError, blaming_the_file
-from .plan import Doubt, Reading
-from .wording import counted
+from ..errors import PROTECTED, UnreadableError, blaming_the_file
+from ..plan import Doubt, Reading
+from ..wording import counted
 
 _PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".tif", ".tiff")
 ENDINGS = (".pdf", ".docx", ".zip", *_PICTURES)
