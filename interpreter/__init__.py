@@ -8,7 +8,15 @@ The names in `__all__` are the public API. Every submodule but `testing` is priv
 import logging as _logging
 
 from interpreter import testing
-from interpreter.core.cards import Attachment, Choice, Convention, Doubt, SetAside, TableCard
+from interpreter.core.cards import (
+    Attachment,
+    Choice,
+    Convention,
+    Doubt,
+    SetAside,
+    TableCard,
+    TextCard,
+)
 from interpreter.core.diagnosis import Check, Cleanup, Diagnosis, Finding, Isolation
 from interpreter.core.errors import (
     InputError,
@@ -97,6 +105,7 @@ __all__ = [
     "StopReason",
     "Table",
     "TableCard",
+    "TextCard",
     "TextEvent",
     "ThinkingEvent",
     "Usage",

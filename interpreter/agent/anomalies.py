@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from interpreter.core.cards import Attachment, SetAside, TableCard
+from interpreter.core.cards import Attachment, SetAside, TableCard, tables_of
 from interpreter.core.filenames import names_file
 from interpreter.core.observations import Anomaly, AnomalyKind, Observations
 from interpreter.core.text import listed
@@ -55,6 +55,9 @@ _REMEDIES: dict[AnomalyKind, _Remedy] = {
     ),
     "tie": _Remedy("Print all that tie.", "Ask for all that tie, or say how to choose."),
     "set_aside": _Remedy("Use that.", "Ask again, and say that this table is to be used."),
+    "one_file": _Remedy(
+        "Use that, unless only this file is meant.", "If you meant them all, ask again and say so."
+    ),
 }
 _DAMAGING = "lost", "misread", "dropped", "set_aside"
 _UNLABELLED_ROWS = "hidden", "misaligned"
@@ -72,8 +75,11 @@ _COMPARED_TEXT = re.compile(
 def anomalies_of(step: Step, attachments: Sequence[Attachment], code: str = "") -> list[Anomaly]:
     """`code` is what else has run with it, and may have left a file's totals out."""
     seen = step.observations or Observations()
-    opened = (each for each in attachments if each.name in seen.opened)
-    raw = [found for each in opened for found in _on_opening(each, step, f"{step.code}\n{code}")]
+    files = (each for card in attachments if seen.opened for each in card.by_file())
+    opened = (each for each in files if each.name in seen.opened and not each.text)
+    code = f"{step.code}\n{code}"
+    raw = [found for each in opened for found in _on_opening(each, step, code)]
+    raw += _on_the_first_file(tables_of(attachments), seen, code)
     explained = any(anomaly.kind == "no_match" for anomaly in seen.anomalies)
     return raw + [each for each in seen.anomalies if not (explained and each.kind == "empty")]
 
@@ -95,7 +101,7 @@ def for_user(anomaly: Anomaly) -> str:
 
 def _how_to_load_again(variables: set[str], attachments: Sequence[Attachment]) -> Iterator[str]:
     for attachment in attachments:
-        for table in (table for table in attachment.tables if table.variable in variables):
+        for table in (table for table in attachment.frames if table.variable in variables):
             how = _loading_of(table, attachment.name)
             yield f"If your code has overwritten `{table.variable}`, load it again{how}"
 
@@ -104,7 +110,11 @@ def _loading_of(table: TableCard, file: str) -> str:
     load = table.load.removeprefix("import pandas as pd").strip()
     if len(load) <= _LONGEST_LOAD:
         return f": {load}"
-    if table.is_in_doubt or not (reader := re.search(r"pd\.read_(?:csv|excel)", load)):
+    if (
+        table.files
+        or table.is_in_doubt
+        or not (reader := re.search(r"pd\.read_(?:csv|excel)", load))
+    ):
         return f" from {file!r}."
     # The model's plain call gives the table as it was attached.
     sheet = f", sheet_name={table.sheet!r}" if table.sheet else ""
@@ -128,6 +138,17 @@ def _on_opening(attachment: Attachment, step: Step, code: str) -> Iterator[Anoma
         f"the {what} in {example.cells}. They are left out of {variables}, which is loaded "
         "already.",
     )
+
+
+def _on_the_first_file(tables: list[TableCard], seen: Observations, code: str) -> Iterator[Anomaly]:
+    """A model writes `df` unasked, and that is only the file that was attached first."""
+    used = {rows.name for rows in seen.tables}
+    for table in (table for table in tables if "df" in used and "df" in table.parts.values()):
+        others = {table.variable, *table.parts.values(), *table.files} - {"df"}
+        if not (used & others or others.intersection(re.findall(r"\w+", code))):
+            file = next(name for name, variable in table.parts.items() if variable == "df")
+            said = f"The rows of all {len(table.parts)} files are in `{table.variable}`."
+            yield Anomaly(statement=None, kind="one_file", text=f"`df` has only {file}. {said}")
 
 
 def _has_the_right_rows(step: Step, attachment: Attachment) -> bool:

@@ -3,9 +3,9 @@
 import re
 from difflib import get_close_matches
 
-from interpreter.agent import anomalies, javascript, tokens
+from interpreter.agent import anomalies, cards, javascript, tokens
 from interpreter.agent.parsing.markdown import Flaw
-from interpreter.core.cards import Attachment, tables_of
+from interpreter.core.cards import COMBINED, Attachment, main_tables
 from interpreter.core.languages import Language
 from interpreter.core.media import is_a_chart
 from interpreter.core.results import Execution
@@ -66,6 +66,9 @@ _UNDEFINED_IN_NODE = re.compile(r"ReferenceError: (\w{1,60}) is not defined")
 _OLD_FREQUENCY = re.compile(
     r"Invalid frequency: \d*(?P<old>\w{1,4})\. .{0,200}?"
     r"(?:Please use '|Did you mean )(?P<new>\w{1,4})"
+)
+_TOOK_IT_FOR_A_FRAME = re.compile(
+    r"(Attribute|Type)Error: .*(Connection|[rR]elation)|out of memory"
 )
 _MISSED_A_TABLE = re.compile(r"^FileNotFoundError|^NameError: name 'd(f|ata)", re.MULTILINE)
 
@@ -169,6 +172,9 @@ def _advice(steps: list[Step], attachments: list[Attachment]) -> list[str]:
         return _advice_for_javascript(steps, attachments)
     if "ModuleNotFoundError" in error:
         return [INSTALLED]
+    on_disk = [each for each in attachments if len(each.frames) < len(each.tables)]
+    if on_disk and _TOOK_IT_FOR_A_FRAME.search(error):
+        return [where_the_data_is(on_disk)]
     if _MISSED_A_TABLE.search(error) and attachments:
         return [where_the_data_is(attachments)]
     if renamed := _OLD_FREQUENCY.search(error):
@@ -190,13 +196,19 @@ def _advice_for_javascript(steps: list[Step], attachments: list[Attachment]) -> 
 
 
 def where_the_data_is(attachments: list[Attachment]) -> str:
-    if variables := [f"`{table.variable}`" for table in tables_of(attachments)]:
-        return f"Use {listed(variables)}, loaded already from {_names(attachments)}."
-    return f"Open {_names(attachments)}."
+    tables = main_tables(attachments)
+    ways = [
+        cards.how_to_query(table)
+        for table in {each.variable: each for each in tables if each.kind != "frame"}.values()
+    ]
+    if variables := [f"`{table.variable}`" for table in tables if table.kind == "frame"]:
+        ways.insert(0, f"Use {listed(variables)}, loaded already from {_names(attachments)}.")
+    ways += [cards.how_to_read(each.name) for each in attachments if each.text][-1:]
+    return " ".join(ways) or f"Open {_names(attachments)}."
 
 
 def _names(attachments: list[Attachment]) -> str:
-    return quoted([attachment.name for attachment in attachments])
+    return quoted([attachment.name for attachment in attachments if attachment.name != COMBINED])
 
 
 def _account_of_results(step: Step) -> str:

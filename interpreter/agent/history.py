@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import dropwhile, takewhile
 
 from interpreter.agent import cards, feedback, javascript, variables
 from interpreter.agent.context import Cut, Entry
-from interpreter.core.cards import Attachment
+from interpreter.core.cards import Attachment, tables_of
 from interpreter.core.messages import Image, Message, Text, ToolCall, ToolResult
 from interpreter.core.text import shorten
 from interpreter.core.turns import FileRef, Step, Turn
@@ -40,8 +41,10 @@ class History:
         number = 0
         for turn in remembered(turns):
             if turn.card:
-                attachments[turn.card.name] = turn.card
-                yield self._card(turn.card, self._pictures(turn.pictures))
+                for card in turn.cards:
+                    attachments[card.name] = card
+                    pictures = self._pictures(turn.pictures if card is turn.card else [])
+                    yield self._card(card, pictures, is_a_part=_is_a_part(card, turn, turns))
                 continue
             parts, number = list[Entry](), number + 1
             if turn.kind == "code":
@@ -59,8 +62,9 @@ class History:
     def _output_tokens(self) -> int:
         return min(int(self.room * _SHARE_OF_AN_OUTPUT), _LONGEST_OUTPUT)
 
-    def _card(self, attachment: Attachment, pictures: list[Image]) -> Entry:
+    def _card(self, attachment: Attachment, pictures: list[Image], is_a_part: bool) -> Entry:
         def card(detail: cards.Detail, *pictures: Image) -> list[Message]:
+            detail = "names" if is_a_part else detail
             text = cards.for_model(attachment, detail, self.room // _ROOM_FOR_A_PLAIN_CARD)
             return [Message("user", (Text(text), *pictures))]
 
@@ -93,6 +97,15 @@ class History:
 
     def _pictures(self, files: Iterable[FileRef]) -> list[Image]:
         return [picture for file in files if (picture := self.look_at(file))]
+
+
+def _is_a_part(card: Attachment, own: Turn, turns: Sequence[Turn]) -> bool:
+    """Whether the card of the files that it came with says all about it."""
+    rest = dropwhile(lambda turn: turn is not own, turns)
+    together = takewhile(lambda turn: turn.kind == "file", rest)
+    combined = tables_of(turn.combined for turn in together if turn.combined)
+    parts = {name for table in combined for name in table.parts.values()}
+    return bool(card.tables) and not card.text and all(t.variable in parts for t in card.tables)
 
 
 def _exchange(

@@ -2,7 +2,7 @@
 
 import re
 
-from interpreter.core.cards import Attachment, tables_of
+from interpreter.core.cards import Attachment, TableCard, main_tables
 from interpreter.core.text import listed
 
 # Names of languages, which are the same in every tongue. Chinese puts no spaces around them.
@@ -29,12 +29,12 @@ def is_named_in(text: str) -> bool:
 
 
 def facts(attachments: list[Attachment]) -> str:
-    rows = next((table.variable for table in tables_of(attachments)), "rows")
+    rows = next((table.variable for table in _frames(attachments)), "rows")
     return f"{on_tables(attachments)} {_CHARTS.replace('ROWS', rows)}".lstrip()
 
 
 def on_tables(attachments: list[Attachment]) -> str:
-    if not (tables := tables_of(attachments)):
+    if not (tables := _frames(attachments)):
         return ""
     names, first = listed([f"`{table.variable}`" for table in tables]), tables[0]
     cell = "".join(f", as in {first.variable}[0][{name[:100]!r}]" for name in first.columns[:1])
@@ -42,3 +42,7 @@ def on_tables(attachments: list[Attachment]) -> str:
         f"In JavaScript, {'each of ' * (len(tables) > 1)}{names} is an array of row objects{cell}. "
         "It is loaded already, with numbers, Dates, and null for blanks."
     )
+
+
+def _frames(attachments: list[Attachment]) -> list[TableCard]:
+    return [table for table in main_tables(attachments) if table.kind == "frame"]

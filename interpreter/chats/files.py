@@ -16,9 +16,9 @@ from interpreter.core.turns import FileRef
 _UNFINISHED, _DELETED = ".unfinished", ".deleted"
 
 
-def checked_upload_name(name: str, size: int) -> str:
+def checked_upload_name(name: str, size: int, scratch: int | None) -> str:
     """Refuse what could never be attached, before it takes any room."""
-    check_size(name := checked_name(name), size)
+    check_size(name := checked_name(name), size, scratch)
     return name
 
 

@@ -85,6 +85,9 @@ class SavedTranscript(Transcript):
     def path(self, file: FileRef) -> Path:
         return self._store.files.path(self.chat, file)
 
+    def place(self, file: FileRef) -> Path | None:
+        return self.path(file) if self.has(file) else None
+
     def pieces(self, file: FileRef) -> Iterator[bytes] | None:
         return self._store.files.pieces(self.chat, file)
 

@@ -8,6 +8,7 @@ from interpreter.cli.read_as import as_a_flag
 from interpreter.cli.terminal import harmless, plain_table, standard_output
 
 _LONGEST_VALUE, _MOST_CHOICES, _MOST_SET_ASIDE = 30, 5, 20
+_MOST_HEADINGS, _LONGEST_TEXT = 30, 1000
 
 
 def print_card(attachment: interpreter.Attachment) -> None:
@@ -27,6 +28,12 @@ def print_card(attachment: interpreter.Attachment) -> None:
         for choice in choices.get(note, [])[:_MOST_CHOICES]:
             flag = f" ({as_a_flag(choice.read_as)})" if choice.read_as else ""
             say(f"    {choice.label}: {choice.example}{flag}")
+    if text := attachment.text:
+        say("\nText", "bold")
+        for line in (*(f"# {each}" for each in text.outline[:_MOST_HEADINGS]), ""):
+            say(line)
+        say(text.start[:_LONGEST_TEXT] + "…" * (len(text.start) > _LONGEST_TEXT))
+    shown: set[str] = set()
     for table in attachment.tables:
         place = " ".join(filter(None, [table.sheet and repr(table.sheet), table.cells]))
         sheet = f" from {place}" if place else ""
@@ -34,7 +41,11 @@ def print_card(attachment: interpreter.Attachment) -> None:
         console.print(_columns(table))
         for each in table.set_aside[:_MOST_SET_ASIDE]:
             say(f"Set aside: {each.cells} ({each.reason}) {_short(each.text)}")
-        say(f"\n{table.load}", "cyan")
+        if table.about_keys:
+            say(table.about_keys)
+        if table.load not in shown:  # a database's tables share it
+            say(f"\n{table.load}", "cyan")
+        shown.add(table.load)
 
 
 def _columns(card: interpreter.TableCard) -> Table:

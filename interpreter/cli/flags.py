@@ -37,7 +37,7 @@ MODEL = (
     *("context_tokens", "reply_tokens", "thinking", "temperature", "vision", "strategy"),
     *("instructions", "max_steps", "question_timeout", "attempts", "watch_data", "run_code"),
 )
-SANDBOX = "profile", "timeout", "memory", "cpus", "pids", "image", "runtime"
+SANDBOX = "profile", "timeout", "memory", "scratch", "cpus", "pids", "image", "runtime"
 STATE = "fresh", "idle_timeout"
 POOL = "pool_size", "max_sandboxes"
 _SHORT = {"model": ["-m"]}

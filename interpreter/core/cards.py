@@ -11,6 +11,8 @@ from interpreter.core.record import Record
 
 StandInUse = Literal["never", "if_sure", "always"]
 """When a block's `pd.read_csv(name)` is to give the table on that file's card."""
+COMBINED = "the combined files"
+"""The name on the card of the tables that are made of several attachments."""
 
 
 class ReadAs(Record):
@@ -138,7 +140,21 @@ class TableCard(Record):
 
     variable: str
     sheet: str | None
-    """The sheet of a workbook, or the key in a JSON file."""
+    """The sheet, the key in JSON, the name in a database, or the place in a document.
+
+    In an archive or a folder, it begins with the path of its file.
+    """
+    kind: Literal["frame", "view", "sqlite", "duckdb"] = "frame"
+    """What the variable holds: a DataFrame, a DuckDB view, or a connection to its database."""
+    files: list[str] = []
+    """Those that it is loaded from, unless that is just the attachment."""
+    parts: dict[str, str] = {}
+    """The variables of the tables that it combines, by the value in its first column."""
+    combine: str = ""
+    """The end of its `load`, which makes it from a dict of those tables named `_parts`."""
+    primary_key: list[str] = []
+    foreign_keys: dict[str, str] = {}
+    """For a column of a database, the table and column to which it refers."""
     title: str = ""
     cells: str = ""
     """The range from its header to its last row, such as A3:D40. JSON and Parquet have none."""
@@ -148,7 +164,7 @@ class TableCard(Record):
     rows: int
     columns: list[str]
     types: list[str]
-    """The columns' pandas types."""
+    """The columns' pandas types, or else their SQL types."""
     sample: list[list[JsonValue]]
     """The first rows."""
     is_in_doubt: bool = False
@@ -171,6 +187,28 @@ class TableCard(Record):
     def variables(self) -> list[str]:
         return [self.variable, self.totals] if self.totals else [self.variable]
 
+    @property
+    def is_in_a_database(self) -> bool:
+        return self.kind in ("sqlite", "duckdb")
+
+    @property
+    def about_keys(self) -> str:
+        said = [f"Primary key: {', '.join(self.primary_key)}."] if self.primary_key else []
+        said += [f"{name} refers to {other}." for name, other in self.foreign_keys.items()]
+        return " ".join(said)
+
+
+class TextCard(Record):
+    """The text of a document. Code gets all of it from `read_text` and `search_text`."""
+
+    start: str
+    is_whole: bool = False
+    """Whether that is all of it."""
+    outline: list[str] = []
+    pages: int | None = None
+    is_ocr: bool = False
+    """Whether any of it was recognised in a picture, and so may be misread."""
+
 
 class Attachment(Record):
     """A file that is in the work folder, and what was found in it."""
@@ -188,6 +226,35 @@ class Attachment(Record):
     """Those of the notes that say what was assumed, or why it could not be read."""
     doubts: list[Doubt] = []
     tables: list[TableCard] = []
+    text: TextCard | None = None
+    members: dict[str, int] = {}
+    """The files of an archive or a folder: each one's size, by its path in the work folder."""
+    texts: list[str] = []
+    """Those of them that are documents or pictures."""
+    unpack: str = ""
+    """The plain Python that unpacks it."""
+
+    @property
+    def frames(self) -> list[TableCard]:
+        return [table for table in self.tables if table.kind == "frame"]
+
+    @property
+    def folder(self) -> str | None:
+        """That of its members."""
+        return next(iter(self.members), "").partition("/")[0] or None
+
+    def by_file(self) -> list["Attachment"]:
+        """Itself, and each member that has tables, as if that had been attached alone."""
+        own: dict[str, list[TableCard]] = {}
+        for table in self.tables if self.members else ():
+            for name in () if table.parts else table.files:
+                sheet = (table.sheet or "").removeprefix(name).removeprefix("/") or None
+                own.setdefault(name, []).append(table.model_copy(update={"sheet": sheet}))
+        texts = dict.fromkeys(self.texts, TextCard(start=""))
+        return [self] + [
+            Attachment(name=name, size=self.members.get(name, 0), tables=each, text=texts.get(name))
+            for name, each in own.items()
+        ]
 
     def with_doubt(self, doubt: Doubt) -> Self:
         """A copy that has this as its first warning."""
@@ -197,3 +264,10 @@ class Attachment(Record):
 
 def tables_of(attachments: Iterable[Attachment]) -> list[TableCard]:
     return [table for attachment in attachments for table in attachment.tables]
+
+
+def main_tables(attachments: Iterable[Attachment]) -> list[TableCard]:
+    """Without those that are parts of a combined one."""
+    tables = tables_of(attachments)
+    parts = {name for table in tables for name in table.parts.values()}
+    return [table for table in tables if table.variable not in parts]

@@ -24,6 +24,13 @@ Attachables = Attachable | Iterable[Attachable] | Mapping[str, bytes] | None
 _BYTES = bytes | bytearray | memoryview
 
 
+class Member(NamedTuple):
+    name: str
+    """Its path in the folder."""
+    path: Path
+    size: int
+
+
 class Upload(NamedTuple):
     name: str
     source: Path | bytes
@@ -34,6 +41,10 @@ class Upload(NamedTuple):
     precedent: Precedent = Precedent.model_construct()
     is_kept: bool = True
     """If not, it only gets its card, and leaves neither a file nor a variable."""
+    members: tuple[Member, ...] = ()
+    """The files in it, if it is a folder."""
+    links: tuple[str, ...] = ()
+    """Those in the folder, which are left out."""
 
 
 def checked_prompt(prompt: object) -> str:
@@ -98,6 +109,8 @@ def checked_upload(file: object, name: object = None, read_as: object = None) ->
     if isinstance(file, _BYTES) and name is not None:
         return _checked_bytes(name, file)
     path = checked_path(file)
+    if os.path.isdir(path):
+        return _checked_folder(path, checked_name(path.resolve().name if name is None else name))
     name = filenames.for_attachment(path.name) if name is None else checked_name(name)
     return Upload(name, path, _checked_size_of(path, file))
 
@@ -121,12 +134,17 @@ def checked_name(name: object) -> str:
     return plain
 
 
-def check_size(name: str, size: int) -> None:
-    if size > limits.LARGEST_ATTACHMENT_BYTES:
+def check_size(name: str, size: int, scratch: int | None) -> None:
+    if size > (limit := scratch or limits.LARGEST_ATTACHMENT_BYTES):
         raise InputError(
             f"{name} has {readable_size(size)}, and the limit for a file is "
-            f"{readable_size(limits.LARGEST_ATTACHMENT_BYTES)}. Split it, or save it as Parquet."
+            f"{readable_size(limit)}. {more_scratch(size)}"
         )
+
+
+def more_scratch(size: int) -> str:
+    enough = f"{max(2 * size // 1024**3 + 1, 2)}g"
+    return f"Give the sandbox disk space with the setting `scratch`, as in --scratch {enough}."
 
 
 def _one_by_one(files: object) -> Iterable[object]:
@@ -151,8 +169,41 @@ def _checked_bytes(name: object, data: object) -> Upload:
             f"The content of {plain} is of type {type(data).__name__}. Pass bytes, such as "
             "text.encode(). A path goes on its own, without a name."
         )
-    check_size(plain, size := memoryview(data).nbytes)
-    return Upload(plain, bytes(data), size)
+    return Upload(plain, bytes(data), memoryview(data).nbytes)
+
+
+def _checked_folder(top: Path, name: str) -> Upload:
+    """Hidden files are left out. So are links, which may lead to what was not meant to be shared."""
+    members: dict[str, Member] = {}
+    links, folders = [], [top]
+    try:
+        while folders:
+            for entry in sorted(os.scandir(folders.pop()), key=lambda each: each.name):
+                path = Path(entry.path)
+                inside = filenames.for_attachment(path.relative_to(top).as_posix())
+                if filenames.is_hidden(inside):
+                    continue
+                if entry.is_symlink() or not path.resolve().is_relative_to(top.resolve()):
+                    links.append(inside)
+                elif entry.is_dir():
+                    folders.append(path)
+                elif entry.is_file():
+                    inside = filenames.first_free(inside, members.__contains__)
+                    members[inside] = Member(inside, path, entry.stat().st_size)
+                if len(members) + len(folders) > limits.MOST_MEMBERS:
+                    raise InputError(
+                        f"{top} has more than {limits.MOST_MEMBERS:,} files, which is the limit. "
+                        "Attach a smaller folder."
+                    )
+    except OSError as error:
+        cause = f"{error.filename} cannot be read: {error.strerror}"
+        raise InputError(f"{cause}. Move it out of the folder, or attach a copy.") from None
+    if not members:
+        raise InputError(
+            f"{top} has no files, apart from any hidden ones and links. Check the path."
+        )
+    size = sum(each.size for each in members.values())
+    return Upload(name, top, size, members=tuple(members.values()), links=tuple(links))
 
 
 def _checked_size_of(path: Path, as_given: object) -> int:
@@ -162,11 +213,8 @@ def _checked_size_of(path: Path, as_given: object) -> int:
         cause = getattr(error, "strerror", None) or "that is not a path"
         remedy = "Give a file's path, not standard input" if as_given == "-" else "Check the path"
         raise InputError(f"{str(as_given)[:300]} cannot be attached: {cause}. {remedy}.") from None
-    if stat.S_ISDIR(found.st_mode):
-        raise InputError(f"{path} is a folder. Attach the files in it, or a zip archive of it.")
     if not stat.S_ISREG(found.st_mode):
         raise InputError(f"{path} is a pipe or a device. Save its data to a file, and attach that.")
-    check_size(path.name, found.st_size)
     return found.st_size
 
 

@@ -19,6 +19,7 @@ AnomalyKind = Literal[
     "misaligned",
     "tie",
     "set_aside",
+    "one_file",
 ]
 _Count = Annotated[int, Field(ge=0, lt=2**63)]
 

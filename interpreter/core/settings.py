@@ -28,22 +28,28 @@ from interpreter.core.limits import LONGEST_TIMEOUT_SECONDS, MIB
 from interpreter.core.text import decode_text
 from interpreter.core.version import APP_NAME
 
-_SMALLEST_MEMORY_MIB = 128
-_LARGEST_MEMORY_MIB = 1024 * 1024
 _MOST_SANDBOXES = 256
 _MOST_ATTEMPTS = 25
 _MAY_HOLD_A_KEY = "api_key", "base_url", "ollama_host"
 
 
-def _parse_memory(value: object) -> int:
+def _parse_size(value: object, smallest_mib: int, largest_mib: int) -> int:
     """Read a size as Docker does, in powers of 1024, and round it down to whole MiB."""
-    match = re.fullmatch(r"(\d{1,15}(?:\.\d+)?) ?([kmg]?)(?:i?b)?", str(value).strip().lower())
+    match = re.fullmatch(r"(\d{1,15}(?:\.\d+)?) ?([kmgt]?)(?:i?b)?", str(value).strip().lower())
     if not match:
         raise ValueError("Input should be a size such as 512m or 2g")
-    mebibytes = int(float(match[1]) * 1024 ** " kmg".index(match[2] or " ")) // MIB
-    if not _SMALLEST_MEMORY_MIB <= mebibytes <= _LARGEST_MEMORY_MIB:
-        raise ValueError("Input should be a size from 128m to 1024g")
+    mebibytes = int(float(match[1]) * 1024 ** " kmgt".index(match[2] or " ")) // MIB
+    if not smallest_mib <= mebibytes <= largest_mib:
+        raise ValueError(f"Input should be a size from {smallest_mib}m to {largest_mib // 1024}g")
     return mebibytes * MIB
+
+
+def _parse_memory(value: object) -> int:
+    return _parse_size(value, 128, 1024 * 1024)
+
+
+def _parse_scratch(value: object) -> int:
+    return _parse_size(value, 16, 16 * 1024 * 1024)
 
 
 def _check_key(value: SecretStr) -> SecretStr | None:
@@ -138,6 +144,9 @@ class Settings(BaseModel):
     timeout: _Seconds | None = _setting(None, "SECONDS", "The time limit for a block.")
     memory: Annotated[int, BeforeValidator(_parse_memory)] | None = _setting(
         None, "SIZE", "The memory limit, such as 512m or 4g."
+    )
+    scratch: Annotated[int, BeforeValidator(_parse_scratch)] | None = _setting(
+        None, "SIZE", "Disk space for files that are too large for the memory, such as 20g."
     )
     cpus: float | None = _setting(None, "N", "The CPU limit.", ge=0.1, allow_inf_nan=False)
     pids: int | None = _setting(None, "N", "The limit on processes and threads.", ge=32, le=32_768)

@@ -5,6 +5,7 @@ from collections.abc import Generator, Iterable, Iterator
 from contextlib import AbstractContextManager, closing, nullcontext
 from itertools import takewhile
 from operator import attrgetter
+from pathlib import Path
 from typing import TypeVar, cast
 
 from interpreter.core.errors import InterpreterError
@@ -97,6 +98,10 @@ class Transcript:
     def pieces(self, file: FileRef) -> Iterator[bytes] | None:
         """The file's content, or None if that is missing."""
         return iter([self._pictures[file.key]]) if file.key in self._pictures else None
+
+    def place(self, file: FileRef) -> Path | None:
+        """Where it is on the disk, if it is."""
+        return None
 
     def read(self, file: FileRef) -> bytes | None:
         pieces = self.pieces(file)

@@ -163,6 +163,10 @@ class Turn(_Model):
     read_as: dict[str, JsonValue] = Field(default_factory=dict)
     """What the user has chosen for the upload."""
     card: Attachment | None = None
+    unpacked: FileRef | None = None
+    """The members of an archive, one after another."""
+    combined: Attachment | None = None
+    """If it is the last of some files with the same columns, the tables made of them all."""
     pictures: list[FileRef] = Field(default_factory=list)
     """A small copy of the upload, once a model that can see has been asked."""
     thumbnail: FileRef | None = None
@@ -200,6 +204,10 @@ class Turn(_Model):
     def question_id(self) -> int:
         """All tries at a question share it."""
         return self.try_of or self.id
+
+    @property
+    def cards(self) -> list[Attachment]:
+        return [card for card in (self.card, self.combined) if card]
 
     @property
     def has_an_answer(self) -> bool:

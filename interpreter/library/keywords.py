@@ -32,6 +32,7 @@ class SettingsDict(TypedDict, total=False):
     profile: Literal["standard", "strict"] | None
     timeout: float | None
     memory: str | int | None
+    scratch: str | int | None
     cpus: float | None
     pids: int | None
     image: str | None

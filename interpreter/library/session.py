@@ -3,6 +3,7 @@
 import threading
 from collections import Counter
 from collections.abc import Sequence
+from itertools import takewhile
 
 from interpreter.agent import cards
 from interpreter.agent.attempts.tally import Tally
@@ -102,8 +103,9 @@ class Session:
         self.outline_old_steps(self.transcript, cancel)
         if card := (yield from self.workspace.attach(upload, cancel)):
             self.transcript.add(turn)
+            unpacked = self.workspace.keep_members(card)
             with self.transcript.changing(turn):
-                turn.card, turn.ending = card, "done"
+                turn.card, turn.unpacked, turn.ending = card, unpacked, "done"
             if self.transcript.is_saved and is_a_picture(card.name):  # only the page shows it
                 picture = self.workspace.picture(card.name, cancel)
                 with self.transcript.changing(turn):
@@ -155,6 +157,23 @@ class Session:
         for upload in uploads:
             yield from self.attach(file := Turn(kind="file"), upload, cancel)
             yield from cards.notices(file.card, turn.kind == "question") if file.card else ()
+        yield from self._combine(turn, cancel)
+
+    def _combine(self, turn: Turn, cancel: threading.Event) -> Events:
+        """The files that came since the last question or block count as attached together."""
+        before = reversed(self.transcript.up_to(turn)[:-1])
+        files = takewhile(lambda each: each.kind == "file" and not each.combined, before)
+        new: dict[str, Turn] = {}
+        for each in files:
+            new |= {each.card.name: each} if each.card and each.card.name not in new else {}
+        if not (made := (yield from self.workspace.combine([*new], cancel))):
+            return
+        for card in made.settled:
+            with self.transcript.changing(new[card.name]):
+                new[card.name].card = card
+        with self.transcript.changing(last := next(iter(new.values()))):
+            last.combined = made.card
+        yield from cards.notices_of_combining(made.card, made.settled, turn.kind == "question")
 
     def _check_old_readings(self, cancel: threading.Event) -> Events:
         """Once for each. The chat keeps its figures, and the card offers today's reading."""

@@ -9,12 +9,15 @@ from pathlib import Path
 from mcp.types import CallToolResult, ImageContent, TextContent
 
 import interpreter
+from interpreter.agent.cards import how_to_query, how_to_read
+from interpreter.core.cards import main_tables
 from interpreter.core.media import PICTURES, PLOTLY
 from interpreter.core.screen import as_shown
-from interpreter.core.text import readable_size, shorten
+from interpreter.core.text import quoted, readable_size, shorten
 
 Save = Callable[[interpreter.File], Path]
 
+_LONGEST_START = 2000
 _LONGEST_PART = 12_000
 _MOST_IMAGES = 8
 _LARGEST_IMAGE_BYTES = 3_000_000
@@ -53,7 +56,13 @@ def of_execution(done: interpreter.Execution, notices: list[str], save: Save) ->
 
 def of_attachment(attachment: interpreter.Attachment) -> str:
     opening = f"{attachment.name!r} is in the work folder ({readable_size(attachment.size)})."
-    tables = [line for table in attachment.tables for line in _of_table(table)]
+    tables = [line for table in main_tables([attachment]) for line in _of_table(table)]
+    tables += [f"Its files: {quoted([*attachment.members])}."] if attachment.members else []
+    if readable := [attachment.name] if attachment.text else attachment.texts:
+        tables.append(f"\n{how_to_read(readable[0])}")
+    if text := attachment.text:
+        tables += [f"Headings: {'; '.join(text.outline)}"] * bool(text.outline)
+        tables.append(f"It begins:\n{text.start[:_LONGEST_START]}")
     choices = [
         f"{choice.label}: {choice.example} (read_as {json.dumps(choice.read_as)})"
         for doubt in attachment.doubts
@@ -65,7 +74,10 @@ def of_attachment(attachment: interpreter.Attachment) -> str:
 
 def _of_table(card: interpreter.TableCard) -> Iterator[str]:
     sheet = "" if card.sheet is None else f", from {card.sheet!r}"
-    yield f"\nLoaded in Python as the DataFrame `{card.variable}`{sheet}. Rows: {card.rows:,}."
+    if card.kind == "frame":
+        yield f"\nLoaded in Python as the DataFrame `{card.variable}`{sheet}. Rows: {card.rows:,}."
+    else:
+        yield f"\nA table{sheet}. Rows: {card.rows:,}. {how_to_query(card)} {card.about_keys}"
     columns = dict(zip(card.columns, card.types, strict=False))
     facts = {"Columns": columns, "First rows": card.sample, "Values": card.categories}
     for name, fact in (facts | {"First and last days": card.periods}).items():

@@ -52,12 +52,12 @@ class Client:
     def send(self, request: protocol.Request, payload: bytes = b"") -> None:
         self.supervisor.process.pipe.write(protocol.encode(request, payload))
 
-    def probe(self, sentinel: str, gives_up: Callable[[], bool]) -> Report | None:
+    def probe(self, request: protocol.Probe, gives_up: Callable[[], bool]) -> Report | None:
         """The runner's report, or None if the caller gave up.
 
         Raise ProtocolError with what the runner did instead.
         """
-        self.send(protocol.Probe(sentinel=sentinel))
+        self.send(request)
         silent = f"it was silent for {_SECONDS_TO_REPORT} s"
         timer = Timer(_SECONDS_TO_REPORT, lambda: self._note_report(silent))
         try:
@@ -176,7 +176,11 @@ class Client:
         if isinstance(reply, Answer) and self._answers_due.acquire(blocking=False):
             self._answers.put((reply, payload))
         elif self._block:
+            is_spent = isinstance(reply, protocol.Finished) and reply.exceeded_scratch
+            self._hung_up |= is_spent  # before anybody hears of the ending
             self._block.accept(reply, payload)
+            if is_spent:
+                self.hang_up("crashed", "The sandbox has used up its scratch space.")
         elif isinstance(reply, Report) and not self._report.done():
             self._note_report(reply)
         else:

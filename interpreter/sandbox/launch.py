@@ -12,7 +12,7 @@ from interpreter.sandbox.isolation import checks
 from interpreter.sandbox.limiter import Slot
 from interpreter.sandbox.owner import private_folder
 from interpreter.sandbox.policy import Policy
-from interpreter.sandbox.protocol import ProtocolError
+from interpreter.sandbox.protocol import Probe, ProtocolError
 from interpreter.sandbox.sandbox import Sandbox
 from interpreter.sandbox.supervisor import Supervisor
 
@@ -41,7 +41,7 @@ def launch(backend: Backend, policy: Policy, slot: Slot, gives_up: Callable[[], 
 def _examine(client: Client, policy: Policy, gives_up: Callable[[], bool]) -> list[Check] | None:
     try:
         with private_folder() as sentinel:
-            report = client.probe(sentinel, gives_up)
+            report = client.probe(Probe(sentinel=sentinel, scratch=policy.scratch), gives_up)
     except ProtocolError as error:
         instead = f"that {error}"
         return [checks.check("report", "one from the runner", lambda: instead)]

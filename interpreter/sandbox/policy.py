@@ -30,6 +30,8 @@ class Policy:
     pids: int
     timeout: float
     runtime: str | None = None
+    scratch: int | None = None
+    """If it is given, the work folder is on the disk, and may hold so many bytes."""
 
     @property
     def environment(self) -> dict[str, str]:
@@ -37,13 +39,10 @@ class Policy:
         return ENVIRONMENT | dict.fromkeys(_POOL_SIZES, str(workers))
 
     @property
-    def scratch_sizes(self) -> dict[str, int]:
-        """The writable folders. They count as memory, so together they stay below the limit."""
-        return {
-            WORK_FOLDER: self.memory // 2,
-            "/tmp": self.memory // 4,
-            "/dev/shm": self.memory // 8,
-        }
+    def tmpfs_sizes(self) -> dict[str, int]:
+        """The writable folders that count as memory. Together they stay below the limit."""
+        work = {} if self.scratch else {WORK_FOLDER: self.memory // 2}
+        return work | {"/tmp": self.memory // 4, "/dev/shm": self.memory // 8}
 
 
 PROFILES = {
@@ -64,6 +63,6 @@ def choose_policy(settings: Settings, engine_cpus: int) -> Policy:
 
 def wanted_policy(settings: Settings) -> Policy:
     overrides = settings.model_dump(
-        include={"memory", "cpus", "pids", "timeout", "runtime"}, exclude_none=True
+        include={"memory", "cpus", "pids", "timeout", "runtime", "scratch"}, exclude_none=True
     )
     return replace(PROFILES[settings.profile], **overrides)

@@ -49,7 +49,7 @@ class StandIn(_Message):
 class AttachedTable(_Message):
     """What JavaScript needs to make a table, when the code first uses it."""
 
-    file: str
+    files: list[str]
     load: str
     version: str
     """It changes each time that the file is attached."""
@@ -140,6 +140,8 @@ class Pin(_Message):
     variable: str
     totals: str | None
     load: str
+    parts: dict[str, str]
+    combine: str
 
 
 class _FileJob(_Job):
@@ -148,12 +150,30 @@ class _FileJob(_Job):
     timeout: float | None = Field(default=180, exclude=True)
 
 
-class _Read(_FileJob):
+class Unpack(_FileJob):
+    """Put an archive's files into a folder, and list them. Any other file is left alone."""
+
+    type: Literal["unpack"] = "unpack"
     name: str
+    folder: str
+    room: int
+    """The most bytes that they may have."""
+    earlier: list[str]
+    """The files that they replace."""
+
+
+class _Reading(_FileJob):
+    room: int
+    """The memory that the tables may take."""
+    largest_text: int | None
+    """A table of text with more bytes becomes a view."""
+
+
+class _Read(_Reading):
+    name: str
+    members: list[str]
     read_as: dict[str, JsonValue]
     precedent: Precedent = Field(default_factory=Precedent)
-    room: int
-    """The memory that its tables may take."""
 
 
 class Load(_Read):
@@ -166,6 +186,26 @@ class Load(_Read):
     """The variables of the other files."""
     binds: bool = True
     """Whether the tables are wanted, and not only the card."""
+
+
+class Part(_Message):
+    """An attachment that has a table with the same columns as another's."""
+
+    name: str
+    read_as: dict[str, JsonValue]
+    precedent: Precedent
+    tables: list[Pin]
+    is_new: bool
+    """Whether no code has seen its tables, so that the other files may still change them."""
+
+
+class Combine(_Reading):
+    """Read these files together, load the combined tables, and send their card."""
+
+    type: Literal["combine"] = "combine"
+    files: list[Part]
+    earlier: list[Pin]
+    taken: list[str]
 
 
 class Reload(_FileJob):
@@ -203,7 +243,7 @@ class WarmUp(_Job):
 
 
 _AboutState = Parse | Save | Restore | Bind | Checkpoint | Rollback
-Job = Execute | Load | Reload | Compare | Shrink | WarmUp | _AboutState
+Job = Execute | Unpack | Load | Combine | Reload | Compare | Shrink | WarmUp | _AboutState
 
 
 class Run(_Message):
@@ -222,6 +262,8 @@ class Interrupt(_Message):
 class Probe(_Message):
     type: Literal["probe"] = "probe"
     sentinel: str
+    scratch: int | None = None
+    """The limit to which the runner is to hold the work folder from now on."""
 
 
 class Signal(_Message):
@@ -235,6 +277,13 @@ class FileRequest(_Message):
 
 
 Request = Run | Interrupt | Probe | Signal | FileRequest
+
+
+class ScratchReport(_Message):
+    limit: int
+    unseen: list[str]
+    """The ways to hide a file that the runner has tried, and then not noticed."""
+    runs_programs: bool
 
 
 class Report(_Message):
@@ -256,6 +305,7 @@ class Report(_Message):
     unix_sockets: int
     can_signal: bool
     personality_error: int
+    scratch: ScratchReport | None = None
 
 
 class Chunk(_Message):
@@ -289,6 +339,8 @@ class Finished(_Message):
     changes: list[Change] = []
     unlisted: _Count = 0
     """How many more changes there were."""
+    exceeded_scratch: bool = False
+    """If so, the sandbox must go, with its files."""
 
 
 class Answer(_Message):

@@ -21,8 +21,8 @@ class Provider:
     def __init__(self, settings: Settings, manager: Manager) -> None:
         self.settings, self._manager = settings, manager
         self._policy = wanted_policy(settings)
-        self.capacity = self._policy.scratch_sizes[WORK_FOLDER]
-        """How many bytes a sandbox's work folder holds."""
+        self.capacity = replace(self._policy, scratch=None).tmpfs_sizes[WORK_FOLDER]
+        """How many bytes a sandbox's work folder holds, unless it is on the disk."""
 
     @cached_property
     def backend(self) -> Backend:

@@ -3,7 +3,7 @@
 import math
 import threading
 import time
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
 
@@ -25,6 +25,7 @@ from interpreter.sandbox.protocol import FileRequest, Finished, Interrupt, Job, 
 _DEADLINE_GRACE = 3.0
 _INTERRUPT_GRACE = 1.5
 _SECONDS_BETWEEN_PINGS = 0.25
+_BYTES_READ_AT_ONCE = 32 * PIECE
 _STOPPED = "The code was asked to stop, and no answer came."
 _CLOSED = "The code was cut off before it could finish."
 _KILLED = "The sandbox was killed."
@@ -134,14 +135,15 @@ class Sandbox:
         append = FileRequest(type="append", name=name)
         self._client.ask(((append, piece) for piece in pieces), self._is_stopping)
 
-    def read(self, name: str, size: int) -> list[bytes]:
+    def read(self, name: str, size: int) -> Iterator[bytes]:
         """The file, in pieces."""
-        offsets = range(0, size, PIECE)
-        requests = (FileRequest(type="read", name=name, offset=offset) for offset in offsets)
-        pieces = self._client.ask(((request, b"") for request in requests), self._is_overdue)
-        if sum(map(len, pieces)) != size:
-            raise RefusedError("it is not of the size that was announced")
-        return pieces
+        for start in range(0, size, _BYTES_READ_AT_ONCE):
+            offsets = range(start, end := min(start + _BYTES_READ_AT_ONCE, size), PIECE)
+            requests = (FileRequest(type="read", name=name, offset=offset) for offset in offsets)
+            pieces = self._client.ask(((request, b"") for request in requests), self._is_overdue)
+            if sum(map(len, pieces)) != end - start:
+                raise RefusedError("it is not of the size that was announced")
+            yield from pieces
 
     def make_folder(self, name: str) -> None:
         self._ask(FileRequest(type="make_folder", name=name))

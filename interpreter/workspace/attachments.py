@@ -1,172 +1,87 @@
 """Takes the user's files into the sandbox, which alone looks inside them."""
 
-import contextlib
-import itertools
-import logging
+import re
 import threading
-from collections import Counter
-from collections.abc import Callable, Iterator
-from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 
-from pydantic import ValidationError
-
-from interpreter.core import filenames
-from interpreter.core.cards import Attachment, Choice, Doubt, Precedent, TableCard, tables_of
+from interpreter.core import filenames, inputs
+from interpreter.core.cards import COMBINED, Attachment, Doubt, Precedent
 from interpreter.core.errors import InputError
 from interpreter.core.inputs import Upload
-from interpreter.core.languages import Kernel
-from interpreter.core.limits import MOST_ATTACHMENTS, PIECE
-from interpreter.core.record import Record
+from interpreter.core.limits import MOST_ATTACHMENTS
 from interpreter.core.results import error_line
-from interpreter.core.text import readable_size
+from interpreter.core.text import quoted, readable_size
 from interpreter.sandbox.client import RefusedError
-from interpreter.sandbox.protocol import AttachedTable, Compare, Load, Pin, Reload, StandIn
-from interpreter.sandbox.sandbox import Outcome, Sandbox
-from interpreter.workspace import crossing
-from interpreter.workspace.blobs import in_pieces
-from interpreter.workspace.journal import FOLDER, Entry, Journal, Version
+from interpreter.sandbox.protocol import Compare, Load, Reload
+from interpreter.sandbox.sandbox import Sandbox
+from interpreter.workspace import cards
+from interpreter.workspace.attached import Attached
+from interpreter.workspace.cards import Findings
+from interpreter.workspace.copies import Copies, Unpacked, Versions, seconds_for
+from interpreter.workspace.journal import FOLDER, Journal, Version
 
-_log = logging.getLogger("interpreter")
-_TOO_LARGE = (
-    "It is too large to load as a whole. Code can query it with duckdb or read it in chunks, "
-    "but no separators, dates or totals were checked. Or raise `memory`."
-)
-_REMEDY = "Attach less, or raise `memory`: the work folder holds half of it."
-
-
-class _Card(Record):
-    tables: list[TableCard] = []
-    notes: list[str]
-    warnings: list[str]
-    doubts: list[Doubt] = []
-    encoding: str | None = None
-    is_readable: bool = False
-
-
-class _Comparison(Record):
-    difference: tuple[str, str] | None
-
-
-class _Attached(NamedTuple):
-    card: Attachment
-    version: Version
+_PACKING = re.compile(r"(\.tar)?\.\w+$", re.IGNORECASE)
+_SMALLEST_VIEW = 16_000_000
 
 
 class Attachments:
-    def __init__(self, journal: Journal) -> None:
-        self._journal = journal
-        self._files: dict[str, _Attached] = {}
-        self._precedents: dict[str, Precedent] = {}
-        self._times_attached = Counter[str]()
+    def __init__(self, journal: Journal, attached: Attached) -> None:
+        self._journal, self._attached = journal, attached
 
     def check(self, uploads: list[Upload]) -> None:
         """Refuse them all, before any is read."""
-        if len({*self._files, *(upload.name for upload in uploads)}) > MOST_ATTACHMENTS:
+        journal, names = self._journal, {upload.name for upload in uploads}
+        if (
+            len(({card.name for card in self._attached.cards} - {COMBINED}) | names)
+            > MOST_ATTACHMENTS
+        ):
             raise InputError(
                 f"A conversation may have {MOST_ATTACHMENTS} attachments. "
                 "Put the files into a zip archive, or start a new conversation."
             )
-        room = self._journal.room(without={upload.name for upload in uploads})
+        room = journal.room(without=names.union(*map(self._attached.members_of, names)))
         for upload in uploads:
-            if self._journal.contents.get(upload.name) is FOLDER:
-                raise InputError(f"The code has made a folder {upload.name}. Rename your file.")
+            for name, _, size in upload.members or [upload[:3]]:
+                inputs.check_size(name, size, journal.scratch)
+            self._check_name(upload)
             if upload.size > room:
                 raise InputError(
                     f"{upload.name} has {readable_size(upload.size)}, and the sandbox's work "
-                    f"folder has room for {readable_size(max(room, 0))}. {_REMEDY}"
+                    f"folder has room for {readable_size(max(room, 0))}. {self._remedy(uploads)}"
                 )
             room -= upload.size
 
-    @contextlib.contextmanager
-    def copy(self, upload: Upload, cancel: threading.Event) -> Iterator[Version]:
-        """The host's copy, which is dropped unless `add` has put it into the work folder."""
-        source = upload.source
-        pieces = in_pieces(source) if isinstance(source, bytes) else _read(source, upload.size)
-        key = self._journal.store.put(_until(cancel, pieces))
-        version = Version(upload.size, key)
-        try:
-            yield version
-        finally:
-            if version not in self._journal.contents.values():
-                self._journal.store.delete(key)
-
     def add(
-        self, upload: Upload, version: Version, sandbox: Sandbox, cancel: threading.Event
+        self, upload: Upload, copies: Copies, sandbox: Sandbox, cancel: threading.Event
     ) -> Attachment | None:
         """None if it was cancelled. Unless it returns a file, the sandbox is left untidy."""
-        name = upload.name
-        self._write(name, version, sandbox, cancel)
-        outcome = sandbox.run(self._job(upload), cancel)
-        if cancel.is_set():
+        name, earlier = upload.name, self._attached.members_of(upload.name)
+        for member in earlier if upload.members else ():
+            sandbox.remove(member)
+        self._write(copies.versions, copies, sandbox)
+        unpacked = copies.unpack(sandbox, self._folder_for(name), earlier)
+        card = None if cancel.is_set() else self._load(upload, copies, unpacked, sandbox, cancel)
+        if not card:
             return None
-        if upload.pinned and outcome.execution.status != "ok":
-            why = error_line(outcome.execution)
-            raise InputError(f"{name} could not be loaded. {why}")
-        card = upload.pinned or self._card(upload, outcome)
+        versions = copies.versions
         if not upload.is_kept:
             assert name not in self._journal.contents
-            if sandbox.alive:
-                sandbox.remove(name)
+            for each in filter(None, [name, card.folder]) if sandbox.alive else ():
+                sandbox.remove(each)
             return card
-        if not card.is_readable and (good := self._good_version(name)):
+        if not (card.is_readable or card.members) and (good := self._good_version(name)):
             card = self._under_another_name(card)
-            self._write(name, good, sandbox, cancel)
-            self._write(card.name, version, sandbox, cancel)
+            self._write({name: good} | (versions := {card.name: versions[name]}), copies, sandbox)
         elif name in self._journal.contents:
             stale = " What was worked out from that one is not updated." if card.tables else ""
-            notes = [f"It replaces the earlier file of this name.{stale}", *card.notes]
-            card = card.model_copy(update={"notes": notes})
+            card = cards.saying(card, [f"It replaces the earlier file of this name.{stale}"])
+            for member in () if card.members else earlier:
+                sandbox.remove(member)
         if cancel.is_set():
             return None
-        self.record(card, version)
-        self._precedents[card.name] = upload.precedent
+        self._attached.record(card, versions)
+        self._attached.precedents[card.name] = upload.precedent
         return card
-
-    def record(self, card: Attachment, version: Version) -> None:
-        """From now on its tables come from the code on its card, whatever the reader would do."""
-        job = Reload(tables=_pins(card) if version.key else [], earlier=self._earlier(card.name))
-        is_needed = job.tables or job.earlier
-        self._files[card.name] = _Attached(card, version)
-        self._times_attached[card.name] += 1
-        self._journal.add(Entry(job if is_needed else None, {card.name: version}, label=card.name))
-
-    def stand_ins(self, is_sure: Callable[[Attachment], bool | None]) -> dict[str, StandIn]:
-        """For the files that are unchanged. `is_sure` is None for one that is to be left alone."""
-        return {
-            name: StandIn(tables=[(t.sheet, t.variable, t.load) for t in card.tables], is_sure=sure)
-            for name, (card, _) in self._files.items()
-            if self.is_current(card) and card.tables and (sure := is_sure(card)) is not None
-        }
-
-    def tables_for(self, kernel: Kernel) -> dict[str, AttachedTable]:
-        """Python has them from the start."""
-        return {
-            variable: AttachedTable(
-                file=name,
-                load=table.load,
-                version=f"{name} {self._times_attached[name]}",
-                is_unchanged=self.is_current(card),
-                is_alone=variable == table.variable and len(card.tables) == 1,
-            )
-            for name, (card, _) in (self._files.items() if kernel == "javascript" else ())
-            for table in card.tables
-            for variable in table.variables
-        }
-
-    @property
-    def variables(self) -> set[str]:
-        tables = tables_of(card for card, _ in self._files.values())
-        return {name for table in tables for name in table.variables}
-
-    def unchanged(self) -> list[str]:
-        return [name for name, (card, _) in self._files.items() if self.is_current(card)]
-
-    def is_current(self, card: Attachment) -> bool:
-        own = self._files.get(card.name)
-        return bool(
-            own and own.card is card and self._journal.contents.get(card.name) is own.version
-        )
 
     def compare(
         self, card: Attachment, is_whole: bool, sandbox: Sandbox, cancel: threading.Event
@@ -174,116 +89,96 @@ class Attachments:
         """If the file would not be read today as its card says, or that cannot be checked."""
         job = Compare(
             name=card.name,
+            members=[*card.members],
             read_as=card.read_as,
-            precedent=self._precedents.get(card.name, Precedent()),
-            room=self._journal.capacity,
-            tables=_pins(card),
+            precedent=self._attached.precedents.get(card.name, Precedent()),
+            tables=cards.pins(card),
             is_whole=is_whole,
+            **budget(self._journal, self._attached, card.name, card.size),
         )
-        outcome = sandbox.run(job, cancel)
-        try:
-            difference = _Comparison.model_validate_json(outcome.json["report"]).difference
-        except ValidationError:
-            then = now = ""
-            said = f"It could not be compared with today's ({error_line(outcome.execution)})."
-        else:
-            if not difference:
-                return None
-            then, now = difference
-            said = f"Then: {then}. Today: {now}."
-        return Doubt(
-            text=f"It keeps its first reading, which may be wrong. {said}",
-            choices=[
-                Choice(label="As it was read then", example=then, read_as={}),
-                Choice(label="As it is read today", example=now, read_as={}),
-            ],
-        )
+        return cards.doubt_in(sandbox.run(job, cancel))
 
-    def _job(self, upload: Upload) -> Load | Reload:
-        name, earlier = upload.name, self._earlier(upload.name)
+    def _load(
+        self,
+        upload: Upload,
+        copies: Copies,
+        unpacked: Unpacked,
+        sandbox: Sandbox,
+        cancel: threading.Event,
+    ) -> Attachment | None:
+        name, earlier = upload.name, self._attached.earlier(upload.name)
+        members = {n: each.size for n, each in copies.versions.items() if "/" in n}
         if upload.pinned:
-            return Reload(tables=_pins(upload.pinned), earlier=earlier)
-        others = (card for other, (card, _) in self._files.items() if other != name)
-        taken = [each for card in others for table in card.tables for each in table.variables]
-        taken += crossing.variables_of("javascript", self._journal.entries)
-        return Load(
-            name=name,
-            read_as=upload.read_as.given,
-            precedent=upload.precedent,
-            room=self._journal.capacity,
-            earlier=earlier,
-            taken=taken,
-            binds=upload.is_kept,
-        )
+            done = sandbox.run(Reload(tables=cards.pins(upload.pinned), earlier=earlier), cancel)
+            if not cancel.is_set() and (unpacked.refusal or done.execution.status != "ok"):
+                why = unpacked.refusal or error_line(done.execution)
+                raise InputError(f"{name} could not be loaded. {why}")
+            return None if cancel.is_set() else upload.pinned
+        if unpacked.refusal:
+            found = Findings.only(unpacked.refusal)
+        else:
+            job = Load(
+                name=name,
+                members=[*members],
+                read_as=upload.read_as.given,
+                precedent=upload.precedent,
+                earlier=earlier,
+                taken=self._attached.taken(but=name),
+                binds=upload.is_kept,
+                **budget(self._journal, self._attached, name, upload.size + sum(members.values())),
+            )
+            outcome = sandbox.run(job, cancel)
+            if cancel.is_set():
+                return None
+            found = cards.findings_in(outcome, name)
+        own = {"read_as": upload.read_as.given, "unpack": "\n".join(unpacked.code)}
+        card = Attachment(name=name, size=upload.size, members=members, **own | dict(found))
+        links = [f"Left out as links: {quoted(upload.links)}."] if upload.links else []
+        return cards.saying(card, warnings=[*unpacked.notes, *links])
 
-    def _earlier(self, name: str) -> list[Pin]:
-        own = self._files.get(name)
-        return [pin.model_copy(update={"load": ""}) for pin in _pins(own.card)] if own else []
+    def _check_name(self, upload: Upload) -> None:
+        present, own = self._journal.contents.get(upload.name), self._attached.card(upload.name)
+        replaces_a_folder = upload.members and own and own.folder == upload.name
+        if present and (present is FOLDER or upload.members) and not replaces_a_folder:
+            what = "folder" if present is FOLDER else "file"
+            raise InputError(f"The work folder has a {what} {upload.name} already. Rename yours.")
 
-    def _write(
-        self, name: str, version: Version, sandbox: Sandbox, cancel: threading.Event
-    ) -> None:
-        assert version.key
-        try:
-            sandbox.write(name, _until(cancel, self._journal.store.get(version.key)))
-        except RefusedError as error:
-            raise InputError(f"{name} could not be attached: {error}. {_REMEDY}") from None
+    def _folder_for(self, archive: str) -> str:
+        if (own := self._attached.card(archive)) and own.folder:
+            return own.folder
+        wanted = _PACKING.sub("", archive).lstrip(".") or "archive"
+        return filenames.first_free(wanted, self._journal.contents.__contains__)
+
+    def _write(self, versions: Versions, copies: Copies, sandbox: Sandbox) -> None:
+        for name, version in versions.items():
+            try:
+                if version is not FOLDER:
+                    sandbox.write(name, copies.pieces(version))
+            except RefusedError as error:
+                remedy = self._remedy([])
+                raise InputError(f"{name} could not be attached: {error}. {remedy}") from None
+
+    def _remedy(self, uploads: list[Upload]) -> str:
+        if self._journal.scratch:
+            return (
+                "Attach less, or raise `scratch`, and check that Docker's disk has that much room."
+            )
+        more = inputs.more_scratch(self._journal.capacity + sum(each.size for each in uploads))
+        return f"{more} Or attach less, or raise `memory`: the work folder holds half of it."
 
     def _good_version(self, name: str) -> Version | None:
-        present, own = self._journal.contents.get(name), self._files.get(name)
-        is_bad = own and own.version is present and not own.card.is_readable
+        present, own = self._journal.contents.get(name), self._attached.card(name)
+        is_bad = own and self._attached.is_unchanged(name) and not own.is_readable
         return present if present and present.key and not is_bad else None
 
     def _under_another_name(self, card: Attachment) -> Attachment:
         free = filenames.first_free(card.name, self._journal.contents.__contains__)
         said = f"The earlier {card.name} stays as it was, so this file is named {free}."
-        more = {"notes": [*card.notes, said], "warnings": [*card.warnings, said]}
-        return card.model_copy(update={"name": free, **more})
-
-    def _card(self, upload: Upload, outcome: Outcome) -> Attachment:
-        try:
-            card = _Card.model_validate_json(outcome.json["report"])
-        except ValidationError:
-            why = _why_there_is_no_card(upload.name, outcome)
-            card = _Card(notes=[why], warnings=[why])
-        return Attachment(
-            name=upload.name, size=upload.size, read_as=upload.read_as.given, **dict(card)
-        )
+        return cards.saying(card, warnings=[said]).model_copy(update={"name": free})
 
 
-def _pins(card: Attachment) -> list[Pin]:
-    return [Pin(**table.model_dump(include=set(Pin.model_fields))) for table in card.tables]
-
-
-def _why_there_is_no_card(name: str, outcome: Outcome) -> str:
-    done = outcome.execution
-    if done.status == "out_of_memory":
-        return _TOO_LARGE
-    if done.status != "error":
-        return f"It could not be examined. {error_line(done) or 'Its card is too large.'}"
-    _log.error(
-        "Reading %r failed:\n%s", name, "\n".join(map(ascii, (done.error or "").splitlines()))
-    )
-    return (
-        f"It could not be read, through a fault of ours and not of the file ({error_line(done)}). "
-        "The log has the traceback. Code can still open the file."
-    )
-
-
-def _until(cancel: threading.Event, pieces: Iterator[bytes]) -> Iterator[bytes]:
-    return itertools.takewhile(lambda _: not cancel.is_set(), pieces)
-
-
-def _read(path: Path, size: int) -> Iterator[bytes]:
-    left = size
-    try:
-        with path.open("rb") as file:
-            while (piece := file.read(PIECE)) and (left := left - len(piece)) >= 0:
-                yield piece
-    except OSError as error:
-        raise InputError(
-            f"{path} cannot be read: {error.strerror}. Close the program that has it open, "
-            "or attach a copy."
-        ) from None
-    if left:
-        raise InputError(f"{path} is still being written. Attach it when that is done.")
+def budget(journal: Journal, attached: Attached, name: str, size: int) -> dict[str, Any]:
+    """For a job that reads so many bytes. With scratch space, tables leave memory for the code."""
+    loaded = sum(each.size for each in attached.cards if each.frames and each.name != name)
+    largest = max(journal.capacity // 4 - loaded, _SMALLEST_VIEW) if journal.scratch else None
+    return {"room": journal.capacity, "largest_text": largest, "timeout": seconds_for(size)}

@@ -58,7 +58,7 @@ class Folder:
     def _put(self, name: str, version: Version | None) -> None:
         if version is FOLDER:
             self._sandbox.make_folder(name)
-        elif version and version.key:
+        elif version and version.key and self._store.has(version.key):
             self._sandbox.write(name, self._store.get(version.key))
         else:  # another version would give a block wrong figures
             self._sandbox.remove(name)

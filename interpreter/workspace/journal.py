@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from interpreter.core.analysis import SnapshotSummary
+from interpreter.core.cards import COMBINED
 from interpreter.core.languages import Kernel
 from interpreter.core.results import Execution, Status
 from interpreter.core.turns import Step
@@ -65,8 +66,9 @@ def fingerprint(execution: Execution) -> int | None:
 
 
 class Journal:
-    def __init__(self, capacity: int) -> None:
-        self.capacity = capacity
+    def __init__(self, capacity: int, scratch: int | None = None) -> None:
+        self.capacity, self.scratch = capacity, scratch
+        """What the work folder holds in memory, and what it holds if it is on the disk instead."""
         self.store = BlobStore()
         self.entries: list[Entry] = []
         self.aside: list[Entry] = []
@@ -74,6 +76,8 @@ class Journal:
         self.contents: dict[str, Version] = {}
         self.temp_files: dict[str, Change] = {}
         """Those in the present sandbox's /tmp, by the name that they were handed back under."""
+        self.unpacked: dict[str, Version] = {}
+        """The files that came out of archives, by their paths there."""
         self.blocks_run = 0
         self._superseded: list[Version] = []
 
@@ -81,7 +85,8 @@ class Journal:
         """What the work folder, or else /tmp, has left once the files of these names are gone."""
         names = (name for name in self.contents if name.startswith(TEMP_FOLDER) == in_temp)
         kept = (self.contents[name] for name in names if name not in without)
-        return self.capacity // (2 if in_temp else 1) - sum(each.size for each in kept if each.key)
+        size = self.capacity // 2 if in_temp else self.scratch or self.capacity
+        return size - sum(each.size for each in kept if each.key)
 
     def add(self, entry: Entry) -> None:
         if entry.job or entry.changes or entry.step:
@@ -133,7 +138,8 @@ class Journal:
         files: Contents = {n: v for n, v in self.contents.items() if not n.startswith(TEMP_FOLDER)}
         loads = (each for each in self.entries if not each.step and each.is_in(language))
         latest = {each.label: replace(each, changes={}) for each in loads}
-        return [Entry(None, files), *(each for name, each in latest.items() if name in files)]
+        due = (each for name, each in latest.items() if name in files or name == COMBINED)
+        return [Entry(None, files), *due]
 
     def drop(self, versions: Iterable[Version]) -> None:
         for version in versions:
@@ -144,7 +150,7 @@ class Journal:
     def _forget_old_versions(self) -> None:
         """Earlier blocks may have read them, but they may take no more room than the folder has."""
         self._superseded = [version for version in self._superseded if version.key]
-        while sum(version.size for version in self._superseded) > self.capacity:
+        while sum(version.size for version in self._superseded) > (self.scratch or self.capacity):
             self.drop([self._superseded.pop(0)])
 
 

@@ -33,6 +33,7 @@ _TYPES = {
     ".ods": "application/vnd.oasis.opendocument.spreadsheet",
     ".ogg": "audio/ogg",
     ".parquet": "application/vnd.apache.parquet",
+    ".pptx": f"{_OFFICE}.presentationml.presentation",
     ".wav": "audio/wav",
     ".webp": "image/webp",
     ".xlsx": f"{_OFFICE}.spreadsheetml.sheet",
@@ -102,8 +103,15 @@ class Outputs:
             refusal = _NOT_PLAIN if change.kind == "other" else _why_it_stays(name)
             if refusal or isinstance(data, str):
                 self._left_out[refusal or str(data)].append(name)
-            else:
+            elif not self._is_an_input(name, data):
                 self.files[name] = File(name=name, mime=_mime(name), data=data)
+
+    def _is_an_input(self, name: str, data: bytes) -> bool:
+        """Whether the code has only unpacked it from an attached archive."""
+        parts = name.split("/")
+        found = (self._journal.unpacked.get("/".join(parts[at:])) for at in range(len(parts)))
+        alike = (each.key for each in found if each and each.size == len(data))
+        return any(key and b"".join(self._journal.store.get(key)) == data for key in alike)
 
     def _note(self, change: Change, data: bytes | str) -> None:
         """For the journal, with a copy of the file if there is one."""
@@ -133,7 +141,8 @@ class Outputs:
             return
         self._note(change, data)
         namesake = self.files.get(name)
-        if data not in self._charts and not (namesake and namesake.data == data):
+        is_a_copy = data in self._charts or (namesake and namesake.data == data)
+        if not (is_a_copy or self._is_an_input(name, data)):
             name = filenames.first_free(name, self._is_taken)
             self._journal.temp_files[name] = change
             self.files[name] = File(name=name, mime=_mime(name), data=data)

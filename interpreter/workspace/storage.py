@@ -4,11 +4,14 @@ import contextlib
 from collections.abc import Collection
 from contextlib import AbstractContextManager
 
+from interpreter.core.cards import Attachment
 from interpreter.core.errors import InterpreterError
 from interpreter.core.transcript import Transcript
 from interpreter.core.turns import FileRef, OtherFiles, SavedValues, Step, Turn
 from interpreter.sandbox.protocol import Execute
-from interpreter.workspace.attachments import Attachments
+from interpreter.workspace.attached import Attached
+from interpreter.workspace.blobs import split
+from interpreter.workspace.copies import Versions
 from interpreter.workspace.journal import (
     FOLDER,
     Contents,
@@ -26,16 +29,18 @@ class Storage:
     def __init__(self, transcript: Transcript, journal: Journal) -> None:
         self._transcript, self._journal = transcript, journal
 
-    def recall(self, attachments: Attachments) -> None:
+    def recall(self, attached: Attached) -> None:
         """Fill the journal, so that the next sandbox gets the chat's files and variables."""
         turns = self._transcript.turns
         for turn in turns:
             if turn.upload and turn.card and not turn.superseded:
-                attachments.record(turn.card, self._copy(turn.upload))
+                attached.record(turn.card, self._files_of(turn.card, turn.upload, turn.unpacked))
+                if turn.combined:
+                    attached.record(turn.combined, {})
             if not turn.superseded:
-                self._recall_blocks(turn, attachments)
+                self._recall_blocks(turn, attached)
             elif turn.question_id == turns[-1].question_id:  # that try may yet be chosen
-                self._journal.set_aside(self._recall_blocks(turn, attachments))
+                self._journal.set_aside(self._recall_blocks(turn, attached))
             else:
                 for step in turn.finished_steps:
                     self._set_values(step, None)
@@ -60,6 +65,15 @@ class Storage:
             with self.changing(step, save=bool(step.execution)):  # or it is saved with that
                 step.other_files = others
 
+    def keep_members(self, card: Attachment) -> FileRef | None:
+        """As one file, since there may be thousands."""
+        if card.members and self._transcript.is_saved:
+            keys = (self._journal.contents[name].key for name in card.members)
+            pieces = (piece for key in keys if key for piece in self._journal.store.get(key))
+            with contextlib.suppress(InterpreterError):
+                return self._transcript.keep_pieces(card.name, pieces)
+        return None
+
     def keep_values(self, entry: Entry) -> None:
         """Or discard them, if the entry no longer has any."""
         if entry.step and self._transcript.is_saved:
@@ -69,23 +83,23 @@ class Storage:
                 )
                 self._set_values(entry.step, saved)
 
-    def _recall_blocks(self, turn: Turn, attachments: Attachments) -> list[Entry]:
-        return [self._recall_block(step, attachments) for step in turn.finished_steps]
+    def _recall_blocks(self, turn: Turn, attached: Attached) -> list[Entry]:
+        return [self._recall_block(step, attached) for step in turn.finished_steps]
 
-    def _recall_block(self, step: Step, attachments: Attachments) -> Entry:
+    def _recall_block(self, step: Step, attached: Attached) -> Entry:
         others, done = step.other_files or OtherFiles(), step.result
         changes: Contents = dict.fromkeys([*step.removed, *others.removed])
         changes |= {file.name: self._copy(file) for file in step.files if file.name not in changes}
         changes |= {file.name: self._copy(file) for file in others.files}
         changes |= dict.fromkeys(others.folders, FOLDER)
         step.seed = step.seed or new_seed()
-        stand_ins = attachments.stand_ins(lambda card: card.name in done.read_as_attached or None)
+        stand_ins = attached.stand_ins(lambda card: card.name in done.read_as_attached or None)
         job = Execute(
             code=step.code,
             language=step.kernel,
             is_typescript=step.language == "typescript",
             timeout=step.timeout,
-            tables=attachments.tables_for(step.kernel),
+            tables=attached.tables_for(step.kernel),
             number=self._journal.blocks_run + 1,
             seed=step.seed,
             stand_ins=stand_ins,
@@ -104,8 +118,20 @@ class Storage:
             with contextlib.suppress(InterpreterError):
                 self._transcript.discard(old.file)
 
+    def _files_of(self, card: Attachment, upload: FileRef, unpacked: FileRef | None) -> Versions:
+        versions = {card.name: self._copy(upload)} | ({card.folder: FOLDER} if card.folder else {})
+        pieces = self._transcript.pieces(unpacked) if unpacked else None
+        parts = split(pieces, card.members.values()) if pieces else None
+        for name, size in card.members.items():
+            versions[name] = Version(size, parts and self._journal.store.put(next(parts)))
+        return versions
+
     def _copy(self, file: FileRef) -> Version:
         """One that is missing has no copy, and the next sandbox says so."""
+        if (path := self._transcript.place(file)) and (
+            key := self._journal.store.link(path, file.size)
+        ):
+            return Version(file.size, key)
         pieces = self._transcript.pieces(file)
         return Version(file.size, None if pieces is None else self._journal.store.put(pieces))
 

@@ -16,13 +16,16 @@ from interpreter.core.languages import TITLES, Kernel
 from interpreter.core.messages import Image
 from interpreter.core.results import Execution, File
 from interpreter.core.transcript import Transcript
-from interpreter.core.turns import OtherFiles, Step, Turn
+from interpreter.core.turns import FileRef, OtherFiles, Step, Turn
 from interpreter.sandbox.limiter import Share
 from interpreter.sandbox.protocol import Execute, Finished
 from interpreter.sandbox.provider import Provider
 from interpreter.sandbox.sandbox import Sandbox
-from interpreter.workspace import crossing, pictures, reports
+from interpreter.workspace import combining, crossing, pictures, reports
+from interpreter.workspace.attached import Attached
 from interpreter.workspace.attachments import Attachments
+from interpreter.workspace.combining import Combination
+from interpreter.workspace.copies import Copies
 from interpreter.workspace.journal import Journal, new_seed
 from interpreter.workspace.kernels import Kernels, unless_cancelled
 from interpreter.workspace.lease import State
@@ -37,15 +40,16 @@ class Workspace:
         self.prints_in_full = True
         """Turn it off to compare what blocks print with what they did in the first release."""
         self._start_empty()
-        self._storage.recall(self._attachments)
+        self._storage.recall(self._attached)
         if self._journal.entries:
             self._kernels.lease.state = State.CLOSED
 
     def _start_empty(self) -> None:
         self._process = os.getpid()
-        self._journal = Journal(self._provider.capacity)
+        self._journal = Journal(self._provider.capacity, self._provider.settings.scratch)
         self._storage = Storage(self._transcript, self._journal)
-        self._attachments = Attachments(self._journal)
+        self._attached = Attached(self._journal)
+        self._attachments = Attachments(self._journal, self._attached)
         self._kernels = Kernels(
             self._provider, self._share, self._journal, self._storage, self._catch_up
         )
@@ -116,12 +120,13 @@ class Workspace:
                 return None
             yield NoticeEvent(kind="progress", text=f"Reading {upload.name}")
             sandbox.expect_load()
-            with self._attachments.copy(upload, cancel) as version:
+            with contextlib.closing(Copies(upload, self._journal, cancel)) as copies:
+                copies.take_the_upload()
                 if cancel.is_set():
                     return None
                 lease = self._kernels.lease
                 lease.state = State.HALF_ATTACHED  # unless all goes well
-                if attached := self._attachments.add(upload, version, sandbox, cancel):
+                if attached := self._attachments.add(upload, copies, sandbox, cancel):
                     lease.state = State.SOUND
                 elif sandbox.outcome().execution.status == "ok":  # its tables were loaded
                     self._kernels.checkpoints.outdated.add("python")
@@ -129,12 +134,30 @@ class Workspace:
                 return attached
         return None
 
+    def keep_members(self, card: Attachment) -> FileRef | None:
+        return self._storage.keep_members(card)
+
+    def combine(
+        self, new: list[str], cancel: threading.Event
+    ) -> Generator[NoticeEvent, None, Combination | None]:
+        """`new` are the files that were attached since the last question or block."""
+        if (files := combining.files_due(self._attached, new)) is None:
+            return None
+        with self._turn(cancel), unless_cancelled(cancel):
+            if sandbox := (yield from self._kernels.ready("python", cancel)):
+                yield NoticeEvent(kind="progress", text="Combining the files with the same columns")
+                made = combining.combine(files, new, self._journal, self._attached, sandbox, cancel)
+                self._kernels.checkpoints.outdated.update([] if made else ["python"])
+                self._kernels.note_losses()
+                return made
+        return None
+
     def compare(
         self, card: Attachment, cancel: threading.Event, is_whole: bool = True
     ) -> Generator[NoticeEvent, None, Doubt | None]:
         """A doubt, if the file would not be read today as its card says."""
         with self._turn(cancel), unless_cancelled(cancel):
-            is_due = self._attachments.is_current(card)
+            is_due = self._attached.is_current(card)
             if is_due and (sandbox := (yield from self._kernels.ready("python", cancel))):
                 yield NoticeEvent(kind="progress", text=f"Checking how {card.name} was read")
                 doubt = self._attachments.compare(card, is_whole, sandbox, cancel)
@@ -207,14 +230,14 @@ class Workspace:
             language=step.kernel,
             is_typescript=step.language == "typescript",
             timeout=step.timeout,
-            tables=self._attachments.tables_for(step.kernel),
+            tables=self._attached.tables_for(step.kernel),
             full_output=self._provider.settings.full_output,
             prints_in_full=self.prints_in_full,
-            stand_ins=self._attachments.stand_ins(partial(_is_sure, stand_in)) if stands_in else {},
+            stand_ins=self._attached.stand_ins(partial(_is_sure, stand_in)) if stands_in else {},
             number=self._journal.blocks_run + 1,
             seed=step.seed,
             watches_data=watches_data,
-            watched_files=self._attachments.unchanged() if watches_data else [],
+            watched_files=self._attached.unchanged() if watches_data else [],
         )
 
     def _record(self, step: Step, job: Execute, sandbox: Sandbox) -> tuple[Execution, list[str]]:
@@ -231,7 +254,7 @@ class Workspace:
         self._kernels.note_losses()
         warnings = [
             *outputs.complaints(),
-            *crossing.warnings(step, self._attachments.variables, earlier),
+            *crossing.warnings(step, self._attached.variables, earlier),
         ]
         if loss and not (self._fresh or self._kernels.lease.closed):
             warnings.append(loss)

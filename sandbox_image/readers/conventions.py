@@ -1,8 +1,10 @@
 """Notes how a table's columns are written, as the precedent for a later file."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from .plan import Column, Date, Duration, Loaded, Number, Text
+from .precedent import Convention, Precedent
 
 
 def of_table(table: Loaded) -> dict[str, dict[str, Any]]:
@@ -16,6 +18,19 @@ def of_table(table: Loaded) -> dict[str, dict[str, Any]]:
         if any(shown.values()):
             found[column.name] = {key: value for key, value in shown.items() if value}
     return found
+
+
+def of_marks(tables: Sequence[Loaded]) -> Precedent | None:
+    """How these tables write dates and numbers, where that is beyond doubt."""
+    sheets = {
+        str(at): {
+            name: Convention(dates=own.get("dates"), decimal=own.get("decimal"))
+            for name, own in of_table(table).items()
+            if not own.get("is_assumed") and own.keys() & {"dates", "decimal"}
+        }
+        for at, table in enumerate(tables)
+    }
+    return Precedent(sheets=sheets) if any(sheets.values()) else None
 
 
 def _shown(column: Column, frame: Any) -> dict[str, Any]:

@@ -53,7 +53,7 @@ def check_unpacked_size(size: int) -> None:
     if size > LARGEST_UNPACKED_BYTES:
         raise UnreadableError(
             f"Unpacked, it has more than {LARGEST_UNPACKED_BYTES // 10**6} MB, which is the limit. "
-            "Split it, or save it as Parquet."
+            "Split it, or give the sandbox disk space with the setting `scratch`, such as 20g."
         )
 
 

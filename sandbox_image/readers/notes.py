@@ -36,6 +36,12 @@ def remarks(reading: Reading, variables: list[tuple[str, str | None]]) -> Iterat
     has_sheets = len({each.plan.sheet for each in reading.tables}) > 1
     # Sheets that are alike share a remark, and one choice settles it for all of them.
     alike: dict[str, list[tuple[str, str | None, Doubt]]] = defaultdict(list)
+    named = {id(each.plan): name for each, (name, _) in zip(reading.tables, variables, strict=True)}
+    wholes = {
+        named[id(part.plan)]: named[id(each.plan)]
+        for each in reading.tables
+        for part in each.plan.parts.values()
+    }
     for table, (variable, totals) in zip(reading.tables, variables, strict=True):
         for each in _about(table, totals):
             alike[each.text].append((variable, table.plan.sheet, each))
@@ -46,7 +52,8 @@ def remarks(reading: Reading, variables: list[tuple[str, str | None]]) -> Iterat
         choices = [_only_for(sheets, each) if has_sheets else each for each in first.choices]
         tables: dict[str, list[str]] = {}
         for name, _, each in group:  # long names are cut short, so two columns may share a text
-            tables.setdefault(name, []).extend(each.columns)
+            for holder in dict.fromkeys([name, wholes.get(name, name)]):
+                tables.setdefault(holder, []).extend(each.columns)
         is_placed = not any(each.may_be_elsewhere for *_, each in group)
         yield Remark(prefix + text, choices, first.is_warning, tables if is_placed else {})
 
@@ -59,6 +66,8 @@ def _only_for(sheets: tuple[str, ...], choice: Choice) -> Choice:
 def _about(table: Loaded, totals: str | None) -> Iterator[Doubt]:
     plan = table.plan
     yield from plan.doubts
+    if plan.on_disk and plan.on_disk.kind == "view":
+        yield Doubt("It is too large for the memory, so it is a DuckDB view.", is_warning=False)
     if spoilt := [column.name for column in plan.columns if ERRORS.intersection(column.missing)]:
         yield Doubt(f"Spreadsheet errors in {listed(spoilt)} are read as missing.", columns=spoilt)
     yield from (Doubt(text, is_warning=False) for text in _facts(table, totals))
@@ -69,7 +78,7 @@ def _facts(table: Loaded, totals: str | None) -> Iterator[str]:
     for reason, opening in _LEFT_OUT.items():
         texts = [each.text for each in plan.set_aside if each.reason == reason]
         if texts := [text for text in texts if not text.lower().startswith("sep=")]:
-            kept = f" (kept in {totals})" * (reason in ("total", "balance"))
+            kept = f" (kept in {totals})" * (bool(totals) and reason in ("total", "balance"))
             yield f"{opening}: {listed(texts)}{kept}."
     if plan.reconciled:
         yield f"The rows add up to the file's {listed(dict.fromkeys(plan.reconciled))}."

@@ -3,17 +3,25 @@
 import pandas as pd
 import pyarrow.parquet
 
-from . import source
-from .errors import UnreadableError, blaming_the_file, check_size
-from .plan import Call, Loaded, Table
-from .wording import counted, listed
+from . import source, sql
+from .errors import blaming_the_file, check_size
+from .plan import Call, File, Loaded, OnDisk, Reading, Table
 
 _ROWS_TO_WEIGH = 1_000
 
 
-def read(name: str, room: int) -> Loaded:
-    """`room` is the memory that it may take."""
-    _check_room(name, room)
+def read(file: File) -> Reading:
+    """Repeated values take almost no space in the file, so a few rows are weighed."""
+    with blaming_the_file(), pyarrow.parquet.ParquetFile(file.name) as parquet:
+        rows = parquet.metadata.num_rows
+        check_size(1, len(parquet.schema_arrow.names))
+        first = next(parquet.iter_batches(_ROWS_TO_WEIGH), None) if rows else None
+    needed, budget = rows * first.nbytes // len(first) if first else 0, file.budget
+    fits = needed <= (budget.memory if budget.largest_text is None else 2 * budget.largest_text)
+    return Reading([_frame(file.name) if fits else _view(file.name, rows)])
+
+
+def _frame(name: str) -> Loaded:
     call = Call("pd.read_parquet", repr(name))
     with blaming_the_file():
         table = source.read(call)
@@ -25,16 +33,10 @@ def read(name: str, room: int) -> Loaded:
     return Loaded(Table(call, None, [], plain=call), table)
 
 
-def _check_room(name: str, room: int) -> None:
-    """Repeated values take almost no space in the file, so a few rows are weighed."""
-    with blaming_the_file(), pyarrow.parquet.ParquetFile(name) as file:
-        rows, columns = file.metadata.num_rows, file.schema_arrow.names
-        check_size(1, len(columns))
-        first = next(file.iter_batches(_ROWS_TO_WEIGH), None) if rows else None
-    needed = rows * first.nbytes // len(first) if first else 0
-    if needed > room:
-        raise UnreadableError(
-            f"Its {counted(rows, 'row')} would take about {needed // 10**6:,} MB of memory. "
-            f"Code can query it with duckdb, or you can raise `memory`. Its columns are "
-            f"{listed(columns, 60)}."
-        )
+def _view(name: str, rows: int) -> Loaded:
+    call = Call("duckdb.sql", repr(f"FROM read_parquet({sql.path(name)})"), {}, "import duckdb\n")
+    with blaming_the_file():
+        view = source.read(call)
+        sample = view.limit(_ROWS_TO_WEIGH).df()
+    on_disk = OnDisk("view", rows, list(map(str, view.types)))
+    return Loaded(Table(call, None, [], on_disk=on_disk), sample)

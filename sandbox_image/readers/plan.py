@@ -3,11 +3,16 @@
 Rows and columns are numbered from 0, as in the file.
 """
 
+import os
+import time
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple, Self
 
 from .precedent import Precedent
 from .wording import quoted
+
+START_CHARACTERS = 8_000
+"""How much of a file's text its card has."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +38,47 @@ class ReadAs:
     def for_sheet(self, name: str | None) -> Self:
         own = self.sheets.get(name or "", {})
         return replace(self, precedent=self.precedent.for_sheet(name or ""), **own)
+
+    def for_member(self, path: str) -> Self:
+        """In an archive or a folder, a file is named as a sheet is, and its sheets as path/name."""
+
+        def own(sheets: dict[str, Any]) -> dict[str, Any]:
+            inside = (name for name in sheets if f"{name}/".startswith(f"{path}/"))
+            return {name[len(path) + 1 :]: sheets[name] for name in inside}
+
+        sheets, before = own(self.sheets), own(self.precedent.sheets)
+        precedent = replace(self.precedent, sheets=before) if before else self.precedent
+        given = sheets.pop("", {}) | {"sheets": sheets, "precedent": precedent}
+        return replace(self, **given)
+
+
+@dataclass
+class Budget:
+    """What the reading of one attachment may take."""
+
+    memory: int
+    deadline: float = float("inf")
+    """By the monotonic clock. What is not reached by then is left out, with a warning."""
+    largest_text: int | None = None
+    """A larger table of text stays on the disk. Without scratch space, none does."""
+
+    @property
+    def is_overdue(self) -> bool:
+        return time.monotonic() > self.deadline
+
+    def is_too_large(self, name: str) -> bool:
+        packing = 5 if name.lower().endswith(".gz") else 1
+        return self.largest_text is not None and os.path.getsize(name) * packing > self.largest_text
+
+
+class File(NamedTuple):
+    name: str
+    read_as: ReadAs
+    budget: Budget
+
+    @property
+    def ending(self) -> str:
+        return os.path.splitext(self.name)[1].lower()
 
 
 class Choice(NamedTuple):
@@ -180,6 +226,17 @@ class Call:
     skips_blank_rows: bool = False
 
 
+class OnDisk(NamedTuple):
+    """A table that is queried with SQL. Its plan's call gives a view, or a connection."""
+
+    kind: Literal["view", "sqlite", "duckdb"]
+    rows: int
+    types: list[str]
+    primary_key: tuple[str, ...] = ()
+    foreign_keys: tuple[tuple[str, str], ...] = ()
+    """Each column, with the table and column to which it refers."""
+
+
 @dataclass
 class Table:
     cells: Call
@@ -202,11 +259,18 @@ class Table:
     doubts: list[Doubt] = field(default_factory=list)
     raw: list[list[str]] = field(default_factory=list)
     """The first cells, as the file has them."""
+    on_disk: OnDisk | None = None
+    """If so, only a sample of it is loaded."""
+    file: str | None = None
+    """The one that it is in, among those of an archive or a folder."""
+    parts: dict[str, "Loaded"] = field(default_factory=dict)
+    """The tables that it combines, by the value that their rows have in its first column."""
 
     @property
     def is_in_doubt(self) -> bool:
         """A warning about one column's values is no doubt about the reading."""
         is_left_out = any(each.reason == "misaligned" for each in self.set_aside)
+        is_left_out = is_left_out or any(each.plan.is_in_doubt for each in self.parts.values())
         return is_left_out or any(each.is_warning and each.choices for each in self.doubts)
 
     def doubts_the(self, column: Column) -> bool:
@@ -221,6 +285,10 @@ class Loaded(NamedTuple):
     plan: Table
     frame: Any
     totals: Any = None
+
+    @property
+    def rows(self) -> int:
+        return self.plan.on_disk.rows if self.plan.on_disk else len(self.frame)
 
 
 @dataclass
@@ -238,7 +306,11 @@ class Document:
 class Reading:
     tables: list[Loaded] = field(default_factory=list)
     document: Document | None = None
+    texts: list[str] = field(default_factory=list)
+    """The files in it that have text, if it is a folder."""
     encoding: str | None = None
     notes: list[str] = field(default_factory=list)
     doubts: list[Doubt] = field(default_factory=list)
     is_readable: bool = True
+    follows_others: bool = False
+    """Whether other files with its columns have had a say in it."""

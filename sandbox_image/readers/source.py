@@ -19,7 +19,11 @@ _MANY_CELLS = 200_000
 
 
 def render(plan: Table, variable: str, totals_variable: str | None = None) -> str:
-    if plan.plain:
+    if plan.parts:
+        lines = [*_parts(plan), _assignment(variable, plan.cells)]
+    elif plan.on_disk:
+        lines = [_assignment(variable, plan.cells)]
+    elif plan.plain:
         lines = [_assignment(variable, plan.plain), *_conversions(plan, variable)]
     elif plan.rows is None:
         lines = [_assignment(variable, plan.cells), *_conversions(plan, variable)]
@@ -29,8 +33,13 @@ def render(plan: Table, variable: str, totals_variable: str | None = None) -> st
     return "\n".join(["import pandas as pd", *lines])
 
 
-def read(call: Call) -> Any:
-    return _run([_assignment("table", call)], {})
+def combining(plan: Table, variable: str) -> str:
+    """The end of a combined table's code, which makes it from the tables in `_parts`."""
+    return _assignment(variable, plan.cells)
+
+
+def read(call: Call, **names: Any) -> Any:
+    return _run([_assignment("table", call)], names)
 
 
 def from_cells(plan: Table, cells: Any) -> Any:
@@ -52,6 +61,13 @@ def _assignment(variable: str, call: Call) -> str:
     options = [f"{name}={_literal(value)}" for name, value in call.options.items()]
     arguments = ", ".join([call.arguments, *options])
     return f"{call.preamble}{variable} = {call.function}({arguments}){call.suffix}"
+
+
+def _parts(plan: Table) -> Iterator[str]:
+    yield "_parts = {}"
+    for label, part in plan.parts.items():
+        yield render(part.plan, "_part").removeprefix("import pandas as pd\n")
+        yield f"_parts[{label!r}] = _part"
 
 
 def _steps(plan: Table, df: str) -> Iterator[str]:

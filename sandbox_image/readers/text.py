@@ -7,11 +7,9 @@ import os
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import IO, Any
+from typing import IO, Any, Literal
 
-import chardetng_py
-import webencodings
-
+from .encoding import detect_encoding
 from .errors import blaming_the_file, check_unpacked_size
 from .plan import Choice, Doubt
 
@@ -39,6 +37,10 @@ _WIDE = ("utf-16-le", "utf-16-be", "utf-32")
 _FOREIGN_WORDS = re.compile(rb"[ A-Za-z]{0,12}[\x80-\xff][ -\xff]{0,24}")
 
 
+Reach = Literal["start", "foreign", "all"]
+"""How far to look into a file: `foreign` is until there are enough letters to tell the encoding."""
+
+
 @dataclass
 class TextFile:
     name: str
@@ -57,6 +59,10 @@ class TextFile:
         """For pandas."""
         options = {} if self.encoding == "utf-8" else {"encoding": self.encoding}
         return options | ({"encoding_errors": "replace"} if self.has_bad_bytes else {})
+
+    @property
+    def is_compressed(self) -> bool:
+        return _opener(self.name) is not open
 
     @property
     def codec(self) -> str:
@@ -88,12 +94,12 @@ class TextFile:
         return f"{imports}with {opening}, encoding={self.codec!r}{errors}) as _file:\n    "
 
 
-def open_text(name: str, given: str | None, earlier: str | None) -> TextFile:
+def open_text(name: str, given: str | None, earlier: str | None, reach: Reach = "all") -> TextFile:
     """Only Unicode can be told for sure. Among older encodings, an earlier file's is likelier."""
-    sample, has_double_quotes = _skim(name)
+    sample, has_double_quotes = _skim(name, reach)
     if given:
         return TextFile(name, given, sample, has_double_quotes, is_settled=True)
-    detected = _detect(sample)
+    detected = detect_encoding(sample)
     if earlier and not earlier.startswith("utf") and not detected.startswith("utf"):
         as_before = sample.decode(earlier, "replace")
         if as_before == sample.decode(detected, "replace"):
@@ -110,14 +116,14 @@ def is_text(start: str) -> bool:
 def doubts_about(text: TextFile) -> list[Doubt]:
     if text.has_bad_bytes:
         said = f"Some of its characters are damaged or not {text.encoding}, and are read as \ufffd."
-        return [Doubt(said, _choices(text))]
+        return [Doubt(said, choices_for(text))]
     if text.is_settled or text.encoding.startswith("utf"):
         return []
     if text.detected:
         said = f"It was read as {text.encoding}, like the earlier file, but may be {text.detected}."
-        return [Doubt(f"{said} Check its letters.", _choices(text))]
+        return [Doubt(f"{said} Check its letters.", choices_for(text))]
     said = f"It is not UTF-8, and was read as {text.encoding}. Check its letters."
-    return [Doubt(said, _choices(text), is_warning=text.encoding != "cp1252")]
+    return [Doubt(said, choices_for(text), is_warning=text.encoding != "cp1252")]
 
 
 def wide_encodings(text: TextFile) -> list[Choice]:
@@ -130,33 +136,27 @@ def wide_encodings(text: TextFile) -> list[Choice]:
     ]
 
 
-def _detect(sample: bytes) -> str:
-    """As Firefox does. The decoder knows byte order marks, and Python's names for encodings."""
-    detector = chardetng_py.EncodingDetector()
-    detector.feed(sample, last=False)
-    label = detector.guess(tld=None, allow_utf8=True).replace("cp874", "windows-874")
-    name: str = webencodings.decode(sample[:4], label)[1].codec_info.name
-    return name.removesuffix("-le").removesuffix("-be")
-
-
 def _opener(name: str) -> Callable[..., Any]:
     opener: Callable[..., Any] = COMPRESSED.get(os.path.splitext(name)[1].lower(), open)
     return opener
 
 
-def _skim(name: str) -> tuple[bytes, bool]:
+def _skim(name: str, reach: Reach) -> tuple[bytes, bool]:
     """Its sample, and whether it has quotation marks. One that unpacks without end is refused."""
     start, foreign, has_double_quotes = b"", b"", False
     with blaming_the_file(), _opener(name)(name, "rb") as file:
         while piece := file.read(_PIECE):
-            check_unpacked_size(file.tell())
+            if reach == "all" and _opener(name) is not open:
+                check_unpacked_size(file.tell())
             start, has_double_quotes = start or piece, has_double_quotes or b'"' in piece
             if len(foreign) <= _PIECE and (foreign or not piece.isascii()):
                 foreign += piece
+            if len(foreign) > _PIECE if reach == "foreign" else reach == "start":
+                break
     return foreign or start, has_double_quotes
 
 
-def _choices(text: TextFile) -> list[Choice]:
+def choices_for(text: TextFile) -> list[Choice]:
     """One for each way in which its first foreign words come out."""
     words = b" ".join(_FOREIGN_WORDS.findall(text.sample)[:2])
     choices: dict[str, Choice] = {}

@@ -14,7 +14,9 @@ from .channel import Channel, Header
 from .kernel import PICTURES, Kernel, read_available
 from .outcome import Outcome, describe
 from .output import Relay
+from .scratch import SECONDS_BETWEEN_LOOKS, Scratch
 
+_FULL = "full"
 _SECONDS_TO_OBEY_AN_INTERRUPT = 0.5
 # Waking for every printed line would use up more of the CPU limit than the printing does.
 _SECONDS_BETWEEN_READS = 0.002
@@ -37,7 +39,9 @@ class Block:
         channel: Channel,
         reaper: processes.Reaper,
         kernels: dict[str, Kernel],
+        scratch: Scratch | None,
     ) -> None:
+        self._scratch = scratch
         self._number: int = request["block"]
         self._job: Header = request["job"]
         self._language: str = PICTURES if self._job["type"] == "shrink" else self._job["language"]
@@ -64,8 +68,7 @@ class Block:
         if self._job["type"] == "checkpoint":
             checkpoint.discard(self._kernels)
             self._job["room"] = int(min(processes.free_memory() / 8, _MOST_BYTES_COPIED_AHEAD))
-        if self._job["type"] == "execute":
-            self._job["seconds"] = self._timeout
+        self._job["seconds"] = self._timeout
         if self._job["type"] == "save":
             self._job["room"] = _room_for_a_snapshot()
         if self._job["type"] == "shrink":
@@ -75,10 +78,12 @@ class Block:
         kernel = self._kernel()
         kernel.submit(self._number, self._job)
         stopped = self._watch(kernel, started + self._timeout)
-        if stopped:
+        if stopped and stopped != _FULL:
             processes.send_signal(kernel.pid, signal.SIGINT)
             self._watch(kernel, time.monotonic() + _SECONDS_TO_OBEY_AN_INTERRUPT)
         self._clear_up(kernel)
+        if self._scratch and (stopped == _FULL or self._scratch.is_exceeded()):
+            return self._end_over(self._scratch.limit, time.monotonic() - started)
         oom_killed = processes.oom_kills() > oom_kills + checkpoint.has_given_way(self._kernels)
         if oom_killed and self._reply and self._reply.get("status") == "ok":
             self._relays["stderr"].write(b"A process ran out of memory and was killed.\n")
@@ -98,6 +103,16 @@ class Block:
             "lost": self._drop_dead_kernels(kernel),
             "seconds": time.monotonic() - started,
         }
+
+    def _end_over(self, limit: int, seconds: float) -> Header:
+        processes.kill_all_but(())
+        for relay in self._relays.values():
+            relay.finish()
+        error = (
+            f"The code was stopped, since its files outgrew the {limit >> 20:,} MiB of scratch "
+            "space, or could not be counted. Write less, or raise `scratch`."
+        )
+        return {"status": "error", "error": error, "seconds": seconds, "exceeded_scratch": True}
 
     def _kernel(self) -> Kernel:
         ours = self._kernels.get(self._language)
@@ -120,11 +135,14 @@ class Block:
                 return "cancelled"
             if (remaining := deadline - time.monotonic()) <= 0:
                 return "timeout"
+            if self._scratch and self._scratch.is_exceeded():
+                return _FULL
             unsent = [box for box in (self._channel.outbox, kernel.requests) if box.pending]
             is_behind = len(self._channel.outbox.pending) > _MOST_UNSENT_BYTES
             pipes = [kernel.messages] if resting else [kernel.messages, *kernel.outputs.values()]
             sources = controls if is_behind else [*controls, *pipes]
             wait = _SECONDS_BETWEEN_READS if resting else remaining
+            wait = min(wait, SECONDS_BETWEEN_LOOKS) if self._scratch else wait
             readable, writable, _ = select.select(sources, unsent, [], wait)
             for box in writable:
                 box.flush()

@@ -19,6 +19,7 @@ from .channel import Header
 WORK_FOLDER = "/work"
 _TEMP_FOLDER = "/tmp"
 _LIBRARIES_OWN = ("/tmp/.cache", "/tmp/.config")
+_DUCKDBS_OWN = ".tmp/duckdb_temp"
 _PIECE = 1 << 20
 _MOST_NAMES = 40_000  # Podman has no cap of its own, and the runner must not run out of memory
 _LONGEST_NAME = 1000
@@ -128,7 +129,7 @@ def _walk() -> Iterator[tuple[str, _Seen]]:
         # The code may have taken our access away.
         with contextlib.suppress(OSError), os.scandir(os.path.join(WORK_FOLDER, folder)) as entries:
             for entry in entries:
-                if (name := folder + entry.name) in _LIBRARIES_OWN:
+                if (name := folder + entry.name) in _LIBRARIES_OWN or name.startswith(_DUCKDBS_OWN):
                     continue
                 yield name, (seen := _look_at(name, entry.stat(follow_symlinks=False)))
                 if seen.kind == "folder":

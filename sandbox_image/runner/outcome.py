@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from . import advice
 
 _LONGEST_TEXT = 20_000
-_MOST_ATTACHMENTS, _LONGEST_NAME = 100, 255
+_MOST_ATTACHMENTS, _LONGEST_NAME = 1000, 1000
 _OUT_OF_MEMORY = "The code ran out of memory. Work on less data at a time, or raise `memory`."
 _MORE_TIME = "If it needs longer, raise the setting `timeout` (--timeout SECONDS)."
 

@@ -7,7 +7,7 @@ import os
 import resource
 import signal
 import time
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 
 KILLED_FIRST, KILLED_SECOND = 1000, 100
 """When memory runs out. Linux adds so many thousandths of the limit to a process's size."""
@@ -16,6 +16,7 @@ _MEMORY_FILES = (
     ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory.current"),
     ("/sys/fs/cgroup/memory/memory.limit_in_bytes", "/sys/fs/cgroup/memory/memory.usage_in_bytes"),
 )
+_MEMORY_STATISTICS = ("/sys/fs/cgroup/memory.stat", "/sys/fs/cgroup/memory/memory.stat")
 _OOM_COUNTERS = ("/sys/fs/cgroup/memory.events", "/sys/fs/cgroup/memory/memory.oom_control")
 _RESOURCE_LIMITS = {
     resource.RLIMIT_CORE: 1,  # at 0, Linux still pipes a dump to the host's crash handler
@@ -90,14 +91,30 @@ def kill_all_but(kept: Collection[int]) -> bool:
         time.sleep(0.001)
 
 
-def _is_living(pid: int) -> bool:
+@contextlib.contextmanager
+def paused() -> Iterator[None]:
+    """Those that were frozen before stay so."""
+    frozen = [pid for pid in others() if state_of(str(pid)) == "T"]
+    send_signal(-1, signal.SIGSTOP)
     try:
-        with open(f"/proc/{pid}/stat", "rb") as stat:
-            state = stat.read().rpartition(b")")[2].split()[0]
+        yield
+    finally:
+        for pid in others(frozen):
+            send_signal(pid, signal.SIGCONT)
+
+
+def state_of(process: str) -> str:
+    """Linux's letter for it, given its folder in /proc. X stands for one that is gone."""
+    with contextlib.suppress(OSError, IndexError), open(f"/proc/{process}/stat", "rb") as stat:
+        return stat.read().rpartition(b")")[2].split()[0].decode()
+    return "X"
+
+
+def _is_living(pid: int) -> bool:
+    with contextlib.suppress(OSError):
         # A process whose first thread has ended shows as a zombie while its other threads run.
-        return state != b"Z" or len(os.listdir(f"/proc/{pid}/task")) > 1
-    except (OSError, IndexError):
-        return False
+        return state_of(str(pid)) not in "ZX" or len(os.listdir(f"/proc/{pid}/task")) > 1
+    return False
 
 
 def free_slots() -> float:
@@ -106,6 +123,13 @@ def free_slots() -> float:
 
 
 def free_memory() -> float:
+    """Linux counts the files that it has cached, and drops them when the memory is needed."""
+    for path in _MEMORY_STATISTICS:
+        with contextlib.suppress(OSError, KeyError), open(path) as file:
+            sizes = dict(line.split() for line in file)
+            return (
+                _headroom(_MEMORY_FILES) + int(sizes["inactive_file"]) + int(sizes["active_file"])
+            )
     return _headroom(_MEMORY_FILES)
 
 

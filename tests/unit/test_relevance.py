@@ -22,7 +22,7 @@ def card(tmp_path, monkeypatch):
 
     def card(content, name="trips.csv"):
         (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        reading = readers.read(name, readers.ReadAs(), room=10**9)
+        reading = readers.read(name, readers.ReadAs(), readers.Budget(10**9))
         variables = [(f"df{at or ''}", None) for at in range(len(reading.tables))]
         return Attachment(name=name, size=1, **cards.of_file(reading, variables))
 

@@ -73,7 +73,7 @@ def mentions(text: str, name: str) -> bool:
 
 class _Reader:
     def __init__(self, turns: Sequence[Turn], code: str) -> None:
-        tables = tables_of([turn.card for turn in turns if turn.card])
+        tables = tables_of([card for turn in turns for card in turn.cards])
         self._prompt, self._code = turns[-1].prompt, code
         self._known = {*_readings(self._prompt), *(Decimal(table.rows) for table in tables)}
         self._echoes = self._known & {*_readings(code)}

@@ -17,7 +17,7 @@ from interpreter.core.turns import Step, Turn
 _STRING = re.compile(r"""'(?:\\.|[^'\\\n])*+'|"(?:\\.|[^"\\\n])*+"|`[^`]*+`""")
 _ATTRIBUTE = re.compile(r"\.(\w++)(?!\()")
 _ROWS_OF_HEAD = 5
-_TAKES_A_QUERY = {"sql", "execute", "duckdb.query"}
+_TAKES_A_QUERY = {"sql", "execute", "duckdb.query", "read_sql", "read_sql_query"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,8 +99,8 @@ def basis_of(turns: Sequence[Turn], answer: str, keeps_variables: bool) -> list[
     cited = set(map(id, _cited_steps(turns, answer)))
     slice_ = _Slice()
     for turn in reversed(turns):
-        if turn.card:
-            slice_.add_attachment(turn.card)
+        for card in reversed(turn.cards):
+            slice_.add_attachment(card)
         for step in reversed(turn.finished_steps):
             if not keeps_variables:
                 slice_.needed.clear()

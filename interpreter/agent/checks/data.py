@@ -8,6 +8,7 @@ from interpreter.agent import cards
 from interpreter.agent.anomalies import anomalies_of, for_user
 from interpreter.agent.checks.account import account_of
 from interpreter.agent.checks.basis import Line, basis_of, shown_columns, steps_of
+from interpreter.agent.checks.figures import figures_in
 from interpreter.agent.checks.relevance import Used, card_warnings
 from interpreter.agent.checks.usage import TableUse, tables_used
 from interpreter.core.cards import Attachment
@@ -29,16 +30,19 @@ def check(turns: Sequence[Turn], answer: str | None, keeps_variables: bool = Tru
         return Verdict()
     basis = basis_of(turns, answer, keeps_variables)
     lines, uses = [each for each in basis if isinstance(each, Line)], tables_used(basis)
-    attachments = list({turn.card.name: turn.card for turn in turns if turn.card}.values())
+    attachments = list({card.name: card for turn in turns for card in turn.cards}.values())
     found = list(dict.fromkeys(map(for_user, _anomalies_behind(lines, attachments, answer))))
-    doubts = [text for text in _doubts(lines, attachments, uses) if text not in turns[-1].warnings]
+    doubts = _doubts(lines, attachments, uses, answer)
+    doubts = [text for text in dict.fromkeys(doubts) if text not in turns[-1].warnings]
     return Verdict([*found[-_MOST_WARNINGS:], *doubts], account_of(uses))
 
 
-def _doubts(lines: list[Line], attachments: list[Attachment], uses: list[TableUse]) -> list[str]:
+def _doubts(
+    lines: list[Line], attachments: list[Attachment], uses: list[TableUse], answer: str
+) -> list[str]:
     """A column that is only shown can mislead only if it might have been read another way."""
-    opened = (each for each in attachments if any(line.opens(each.name) for line in lines))
-    files: Used = {each.name: None for each in opened if not each.tables}
+    read_as_text = (each for each in attachments if _is_read_as_text(each, lines, uses, answer))
+    files: Used = {each.name: () for each in read_as_text}
 
     def concerning(also_shown: bool) -> list[str]:
         tables = {use.table.variable: use.columns(also_shown) for use in uses}
@@ -47,6 +51,22 @@ def _doubts(lines: list[Line], attachments: list[Attachment], uses: list[TableUs
     choices = {cards.warning(each, doubt.text) for each in attachments for doubt in each.doubts}
     read = concerning(also_shown=False)
     return [text for text in concerning(also_shown=True) if text in read or text in choices]
+
+
+def _is_read_as_text(
+    card: Attachment, lines: list[Line], uses: list[TableUse], answer: str
+) -> bool:
+    """The model may also take a figure straight from the text on the card."""
+    if card.text and not uses and {*_figures(answer)} & {*_figures(card.text.start)}:
+        return True
+    names = card.texts if card.tables and not card.text else [card.name, *card.texts]
+    finds_them = not card.tables and any(f"{card.folder}" in line.statement.text for line in lines)
+    return (bool(card.folder) and finds_them) or any(line.opens(n) for line in lines for n in names)
+
+
+def _figures(text: str) -> Iterator[str]:
+    """By their digits, since the answer may write them in another way."""
+    return (re.sub(r"\D", "", each.text).rstrip("0") for each in figures_in(text))
 
 
 def _anomalies_behind(

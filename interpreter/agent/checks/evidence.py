@@ -17,7 +17,7 @@ from interpreter.agent.checks.lineage import (
 from interpreter.agent.checks.names import guessed_names, picked_values, values_of
 from interpreter.agent.checks.tracing import Sources
 from interpreter.core.analysis import Statement
-from interpreter.core.cards import Attachment, tables_of
+from interpreter.core.cards import COMBINED, Attachment, tables_of
 from interpreter.core.events import CodeEvent
 from interpreter.core.media import is_a_picture
 from interpreter.core.screen import as_shown
@@ -80,7 +80,8 @@ class Evidence:
         self._start("")
         for turn in turns:
             if turn.card:
-                self._add_attachment(turn.card)
+                for card in turn.cards:
+                    self._add_attachment(card)
                 self._seen.update(picture.name for picture in turn.pictures)
             elif turn.kind == "question" and (turn.answer or turn.steps or turn is turns[-1]):
                 self._start(turn.prompt)
@@ -150,7 +151,7 @@ class Evidence:
 
     @property
     def _unseen(self) -> list[Attachment]:
-        return [attachment for attachment in self.attachments if attachment.name not in self._seen]
+        return [each for each in self.attachments if each.name not in (*self._seen, COMBINED)]
 
     def _has_users_data(self, statements: list[Statement]) -> bool:
         """Whether they build a table of numbers that are all in the user's own words."""

@@ -11,6 +11,7 @@ from interpreter.core.cards import Attachment, tables_of
 from interpreter.core.languages import Language
 
 _FINDS_FILES = {"listdir", "glob", "rglob", "iterdir", "walk", "scandir", "readdir", "readdirSync"}
+_FINDS_FILES |= {"read_text", "search_text"}
 _BUILDS_A_TABLE = ("DataFrame", "StringIO")
 _WORDS_FOR_DATA = {"attached", "attachment", "csv", "data", "dataset", "file", "spreadsheet"}
 
@@ -64,7 +65,9 @@ class Lineage:
         return uses, holders
 
     def _opens_a_file(self, statement: Statement) -> bool:
-        names_one = any(name in statement.text for name in [*self.attachments, "*."])
+        folders = (each.folder for each in self.attachments.values() if each.folder)
+        names = [*self.attachments, *(f"{folder}/" for folder in folders), "*."]
+        names_one = any(name in statement.text for name in names)
         return names_one or not _FINDS_FILES.isdisjoint(statement.calls)
 
 

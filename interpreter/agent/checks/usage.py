@@ -1,5 +1,6 @@
 """Says which attached tables some statements use, and which of their columns."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -57,9 +58,10 @@ def tables_used(basis: Sequence[Line | Attachment]) -> list[TableUse]:
     in_variable: dict[str, set[TableUse]] = {}
     for each in basis:
         if isinstance(each, Attachment):
-            in_file[each.name] = [TableUse(each.name, table) for table in each.tables]
-            uses += in_file[each.name]
-            in_variable |= {n: {use} for use in in_file[each.name] for n in use.table.variables}
+            uses += (own := [TableUse(each.name, table) for table in each.tables])
+            in_file |= _by_file(each, own)
+            for name in {name for table in each.tables for name in table.variables}:
+                in_variable[name] = {use for use in own if name in use.table.variables}
             continue
         statement = each.statement
         sources = {use for name in each.names_read for use in in_variable.get(name, ())}
@@ -67,13 +69,28 @@ def tables_used(basis: Sequence[Line | Attachment]) -> list[TableUse]:
             named = [use for use in in_file[name] if repr(use.table.sheet) in statement.text]
             sources.update(meant := named or in_file[name])
             for use in meant:
-                use.is_certain &= len(meant) == 1
+                use.is_certain &= len(meant) == 1 or use.table.is_in_a_database
         for use in sources:
             use.lines.append(each)
         for name in (*statement.binds, *statement.alters):
             is_new = statement.kind in ("binding", "import")
             in_variable[name] = sources | (set() if is_new else in_variable.get(name, set()))
+    for use in (use for use in uses if use.table.is_in_a_database):
+        # Its connection leads to all the tables, and a query may be in a statement of its own.
+        name = re.escape((use.table.sheet or "").rpartition("/")[2])
+        lines = [each for each in basis if isinstance(each, Line)]
+        is_named = any(re.search(rf"(?i)(?<!\w){name}(?!\w)", e.statement.text) for e in lines)
+        use.lines = lines if use.lines and is_named else []
     kept = Counter(id(each.step) for each in basis if isinstance(each, Line))
     for use in uses:
         use.counted = [step for step in steps_of(use.lines) if kept[id(step)] >= step.completed]
     return [use for use in uses if use.lines]
+
+
+def _by_file(card: Attachment, uses: list[TableUse]) -> dict[str, list[TableUse]]:
+    """The tables that code uses by opening each file. One that opens a document wants its text."""
+    found: dict[str, list[TableUse]] = {card.name: []}
+    for use in () if card.text else (use for use in uses if not use.table.parts):
+        for name in {card.name, *use.table.files} - {*card.texts}:
+            found.setdefault(name, []).append(use)
+    return found

@@ -32,8 +32,8 @@ class LoadedFile(NamedTuple):
     sha256: str | None
     unused_sheets: list[int]
     """The checksums of those that the card leaves out."""
-    is_stood_in_for: bool = False
-    """Whether a block's own read of it gave the table on its card."""
+    stood_in_for: frozenset[str] = frozenset()
+    """Itself, or those of its members, for which a block's own read gave the card's table."""
     edited: str | None = None
     """The code that loads it, if the user has changed that."""
 
@@ -120,7 +120,7 @@ def loading(file: LoadedFile) -> Cell:
     lines = [f"# Needs {card.name!r}"]
     if card.notes:
         lines.append("# `code-interpreter inspect FILE` says what was left out or assumed.")
-    lines += [file.edited] if file.edited else [table.load for table in card.tables]
+    lines += [file.edited] if file.edited else [*dict.fromkeys(each.load for each in card.tables)]
     return _code("\n".join(lines), Purpose.of_file(file))
 
 
@@ -130,6 +130,11 @@ def helper(*sources: str) -> Cell:
     if sources[1:]:
         cell.metadata.jupyter = {"source_hidden": True}
     return cell
+
+
+def own_code(source: str) -> Cell:
+    """Like a block, but of ours."""
+    return _code(source, Purpose(role="block"))
 
 
 def block(done: Execution, may_fail: bool) -> Cell:

@@ -16,10 +16,21 @@ from interpreter.core.turns import FileRef, Step, Turn
 
 Reader = Callable[[FileRef], bytes | None]
 
+_PACKAGES = {
+    "import duckdb": "duckdb",
+    "import mammoth": "mammoth lxml",
+    "import markdown_it": "markdown-it-py lxml",
+    "import pdfplumber": "pdfplumber",
+    "import pptx": "python-pptx",
+    "import pyreadstat": "pyreadstat",
+}
+
 
 def export(title: str, turns: list[Turn], read: Reader) -> str:
     blocks = [block for turn in turns for block in turn.executions]
     code = "\n".join(block.code for block in blocks)
+    combining = {id(turn): _combining(turn.combined, code) for turn in turns if turn.combined}
+    code = "\n".join([code, *combining.values()])
     stood_in = cells.read_by_pandas_as_attached(blocks)
     in_order = iter(needed_code([step for turn in turns for step in turn.finished_steps]))
     body: list[Cell | LoadedFile] = []
@@ -27,8 +38,9 @@ def export(title: str, turns: list[Turn], read: Reader) -> str:
         if (card := turn.card) and (card.is_readable or card.name in code):
             data = read(turn.upload) if turn.upload else None
             digest = None if data is None else sha256(data).hexdigest()
-            file = LoadedFile(card, digest, [], card.name in stood_in)
+            file = LoadedFile(card, digest, [], frozenset(stood_in & {card.name, *card.members}))
             body.append(_without_unused_sheets(file, code))
+        body += [cells.own_code(source)] if (source := combining.get(id(turn))) else []
         body += _cells_of(turn, in_order, read)
     return assemble(title, [*_with_names_apart(body)])
 
@@ -37,6 +49,15 @@ def assemble(title: str, body: list[Cell | LoadedFile]) -> str:
     cards = [each.card for each in body if isinstance(each, LoadedFile)]
     code = [each.source for each in body if isinstance(each, Cell) and each.cell_type == "code"]
     return cells.notebook([_preface(title, cards, code), *with_helpers(body)], title)
+
+
+def _combining(combined: Attachment, code: str) -> str:
+    """From the files' own variables, so that it also fits other files in a replay."""
+    lines = []
+    for table in (each for each in combined.tables if each.variable in re.findall(r"\w+", code)):
+        parts = ", ".join(f"{name!r}: {variable}" for name, variable in table.parts.items())
+        lines += [f"_parts = {{{parts}}}", table.combine]
+    return "\n".join(lines)
 
 
 def _preface(title: str, cards: list[Attachment], code: list[str]) -> Cell:
@@ -48,6 +69,11 @@ def _preface(title: str, cards: list[Attachment], code: list[str]) -> Cell:
         text += " To read workbooks, pandas needs `pip install python-calamine`."
     if any("[pyarrow]" in table.load for card in cards for table in card.tables):
         text += " For large tables, pandas needs `pip install pyarrow`."
+    loads = "\n".join([*(table.load for card in cards for table in card.tables), *code])
+    if needed := sorted({name for sign, name in _PACKAGES.items() if sign in loads}):
+        text += f" To read these files, it needs `pip install {' '.join(needed)}`."
+    if "tesseract" in loads or any(card.text and card.text.is_ocr for card in cards):
+        text += " For OCR, it needs the program Tesseract."
     if any(source.startswith(cells.NODE_MAGICS["typescript"]) for source in code):
         text += " For TypeScript, run `npm install typescript@7` in the notebook's folder."
     return cells.words(text, "preface")
@@ -59,9 +85,9 @@ def _without_unused_sheets(file: LoadedFile, code: str) -> LoadedFile:
     if len(card.tables) < 2 or card.name in code:
         return file
     words = set(re.findall(r"\w+", code))
-    return file.with_the_sheets_of(
-        [each for each in card.tables if not words.isdisjoint(each.variables)]
-    )
+    used = (each for each in card.tables if not words.isdisjoint(each.variables))
+    opened = (each for each in card.tables if file.stood_in_for.intersection(each.files))
+    return file.with_the_sheets_of([*used, *opened])
 
 
 def _with_names_apart(body: list[Cell | LoadedFile]) -> Iterator[Cell | LoadedFile]:

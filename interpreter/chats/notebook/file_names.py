@@ -28,7 +28,8 @@ def renamed(code: str, names: Mapping[str, str]) -> str:
 def renamed_card(card: Attachment, name: str) -> Attachment:
     names = {card.name: name}
     tables = [each.model_copy(update={"load": renamed(each.load, names)}) for each in card.tables]
-    return card.model_copy(update={"name": name, "tables": tables})
+    unpack = renamed(card.unpack, names)
+    return card.model_copy(update={"name": name, "tables": tables, "unpack": unpack})
 
 
 def tell_apart(history: Sequence[Version | None]) -> Iterator[dict[str, str] | None]:

@@ -8,6 +8,7 @@ from interpreter.chats.notebook.cells import Cell, LoadedFile
 from interpreter.core.assets import asset
 from interpreter.core.cards import Attachment
 
+_READS_TEXT = re.compile(r"(?<![\w.])(?:read|search)_text\(")
 _EVALUATOR = (
     "attachments charts display evaluator modules outline own_files requests tables test_reporter "
     "typescript"
@@ -25,15 +26,19 @@ def with_helpers(body: list[Cell | LoadedFile]) -> list[Cell]:
         stand_in = _of_a_kernel("python_kernel/stand_in.py")
         define = "_attached = {}\ndefine_as_attached(as_attached, _attached)"
         found.append(cells.helper(stand_in, _helper("as_attached_magic.py"), define))
+    if any(_READS_TEXT.search(source) for source in code):
+        found.append(_text_helper())
     for each in body:
+        if isinstance(each, LoadedFile) and each.card.unpack:
+            found.append(cells.helper(each.card.unpack))
         found.append(cells.loading(each) if isinstance(each, LoadedFile) else each)
         if not isinstance(each, LoadedFile):
             continue
         found += _sharing(each.card, in_node)
-        if each.is_stood_in_for:
-            tables = [(table.sheet, table.variable, table.load) for table in each.card.tables]
+        for card in (card for card in each.card.by_file() if card.name in each.stood_in_for):
+            tables = [(table.sheet, table.variable, table.load) for table in card.tables]
             file = {"tables": tables, "is_sure": True}
-            found.append(cells.helper(f"_attached[{each.card.name!r}] = {file!r}"))
+            found.append(cells.helper(f"_attached[{card.name!r}] = {file!r}"))
     return found
 
 
@@ -42,9 +47,22 @@ def _sharing(card: Attachment, in_node: str) -> list[Cell]:
     used = set(re.findall(r"\w+", in_node))
     is_required = len(card.tables) == 1 and card.name in in_node
     used |= {card.tables[0].variable} if is_required else set()
-    shared = [f"{name}={name}" for table in card.tables for name in table.variables if name in used]
+    shared = [f"{name}={name}" for table in card.frames for name in table.variables if name in used]
     arguments = ", ".join([repr(card.name)] * is_required + shared)
     return [cells.helper(f"_node.share({arguments})")] if shared else []
+
+
+def _text_helper() -> Cell:
+    """The sandbox's own `read_text` and `search_text`, in a namespace of their own."""
+    names = "encoding", "documents/words", "documents/contents"
+    modules = (asset(f"sandbox_image/readers/{name}.py").read_text("utf-8") for name in names)
+    source = re.sub(r"(?m)^from \..*\n", "", "\n".join(modules))
+    needs = "pip install chardetng-py lxml mammoth pdfplumber python-pptx webencodings"
+    return cells.helper(
+        f"# To read documents, this needs: {needs}",
+        f"exec(r'''\n{source}''', _documents := {{'__name__': '__main__'}})",
+        "read_text, search_text = _documents['read_text'], _documents['search_text']",
+    )
 
 
 def _node_helper() -> Cell:

@@ -117,7 +117,7 @@ def inspect(
         terminal.print_json(attachment)
     else:
         print_card(attachment)
-    raise typer.Exit(bool(attachment.warnings and not attachment.tables))
+    raise typer.Exit(bool(attachment.warnings and not (attachment.tables or attachment.text)))
 
 
 @with_flags(*flags.SANDBOX, "fresh")

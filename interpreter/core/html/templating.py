@@ -2,6 +2,7 @@
 
 import jinja2
 
+from interpreter.core.cards import main_tables
 from interpreter.core.html import markup, math
 from interpreter.core.languages import TITLES
 from interpreter.core.media import MEDIA, PAGE, PICTURES, PLOTLY, SOUNDS
@@ -33,6 +34,7 @@ class Templates:
             undefined=jinja2.StrictUndefined,
         )
         self._environment.globals.update(
+            main_tables=main_tables,
             MEDIA=MEDIA,
             PAGE=PAGE,
             PICTURES=PICTURES,

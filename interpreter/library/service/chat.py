@@ -104,7 +104,7 @@ class Chat:
             self.worker.decide(approved=False)
 
     def upload(self, name: str, size: int, pieces: Iterable[bytes]) -> None:
-        name = checked_upload_name(name, size)
+        name = checked_upload_name(name, size, self.worker.scratch)
         with self.transcript.lock:
             self.transcript.choose(self.transcript.options)  # a folder needs its saved chat
         file = self._store.files.add(self.id, name, pieces)

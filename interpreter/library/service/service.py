@@ -22,6 +22,7 @@ _SECONDS_UNTIL_UNWATCHED = 300
 class ChatService:
     def __init__(self, runtime: Runtime, on_refusal: OnRefusal = lambda *_: None) -> None:
         settings = runtime.settings
+        self.scratch = settings.scratch
         given = settings.model_dump(include=set(Options.model_fields), exclude_unset=True)
         self.store = ChatStore(settings.data_dir)
         self.defaults = Options(**self.store.preferences() | given)

@@ -61,6 +61,10 @@ class Worker:
             return None
         return self._activity if turn.question_id == waiting[0] else Activity("Waiting")
 
+    @property
+    def scratch(self) -> int | None:
+        return self._runtime.settings.scratch
+
     def add(self, turn: Turn) -> None:
         with self._lock:
             self.queue.append(turn)

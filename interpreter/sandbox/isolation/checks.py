@@ -21,6 +21,7 @@ def judge(report: Report, policy: Policy, marker: str) -> list[Check]:
         *_identity(facts, policy, marker),
         *_privileges(facts),
         *_files(facts, policy),
+        *(_scratch(facts, policy.scratch) if policy.scratch else ()),
         check("network", "loopback only", lambda: _list(facts.ways_out(), "loopback only")),
         check("network sockets", "none", lambda: _list(report.sockets)),
         check("signals", "delivered", lambda: "delivered" if report.can_signal else "refused"),
@@ -65,9 +66,12 @@ def _privileges(facts: Facts) -> list[Check]:
 
 
 def _files(facts: Facts, policy: Policy) -> list[Check]:
-    report, sizes = facts.report, policy.scratch_sizes
+    report, sizes = facts.report, policy.tmpfs_sizes
+    on_disk = [WORK_FOLDER] if policy.scratch else []
     return [
-        check("mounts", "as allowed", lambda: _list(facts.mounts.differences(), "as allowed")),
+        check(
+            "mounts", "as allowed", lambda: _list(facts.mounts.differences(on_disk), "as allowed")
+        ),
         check("host devices", "none", lambda: _list(sorted({*report.listings["/dev"]} - _IN_DEV))),
         check("host files", "hidden", lambda: "visible" if report.sentinel_visible else "hidden"),
         check("core dumps", "off", lambda: _on(facts.largest_core_dump() not in ("0", "1"))),
@@ -85,6 +89,32 @@ def _files(facts: Facts, policy: Policy) -> list[Check]:
             lambda: _list(top for top in sizes if "noexec" not in facts.mounts[top].flags),
         ),
     ]
+
+
+def _scratch(facts: Facts, limit: int) -> list[Check]:
+    """An engine gives a volume neither a size nor `noexec`, so the runner makes up for both."""
+    own = "a volume of its own"
+
+    def origin() -> str:
+        mount = facts.mounts[WORK_FOLDER]
+        return own if mount.is_a_nameless_volume else f"another {mount.filesystem} mount"
+
+    return [
+        check("scratch space", own, origin),
+        check("scratch limit", _size(limit), lambda: _scratch_limit(facts)),
+        check(
+            "programs in scratch space",
+            "refused",
+            lambda: "run" if facts.scratch.runs_programs else "refused",
+        ),
+    ]
+
+
+def _scratch_limit(facts: Facts) -> str:
+    limit, largest = facts.scratch.limit, facts.largest_file()
+    gaps = [f"but not for {way}" for way in facts.scratch.unseen]
+    gaps += [f"but {_size(largest)} for one file"] * (largest != limit)
+    return _list([_size(limit), *gaps])
 
 
 def _environment(report: Report, policy: Policy) -> str:

@@ -7,7 +7,7 @@ import re
 from functools import cached_property
 
 from interpreter.sandbox.isolation.mounts import MountTable
-from interpreter.sandbox.protocol import Report
+from interpreter.sandbox.protocol import Report, ScratchReport
 
 _CGROUP = "/sys/fs/cgroup"
 # Linux puts these in every network namespace once their modules are loaded, as in Docker Desktop.
@@ -32,6 +32,16 @@ class Facts:
 
     def largest_core_dump(self) -> str:
         return str(re.findall(r"core file size +\S+ +(\S+)", self._files["/proc/self/limits"])[0])
+
+    def largest_file(self) -> int | None:
+        limit = re.findall(r"Max file size +\S+ +(\S+)", self._files["/proc/self/limits"])[0]
+        return None if limit == "unlimited" else int(limit)
+
+    @property
+    def scratch(self) -> ScratchReport:
+        if not self.report.scratch:
+            raise LookupError
+        return self.report.scratch
 
     @cached_property
     def mounts(self) -> MountTable:

@@ -1,7 +1,7 @@
 """A container's mount table, and the list of what may be in it."""
 
 import re
-from collections.abc import Mapping, Set
+from collections.abc import Collection, Mapping, Set
 from typing import NamedTuple
 
 # What an engine mounts in any container, as "folder filesystem rw|ro content". An empty folder
@@ -35,6 +35,7 @@ _COVERED = (
 )
 # An engine makes a container's own files in a folder that has the container's id as its name.
 _MADE_FOR_THE_CONTAINER = re.compile(r".*/[0-9a-f]{64}(/userdata)?/[^/]+")
+_NAMELESS_VOLUME = re.compile(r"(.*/volumes)?/[0-9a-f]{64}/_data")
 
 
 class Mount(NamedTuple):
@@ -47,6 +48,10 @@ class Mount(NamedTuple):
     @property
     def access(self) -> str:
         return self.flags[0]
+
+    @property
+    def is_a_nameless_volume(self) -> bool:
+        return bool(_NAMELESS_VOLUME.fullmatch(self.source_folder)) and self.filesystem != "tmpfs"
 
     @property
     def size(self) -> int:
@@ -70,8 +75,10 @@ class MountTable:
         above = (top for top in self._by_folder if f"{path}/".startswith(f"{top.rstrip('/')}/"))
         return self[max(above, key=len)]
 
-    def differences(self) -> list[str]:
-        extra = [f"also {mount.folder}" for mount in self._mounts if not self._is_allowed(mount)]
+    def differences(self, volumes: Collection[str]) -> list[str]:
+        """A volume of the sandbox's own may be at each of those folders."""
+        others = (m for m in self._mounts if not (m.folder in volumes and m.is_a_nameless_volume))
+        extra = [f"also {mount.folder}" for mount in others if not self._is_allowed(mount)]
         return extra + [f"none at {path}" for path in self._required if path not in self._by_folder]
 
     def _is_allowed(self, mount: Mount) -> bool:

@@ -130,9 +130,9 @@ def delete(chat: ThisChat, server: Server) -> None:
 
 
 @router.post("/check-upload")
-def check_upload(name: Text, size: Number) -> None:
+def check_upload(name: Text, size: Number, server: Server) -> None:
     """A browser sends all of a file before it looks at the answer."""
-    checked_upload_name(name, size)
+    checked_upload_name(name, size, server.chats.scratch)
 
 
 @router.post("/chats/{chat_id}/files")

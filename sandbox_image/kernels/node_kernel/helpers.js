@@ -14,11 +14,13 @@ const CHARTS = {
 /** What `attachments.offer` takes, from what the host says of each table. */
 function tablesOf(described) {
   const entries = Object.entries(described).map(
-    ([variable, { file, load, version, is_unchanged, is_alone }]) => {
-      const before = is_unchanged && stamp(file);
+    ([variable, { files, load, version, is_unchanged, is_alone }]) => {
+      const stamps = () => files.map(stamp).join();
+      const before = is_unchanged && stamps();
+      const file = files.length === 1 ? files[0] : "one of its files";
       const read = () => {
-        if (stamp(file) === before)
-          return run([...PYTHON, "rows"], JSON.stringify({ file, load, variable }));
+        if (stamps() === before)
+          return run([...PYTHON, "rows"], JSON.stringify({ files, load, variable }));
         throw new Error(
           `${variable} cannot be loaded, since code has changed or removed ${file}. ` +
             "Attach the file again, or read it as it is now.",

@@ -14,7 +14,7 @@ import warnings
 from functools import partial
 from typing import Any, TextIO
 
-from . import evaluation, hints, libraries, own_modules, workers
+from . import documents, evaluation, hints, libraries, own_modules, workers
 from .jobs import Jobs, Request, Send, TakenOverError
 from .watching.watcher import watcher
 
@@ -32,7 +32,7 @@ def main() -> None:
     sys.modules["_kernel"] = sys.modules["__main__"]
     module = sys.modules["__main__"] = types.ModuleType("__main__")
     jobs = Jobs(vars(module))
-    vars(builtins)["display"] = jobs.display.show
+    vars(builtins).update(display=jobs.display.show, **documents.FUNCTIONS)
     vars(warnings)["formatwarning"] = evaluation.word_warning
     # The threads would be those of libraries that we loaded ahead, which the code cannot help.
     warnings.filterwarnings("ignore", "This process .* is multi-threaded", DeprecationWarning)
@@ -93,7 +93,7 @@ def _run(request: Request, jobs: Jobs, namespace: dict[str, Any], send: Send) ->
     except BaseException as error:  # noqa: BLE001  (whatever the block raises is its result)
         status = "out_of_memory" if isinstance(error, MemoryError) else "error"
         words = "\n".join([evaluation.explain(error), *hints.for_error(error, namespace)])
-        is_ours = request["type"] in ("load", "save", "restore", "bind")
+        is_ours = request["type"] in ("unpack", "load", "combine", "save", "restore", "bind")
         ending |= {"status": status, "error": traceback.format_exc() if is_ours else words}
     finally:
         for stream in (sys.stdout, sys.stderr):

@@ -1,141 +1,180 @@
-"""Loads an attached file's tables into variables."""
+"""Unpacks an attached file, and loads its tables into variables."""
 
+import ast
 import contextlib
+import dataclasses
 import itertools
-import re
-import unicodedata
-from collections import Counter
-from collections.abc import Collection, Iterator
+import time
+from collections.abc import Iterator
 from typing import Any
 
 import pandas
 import pyarrow
 import readers
-from readers.plan import Loaded
+from readers import archives, combining, folder, source
+from readers.errors import UnreadableError
 
-from . import cards, stand_in  # noqa: F401  (it must be in place before any code imports a reader)
+from . import cards, stand_in, table_names  # noqa: F401  (the stand-in must be in place early)
 from .formulas import formulas
 from .gallery import WORK_FOLDER
+from .table_names import Request, Variables
 from .watching import lineage
 
-Request = dict[str, Any]
+Names = dict[str, Any]
+
+_SHARE_OF_THE_TIME = 0.65  # the rest is for the page or the file that is under way, and the card
 
 
-def serve(request: Request, namespace: dict[str, Any]) -> dict[str, Any]:
-    job = {"load": _load, "reload": _reload, "compare": _compare}[request["type"]]
+def serve(request: Request, namespace: Names) -> dict[str, Any]:
+    job = {
+        "unpack": _unpack,
+        "load": _load,
+        "combine": _combine,
+        "reload": _reload,
+        "compare": _compare,
+    }[request["type"]]
     with contextlib.chdir(WORK_FOLDER):
         reply = job(request, namespace)
     pyarrow.default_memory_pool().release_unused()  # the code may need it
     return reply
 
 
-def _load(request: Request, namespace: dict[str, Any]) -> dict[str, Any]:
+def _unpack(request: Request, _namespace: Names) -> dict[str, Any]:
+    if not archives.is_an_archive(request["name"]):
+        return {}
+    try:
+        done = archives.unpack(*(request[key] for key in ("name", "folder", "room", "earlier")))
+    except UnreadableError as error:
+        return {"refusal": f"It could not be unpacked. {error}"}
+    return dataclasses.asdict(done)
+
+
+def _load(request: Request, namespace: Names) -> dict[str, Any]:
     """Read the file, and give its card."""
-    reading = _read(request)
-    variables = list(_variables(request, reading.tables, namespace))
-    frames = {name: each.frame for each, (name, _) in zip(reading.tables, variables, strict=True)}
-    frames |= {
-        name: t.totals for t, (_, name) in zip(reading.tables, variables, strict=True) if name
-    }
+    reading, earlier = _read(request), request["earlier"]
+    variables = table_names.choose(
+        request["name"], reading, earlier, [*namespace, *request["taken"]]
+    )
     card = cards.of_file(reading, variables)
     if reading.is_readable and request["binds"]:
-        _bind(frames, request["earlier"], namespace)
+        _bind(_values(reading, variables), earlier, namespace)
     return card
 
 
-def _reload(request: Request, namespace: dict[str, Any]) -> dict[str, Any]:
+def _combine(request: Request, namespace: Names) -> dict[str, Any]:
+    """Give the card of the combined tables, and new ones for the files that the others settle."""
+    files, budget = {each["name"]: each for each in request["files"]}, _budget(request)
+    readings = folder.read_together(
+        [readers.File(name, _read_as(each), budget) for name, each in files.items()]
+    )
+    if readings.keys() != files.keys():
+        return {"cards": {}, "combined": None}
+    in_use = {*namespace, *request["taken"]} - {each["variable"] for each in request["earlier"]}
+    whole, variables, new_cards = readers.Reading(), Variables(), {}
+    for name, reading in readings.items():
+        own = table_names.choose(name, reading, files[name]["tables"], in_use)
+        if reading.follows_others and files[name]["is_new"]:
+            new_cards[name] = cards.of_file(reading, own)
+            _bind(_values(reading, own), files[name]["tables"], namespace)
+        for table in reading.tables:
+            table.plan.file = name
+        whole.tables += reading.tables
+        variables += own
+    whole.doubts += folder.about_the_files(readings)
+    combined = readers.Reading(combining.combine(whole.tables))
+    is_alone = len(combined.tables) == 1
+    names: Variables = [
+        (table_names.for_combined(each, is_alone, in_use), None) for each in combined.tables
+    ]
+    whole.tables[:0] = combined.tables
+    _bind(_values(combined, names), request["earlier"], namespace)
+    return {"cards": new_cards, "combined": cards.of_combined(whole, names + variables)}
+
+
+def _reload(request: Request, namespace: Names) -> dict[str, Any]:
     """Run the code on its card, so that a chat keeps its figures when the reader improves."""
     _bind(_as_pinned(request["tables"]), request["earlier"], namespace)
     return {}
 
 
-def _compare(request: Request, _namespace: dict[str, Any]) -> dict[str, Any]:
+def _compare(request: Request, _namespace: Names) -> dict[str, Any]:
     """Say how the file would be read today, if that is not as its card says."""
     pinned, now = _as_pinned(request["tables"]), _read(request).tables
     then = [
         (table["sheet"], table["variable"], pinned[table["variable"]])
         for table in request["tables"]
+        if isinstance(pinned[table["variable"]], pandas.DataFrame)
     ]
-    tables = [(each.plan.sheet, each.frame) for each in now]
+    tables = [(each.plan.sheet, each.frame) for each in now if not each.plan.on_disk]
     return {"difference": cards.difference(then, tables, request["is_whole"])}
 
 
 def _read(request: Request) -> readers.Reading:
-    precedent = readers.Precedent.from_json(**request["precedent"])
-    read_as = readers.ReadAs(**request["read_as"], precedent=precedent)
-    return readers.read(request["name"], read_as, request["room"])
+    return readers.read(request["name"], _read_as(request), _budget(request), request["members"])
 
 
-def _as_pinned(tables: list[Request]) -> dict[str, Any]:
-    frames: dict[str, Any] = {}
-    for table in tables:
-        exec(table["load"], names := dict[str, Any]())
-        frames |= {name: names[name] for name in (table["variable"], table["totals"]) if name}
-    return frames
+def _read_as(file: Request) -> readers.ReadAs:
+    precedent = readers.Precedent.from_json(**file["precedent"])
+    return readers.ReadAs(**file["read_as"], precedent=precedent)
 
 
-def _bind(frames: dict[str, Any], earlier: list[Request], namespace: dict[str, Any]) -> None:
+def _budget(request: Request) -> readers.Budget:
+    deadline = time.monotonic() + request["seconds"] * _SHARE_OF_THE_TIME
+    return readers.Budget(request["room"], deadline, request["largest_text"])
+
+
+def _values(reading: readers.Reading, variables: Variables) -> Names:
+    values: Names = {}
+    for (plan, frame, totals), (name, totals_name) in zip(reading.tables, variables, strict=True):
+        if not plan.on_disk:
+            values |= {name: frame} | ({totals_name: totals} if totals_name else {})
+        elif name not in values:  # a database's tables share it
+            exec(source.render(plan, name), names := Names())
+            values[name] = names[name]
+    return values
+
+
+def _as_pinned(tables: list[Request]) -> Names:
+    """A combined table is made from its parts, if they are loaded too."""
+    variables = {table["variable"] for table in tables}
+    derived = [each for each in tables if each["parts"] and variables >= {*each["parts"].values()}]
+    own = list({each["variable"]: each for each in tables if each not in derived}.values())
+    values: Names = {}
+    for table, names in zip(own, _run_each([each["load"] for each in own]), strict=True):
+        values |= {name: names[name] for name in (table["variable"], table["totals"]) if name}
+    for table in derived:
+        parts = {label: values[name] for label, name in table["parts"].items()}
+        exec(table["combine"], names := {"pd": pandas, "_parts": parts})
+        values[table["variable"]] = names[table["variable"]]
+    return values
+
+
+def _run_each(programs: list[str]) -> Iterator[Names]:
+    """What they begin with, such as the parsing of a whole document, is run once for all."""
+    bodies = [[ast.unparse(each) for each in ast.parse(program).body] for program in programs]
+    base: Names = {}
+    done: list[str] = []
+    for body, following in itertools.zip_longest(bodies, bodies[1:], fillvalue=[]):
+        if body[: len(done)] != done:
+            base, done = {}, []
+        pairs = zip(body[len(done) :], following[len(done) :], strict=False)
+        shared = [one for one, _ in itertools.takewhile(lambda pair: pair[0] == pair[1], pairs)]
+        exec("\n".join(shared), base)
+        done += shared
+        exec("\n".join(body[len(done) :]), names := dict(base))
+        yield names
+
+
+def _bind(values: Names, earlier: list[Request], namespace: Names) -> None:
     for table in earlier:
         namespace.pop(table["variable"], None)
         namespace.pop(table["totals"], None)
-    for variable, frame in frames.items():
-        formulas.note_users_table(frame)
-        lineage.start(frame, variable)
-    namespace |= frames
-    if frames:
+    for variable, value in values.items():
+        if isinstance(value, pandas.DataFrame):
+            formulas.note_users_table(value)
+            lineage.start(value, variable)
+        elif "duckdb" in type(value).__module__:
+            namespace.setdefault("duckdb", __import__("duckdb"))
+    namespace |= values
+    if values:
         namespace.setdefault("pd", pandas)
-
-
-def _variables(
-    request: Request, tables: list[Loaded], namespace: Collection[str]
-) -> Iterator[tuple[str, str | None]]:
-    """Each table's, and that of its totals. A file that is attached again keeps its own."""
-    earlier = request["earlier"]
-    own = {name for table in earlier for name in (table["variable"], table["totals"])}
-    in_use = {*namespace, *request["taken"], *(table["variable"] for table in earlier)}
-    in_use -= own - {table["variable"] for table in earlier}
-    major = Counter(each.plan.sheet for each in tables if not each.plan.is_minor)
-    kept = _kept_names(earlier, tables)
-    for at, (plan, _, totals) in enumerate(tables):
-        title = plan.sheet if len(major) > 1 else request["name"].rpartition(".")[0]
-        if plan.is_minor:
-            wanted = _identifier(f"{title or ''} details")
-        elif major[plan.sheet] > 1:
-            wanted = _identifier(plan.title or str(next(iter(tables[at].frame), "")), title)
-        else:  # `df` if it is free, since that is what models write unasked
-            wanted = "df" if len(major) == 1 and "df" not in in_use else _identifier(title)
-        variable = kept.get(at) or _free(wanted, in_use)
-        yield variable, None if totals is None else _free(f"{variable}_totals", in_use)
-
-
-def _kept_names(earlier: list[Request], tables: list[Loaded]) -> dict[int, str]:
-    """By sheet and title. The only table of a sheet hands its name on whatever the title."""
-    kept: dict[int, str] = {}
-    counts = Counter(table["sheet"] for table in earlier)
-    for keys in (("sheet", "title"), ("sheet",)):
-        free: dict[object, list[str]] = {}
-        for table in earlier:
-            if table["variable"] not in kept.values() and (keys[1:] or counts[table["sheet"]] == 1):
-                free.setdefault(tuple(table[key] for key in keys), []).append(table["variable"])
-        for at, (plan, _, _) in enumerate(tables):
-            names = free.get(tuple(getattr(plan, key) for key in keys))
-            if names and at not in kept:
-                kept[at] = names.pop(0)
-    return kept
-
-
-def _identifier(*titles: str | None) -> str:
-    """From the first that has Latin letters or digits."""
-    latin = (unicodedata.normalize("NFKD", each or "").encode("ascii", "ignore") for each in titles)
-    words = next(
-        filter(None, (re.findall("[a-z0-9]+", each.decode().lower()) for each in latin)), []
-    )
-    return "_".join(["df", *words])[:30].rstrip("_")
-
-
-def _free(stem: str, in_use: set[str]) -> str:
-    numbered = (f"{stem}_{number}" for number in itertools.count(2))
-    in_use.add(
-        name := next(each for each in itertools.chain([stem], numbered) if each not in in_use)
-    )
-    return name

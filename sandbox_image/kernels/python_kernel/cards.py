@@ -1,6 +1,7 @@
 """Writes a file's card, as plain values for the host."""
 
 import contextlib
+import dataclasses
 import json
 from collections.abc import Iterator
 from typing import Any
@@ -8,23 +9,45 @@ from typing import Any
 import pandas as pd
 from readers import Reading, conventions, notes, source
 from readers.notes import Remark
-from readers.plan import Loaded
+from readers.plan import START_CHARACTERS, Document, Loaded, Table
 from readers.wording import counted, figure, listed, quoted
 
+from .table_names import Variables
 from .tables import label, plain_rows
 
 _SAMPLE_ROWS, _LARGEST_SAMPLE = 5, 8_000
 _COLUMNS_SUMMARIZED = 60
 _MOST_CATEGORIES, _LONGEST_CATEGORY, _LARGEST_CATEGORIES = 50, 40, 4_000
-_MOST_NOTES, _MOST_SET_ASIDE = 40, 10_000
+_MOST_NOTES, _MOST_SET_ASIDE, _MOST_HEADINGS = 40, 10_000, 200
 
 
-def of_file(reading: Reading, variables: list[tuple[str, str | None]]) -> dict[str, Any]:
-    remarks = list(notes.remarks(reading, variables))
+def of_file(reading: Reading, variables: Variables) -> dict[str, Any]:
+    return _card(reading, variables, list(notes.remarks(reading, variables)), len(reading.tables))
+
+
+def of_combined(reading: Reading, variables: Variables) -> dict[str, Any]:
+    """Only of the combined tables, which come first. Doubts are settled on the files' own cards."""
+    count = sum(bool(each.plan.parts) for each in reading.tables)
+    own = {name for name, _ in variables[:count]}
+    remarks = [
+        dataclasses.replace(each, choices=[])
+        for each in notes.remarks(reading, variables)
+        if (each.is_warning and not each.tables)
+        or (own & each.tables.keys() and (each.is_warning or own >= each.tables.keys()))
+    ]
+    return _card(reading, variables, remarks, count)
+
+
+def _card(
+    reading: Reading, variables: Variables, remarks: list[Remark], count: int
+) -> dict[str, Any]:
     shown = [*_first(remarks, is_warning=True), *_first(remarks, is_warning=False)]
+    tables = list(zip(reading.tables, variables, strict=True))
+    named = {id(table.plan): name for table, (name, _) in tables}
     return {
         "tables": [
-            _of_table(t, *names, shown) for t, names in zip(reading.tables, variables, strict=True)
+            _of_table(table, *names, shown) | _origin(table.plan, names[0], named)
+            for table, names in tables[:count]
         ],
         "notes": [each.text for each in shown],
         "warnings": [each.text for each in shown if each.is_warning],
@@ -33,8 +56,30 @@ def of_file(reading: Reading, variables: list[tuple[str, str | None]]) -> dict[s
             for each in shown
             if each.choices
         ],
+        "text": reading.document and _of_text(reading.document),
+        "texts": reading.texts,
         "encoding": reading.encoding,
         "is_readable": reading.is_readable,
+    }
+
+
+def _of_text(document: Document) -> dict[str, Any]:
+    return {
+        "start": document.start[:START_CHARACTERS].encode(errors="replace").decode(),
+        "is_whole": len(document.start) < START_CHARACTERS,
+        "outline": [label(each) for each in document.outline[:_MOST_HEADINGS]],
+        "pages": document.pages,
+        "is_ocr": document.is_ocr,
+    }
+
+
+def _origin(plan: Table, variable: str, named: dict[int, str]) -> dict[str, Any]:
+    if not plan.parts:
+        return {"files": [plan.file] if plan.file else []}
+    return {
+        "files": [part.plan.file for part in plan.parts.values()],
+        "parts": {name: named[id(part.plan)] for name, part in plan.parts.items()},
+        "combine": source.combining(plan, variable),
     }
 
 
@@ -102,8 +147,9 @@ def _of_table(
     sample = plain_rows(frame.head(_SAMPLE_ROWS))
     while len(json.dumps(sample)) > _LARGEST_SAMPLE:
         sample.pop()
-    summarized = frame.iloc[:, :_COLUMNS_SUMMARIZED]
-    return {
+    # A sample cannot tell all the values that there are.
+    summarized = frame.iloc[:, : _COLUMNS_SUMMARIZED * (len(frame) == table.rows)]
+    card = {
         "variable": variable,
         "sheet": plan.sheet,
         "title": label(plan.title),
@@ -127,6 +173,9 @@ def _of_table(
             if each.is_warning and variable in each.tables
         },
     }
+    if on_disk := plan.on_disk:
+        card |= on_disk._asdict() | {"foreign_keys": dict(on_disk.foreign_keys)}
+    return card
 
 
 def _with_derived(columns: list[str], frame: Any) -> list[str]:

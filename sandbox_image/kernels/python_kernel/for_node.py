@@ -11,19 +11,19 @@ from typing import Any
 _CACHE = "/tmp/.cache"
 
 
-def _rows(table: dict[str, str]) -> None:
+def _rows(table: dict[str, Any]) -> None:
     """From a copy, since a read of the file itself would be put down to the block."""
     from .rows import write_rows
 
     os.makedirs(_CACHE, exist_ok=True)
-    with (
-        open(os.open(table["file"], os.O_RDONLY | os.O_NOATIME), "rb") as original,
-        tempfile.TemporaryDirectory(dir=_CACHE) as folder,
-        contextlib.chdir(folder),
-    ):
-        with open(table["file"], "wb") as copy:
-            shutil.copyfileobj(original, copy)
-        exec(table["load"], names := dict[str, Any]())
+    with tempfile.TemporaryDirectory(dir=_CACHE) as folder:
+        for name in table["files"]:
+            os.makedirs(os.path.dirname(path := os.path.join(folder, name)), exist_ok=True)
+            descriptor = os.open(name, os.O_RDONLY | os.O_NOATIME)
+            with open(descriptor, "rb") as original, open(path, "wb") as copy:
+                shutil.copyfileobj(original, copy)
+        with contextlib.chdir(folder):
+            exec(table["load"], names := dict[str, Any]())
     write_rows(names[table["variable"]], sys.stdout.buffer)
 
 

@@ -48,7 +48,7 @@ class Jobs:
         match request["type"]:
             case "execute":
                 self._execute(request, ending, send)
-            case "load" | "reload" | "compare":
+            case "unpack" | "load" | "combine" | "reload" | "compare":
                 from . import attachments  # slow, since it needs pandas
 
                 send("report", json.dumps(attachments.serve(request, self._namespace)))

@@ -17,7 +17,7 @@ from ..errors import (
     check_table_count,
     check_unpacked_size,
 )
-from ..plan import Call, Doubt, ReadAs, Reading
+from ..plan import Call, Doubt, File, Reading
 from ..tables.grid import Grid
 from ..tables.sheet import Sheet
 from ..wording import listed, quoted
@@ -29,7 +29,8 @@ _AS_WRITTEN = {"header": None, "dtype": object, "keep_default_na": False, "na_va
 _MOSTLY_EMPTY, _MOST_EMPTY_CELLS = 1_000_000, 20_000_000
 
 
-def read(name: str, read_as: ReadAs) -> Reading:
+def read(file: File) -> Reading:
+    name, read_as = file.name, file.read_as
     markings: dict[str, Markings] = defaultdict(Markings, _markings(name))
     reading, empty = Reading(), []
     with ExitStack() as files:

@@ -51,7 +51,9 @@ def card_of(name, content):
             sample=[],
             load=source.render(plan, variable),
         )
-        for at, (plan, frame, _) in enumerate(readers.read(name, readers.ReadAs(), 10**9).tables)
+        for at, (plan, frame, _) in enumerate(
+            readers.read(name, readers.ReadAs(), readers.Budget(10**9)).tables
+        )
     ]
     return Attachment(name=name, size=len(content), tables=tables)
 

@@ -84,7 +84,7 @@ def read(tmp_path, monkeypatch):
 
     def read(content, name="table.csv", **read_as):
         (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        reading = readers.read(name, readers.ReadAs(**read_as), room=10**9)
+        reading = readers.read(name, readers.ReadAs(**read_as), readers.Budget(10**9))
         for plan, frame, totals in reading.tables:
             exec(source.render(plan, "df", "df_totals"), names := {})
             pd.testing.assert_frame_equal(names["df"], frame, check_exact=True)

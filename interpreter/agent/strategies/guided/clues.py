@@ -8,14 +8,15 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from interpreter.agent.cards import MOST_COLUMNS
-from interpreter.core.cards import Attachment, TableCard, tables_of
+from interpreter.core.cards import Attachment, TableCard, main_tables
 
 _MOST_CLUES, _MOST_COLUMNS_MEANT = 4, 8
 _TOO_COMMON = {"yes", "no", "not", "all", "and", "the", "total", "other", "none", "true", "false"}
 
 
 def with_clues(prompt: str, attachments: list[Attachment]) -> str:
-    words, tables = _words(prompt), tables_of(attachments)
+    words, tables = _words(prompt), main_tables(attachments)
+    tables = [table for table in tables if table.kind == "frame"]
     named = [table for table in tables if table.sheet and set(_words(table.sheet)) <= set(words)]
     clues: dict[str, str] = {}
     for table in named or tables:

@@ -14,8 +14,8 @@ _MOST_FILES = 20_000
 
 
 def container_config(policy: Policy, image: str, engine: Traits) -> Config:
-    sizes = policy.scratch_sizes
-    scratch = {top: f"{_INERT},mode=1777,size={sizes[top]}" for top in (WORK_FOLDER, "/tmp")}
+    sizes = policy.tmpfs_sizes
+    tmpfs = {top: f"{_INERT},mode=1777,size={sizes[top]}" for top in sizes if top != "/dev/shm"}
     config: Config = {
         "Image": image,
         "Entrypoint": ["/usr/bin/python3", "-I", "-m", "sandbox_runner"],
@@ -39,7 +39,7 @@ def container_config(policy: Policy, image: str, engine: Traits) -> Config:
             "ReadonlyRootfs": True,
             "CapDrop": ["ALL"],
             "SecurityOpt": ["no-new-privileges"],
-            "Tmpfs": scratch,
+            "Tmpfs": tmpfs,
             "ShmSize": sizes["/dev/shm"],
             "Memory": policy.memory,
             "MemorySwap": policy.memory,
@@ -48,6 +48,8 @@ def container_config(policy: Policy, image: str, engine: Traits) -> Config:
             "LogConfig": {"Type": "none"},
         },
     }
+    if policy.scratch:  # a volume with no name is removed with its container
+        config["Volumes"] = {WORK_FOLDER: {}}
     if engine.is_podman:
         _adapt_to_podman(config, policy)
     else:

@@ -39,6 +39,10 @@ _GVISOR = (
     "gVisor shows the code an emulated kernel, which hides whether the limits and our seccomp "
     "profile are in force, so they cannot be proven. Use the runtime runc or crun."
 )
+_SCRATCH = (
+    "`scratch` needs the engine's own volumes, and Linux 5.19 or later with Landlock turned on. "
+    "Update Docker or its kernel, or unset `scratch` and raise `memory`."
+)
 _REMEDIES = {
     "report": "If `image` is set, unset it or build it on ours; otherwise restart Docker.",
     "runtime": "Unset `runtime`. Podman takes it only from containers.conf.",
@@ -48,6 +52,7 @@ _REMEDIES = {
         "under rootful Podman with crun: use rootless Podman, or runc."
     ),
     "swap": "Turn on the kernel's swap accounting (swapaccount=1), or turn swap off.",
+    **dict.fromkeys(("scratch space", "scratch limit", "programs in scratch space"), _SCRATCH),
     "engine warnings": "Mend what the engine warns of; `docker info` may say more.",
     **dict.fromkeys(("image", "interpreters"), IMAGE),
     **dict.fromkeys(("environment", "PATH", "HOME"), _VARIABLES),

@@ -1,0 +1,176 @@
+"""Reads a table of text that is too large for the memory, as a DuckDB view.
+
+A sample is read as any small file is. Then every row is checked against the types that it shows.
+Those that do not fit join the sample, until the plan holds for the whole file.
+"""
+
+import contextlib
+import os
+import tempfile
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import duckdb
+
+from .. import dialect, records, text
+from ..errors import UnreadableError, blaming_the_file
+from ..plan import Budget, Choice, Doubt, File, Loaded, OnDisk, Reading, SetAside, Text
+from ..wording import counted, joined, quoted
+from .query import Query, Source
+from .sample import Row, Sample
+from .scan import Scan, possible_totals, scan
+
+_MOST_SCANS = 5
+_CACHE = os.path.join(tempfile.gettempdir(), ".cache")
+_REMEDY = "Export it as a plain table, or raise `memory`."
+
+ReadWhole = Callable[[File], Reading]
+
+
+def read(file: File, is_surely_a_table: bool, read_whole: ReadWhole) -> Reading | None:
+    """None if it is no table."""
+    given = file.read_as
+    opening = partial(text.open_text, file.name, given.encoding, given.precedent.encoding)
+    as_text = opening("start")
+    if not text.is_text(start := as_text.start(200_000)) or records.begins_with_one(start):
+        return None
+    if not (found := dialect.detect(start, is_surely_a_table, given.separator)):
+        return None
+    if len(found.sep) > 1:
+        raise UnreadableError(f"It is too large to be read with spaces as separators. {_REMEDY}")
+    with contextlib.suppress(UnicodeError):  # its first foreign letters may come late
+        return _Reader(file, as_text, found, read_whole).read()
+    try:
+        return _Reader(file, as_text := opening("foreign"), found, read_whole).read()
+    except UnicodeError:
+        raise UnreadableError(
+            f"Some of its characters are damaged or not {as_text.encoding}. Save it as UTF-8.",
+            text.choices_for(as_text),
+        ) from None
+
+
+class _Reader:
+    def __init__(
+        self, file: File, as_text: text.TextFile, found: dialect.Dialect, read_whole: ReadWhole
+    ) -> None:
+        self._file, self._text, self._read_whole = file, as_text, read_whole
+        self._sample = Sample(as_text, found)
+        self._left_out: dict[Row, SetAside] = {}
+        self._doubts: list[Doubt] = []
+
+    def read(self) -> Reading:
+        os.makedirs(_CACHE, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=_CACHE) as folder, duckdb.connect() as self._database:
+            self._path = f"{folder}/sample.csv"
+            table, query, found = self._settle()
+        plan = table.plan
+        plan.doubts += [*self._doubts, *_on_rejects(found), *text.doubts_about(self._text)]
+        plan.cells, plan.plain = (
+            query.call(self._source(self._file.name, self._text.encoding)),
+            None,
+        )
+        plan.on_disk = OnDisk("view", found.rows, query.types)
+        plan.set_aside = [each for each in plan.set_aside if each.reason in ("title", "units")]
+        plan.set_aside += self._left_out.values()
+        plan.place = ""
+        return Reading([table], encoding=self._text.encoding)
+
+    def _settle(self) -> tuple[Loaded, Query, Scan]:
+        first = self._plan(keep_totals=self._file.read_as.keep_totals)
+        table, query, totals = first, self._query(first), {}
+        if not self._file.read_as.keep_totals:
+            totals = possible_totals(self._database, query, self._source(self._path))
+        for _ in range(_MOST_SCANS):
+            whole = self._source(self._file.name, self._text.encoding)
+            found = scan(self._database, query, whole, totals)
+            self._sample.add(found.misfits)
+            self._sample.remove(found.totals)
+            self._leave_out(found.totals, "total")
+            table = self._plan(keep_totals=True)
+            before, query, totals = query, self._query(table), {}
+            if query == before and found.has_all_misfits:
+                self._doubts += self._on_totals(first)
+                return self._verified(table, query), query, found
+        raise UnreadableError(f"Its values are written in too many ways. {_REMEDY}")
+
+    def _plan(self, keep_totals: bool | None) -> Loaded:
+        self._sample.write(self._path)
+        settled = {"separator": self._sample.dialect.sep, "encoding": "utf-8", "fill_down": False}
+        read_as = replace(self._file.read_as, keep_totals=keep_totals, **settled)  # type: ignore[arg-type]
+        tables = self._read_whole(
+            File(self._path, read_as, Budget(self._file.budget.memory))
+        ).tables
+        major = [each for each in tables if not each.plan.is_minor]
+        if len(major) != 1 or major[0].plan.sections:
+            raise UnreadableError(
+                f"It is too large to be read with several tables in it. {_REMEDY}"
+            )
+        return major[0]
+
+    def _query(self, table: Loaded) -> Query:
+        plan, rows = table.plan, self._sample.rows
+        self._skipped, self._width = self._sample.lines_before(plan.rows[0]), self._sample.width
+        is_data = {*plan.rows.tolist(), *(plan.totals.rows.tolist() if plan.totals else ())}
+        rest = [row for at, row in enumerate(rows) if at > plan.rows[0] and at not in is_data]
+        header = rows[plan.rows[0] - 1] if plan.rows[0] else None
+        for row in (row for row in rest if len(row) == self._width):
+            self._leave_out([row], "header" if row == header else "note")
+        values = [rows[at] for at in plan.rows.tolist()]
+        return Query.of(plan.columns, values, self._width, tuple(self._left_out))
+
+    def _leave_out(self, rows: list[Row], reason: Any) -> None:
+        for row in rows:
+            self._left_out.setdefault(row, SetAside("", reason, joined(row)[:100]))
+
+    def _source(self, name: str, encoding: str = "utf-8") -> Source:
+        return Source(name, encoding, self._sample.dialect, self._skipped, self._width)
+
+    def _verified(self, table: Loaded, query: Query) -> Loaded:
+        """SQL must make of the sample what pandas does."""
+        with blaming_the_file():
+            ours = self._database.sql(query.sql(self._source(self._path).sql)).df()
+        is_whole = [len(self._sample.rows[at]) == self._width for at in table.plan.rows.tolist()]
+        theirs = table.frame[is_whole].reset_index(drop=True)
+        if len(ours) != len(theirs):
+            raise UnreadableError(f"It is too large to be read with this layout. {_REMEDY}")
+        for column in table.plan.columns:
+            if not isinstance(column.type, Text) and _differ(
+                ours[column.name], theirs[column.name]
+            ):
+                raise UnreadableError(
+                    f"It is too large for {quoted(column.name)} to be converted. {_REMEDY}",
+                    [Choice("Keep it as text", "", {"text_columns": [column.name]})],
+                )
+        return Loaded(table.plan, ours)
+
+    def _on_totals(self, first: Loaded) -> Iterator[Doubt]:
+        """Only a total of all the rows can be checked."""
+        kept = [each.text for each in first.plan.set_aside if each.reason in ("total", "balance")]
+        if len(kept) > sum(each.reason == "total" for each in self._left_out.values()):
+            yield Doubt(
+                f"Rows such as {quoted(kept[0])} seem to be totals. In a file this large they stay "
+                "among the rows, so code must leave them out."
+            )
+
+
+def _differ(ours: Any, theirs: Any) -> bool:
+    if theirs.dtype.kind == "M":
+        theirs = theirs.dt.tz_localize(None)
+    if not ours.isna().equals(theirs.isna()):
+        return True
+    ours, theirs = ours.dropna(), theirs.dropna()
+    with contextlib.suppress(TypeError):
+        if theirs.dtype.kind == "f":
+            return not ((ours == theirs) | ((ours - theirs).abs() <= 1e-12 * theirs.abs())).all()
+        return not (ours == theirs).all()
+    return True
+
+
+def _on_rejects(found: Scan) -> Iterator[Doubt]:
+    if found.rejects:
+        yield Doubt(
+            f"Left out for having too few or too many fields: {counted(found.rejects, 'line')}, "
+            f"such as {quoted(found.first_reject, 80)}."
+        )

@@ -1,0 +1,210 @@
+"""Writes a table's plan as DuckDB's SQL. A file's text gets into it only through `sql`."""
+
+import csv
+import re
+from collections.abc import Iterator
+from typing import NamedTuple, Self
+
+from .. import sql
+from ..conversion import ZONE
+from ..dialect import Dialect
+from ..plan import ISO, Boolean, Call, Column, Date, Duration, Number, Serial, Text
+from ..tables.cells import NEVER_TEXT
+from .sample import Row
+
+_WHOLE = r"-?(0|[1-9]\d{0,14})"
+_SECONDS = {"D": 86_400, "s": 1, "ms": 0.001}
+ARROW = "_rows"
+"""The variable through which DuckDB gets a file whose encoding it does not know."""
+
+
+class Source(NamedTuple):
+    name: str
+    encoding: str
+    dialect: Dialect
+    skipped: int
+    """The lines above the first row."""
+    width: int
+
+    @property
+    def sql(self) -> str:
+        return self.sql_with("ignore_errors = true")
+
+    def sql_with(self, option: str) -> str:
+        if self.encoding != "utf-8":
+            return ARROW
+        dialect, columns = self.dialect, {f"c{at}": "VARCHAR" for at in range(self.width)}
+        quote = "" if dialect.quoting == csv.QUOTE_NONE else dialect.quotechar
+        marks = {"delim": dialect.sep, "quote": quote, "escape": dialect.escapechar or quote}
+        return (
+            f"read_csv({sql.path(self.name)}, auto_detect = false, header = false, "
+            f"skip = {self.skipped}, {', '.join(f'{k} = {sql.literal(v)}' for k, v in marks.items())}, "
+            f"{option},\n        nullstr = {_list(sorted(NEVER_TEXT))},\n        columns = {columns})"
+        )
+
+    def preamble(self, on_uneven_row: str = "lambda row: 'skip'") -> str:
+        if self.encoding == "utf-8":
+            return ""
+        dialect, names = self.dialect, [f"c{at}" for at in range(self.width)]
+        quote = dialect.quoting != csv.QUOTE_NONE and dialect.quotechar
+        return (
+            "import pyarrow.csv as _csv, pyarrow.dataset as _dataset\n"
+            f"{ARROW} = _dataset.dataset({self.name!r}, format=_dataset.CsvFileFormat(\n"
+            f"    _csv.ParseOptions({dialect.sep!r}, {quote!r}, "
+            f"escape_char={dialect.escapechar or False!r}, newlines_in_values=True, "
+            f"invalid_row_handler={on_uneven_row}),\n"
+            f"    read_options=_csv.ReadOptions(skip_rows={self.skipped}, column_names={names!r}, "
+            f"encoding={self.encoding!r}),\n"
+            f"    convert_options=_csv.ConvertOptions(column_types=dict.fromkeys({names!r}, 'string'), "
+            f"null_values={sorted(NEVER_TEXT)!r}, strings_can_be_null=True)))\n"
+        )
+
+
+class Field(NamedTuple):
+    name: str
+    cell: str
+    """Its column among the file's."""
+    value: str
+    type: str
+    fits: str = "true"
+    """Whether a cell that is not blank is written as those of the sample are."""
+
+
+class Query(NamedTuple):
+    fields: tuple[Field, ...]
+    width: int
+    left_out: tuple[Row, ...]
+
+    @classmethod
+    def of(
+        cls, columns: list[Column], rows: list[Row], width: int, left_out: tuple[Row, ...]
+    ) -> Self:
+        fields = (
+            field
+            for column in columns
+            if column.key < width
+            for field in _fields(column, {row[column.key] for row in rows if column.key < len(row)})
+        )
+        return cls(tuple(fields), width, left_out)
+
+    @property
+    def types(self) -> list[str]:
+        return [field.type for field in self.fields]
+
+    @property
+    def where(self) -> str:
+        def is_it(row: Row) -> str:
+            return " AND ".join(
+                f"c{at} IS "
+                + ("NULL" if cell in NEVER_TEXT else f"NOT DISTINCT FROM {sql.literal(cell)}")
+                for at, cell in enumerate(row)
+            )
+
+        conditions = " AND ".join(f"NOT ({is_it(row)})" for row in self.left_out)
+        return f"WHERE {conditions}" if conditions else ""
+
+    def sql(self, source: str) -> str:
+        values = ",\n    ".join(f"{each.value} AS {sql.name(each.name)}" for each in self.fields)
+        return f"SELECT\n    {values}\nFROM {source}\n{self.where}".strip()
+
+    def call(self, source: Source) -> Call:
+        lines = "".join(
+            f"\n    {line!r}" for line in self.sql(source.sql).splitlines(keepends=True)
+        )
+        return Call("duckdb.sql", f"{lines}\n", {}, f"import duckdb\n{source.preamble()}")
+
+
+def _fields(column: Column, cells: set[str]) -> Iterator[Field]:
+    cell, kind = f"c{column.key}", column.type
+    present = sorted(cells - NEVER_TEXT - {*column.missing})
+    value = f"trim({cell}, ' ' || chr(9) || chr(160))" if column.is_padded else cell
+    markers = sorted({*column.missing} - NEVER_TEXT)
+    if markers:
+        value = f"CASE WHEN {cell} NOT IN {_list(markers)} THEN {value} END"
+    if isinstance(kind, Text):
+        value = f"nullif(trim({value}), '')"
+        value = f"{value}[3:-2]" if kind.is_wrapped else value
+        value = f"nfc_normalize({value})" if kind.has_loose_accents else value
+        value = f"replace({value}, chr(160), ' ')" if kind.has_no_break_spaces else value
+        yield Field(column.name, cell, value, "VARCHAR")
+        return
+    converted, sql_type, pattern = _conversion(kind, value, present)
+    checks = [f"regexp_full_match({cell}, {sql.literal(pattern)})"] if pattern else []
+    checks += [] if isinstance(kind, Number) else [f"{converted} IS NOT NULL"]
+    checks += [f"strlen({cell}) = 10"] if sql_type == "DATE" and not pattern else []
+    fits = " AND ".join(checks) + f" OR {cell} IN {_list(markers)}" * bool(markers)
+    yield Field(column.name, cell, converted, sql_type, fits)
+    if isinstance(kind, Date) and kind.zones == "several":
+        in_utc = _parsed(kind, value, "TIMESTAMP", keeps_zone=True)
+        yield Field(f"{column.name} UTC", cell, in_utc, "TIMESTAMP")
+
+
+def _conversion(kind: object, value: str, present: list[str]) -> tuple[str, str, str]:
+    """The expression, its type, and a pattern that the cells must match."""
+    pattern = "|".join(sorted(set(map(_pattern_of, present)))) or "^$"
+    match kind:
+        case Number(replacements=()) if present and all(re.fullmatch(_WHOLE, n) for n in present):
+            return f"try_cast({value} AS BIGINT)", "BIGINT", _WHOLE
+        case Number():
+            for old, new in kind.replacements:
+                value = f"regexp_replace({value}, {sql.literal(old)}, {sql.literal(new)}, 'g')"
+            if present and not kind.replacements and all(map(_is_plain, present)):
+                pattern = rf"{_WHOLE}(\.\d+)?"
+            sql_type = "BIGINT" if kind.is_whole and kind.unit != "%" else "DOUBLE"
+            return (
+                f"try_cast({value} AS {sql_type}){' / 100' * (kind.unit == '%')}",
+                sql_type,
+                pattern,
+            )
+        case Date():
+            has_times = any(":" in each for each in present)
+            sql_type = "TIMESTAMP" if has_times else "DATE"
+            is_usual = kind.formats == ISO and all(len(each) == 10 for each in present)
+            pattern = "" if is_usual else pattern.replace("[1-9]", r"\d").replace("0", r"\d")
+            return _parsed(kind, value, sql_type), sql_type, pattern
+        case Serial(unit, origin):
+            start = "1970-01-01" if origin == "unix" else origin
+            length = f"round(try_cast({value} AS DOUBLE) * {_SECONDS[unit]} * 1000)::BIGINT"
+            return f"TIMESTAMP '{start}' + to_milliseconds({length})", "TIMESTAMP", pattern
+        case Duration(first_unit):
+            whole = sql.literal(r"\1:00" if first_unit == "h" else r"0:\1")
+            value = rf"regexp_replace({value}, '^(\d+:\d+)$', {whole})"
+            return f"try_cast({value} AS INTERVAL)", "INTERVAL", pattern
+    assert isinstance(kind, Boolean)
+    return f"try_cast({value} AS BOOLEAN)", "BOOLEAN", r"(?i)\s*(true|false)\s*"
+
+
+def _parsed(date: Date, value: str, sql_type: str, keeps_zone: bool = False) -> str:
+    """Without its zone, each keeps the time on its own clock."""
+    formats = date.formats
+    for word, number in date.words:
+        value = f"replace({value}, {sql.literal(word)}, {sql.literal(number)})"
+    if date.zones != "none" and not keeps_zone:
+        value = rf"regexp_replace({value}, '(:[\d.]+(?: ?[AP]M)?){ZONE}', '\1')"
+        formats = tuple(dict.fromkeys(re.sub(" ?(%z|UTC|GMT)$", "", each) for each in formats))
+    if formats != ISO:
+        value = f"try_strptime({value}, {_list(formats)})"
+        value = f"timezone('UTC', {value})" if keeps_zone else value
+    if year := date.latest_year:  # two digits are put between 1969 and 2068
+        centuries = f"(year({value}) <= {year - 100})::INT - (year({value}) > {year})::INT"
+        value = f"{value} + to_centuries({centuries})"
+    return f"try_cast({value} AS {sql_type})"
+
+
+def _is_plain(text: str) -> bool:
+    return bool(re.fullmatch(rf"{_WHOLE}(\.\d+)?", text))
+
+
+def _pattern_of(text: str) -> str:
+    """For its shape: any digit may stand for another, except for a 0 that begins a number."""
+
+    def part(found: re.Match[str]) -> str:
+        if not (digits := found["digits"]):
+            return f"\\{found[0]}"
+        return ("0" if digits[0] == "0" else "[1-9]") + r"\d" * (len(digits) - 1)
+
+    return re.sub(r"(?P<digits>[0-9]+)|[$()*+.?\[\\\]^{|}]", part, text)
+
+
+def _list(texts: list[str] | tuple[str, ...]) -> str:
+    return f"[{', '.join(map(sql.literal, texts))}]"
