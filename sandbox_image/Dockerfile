@@ -17,10 +17,12 @@ RUN apt-get update \
  && DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends \
         ca-certificates fonts-noto-cjk fonts-noto-core python3-pip \
  && mkdir /fonts \
- && cp /usr/share/fonts/opentype/noto/NotoSansCJK-Regular.ttc /fonts \
+ && cd /usr/share/fonts \
+ && cp opentype/noto/NotoSansCJK-*.ttc truetype/noto/NotoSans-*Italic.ttf /fonts \
  && for script in "" Arabic Hebrew Thai Bengali Devanagari Gujarati Gurmukhi Kannada Malayalam \
         Oriya Sinhala Tamil Telugu; do \
-        cp "/usr/share/fonts/truetype/noto/NotoSans${script}-Regular.ttf" /fonts || exit; \
+        cp "truetype/noto/NotoSans${script}-Regular.ttf" "truetype/noto/NotoSans${script}-Bold.ttf" \
+            /fonts || exit; \
     done
 COPY packages /packages
 COPY certificates.pem /packages/
@@ -55,6 +57,7 @@ COPY kernels/node_kernel /opt/kernels/node_kernel
 ARG MARKER
 RUN python3 -m compileall -q /usr/lib/python3/dist-packages \
  && python3 -c 'from readers.tables import vocabulary; vocabulary.save()' \
+ && fc-cache --system-only \
  && MPLCONFIGDIR=/opt/matplotlib python3 -c 'import matplotlib.font_manager' \
  && printf %s "${MARKER}" > /etc/local-code-interpreter
 

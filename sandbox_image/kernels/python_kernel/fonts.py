@@ -19,7 +19,7 @@ def provide_cache(matplotlib: Any) -> None:
 def add_fallbacks(font_manager: Any) -> None:
     # Not by rcParams, which code and seaborn's themes overwrite.
     find = font_manager.FontManager._find_fonts_by_props
-    fallbacks = [f"{_NOTO}/{name}" for name in sorted(os.listdir(_NOTO))]
+    fallbacks = [f"{_NOTO}/{name}" for name in sorted(os.listdir(_NOTO)) if "-Regular" in name]
 
     @functools.wraps(find)
     def find_with_fallbacks(*arguments: Any, **keywords: Any) -> list[Any]:
