@@ -21,8 +21,12 @@ _PACKAGES = {
     "cv2": "opencv-python-headless",
     "fitz": "pymupdf",
     "fpdf": "fpdf2",
-    "pptx": "python-pptx",
 }
+_PDF_WRITERS = {"borb", "fpdf2", "pdfkit", "pylatex", "reportlab", "xhtml2pdf"}
+_WEASYPRINT = (
+    "To make a PDF, write HTML, which may have df.to_html() and <img src='chart.png'> in it: "
+    "from weasyprint import HTML; HTML(string=html).write_pdf('report.pdf')"
+)
 
 
 def missing_package(error: str) -> dict[str, str] | None:
@@ -37,10 +41,11 @@ def for_missing_module(error: str) -> str | None:
     if not (package := missing_package(error)):
         return None
     installer, name = package.values()
-    return (
+    advice = (
         f"{name} is not installed, and code cannot install it: there is no network. Do without it, "
         f"or check the package's name and add it with: code-interpreter build --{installer} {name}"
     )
+    return f"{advice}\n{_WEASYPRINT}" if installer == "pip" and name in _PDF_WRITERS else advice
 
 
 def for_missing_file(error: str) -> str | None:

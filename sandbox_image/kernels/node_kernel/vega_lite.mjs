@@ -14,9 +14,14 @@ const FONTS = ["", "CJK JP", ...SCRIPTS.split(" ")]
 const SCALE = 1.5;
 const LONGEST_SIDE = 4000;
 const MOST_MARKS_PRINTED = 50;
+// Those of chart_style.py, which stay apart for colour-blind people.
+const COLOURS =
+  "#3f90da #ffa90e #bd1f01 #94a4a2 #832db6 #a96b59 #e76300 #b9ac70 #717581 #92dadd".split(" ");
 const CONFIG = {
   background: "white",
   padding: 12,
+  mark: { color: COLOURS[0] },
+  range: { category: COLOURS },
   view: { continuousWidth: 440, continuousHeight: 280, discreteWidth: 440 },
 };
 // Vega-Lite only warns of these, and draws a chart that lacks what was asked for.
@@ -35,6 +40,16 @@ function restored(compiled, needsDates) {
       return needsDates ? new Date(value) : value.replace("T00:00:00.000Z", "");
     return value;
   });
+}
+
+/** By default, an axis of years would say 2,024. */
+function keepYearsPlain({ axes = [], marks = [] }) {
+  for (const axis of axes.filter(({ format, encode }) => !format && !encode)) {
+    const areYears = [0, 1].map((end) => `inrange(domain('${axis.scale}')[${end}], [1800, 2200])`);
+    const signal = `${areYears.join(" && ")} ? replace(datum.label, ',', '') : datum.label`;
+    axis.encode = { labels: { update: { text: { signal } } } };
+  }
+  marks.forEach(keepYearsPlain);
 }
 
 const marksIn = ({ role, items = [] }) => (role === "mark" ? items : items.flatMap(marksIn));
@@ -76,6 +91,7 @@ async function draw(spec) {
     compile(spec, { config, logger }).spec,
     /"(filter|calculate)":"/.test(json),
   );
+  keepYearsPlain(compiled);
   const view = new vega.View(vega.parse(compiled), { renderer: "none", logger });
   const [, width, height] = /width="([\d.]+)" height="([\d.]+)"/.exec(await view.toSVG());
   const marks = marksIn(view.scenegraph().root);

@@ -13,6 +13,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from . import chart_layout
 from .animations import Animations
 from .gallery import Gallery
 
@@ -68,7 +69,10 @@ class Figures:
         @functools.wraps(self._save)
         def saved(this: Any, fname: Any, **keywords: Any) -> None:
             was_changed = this.stale
-            self._save(this, fname, **keywords)
+            if self._animations.has(this) or keywords.get("format") in ("raw", "rgba"):
+                self._save(this, fname, **keywords)  # a frame, whose size is fixed
+            else:
+                chart_layout.save_whole(self._save, this, fname, **keywords)
             this.stale = was_changed
             if not self._animations.has(this):
                 self._note_saving(this, fname)
@@ -173,7 +177,9 @@ class Figures:
     def _draw(self, figure: Any, history: _History) -> None:
         content = _content(figure)
         if content and not (self._animations.has(figure) or self._is_saved(history, content)):
-            draw = functools.partial(self._save, figure, format="png", bbox_inches="tight")
+            draw = functools.partial(
+                chart_layout.save_whole, self._save, figure, format="png", bbox_inches="tight"
+            )
             last = self._last_drawings.get(figure)
             path, self._last_drawings[figure] = self._gallery.add("png", draw, unless=last)
             history.shot = (content, path) if path or not history.shot else history.shot

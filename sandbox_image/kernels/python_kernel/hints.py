@@ -1,4 +1,4 @@
-"""Says which real column or variable a failing block may have meant."""
+"""Says which real column or variable a failing block may have meant, or what it lacks."""
 
 import contextlib
 import re
@@ -19,13 +19,30 @@ _IMPORTS = {
     "plt": "import matplotlib.pyplot as plt",
     "px": "import plotly.express as px",
     "sns": "import seaborn as sns",
+    "HTML": "from weasyprint import HTML",
+    "Presentation": "from pptx import Presentation",
+    "Inches": "from {office} import Inches",
+    "Pt": "from {office} import Pt",
+    "CategoryChartData": "from pptx.chart.data import CategoryChartData",
+    "XL_CHART_TYPE": "from pptx.enum.chart import XL_CHART_TYPE",
 }
+_ABOUT_SLIDES = re.compile(r"pptx|\.shapes\b|\.placeholders\b|add_slide|\bslide\w*\.")
+_SLIDES = """\
+python-pptx is used like this:
+from pptx import Presentation
+from pptx.util import Inches
+deck = Presentation()
+slide = deck.slides.add_slide(deck.slide_layouts[5])  # layout 1 has text: slide.placeholders[1]
+slide.shapes.title.text = title
+plt.savefig("chart.png")
+slide.shapes.add_picture("chart.png", Inches(1), Inches(1.6), height=Inches(5.4))
+deck.save("slides.pptx")"""
 _MOST_NAMED, _MOST_TABLES, _MOST_ROWS_SEARCHED, _MOST_COLUMNS_SEARCHED = 12, 20, 5_000, 60
 
 
 def for_error(error: BaseException, namespace: dict[str, Any]) -> list[str]:
     with contextlib.suppress(Exception):  # the block's objects may do anything when looked at
-        return list(_hints(error, namespace))
+        return list(_hints(error, namespace)) or _for_slides(error)
     return []
 
 
@@ -37,17 +54,28 @@ def _hints(error: BaseException, namespace: dict[str, Any]) -> Iterator[str]:
     if type(error) is NameError:
         yield from _for_a_name(error.name or "", tables)
     elif tables and _ABOUT_A_COLUMN.search(message):
-        frames = traceback.extract_tb(error.__traceback__)
-        line = [frame.line for frame in frames if frame.filename.startswith("<block")][-1] or ""
-        wanted = _QUOTED.findall(message)
+        line, wanted = _failing_line(error), _QUOTED.findall(message)
         for name in [name for name in wanted if name in line and name not in tables][:2]:
             yield from _for_a_column(name, line, tables)
+
+
+def _failing_line(error: BaseException) -> str:
+    frames = traceback.extract_tb(error.__traceback__)
+    return [frame.line for frame in frames if frame.filename.startswith("<block")][-1] or ""
+
+
+def _for_slides(error: BaseException) -> list[str]:
+    """Its errors seldom say what it expects."""
+    is_a_misuse = isinstance(error, AttributeError | ImportError | LookupError | TypeError)
+    owner = type(getattr(error, "obj", None)).__module__
+    return [_SLIDES] if is_a_misuse and _ABOUT_SLIDES.search(owner + _failing_line(error)) else []
 
 
 def _for_a_name(name: str, tables: dict[str, Any]) -> Iterator[str]:
     """Python itself suggests the nearest variable."""
     if name in _IMPORTS:
-        yield f"Start with: {_IMPORTS[name]}"
+        office = "pptx.util" if "pptx" in sys.modules else "docx.shared"
+        yield f"Start with: {_IMPORTS[name].format(office=office)}"
     elif owners := [variable for variable, table in tables.items() if name in table.columns]:
         yield f"That is a column: write {owners[0]}[{name!r}]."
     elif tables:

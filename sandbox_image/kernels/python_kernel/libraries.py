@@ -7,7 +7,17 @@ from typing import Any
 
 import wrapt
 
-from . import dollars, fonts, own_modules, photos, temp_files
+from . import (
+    chart_layout,
+    chart_style,
+    dollars,
+    fonts,
+    own_modules,
+    pdfs,
+    photos,
+    slides,
+    temp_files,
+)
 from .display import Display
 from .formulas import formulas
 from .printing import printing
@@ -34,6 +44,10 @@ def adapt_when_imported(display: Display) -> None:
         ("numpy.random", seeds.watch_numpy),
         ("tempfile", temp_files.watch),
         ("matplotlib", fonts.provide_cache),
+        ("matplotlib", chart_style.set_defaults),
+        ("matplotlib.ticker", chart_style.watch_ticker),
+        ("matplotlib.axes", chart_style.watch_bar_labels),
+        ("matplotlib.axis", chart_layout.watch_axis),
         ("matplotlib.font_manager", fonts.add_fallbacks),
         ("matplotlib.text", dollars.watch_text),
         ("matplotlib.figure", display.figures.watch_figures),
@@ -42,6 +56,14 @@ def adapt_when_imported(display: Display) -> None:
         ("plotly.io._kaleido", display.plots.watch_images),
         ("plotly.basedatatypes", display.plots.watch_figures),
         ("plotly.io._renderers", display.plots.watch_show),
+        ("plotly.io._templates", chart_style.watch_plotly),
+        ("seaborn.matrix", chart_style.watch_heat_maps),
+        ("weasyprint", pdfs.watch),
+        ("weasyprint", pdfs.watch_threads),
+        ("tinyhtml5.inputstream", pdfs.read_as_utf8),
+        ("pptx.chart.data", slides.watch_chart_data),
+        ("pptx.presentation", slides.watch_saving),
+        ("pptx.table", slides.watch_cells),
         ("PIL.Image", display.watch_pictures),
         ("PIL.Image", photos.open_upright),
         ("sympy", display.typesetting.watch_sympy),
