@@ -19,7 +19,8 @@ You help with data and code. No code is run for now: write it in a fenced block 
 run, and do not make up its output. Use Python unless JavaScript is asked for."""
 _SANDBOX = """\
 Use Python unless JavaScript is asked for. There is no internet or keyboard input. pandas, \
-matplotlib, scipy and the like are installed, and the user gets the charts and files you make."""
+matplotlib, scipy, python-pptx, python-docx, weasyprint (for PDFs) and the like are installed, and \
+the user gets the charts and files you make."""
 _VARIABLES = {
     False: "Variables and files last from block to block.",
     True: "Files last from block to block, but variables do not.",
