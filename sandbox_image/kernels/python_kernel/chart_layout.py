@@ -16,6 +16,7 @@ _SLANTED: dict[str, Any] = {"rotation": 45, "rotation_mode": "xtick"}
 _VERTICAL: dict[str, Any] = {"rotation": 90}
 _SMALLER = [{"fontsize": 8}, {"fontsize": 6}]
 _GAP = 0.3  # of the font size, between labels that stand end to end
+_LEAST_FOR_DATA = 0.5  # of the width and of the height
 _MARGINS = ("left", "right", "bottom", "top", "wspace", "hspace")
 
 
@@ -86,30 +87,65 @@ def _separate_labels(axis: Any, renderer: Any, undo: contextlib.ExitStack) -> No
 
 
 def save_whole(save: Callable[..., None], figure: Any, target: Any, **options: Any) -> None:
-    """The picture keeps its size if it can, since it may be one of an animation's frames."""
+    """The picture keeps its size if it can, since code may join several into an animation."""
     defaults = sys.modules["matplotlib"].rcParams
-    margins = {name: getattr(figure.subplotpars, name) for name in _MARGINS}
-    titles = {figure._suptitle, figure._supxlabel, figure._supylabel}
-    engine = figure.get_layout_engine()
-    may_move = (
-        engine is None
-        and all(defaults[f"figure.subplot.{name}"] == size for name, size in margins.items())
-        and all(axes.get_subplotspec() and axes.get_in_layout() for axes in figure.axes)
-        # A layout leaves no room for these.
-        and not (figure.legends or figure.subfigs or {*figure.texts} - titles)
-    )
     keeps_size = "bbox_inches" not in options and not defaults["savefig.bbox"]
     is_cut_off = keeps_size and _is_cut_off(figure)
     with contextlib.ExitStack() as undo:
-        if engine and is_cut_off:
+        if (engine := figure.get_layout_engine()) and is_cut_off:
             engine.execute(figure)
-        elif may_move and (is_cut_off or len(figure.axes) > 1):
-            undo.callback(figure.subplots_adjust, **margins)
-            if not _tighten(figure):
+        elif (is_cut_off or len(figure.axes) > 1) and not _is_laid_out(figure):
+            _tighten(figure, undo)
+            margins = figure.subplotpars
+            if min(margins.right - margins.left, margins.top - margins.bottom) < _LEAST_FOR_DATA:
                 undo.close()
         if is_cut_off and _is_cut_off(figure):
             options["bbox_inches"] = "tight"
         save(figure, target, **options)
+
+
+def save_frame(save: Callable[..., None], figure: Any, target: Any, **options: Any) -> None:
+    """Its size is fixed, and 10,000,000 must not lose its first digit."""
+    # `tight_layout` leaves a placeholder, and margins that suit only the first frame.
+    engine = type(figure.get_layout_engine()).__name__
+    with contextlib.ExitStack() as undo:
+        if engine in ("NoneType", "PlaceHolderLayoutEngine") and _is_cut_off(figure):
+            if not _is_laid_out(figure):
+                _tighten(figure, undo)
+            _widen_left_margin(figure, undo)
+        save(figure, target, **options)
+
+
+def _widen_left_margin(figure: Any, undo: contextlib.ExitStack) -> None:
+    left, right = figure.subplotpars.left, figure.subplotpars.right
+    lacking = -figure.get_tightbbox().x0 / figure.get_figwidth()
+    # With no margin at all, the code does not want the labels seen.
+    if left > 0 and 0 < lacking < (right - left) / 2 and _can_resize(figure):
+        undo.callback(figure.subplots_adjust, left=left)
+        figure.subplots_adjust(left=left + lacking + 0.02)
+
+
+def _can_resize(figure: Any) -> bool:
+    """Labels that were set without their ticks would end up at other values."""
+    from matplotlib.ticker import FixedFormatter, FixedLocator
+
+    return all(axes.get_subplotspec() and axes.get_in_layout() for axes in figure.axes) and not any(
+        isinstance(axis.get_major_formatter(), FixedFormatter)
+        and not isinstance(axis.get_major_locator(), FixedLocator)
+        for axes in figure.axes
+        for axis in (axes.xaxis, axes.yaxis)
+    )
+
+
+def _is_laid_out(figure: Any) -> bool:
+    defaults = sys.modules["matplotlib"].rcParams
+    margins = _margins(figure).items()
+    has_own_margins = any(defaults[f"figure.subplot.{name}"] != size for name, size in margins)
+    return has_own_margins or figure.get_layout_engine() is not None
+
+
+def _margins(figure: Any) -> dict[str, float]:
+    return {name: getattr(figure.subplotpars, name) for name in _MARGINS}
 
 
 def _is_cut_off(figure: Any) -> bool:
@@ -117,11 +153,12 @@ def _is_cut_off(figure: Any) -> bool:
     return bool((drawn.min < page.min).any() or (drawn.max > page.max).any())
 
 
-def _tighten(figure: Any) -> bool:
-    """Whether that has left enough room for the data."""
+def _tighten(figure: Any, undo: contextlib.ExitStack) -> None:
+    """Unless the code has placed something itself, which the subplots might then cover."""
     from matplotlib.layout_engine import TightLayoutEngine
 
-    with warnings.catch_warnings(action="ignore"):  # that there is no room
-        TightLayoutEngine().execute(figure)
-    margins = figure.subplotpars
-    return bool(min(margins.right - margins.left, margins.top - margins.bottom) > 0.5)
+    notes = {*figure.texts} - {figure._suptitle, figure._supxlabel, figure._supylabel}
+    if figure.axes and _can_resize(figure) and not (notes or figure.legends or figure.subfigs):
+        undo.callback(figure.subplots_adjust, **_margins(figure))
+        with warnings.catch_warnings(action="ignore"):  # that there is no room
+            TightLayoutEngine().execute(figure)

@@ -69,10 +69,9 @@ class Figures:
         @functools.wraps(self._save)
         def saved(this: Any, fname: Any, **keywords: Any) -> None:
             was_changed = this.stale
-            if self._animations.has(this) or keywords.get("format") in ("raw", "rgba"):
-                self._save(this, fname, **keywords)  # a frame, whose size is fixed
-            else:
-                chart_layout.save_whole(self._save, this, fname, **keywords)
+            is_a_frame = self._animations.has(this) or keywords.get("format") in ("raw", "rgba")
+            save = chart_layout.save_frame if is_a_frame else chart_layout.save_whole
+            save(self._save, this, fname, **keywords)
             this.stale = was_changed
             if not self._animations.has(this):
                 self._note_saving(this, fname)

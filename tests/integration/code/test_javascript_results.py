@@ -56,7 +56,7 @@ def test_both_kinds_of_chart_come_back_like_pythons(chat):
     figure = json.loads(plot.data)
     assert (figure["data"][0]["y"], figure["layout"]["title"]) == ([2], {"text": "Sales"})
     blue = "from PIL import Image\nmax(n for n, c in Image.open('chart-1.png').getcolors(9999)"
-    assert int(chat.execute(f"{blue} if c[:3] == (76, 120, 168))").value) > 50_000
+    assert int(chat.execute(f"{blue} if c[:3] == (63, 144, 218))").value) > 50_000
 
 
 @pytest.mark.parametrize(

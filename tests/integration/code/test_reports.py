@@ -94,6 +94,27 @@ def test_a_saved_chart_has_all_of_its_labels(run, layout, keeps_its_size):
     assert BLUE in colours(made(done, "a.png"))
 
 
+@pytest.mark.parametrize("layout", ["", "plt.tight_layout()", "plt.figtext(0.5, 0.5, 'note')"])
+def test_a_frame_keeps_the_first_digits_of_its_labels(run, layout):
+    done = run(
+        f"from matplotlib.animation import FuncAnimation; plt.bar(0, 1); {layout}\n"
+        "moving = FuncAnimation(plt.gcf(), lambda top: plt.ylim(0, top), [1, 1e10])"
+    )
+    (gif := Image.open(made(done, ".gif"))).seek(1)
+    darkest, _ = gif.convert("L").crop((0, 0, 8, 480)).getextrema()
+    assert (gif.size, darkest > 240) == ((640, 480), True)
+
+
+def test_labels_that_were_set_without_their_ticks_stay_at_their_values(run):
+    done = run(
+        "fig, (ax, other) = plt.subplots(2); ax.plot([0, 80]); other.set_xlabel('a\\n' * 9)\n"
+        "before = list(ax.get_yticks()); ax.set_yticklabels(before); drawn = []\n"
+        "fig.canvas.mpl_connect('draw_event', lambda _: drawn.append(list(ax.get_yticks())))\n"
+        "plt.show(); drawn[-1] == before"
+    )
+    assert done.value == "True"
+
+
 def test_plotly_and_vega_lite_have_the_same_colours(run):
     done = run("import plotly.graph_objects as go; go.Figure(go.Bar(y=[1]))")
     assert json.load(made(done, ".json"))["layout"]["template"]["layout"]["colorway"][0] == (
