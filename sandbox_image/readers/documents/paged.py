@@ -1,0 +1,117 @@
+"""Loads the tables on pages, and writes the code that loads them again."""
+
+import inspect
+from collections import Counter
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import pandas as pd
+
+from .. import tables
+from ..errors import check_table_count
+from ..plan import Call, Doubt, Loaded, ReadAs, Reading
+from ..tables.grid import Grid
+from ..tables.sheet import Area, Sheet
+from ..wording import listed
+from . import extraction, joining, ruled, unruled, words
+from .joining import Chain
+from .layout import Page, Part
+
+START_CHARACTERS = 8_000
+_UNSURE = 80
+
+
+def read(name: str, pages: list[Page], unread: list[int], read_as: ReadAs, is_pdf: bool) -> Reading:
+    """`unread` has the pages for which there was no time."""
+    parts = [part for page in joining.without_page_numbers(pages) for part in _parts(page)]
+    chains = joining.chains(parts)
+    check_table_count(len(chains))
+    reading, counts, names = Reading(), Counter[int](), set()
+    for chain in chains:
+        # Named for where it starts, since next month's may be longer.
+        counts[first := chain.pages[0].number] += 1
+        names.add(sheet := f"page {first}" + f", table {counts[first]}" * (counts[first] > 1))
+        found = _load(name, chain, sheet, read_as.for_sheet(sheet), is_pdf)
+        if found and chain.pages[-1].number + 1 in unread and chain is chains[-1]:
+            said = f"It may go on after page {chain.pages[-1].number}, so it may be incomplete."
+            found[-1].plan.doubts.append(Doubt(f"{said} Split the file, and attach the parts."))
+        reading.tables += found
+    reading.tables = tables.main_ones_first(reading.tables)
+    if scans := [page.number for page in pages if isinstance(page.source, str) and page.words]:
+        which = "It was" if len(scans) == len(pages) else f"Its {page_list(scans)} had to be"
+        reading.doubts.append(
+            Doubt(
+                f"{which} read by OCR, so figures may be misread or missed. Check them against "
+                "the original, or attach the data as CSV or a workbook."
+            )
+        )
+    if unread:
+        said = f"There was no time to search {page_list(unread)} for tables."
+        reading.doubts.append(Doubt(f"{said} Split the file, and attach the parts."))
+    if unknown := read_as.sheets.keys() - names:
+        said = f"`read_as` names {listed(sorted(unknown))}, which is no table of it."
+        reading.doubts.append(Doubt(said))
+    return reading
+
+
+def page_list(numbers: list[int]) -> str:
+    """Such as "pages 1-3, 7"."""
+    known = set(numbers)
+    starts, ends = ([n for n in numbers if n + step not in known] for step in (-1, 1))
+    runs = [f"{a}-{b}" if a < b else str(a) for a, b in zip(starts, ends, strict=True)]
+    return f"page{'s' * (len(numbers) > 1)} {', '.join(runs[:20])}{', …' * (len(runs) > 20)}"
+
+
+def _parts(page: Page) -> list[Part]:
+    found = ruled.find(page)
+    return sorted(found + unruled.find(page, found), key=lambda part: (part.ys[0], part.xs[0]))
+
+
+def _load(name: str, chain: Chain, sheet: str, read_as: ReadAs, is_pdf: bool) -> list[Loaded]:
+    parts, merged = chain.geometry()
+    cells = extraction.into_cells({page.number: page.words for page in chain.pages}, parts, merged)
+    call = _call(name, chain.pages, parts, merged, is_pdf)
+    grid = Grid(pd.DataFrame(cells, dtype="str"))
+    found = tables.read(Sheet(grid, call, name=sheet, merged=merged), read_as)
+    for plan, _, _ in found:
+        plan.doubts += [*chain.doubts, *_unsure_figures(chain)]
+        plan.place = f"{plan.place} on {page_list([page.number for page in chain.pages])}"
+    for plan, _, _ in found[:1]:
+        plan.title = chain.caption.text if chain.caption else plan.title
+        plan.set_aside += chain.set_aside
+    return found
+
+
+def _unsure_figures(chain: Chain) -> list[Doubt]:
+    unsure = [
+        word.text
+        for run in chain.runs
+        for word in run.part.page.words
+        if word.confidence < _UNSURE and run.part.holds(word) and any(map(str.isdigit, word.text))
+    ]
+    return [Doubt(f"OCR is least sure of {listed(unsure, 8)}. Check those first.")] * bool(unsure)
+
+
+def _call(name: str, pages: list[Page], parts: Any, merged: list[Area], is_pdf: bool) -> Call:
+    turns = {page.number: page.source for page in pages if isinstance(page.source, int)}
+    sources = [f"{page.number}: {page.source}" for page in pages if page.number not in turns]
+    needed: list[Callable[..., Any]] = [extraction.into_cells]
+    if sources:
+        opener = words.pdf_picture if is_pdf else words.open_picture
+        needed += [opener, words.ink_of, words.tesseract, words.ocr_words]
+    if turns:
+        needed += [extraction.page_words, extraction.pdf_words]
+        sources.append(f"**_pdf_words({name!r}, {turns})")
+    preamble = f"{_copies(*needed)}_words = {{{', '.join(sources)}}}\n"
+    arguments = f"_into_cells(_words, {parts}, {[tuple(area) for area in merged]})"
+    return Call("pd.DataFrame", arguments, {"dtype": "str"}, preamble)
+
+
+@cache
+def _copies(*functions: Callable[..., Any]) -> str:
+    """With names that keep clear of the user's own."""
+    code = "".join(map(inspect.getsource, functions)).replace("\n\n", "\n")
+    for function in functions:
+        code = code.replace(f"{function.__name__}(", f"_{function.__name__}(")
+    return code
