@@ -1,3 +1,4 @@
+import io
 import os
 import signal
 import socket
@@ -5,6 +6,7 @@ import subprocess
 import sys
 import threading
 import time
+import zipfile
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -133,3 +135,10 @@ def is_listening(port):
 def missing(service):
     message = f"{service} is missing; scripts/test sets it up"
     (pytest.fail if os.environ.get("CI") else pytest.skip)(message)
+
+
+def zipped(files):
+    with zipfile.ZipFile(data := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return data.getvalue()

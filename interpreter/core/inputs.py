@@ -173,7 +173,7 @@ def _checked_bytes(name: object, data: object) -> Upload:
 
 
 def _checked_folder(top: Path, name: str) -> Upload:
-    """Hidden files are left out. So are links, which may lead to what was not meant to be shared."""
+    """Hidden files are left out. So are links, which may lead to what is private."""
     members: dict[str, Member] = {}
     links, folders = [], [top]
     try:

@@ -123,7 +123,7 @@ class Storage:
         pieces = self._transcript.pieces(unpacked) if unpacked else None
         parts = split(pieces, card.members.values()) if pieces else None
         for name, size in card.members.items():
-            versions[name] = Version(size, parts and self._journal.store.put(next(parts)))
+            versions[name] = Version(size, self._journal.store.put(next(parts)) if parts else None)
         return versions
 
     def _copy(self, file: FileRef) -> Version:

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from functools import partial
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
 from . import registry, text
 from .encoding import detect_encoding
@@ -105,8 +105,8 @@ class _Unpacking:
                 for each in tar:
                     self._check(each.size, 1)
                     if not each.isdir():
-                        opening = partial(tar.extractfile, each) if each.isreg() else None
-                        yield _Member(each.name, each.size, opening)  # type: ignore[arg-type]
+                        opening: Any = partial(tar.extractfile, each) if each.isreg() else None
+                        yield _Member(each.name, each.size, opening)
                     self._files += each.isdir()
         else:
             stem, ending = os.path.splitext(source)
@@ -178,7 +178,10 @@ def _in_a_zip(archive: zipfile.ZipFile) -> Iterator[_Member]:
         if not each.flag_bits & _HAS_A_UTF8_NAME and each.filename == each.orig_filename
     }
     # Windows in western Europe uses the code page of DOS here, which the detector does not know.
-    encoding = detect_encoding(b" ".join(unmarked.values())).replace("cp1252", "cp850")
+    # Its accents stand alone, as the bytes of UTF-8 and of other scripts do not.
+    names = b" ".join(unmarked.values())
+    encoding = detect_encoding(names) if re.search(rb"[\x80-\xff]{2}", names) else "cp1252"
+    encoding = encoding.replace("cp1252", "cp850")
     for each in listing:
         if each.flag_bits & _IS_ENCRYPTED:
             raise UnreadableError(PROTECTED)

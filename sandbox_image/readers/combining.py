@@ -40,7 +40,7 @@ def _groups(tables: list[tuple[str, Loaded]]) -> list[list[tuple[str, Loaded]]]:
 
     A file's own tables of one shape may be a plan and its outcome, so they go by their sheets.
     """
-    by_columns: dict[object, list[tuple[str, Loaded]]] = defaultdict(list)
+    by_columns: dict[frozenset[str], list[tuple[str, Loaded]]] = defaultdict(list)
     for file, table in tables:
         names = frozenset(map(_folded, table.frame.columns))
         is_a_database = table.plan.on_disk and table.plan.on_disk.kind != "view"

@@ -16,6 +16,7 @@ from . import source, tables
 from .dialect import Dialect
 from .errors import UnreadableError, blaming_the_file, check_size
 from .plan import Call, Loaded, ReadAs
+from .tables.cells import Kind
 from .tables.grid import Grid
 from .tables.sheet import Sheet
 from .text import TextFile
@@ -34,7 +35,8 @@ def read(text: TextFile, sample: str, dialect: Dialect, read_as: ReadAs) -> list
     records = _records(text, sample, dialect)
     if _may_have_swallowed_rows(records.grid, dialect):
         unquoted = _records(text, sample, dialect.without_quoting)
-        if _is_as_even(unquoted, records) and not _has_quoted_values(unquoted.grid):
+        are_rows = _is_as_even(unquoted, records) and _is_as_typed(unquoted.grid, records.grid)
+        if are_rows and not _has_quoted_values(unquoted.grid):
             dialect, records = dialect.without_quoting, unquoted
         else:
             _check_quotes(text, dialect)
@@ -171,6 +173,13 @@ def _is_as_even(unquoted: _Records, quoted: _Records) -> bool:
         return len(widths) - int(np.bincount(widths).max())
 
     return unquoted.grid.width > 1 and uneven(unquoted) <= uneven(quoted)
+
+
+def _is_as_typed(unquoted: Grid, quoted: Grid) -> bool:
+    """The second line of an address may have a comma too, but puts words among the numbers."""
+    words = [(grid.kinds[1:] == Kind.LABEL).any(axis=0) for grid in (unquoted, quoted)]
+    has_rows = quoted.height > 2
+    return not (has_rows and any(new and not old for new, old in zip(*words, strict=False)))
 
 
 def _has_quoted_values(unquoted: Grid) -> bool:

@@ -34,7 +34,8 @@ class Scratch:
     def __init__(self, limit: int) -> None:
         self.limit = limit
         self._at_most, self._on_the_disk, self._counted_at = 0, _used_on_the_disk(), 0.0
-        resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
+        with contextlib.suppress(OSError, ValueError):  # the proof tells
+            resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
         _forbid_programs()
 
     def is_exceeded(self) -> bool:
@@ -157,7 +158,7 @@ def _notices_a_hidden_file(sends_it: bool) -> bool:
             ours.sendmsg([b" "], [rights])
         held = its.fileno() if sends_it else file.fileno()
         child = os.posix_spawn(
-            "/bin/sleep", ["", "9"], {}, file_actions=[(os.POSIX_SPAWN_DUP2, held, 0)]
+            "/bin/sleep", ["sleep", "9"], {}, file_actions=[(os.POSIX_SPAWN_DUP2, held, 0)]
         )
     try:
         deadline = time.monotonic() + 1

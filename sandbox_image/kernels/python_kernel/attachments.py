@@ -154,7 +154,7 @@ def _run_each(programs: list[str]) -> Iterator[Names]:
     bodies = [[ast.unparse(each) for each in ast.parse(program).body] for program in programs]
     base: Names = {}
     done: list[str] = []
-    for body, following in itertools.zip_longest(bodies, bodies[1:], fillvalue=[]):
+    for body, following in itertools.pairwise([*bodies, []]):
         if body[: len(done)] != done:
             base, done = {}, []
         pairs = zip(body[len(done) :], following[len(done) :], strict=False)

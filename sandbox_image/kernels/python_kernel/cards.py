@@ -149,7 +149,7 @@ def _of_table(
         sample.pop()
     # A sample cannot tell all the values that there are.
     summarized = frame.iloc[:, : _COLUMNS_SUMMARIZED * (len(frame) == table.rows)]
-    card = {
+    card: dict[str, Any] = {
         "variable": variable,
         "sheet": plan.sheet,
         "title": label(plan.title),

@@ -73,8 +73,9 @@ def _wanted(name: str, reading: Reading, in_use: set[str]) -> Iterator[str]:
 
 
 def _for_combined(plan: Table, is_alone: bool) -> str:
-    shared = os.path.commonprefix([_stem(label) for label in plan.parts]).rstrip("0123456789_- ")
     (label, first), *_ = plan.parts.items()
+    words = re.findall(r"[^\W\d_]+", _stem(label))
+    shared = " ".join(word for word in words if all(word in other for other in plan.parts))
     sheet = (first.plan.sheet or "").rpartition(label)[2]
     return _identifier(_prefix(plan), "all" if is_alone else f"all {sheet or shared}")
 

@@ -263,9 +263,7 @@ def _is_carried(row: list[str], before: list[list[str]]) -> bool:
         moves = {abs(value) for at, value in earlier[-1].items() if at != column}
         return len(own) < len(earlier[-1]) and (
             abs(above[-1] - above[-2]) in moves
-            or len(own) == 1
-            and column == len(row) - 1
-            and above[-1] != above[-2]
+            or (len(own) == 1 and column == len(row) - 1 and above[-1] != above[-2])
         )
 
     return all(restates(column, amount) for column, amount in own.items())

@@ -1,4 +1,4 @@
-"""Reads HTML: a web page, a bank's export that is named as a spreadsheet, or what is made into it."""
+"""Reads HTML: a web page, a bank's export named as a spreadsheet, or a converted document."""
 
 import io
 import itertools
@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ..errors import UnreadableError, blaming_the_file, check_table_count
-from ..plan import START_CHARACTERS, Call, Document, ReadAs, Reading
+from ..plan import START_CHARACTERS, Call, Document, Doubt, ReadAs, Reading
 from ..tables import main_ones_first
 from ..tables.sheet import Area
 from ..text import TextFile
@@ -27,6 +27,8 @@ _TIDYING = {
     r"(?i)</(p|div|li)>": r" </\1>",
 }
 _NO_TABLE = "It is a web page or XML with no table. Open it in a spreadsheet and save as xlsx."
+# pandas fails on a table of blanks, and takes no backslash in this pattern.
+_ANY_WRITING = "[!-~¡-￥]"
 _LONGEST_CAPTION = 150
 
 
@@ -52,13 +54,16 @@ def read_markdown(text: TextFile, read_as: ReadAs) -> Reading:
 
 def read(html: str, making: str, what: str, read_as: ReadAs) -> Reading:
     """`making` is the code that puts the same HTML into `_html`."""
-    tables = read_all(list(_tables(html, making, only_shown=True)), read_as)
-    text = text_of_html(html)
-    if not text:
+    if not (text := text_of_html(html)):
         raise UnreadableError("It has no text. If it holds pictures, attach them, or a PDF of it.")
     outline = (" ".join(each.text_content().split()) for each in tree_of(html).iter(*HEADINGS))
     document = Document(text[:START_CHARACTERS], list(filter(None, outline)))
-    return Reading(tables, document, notes=[f"It is {what} of {len(text):,} characters."])
+    reading = Reading([], document, notes=[f"It is {what} of {len(text):,} characters."])
+    try:
+        reading.tables = read_all(list(_tables(html, making, only_shown=True)), read_as)
+    except UnreadableError as error:
+        reading.doubts.append(Doubt(f"Only its text was read, and not its tables. {error}"))
+    return reading
 
 
 def _opening(text: TextFile) -> str:
@@ -73,7 +78,7 @@ def _tables(html: str, making: str, only_shown: bool) -> Iterator[Found]:
     numbered = re.sub(r"(?i)<td\b[^>]*>", lambda cell: f"{cell[0]}\ue000{next(numbers)} ", html)
     if not any(each.text_content().strip() for each in tree_of(html).iter("td")):
         return
-    options: dict[str, Any] = {"flavor": "lxml", "displayed_only": only_shown}
+    options: dict[str, Any] = {"match": _ANY_WRITING, "flavor": "lxml", "displayed_only": only_shown}
     with blaming_the_file():
         try:
             spans = pd.read_html(io.StringIO(numbered), **options)

@@ -13,7 +13,7 @@ import pypdfium2
 from pypdfium2 import raw
 
 from ..errors import PROTECTED, UnreadableError, blaming_the_file
-from ..plan import Document, Doubt, ReadAs, Reading
+from ..plan import Document, Doubt, File, ReadAs, Reading
 from . import extraction, paged, picture, words
 from .layout import Page, Rule, Word, joined_rules
 
@@ -22,7 +22,11 @@ _THICKEST_RULE = 3
 _SECONDS_TO_LAY_OUT_A_PAGE = 0.05
 
 
-def read(name: str, read_as: ReadAs, deadline: float) -> Reading:
+def read(file: File) -> Reading:
+    return _read(file.name, file.read_as, file.budget.deadline)
+
+
+def _read(name: str, read_as: ReadAs, deadline: float) -> Reading:
     pages: list[Page] = []
     start, failed, illegible = "", [], []
     with ExitStack() as files:

@@ -7,14 +7,18 @@ import numpy as np
 from PIL import Image
 
 from ..errors import blaming_the_file
-from ..plan import Document, Doubt, ReadAs, Reading
+from ..plan import Document, Doubt, File, ReadAs, Reading
 from . import paged, words
 from .layout import Page, Rule, Word, joined_rules
 
 _MOST_PIXELS = 80_000_000
 
 
-def read(name: str, read_as: ReadAs, deadline: float) -> Reading:
+def read(file: File) -> Reading:
+    return _read(file.name, file.read_as, file.budget.deadline)
+
+
+def _read(name: str, read_as: ReadAs, deadline: float) -> Reading:
     too_large = "It is too large to search for text. Scale it down, or split it."
     with blaming_the_file():
         try:

@@ -5,6 +5,7 @@ Those that do not fit join the sample, until the plan holds for the whole file.
 """
 
 import contextlib
+import csv
 import os
 import tempfile
 from collections.abc import Callable, Iterator
@@ -16,7 +17,7 @@ import duckdb
 
 from .. import dialect, records, text
 from ..errors import UnreadableError, blaming_the_file
-from ..plan import Budget, Choice, Doubt, File, Loaded, OnDisk, Reading, SetAside, Text
+from ..plan import Budget, Choice, Doubt, File, Loaded, OnDisk, Reading, SetAside
 from ..wording import counted, joined, quoted
 from .query import Query, Source
 from .sample import Row, Sample
@@ -79,6 +80,9 @@ class _Reader:
 
     def _settle(self) -> tuple[Loaded, Query, Scan]:
         first = self._plan(keep_totals=self._file.read_as.keep_totals)
+        if first.plan.cells.options.get("quoting") == csv.QUOTE_NONE:  # it has stray marks
+            self._sample = Sample(self._text, self._sample.dialect.without_quoting)
+            first = self._plan(keep_totals=self._file.read_as.keep_totals)
         table, query, totals = first, self._query(first), {}
         if not self._file.read_as.keep_totals:
             totals = possible_totals(self._database, query, self._source(self._path))
@@ -135,13 +139,11 @@ class _Reader:
         theirs = table.frame[is_whole].reset_index(drop=True)
         if len(ours) != len(theirs):
             raise UnreadableError(f"It is too large to be read with this layout. {_REMEDY}")
-        for column in table.plan.columns:
-            if not isinstance(column.type, Text) and _differ(
-                ours[column.name], theirs[column.name]
-            ):
+        for name in (each.name for each in query.fields if each.type != "VARCHAR"):
+            if _differ(ours[name], theirs[name]):
                 raise UnreadableError(
-                    f"It is too large for {quoted(column.name)} to be converted. {_REMEDY}",
-                    [Choice("Keep it as text", "", {"text_columns": [column.name]})],
+                    f"It is too large for {quoted(name)} to be converted. {_REMEDY}",
+                    [Choice("Keep it as text", "", {"text_columns": [name]})],
                 )
         return Loaded(table.plan, ours)
 

@@ -37,9 +37,10 @@ class Source(NamedTuple):
         quote = "" if dialect.quoting == csv.QUOTE_NONE else dialect.quotechar
         marks = {"delim": dialect.sep, "quote": quote, "escape": dialect.escapechar or quote}
         return (
-            f"read_csv({sql.path(self.name)}, auto_detect = false, header = false, "
-            f"skip = {self.skipped}, {', '.join(f'{k} = {sql.literal(v)}' for k, v in marks.items())}, "
-            f"{option},\n        nullstr = {_list(sorted(NEVER_TEXT))},\n        columns = {columns})"
+            f"read_csv({sql.path(self.name)}, auto_detect = false, header = false, {option},\n"
+            f"    {', '.join(f'{name} = {sql.literal(mark)}' for name, mark in marks.items())}, "
+            f"skip = {self.skipped},\n    nullstr = {_list(sorted(NEVER_TEXT))},\n"
+            f"    columns = {columns})"
         )
 
     def preamble(self, on_uneven_row: str = "lambda row: 'skip'") -> str:
@@ -50,12 +51,13 @@ class Source(NamedTuple):
         return (
             "import pyarrow.csv as _csv, pyarrow.dataset as _dataset\n"
             f"{ARROW} = _dataset.dataset({self.name!r}, format=_dataset.CsvFileFormat(\n"
-            f"    _csv.ParseOptions({dialect.sep!r}, {quote!r}, "
+            f"    _csv.ParseOptions(delimiter={dialect.sep!r}, quote_char={quote!r}, "
             f"escape_char={dialect.escapechar or False!r}, newlines_in_values=True, "
             f"invalid_row_handler={on_uneven_row}),\n"
             f"    read_options=_csv.ReadOptions(skip_rows={self.skipped}, column_names={names!r}, "
             f"encoding={self.encoding!r}),\n"
-            f"    convert_options=_csv.ConvertOptions(column_types=dict.fromkeys({names!r}, 'string'), "
+            f"    convert_options=_csv.ConvertOptions("
+            f"column_types=dict.fromkeys({names!r}, 'string'), "
             f"null_values={sorted(NEVER_TEXT)!r}, strings_can_be_null=True)))\n"
         )
 
@@ -132,6 +134,8 @@ def _fields(column: Column, cells: set[str]) -> Iterator[Field]:
     checks = [f"regexp_full_match({cell}, {sql.literal(pattern)})"] if pattern else []
     checks += [] if isinstance(kind, Number) else [f"{converted} IS NOT NULL"]
     checks += [f"strlen({cell}) = 10"] if sql_type == "DATE" and not pattern else []
+    if isinstance(kind, Date) and kind.zones == "one" and (zone := re.search(ZONE, present[0])):
+        checks.append(f"ends_with({cell}, {sql.literal(zone[0])})")
     fits = " AND ".join(checks) + f" OR {cell} IN {_list(markers)}" * bool(markers)
     yield Field(column.name, cell, converted, sql_type, fits)
     if isinstance(kind, Date) and kind.zones == "several":
@@ -184,7 +188,8 @@ def _parsed(date: Date, value: str, sql_type: str, keeps_zone: bool = False) -> 
         formats = tuple(dict.fromkeys(re.sub(" ?(%z|UTC|GMT)$", "", each) for each in formats))
     if formats != ISO:
         value = f"try_strptime({value}, {_list(formats)})"
-        value = f"timezone('UTC', {value})" if keeps_zone else value
+    if keeps_zone:
+        value = f"timezone('UTC', try_cast({value} AS TIMESTAMPTZ))"
     if year := date.latest_year:  # two digits are put between 1969 and 2068
         centuries = f"(year({value}) <= {year - 100})::INT - (year({value}) > {year})::INT"
         value = f"{value} + to_centuries({centuries})"

@@ -6,6 +6,7 @@ import io
 import itertools
 import os
 from collections.abc import Iterable
+from typing import Any
 
 from ..dialect import Dialect
 from ..errors import blaming_the_file
@@ -39,7 +40,7 @@ class Sample:
         for row in rows:
             line, ending = io.StringIO(), first[len(first.rstrip("\r\n")) :]
             quoting = {"quotechar": None} if self.dialect.quoting == csv.QUOTE_NONE else {}
-            options = settings | quoting | {"lineterminator": ending}
+            options: dict[str, Any] = settings | quoting | {"lineterminator": ending}
             csv.writer(line, delimiter=self.dialect.sep, **options).writerow(row)
             self.rows.append(row)
             self._texts.append(line.getvalue())

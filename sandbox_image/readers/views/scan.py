@@ -50,7 +50,8 @@ def scan(database: Any, query: Query, source: Source, candidates: Candidates) ->
     database.execute("DROP TABLE IF EXISTS reject_errors; DROP TABLE IF EXISTS reject_scans")
     try:
         database.execute(
-            f"CREATE OR REPLACE TEMP TABLE groups AS SELECT {_misfit(query)} AS misfit, count(*) AS n, "
+            f"CREATE OR REPLACE TEMP TABLE groups AS "
+            f"SELECT {_misfit(query)} AS misfit, count(*) AS n, "
             f"first({_cells(query)}) FILTER (misfit IS NOT NULL) AS cells{sums} "
             f"FROM {source.sql_with('store_rejects = true')} {query.where} GROUP BY 1"
         )
@@ -61,7 +62,7 @@ def scan(database: Any, query: Query, source: Source, candidates: Candidates) ->
             raise
     rows, *totals = database.sql(
         "SELECT sum(COLUMNS(* EXCLUDE (misfit, cells))) FROM groups"
-    ).fetchone()
+    ).fetchall()[0]
     misfits = database.sql(
         f"SELECT cells FROM groups WHERE misfit NOTNULL ORDER BY misfit LIMIT {_MOST_MISFITS}"
     )
@@ -81,7 +82,7 @@ def _misfit(query: Query) -> str:
     """Null for a usual row. Otherwise, the first column that does not fit, and its cell's shape."""
     cases = [
         f"WHEN {each.cell} NOTNULL AND NOT ({each.fits}) THEN '{each.cell} ' || "
-        f"translate(regexp_replace(left({each.cell}, 40), '\\B0', '9', 'g'), '12345678', '99999999')"
+        f"translate(regexp_replace({each.cell}[:40], '\\B0', '9', 'g'), '12345678', '99999999')"
         for each in query.fields
         if each.fits != "true"
     ]
@@ -94,7 +95,7 @@ def _rejects(database: Any) -> tuple[int, str]:
         "SELECT count(DISTINCT line), arg_min(csv_line, line), "
         "bool_or(error_type::VARCHAR LIKE 'INVALID %' AND error_type != 'INVALID STATE') "
         "FROM reject_errors"
-    ).fetchone()
+    ).fetchall()[0]
     if is_garbled:
         raise UnicodeError
     return count, (first or "").strip()

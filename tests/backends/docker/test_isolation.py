@@ -241,8 +241,26 @@ def test_an_engine_warning_is_heeded(refusal, on_podman):
     assert "engine warnings" in refusal(host(OomKillDisable=True, Memory=0, MemorySwap=0))
 
 
+@shows_failing("scratch space")
+def test_a_host_folder_in_place_of_scratch_space_is_refused(refusal, tmp_path):
+    tmp_path.chmod(0o777)
+
+    def share(plan):
+        plan["Volumes"], plan["HostConfig"]["Binds"] = {}, [f"{tmp_path}:/work"]
+
+    assert {*refusal(share, scratch="1g")} == {"mounts", "scratch space"}
+
+
+@shows_failing("scratch limit", "programs in scratch space")
+def test_scratch_space_that_the_runner_cannot_guard_is_refused(refusal, allow):
+    allow("landlock_restrict_self", "prlimit64", action="SCMP_ACT_ERRNO")
+    seen = refusal(scratch="1g")
+    assert seen["scratch limit"] == "1024 MiB, but no limit for one file"
+    assert seen["programs in scratch space"] == "run"
+
+
 def test_every_check_has_been_seen_to_fail(containers):
-    proof = interpreter.execute("1", runtime="runc").isolation
+    proof = interpreter.execute("1", runtime="runc", scratch="1g").isolation
     assert proof.ok
     assert proof.checks[0].observed == image.marker()
     tests = [test for name, test in globals().items() if name.startswith("test_")]

@@ -39,6 +39,12 @@ class Read(NamedTuple):
         return as_rows(self.frame)
 
     @property
+    def value(self):
+        """What the first table's variable holds, which may be a view or a connection."""
+        exec(source.render(self.reading.tables[0].plan, "value"), names := {})
+        return names["value"]
+
+    @property
     def warning(self):
         return " ".join(each.text for each in self.remarks if each.is_warning)
 
@@ -82,15 +88,20 @@ def read(tmp_path, monkeypatch):
     """It also checks that the code on the card gives the very same tables."""
     monkeypatch.chdir(tmp_path)
 
-    def read(content, name="table.csv", **read_as):
+    def read(content, name="table.csv", budget=None, **read_as):
         (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        reading = readers.read(name, readers.ReadAs(**read_as), readers.Budget(10**9))
-        for plan, frame, totals in reading.tables:
-            exec(source.render(plan, "df", "df_totals"), names := {})
+        reading = readers.read(name, readers.ReadAs(**read_as), budget or readers.Budget(10**9))
+        return checked(reading)
+
+    return read
+
+
+def checked(reading):
+    for plan, frame, totals in reading.tables:
+        exec(source.render(plan, "df", "df_totals"), names := {})
+        if not plan.on_disk:
             pd.testing.assert_frame_equal(names["df"], frame, check_exact=True)
             if totals is not None:
                 pd.testing.assert_frame_equal(names["df_totals"], totals, check_exact=True)
-        variables = [("df", each.plan.totals and "df_totals") for each in reading.tables]
-        return Read(reading, list(notes.remarks(reading, variables)))
-
-    return read
+    variables = [("df", each.plan.totals and "df_totals") for each in reading.tables]
+    return Read(reading, list(notes.remarks(reading, variables)))

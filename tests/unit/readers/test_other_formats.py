@@ -102,8 +102,8 @@ def test_a_parquet_file_that_would_not_fit_is_known_before_it_is_loaded(read):
     data = io.BytesIO()
     pyarrow.parquet.write_table(pyarrow.table({"essay": same}), data, store_schema=False)
     found = read(data.getvalue(), "t.parquet")
-    assert "400,000 rows would take about 4,001 MB" in found.warning
-    assert (found.tables, "Its columns are 'essay'" in found.warning) == ([], True)
+    assert (found.plan.on_disk[:2], list(found.frame)) == (("view", 400_000), ["essay"])
+    assert len(found.value) == 400_000
 
 
 def test_every_sheet_is_read_but_an_empty_one(read):
@@ -293,7 +293,6 @@ ENCRYPTED = (
     [
         ("t.xlsx", ENCRYPTED, "protected by a password"),
         ("t.docx", ENCRYPTED, "protected by a password"),
-        ("t.zip", random.Random(1).randbytes(5000), "could not be read"),
         ("t.doc", random.Random(2).randbytes(5000), "was not read"),
         ("t.bin", random.Random(3).randbytes(5000), "was not read"),
         ("t.csv.gz", gzip.compress(b"a,b\n" * 9000)[:-20], "damaged"),

@@ -351,3 +351,8 @@ def test_a_files_text_stays_text_in_the_code(read, capsys):
     found = read(",".join(names) + "\n$1,$2,03/25/2026\n", 'it\'s {0} "x".csv')
     assert found.table == [names, [1, 2, "2026-03-25"]]
     assert capsys.readouterr().out == ""
+
+
+def test_a_value_of_two_lines_that_looks_like_two_rows_stays_one(read):
+    found = read('id,address\n1,"Main St\nBonn, DE"\n2,"High St\nYork, UK"\n')
+    assert found.table[1:] == [[1, "Main St\nBonn, DE"], [2, "High St\nYork, UK"]]
