@@ -1,6 +1,7 @@
 """The runner's end of the wire format, on stdin and stdout."""
 
 import contextlib
+import fcntl
 import json
 import os
 import select
@@ -9,6 +10,7 @@ from collections import deque
 from typing import Any
 
 _LENGTHS = struct.Struct(">II")
+_PIPE_BYTES = 1 << 20
 
 Header = dict[str, Any]
 
@@ -43,6 +45,9 @@ class Channel:
         self.outbox = Outbox(1)
         self.requests: deque[tuple[Header, bytes]] = deque()
         self._received = bytearray()
+        self._buffer = memoryview(bytearray(_PIPE_BYTES))
+        with contextlib.suppress(OSError):  # a large file then comes in fewer steps
+            fcntl.fcntl(self.fileno(), fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
 
     def fileno(self) -> int:
         return 0
@@ -57,10 +62,9 @@ class Channel:
 
     def receive(self) -> None:
         """Queue the requests that have arrived, or end the container if the host is gone."""
-        data = os.read(self.fileno(), 1 << 16)
-        if not data:
+        if not (size := os.readv(self.fileno(), [self._buffer])):
             os._exit(0)
-        self._received += data
+        self._received += self._buffer[:size]
         while len(self._received) >= _LENGTHS.size:
             header_size, payload_size = _LENGTHS.unpack_from(self._received)
             payload_start = _LENGTHS.size + header_size
@@ -68,7 +72,7 @@ class Channel:
             if len(self._received) < end:
                 return
             header = json.loads(self._received[_LENGTHS.size : payload_start])
-            self.requests.append((header, bytes(self._received[payload_start:end])))
+            self.requests.append((header, bytes(memoryview(self._received)[payload_start:end])))
             del self._received[:end]
 
     def next_request(self) -> tuple[Header, bytes]:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from .. import source
 from ..errors import UnreadableError, blaming_the_file, check_table_count
 from ..plan import START_CHARACTERS, Call, Document, Doubt, ReadAs, Reading
 from ..tables import main_ones_first
@@ -27,8 +28,8 @@ _TIDYING = {
     r"(?i)</(p|div|li)>": r" </\1>",
 }
 _NO_TABLE = "It is a web page or XML with no table. Open it in a spreadsheet and save as xlsx."
-# pandas fails on a table of blanks, and takes no backslash in this pattern.
-_ANY_WRITING = "[!-~¡-￥]"
+_CELL, _MARK = r"(?i)<td\b[^>]*>", "\ue000"
+_MARKED = rf"^{_MARK}\d+\s*"
 _LONGEST_CAPTION = 150
 
 
@@ -71,50 +72,35 @@ def _opening(text: TextFile) -> str:
 
 
 def _tables(html: str, making: str, only_shown: bool) -> Iterator[Found]:
+    """A mark at the start of each cell keeps pandas from converting it.
+
+    Ours also have a number: pandas repeats a cell that spans several, and that shows which do.
+    """
     for pattern, replacement in _TIDYING.items():
         html = re.sub(pattern, replacement, html)
-    # pandas repeats a cell that spans several, so a page of numbered cells shows which do.
     numbers = itertools.count()
-    numbered = re.sub(r"(?i)<td\b[^>]*>", lambda cell: f"{cell[0]}\ue000{next(numbers)} ", html)
-    if not any(each.text_content().strip() for each in tree_of(html).iter("td")):
-        return
-    options: dict[str, Any] = {"match": _ANY_WRITING, "flavor": "lxml", "displayed_only": only_shown}
+    numbered = re.sub(_CELL, lambda cell: f"{cell[0]}{_MARK}{next(numbers)} ", html)
     with blaming_the_file():
         try:
-            spans = pd.read_html(io.StringIO(numbered), **options)
-        except ValueError:  # all are hidden
+            frames = pd.read_html(io.StringIO(numbered), flavor="lxml", displayed_only=only_shown)
+        except ValueError:  # there is none
             return
-        check_table_count(len(spans))
-        options |= {"keep_default_na": False, "na_values": [""], "thousands": None}
-        width = max(each.shape[1] for each in spans)
-        converters = dict.fromkeys(range(width), str)
-        frames = pd.read_html(io.StringIO(html), converters=converters, **options)
-    preamble = _preamble(making, options, width)
-    captions = _captions(numbered)
-    # A table with no text has numbered cells, but no frame.
-    spans = [each for each in spans if _cells(each).str.contains(r"\s\S").any()]
-    for at, frame in enumerate(frames):
-        is_alike = len(frames) == len(spans) and frame.shape == spans[at].shape
-        cells = _cells(spans[at]) if is_alike else pd.Series([], dtype=str)
-        if cells.str.contains("\ue000.*\ue000").any():
-            continue  # it only lays out the tables inside it
-        call = Call("pd.DataFrame", f"_tables[{at}]", {}, preamble, ".astype('str')")
-        caption = captions.get(cells.iloc[0].split()[0], "") if is_alike else ""
-        yield Found(frame.astype("str"), call, _merged(cells), caption)
-
-
-def _preamble(making: str, options: dict[str, Any], width: int) -> str:
-    given = ", ".join(f"{name}={value!r}" for name, value in options.items())
-    return (
-        f"import io, re\n{making}\n"
-        f"for _old, _new in {list(_TIDYING.items())!r}:\n    _html = re.sub(_old, _new, _html)\n"
-        f"_tables = pd.read_html(io.StringIO(_html), {given}, "
-        f"converters=dict.fromkeys(range({width}), str))\n"
+    check_table_count(len(frames))
+    edits = [*_TIDYING.items(), (_CELL, rf"\g<0>{_MARK}0 ")]
+    preamble = (
+        f"import io, re\n{making}\nfor _old, _new in {edits!r}:\n"
+        "    _html = re.sub(_old, _new, _html)\n"
+        f"_tables = pd.read_html(io.StringIO(_html), flavor='lxml', displayed_only={only_shown})\n"
     )
-
-
-def _cells(numbered: Any) -> Any:
-    return numbered.set_axis(range(numbered.shape[1]), axis=1).astype("str").stack().dropna()
+    unmarking = f".astype('str').replace({_MARKED!r}, '', regex=True).replace('', None)"
+    captions = _captions(numbered)
+    for at, frame in enumerate(frames):
+        cells = frame.astype("str").stack().dropna()
+        if cells.empty or cells.str.contains(f"{_MARK}.*{_MARK}").any():
+            continue  # it only lays out the tables inside it
+        texts = source.read(Call("pd.DataFrame", "frame", suffix=unmarking), frame=frame)
+        call = Call("pd.DataFrame", f"_tables[{at}]", {}, preamble, unmarking)
+        yield Found(texts, call, _merged(cells), captions.get(cells.iloc[0].split()[0], ""))
 
 
 def _captions(numbered: str) -> dict[str, str]:
