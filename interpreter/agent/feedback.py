@@ -21,7 +21,7 @@ _IN_DOUBT = (
 INSTALLED = (
     "Nothing can be installed. Python has pandas, numpy, scipy, statsmodels, scikit-learn, sympy, "
     "duckdb, networkx, matplotlib, seaborn, plotly, pillow, scikit-image, beautifulsoup4, "
-    "openpyxl, pypdf and python-docx."
+    "openpyxl, pdfplumber, python-docx, python-pptx and weasyprint."
 )
 _TOO_SLOW = (
     "The code was slow, not wrong: it was stopped at the time limit. If there is a faster way to "

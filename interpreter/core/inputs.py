@@ -14,6 +14,7 @@ from interpreter.core.cards import Attachment, Precedent, ReadAs
 from interpreter.core.errors import InputError
 from interpreter.core.events import CodeEvent
 from interpreter.core.languages import language_named
+from interpreter.core.media import is_a_picture
 from interpreter.core.results import File, Package
 from interpreter.core.text import readable_size
 
@@ -22,6 +23,10 @@ Attachables = Attachable | Iterable[Attachable] | Mapping[str, bytes] | None
 """The type of `files`."""
 
 _BYTES = bytes | bytearray | memoryview
+_DOCUMENTS_AND_ARCHIVES = (
+    *(".pdf", ".docx", ".pptx", ".html", ".htm", ".md"),
+    *(".zip", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz"),
+)
 
 
 class Member(NamedTuple):
@@ -94,7 +99,7 @@ def checked_uploads(files: object) -> list[Upload]:
         if not any(_is_the_same(upload, other) for other in uploads.values()):
             name = filenames.first_free(upload.name, lambda name: name in uploads)
             uploads[name] = upload._replace(name=name)
-    return list(uploads.values())
+    return sorted(uploads.values(), key=_may_hold_a_table_in_passing)
 
 
 def checked_upload(file: object, name: object = None, read_as: object = None) -> Upload:
@@ -145,6 +150,12 @@ def check_size(name: str, size: int, scratch: int | None) -> None:
 def more_scratch(size: int) -> str:
     enough = f"{max(2 * size // 1024**3 + 1, 2)}g"
     return f"Give the sandbox disk space with the setting `scratch`, as in --scratch {enough}."
+
+
+def _may_hold_a_table_in_passing(upload: Upload) -> bool:
+    """The first table is called `df`, which a CSV file deserves more than a report does."""
+    name = upload.name.lower()
+    return bool(upload.members) or is_a_picture(name) or name.endswith(_DOCUMENTS_AND_ARCHIVES)
 
 
 def _one_by_one(files: object) -> Iterable[object]:

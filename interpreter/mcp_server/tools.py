@@ -66,9 +66,9 @@ class Tools:
     async def attach_file(
         self, path: str, name: str = "", read_as: dict[str, Any] | None = None
     ) -> str:
-        """Copy a file from a shared folder into the sandbox, where code opens it by its name.
+        """Copy a file or a folder from a shared folder into the sandbox, where code opens it by its name.
 
-        Its tables (CSV, Excel, JSON, Parquet and others) are loaded into pandas, and described.
+        Its tables (CSV, Excel, PDF, Word, zip and others) are loaded into pandas, and described.
         The path is absolute, or relative to a shared folder. A file replaces any earlier one of
         the same name, unless you give it another `name`, with the same ending.
         Where a reading is in doubt, attach it again with the `read_as` of the right choice.
