@@ -8,20 +8,28 @@ and the same nearest cell below, wherever the labels have those. Numbers are com
 
 A frame has one row of names, so a name counts for each label that it contains, and so does the
 heading above it. Totals are put back where their rows were. The same is counted for pdfplumber.
+
+We load a mark such as "-" or "n.a." as missing, which counts against it and its neighbours. The
+figure "with values" leaves such cells out of both the labels and the tables.
 """
 
 import argparse
 import json
 import math
 import re
+import tempfile
 import time
 import unicodedata
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 import pdfplumber
+import pypdfium2
 import readers
+from readers.tables.cells import NO_NUMBER
 
 Place = tuple[int, int]
 Cells = dict[Place, Any]
@@ -79,9 +87,10 @@ def ours(path: Path) -> list[Cells]:
     for plan, frame, totals in readers.read(str(path), readers.ReadAs(), 10**9).tables:
         cells: Cells = {(-1, c.key): Name(f"{c.group} {c.name}") for c in plan.columns}
         for own, values in [(plan, frame), (plan.totals, totals)]:
-            for column in own.columns if own else ():
-                pairs = zip(own.rows.tolist(), values[column.name].tolist(), strict=True)  # type: ignore[union-attr]
-                cells |= {(row, column.key): cell for row, cell in pairs if not pd.isna(cell)}
+            if own:
+                for column in own.columns:
+                    pairs = zip(own.rows.tolist(), values[column.name].tolist(), strict=True)
+                    cells |= {(row, column.key): cell for row, cell in pairs if not pd.isna(cell)}
         rows = {row: at for at, row in enumerate(sorted({row for row, _ in cells}))}
         found.append({(rows[row], column): cell for (row, column), cell in cells.items()})
     return found
@@ -96,29 +105,51 @@ def pdfplumbers(path: Path) -> list[Cells]:
     ]
 
 
+def with_values(cells: Cells) -> Cells:
+    return {at: cell for at, cell in cells.items() if str(cell).strip() not in NO_NUMBER}
+
+
+def score(labelled: list[Cells], tables: list[Cells]) -> tuple[int, int]:
+    found = [any(is_found(own, at, each) for each in tables) for own in labelled for at in own]
+    return sum(found), len(found)
+
+
+def scanned(path: Path, pages: set[int], dpi: int, folder: Path) -> Path:
+    with pypdfium2.PdfDocument(path) as pdf:
+        first, *rest = (pdf[n - 1].render(dpi / 72, grayscale=True).to_pil() for n in sorted(pages))
+    first.save(folder / path.name, save_all=True, append_images=rest, resolution=dpi)
+    return folder / path.name
+
+
+def measure(reader: Callable[[Path], list[Cells]], paths: list[Path], dpi: int | None) -> None:
+    counts, pages, seconds = np.zeros((2, 2), dtype=int), 0, 0.0
+    for path in paths:
+        labels = json.loads(path.with_suffix(".json").read_bytes())
+        with tempfile.TemporaryDirectory() as folder:
+            used = {cell["page"] for table in labels for cell in table}
+            file = scanned(path, used, dpi, Path(folder)) if dpi else path
+            began = time.perf_counter()
+            tables = reader(file)
+            seconds += time.perf_counter() - began
+            with pypdfium2.PdfDocument(file) as pdf:
+                pages += len(pdf)
+        labelled = [{(c["row"], c["column"]): c["text"] for c in t if c["text"]} for t in labels]
+        right, total = score(labelled, tables)
+        counts += (right, total), score([*map(with_values, labelled)], [*map(with_values, tables)])
+        print(f"  {path.name}: {right} of {total} cells, {len(tables)} tables for {len(labels)}")
+    every, valued = (f"{right:,} of {total:,} ({right / total:.1%})" for right, total in counts)
+    print(f"{reader.__name__}: {every}, with values {valued}, {seconds / pages:.2f} s a page")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    paths = sorted(parser.parse_args().data.glob("*.pdf"))
+    parser.add_argument("--dpi", type=int, help="read pictures of the labelled pages, by OCR")
+    options = parser.parse_args()
+    paths = sorted(options.data.glob("*.pdf"))
     ours(paths[0])  # the first reading also imports the libraries
-    for reader in (ours, pdfplumbers):
-        right = total = pages = 0
-        seconds = 0.0
-        for path in paths:
-            began = time.perf_counter()
-            tables = reader(path)
-            seconds += time.perf_counter() - began
-            labelled = [
-                {(c["row"], c["column"]): c["text"] for c in table if c["text"].strip()}
-                for table in json.loads(path.with_suffix(".json").read_bytes())
-            ]
-            found = [any(is_found(t, at, each) for each in tables) for t in labelled for at in t]
-            with pdfplumber.open(path) as pdf:
-                pages += len(pdf.pages)
-            right, total = right + sum(found), total + len(found)
-            print(f"  {path.name}: {sum(found)}/{len(found)}, {len(tables)}/{len(labelled)} tables")
-        share = f"{right:,} of {total:,} cells ({right / total:.1%})"
-        print(f"{reader.__name__}: {share}, {seconds / pages:.3f} s a page")
+    for reader in [ours] if options.dpi else [ours, pdfplumbers]:
+        measure(reader, paths, options.dpi)
 
 
 if __name__ == "__main__":

@@ -3,14 +3,17 @@
 import re
 import statistics
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
+from itertools import pairwise
 
 from ..plan import Doubt, SetAside
 from ..tables.sheet import Area
 from ..wording import joined
 from .layout import Line, Page, Part, is_figure, is_number
 from .rows import reach
+from .running import amounts, is_carried
 
 _MOST_LINES_ABOVE = 8
 
@@ -59,44 +62,24 @@ class Chain:
         return parts, merged
 
 
-def without_page_numbers(pages: list[Page]) -> list[Page]:
-    """A first or last line that recurs with only the page's number changed is in no table."""
-    seen = defaultdict(list)
-    for page in pages:
-        for line in {*page.lines[:2], *page.lines[-2:]}:
-            for number in re.finditer(r"(?<![\d.,])\d{1,4}(?![\d.,])", line.text):
-                rest = line.text[: number.start()], line.text[number.end() :]
-                seen[rest, int(number[0]) - page.number].append((page.number, line))
-    running = defaultdict(list)
-    for number, line in (each for group in seen.values() if len(group) > 1 for each in group):
-        if len(line.figures) < 2 or not any(is_number(each.text) for each in line.figures[1:]):
-            running[number].append(line)
-    return [
-        replace(
-            page, words=[w for w in page.words if all(abs(w.y - n.y) > n.size / 2 for n in own)]
-        )
-        if (own := running[page.number])
-        else page
-        for page in pages
-    ]
-
-
 def chains(parts: list[Part]) -> list[Chain]:
     """`parts` are in the order of reading."""
     found: list[Chain] = []
     for part in parts:
-        # Scraps, such as a page's letterhead, may stand between two parts.
-        open_ones = []
-        for chain in reversed(found):
-            if chain.pages[-1].number < part.page.number - 1:
-                break
-            open_ones += [chain] * (chain.pages[-1].number == part.page.number - 1)
-            if _is_convincing(chain) and (open_ones or len(chain.runs[-1].rows) > 5):
-                break
         own = Chain([Run(part, 0, len(part.rows))], _caption(part))
-        if not any(_extend(chain, own) for chain in open_ones):
+        if not any(_extend(chain, own) for chain in _open_chains(found, part.page.number)):
             found.append(own)
     return list(filter(_is_convincing, found))
+
+
+def _open_chains(found: list[Chain], page: int) -> Iterator[Chain]:
+    """Those that may go on. A letterhead or a box of details may stand between two parts."""
+    for chain in reversed(found):
+        if chain.pages[-1].number < page - 1:
+            return
+        yield chain
+        if _is_convincing(chain) and sum(len(run.rows) for run in chain.runs) > 5:
+            return
 
 
 def _is_convincing(chain: Chain) -> bool:
@@ -120,20 +103,28 @@ def _caption(part: Part) -> Line | None:
 
 def _extend(chain: Chain, following: Chain) -> bool:
     first, last, part = chain.runs[0].part, chain.runs[-1].part, following.runs[0].part
+    part = _with_its_header_apart(part, first)
     repeated = _repeated_rows(first, part)
     if not repeated or len(part.xs) != len(last.xs):
-        if not (fitted := _fitted(part, last)):
+        fitted = _fitted(part, last)
+        repeated = _repeated_rows(first, fitted) if fitted else 0
+        if not fitted or not (repeated or (_is_convincing(chain) and _goes_on(chain, fitted))):
+            if part.page is not last.page and _looks_like_more(chain, part):
+                _doubt_the_end(chain, following)
             return False
-        part, repeated = fitted, _repeated_rows(first, fitted)
-        if not repeated and not (_is_convincing(chain) and _goes_on(chain, part)):
+        part = fitted
+    if part.page is last.page:  # only a remark or a gap may have parted them
+        if repeated or part.is_ruled or not 0 < part.ys[0] - last.ys[-1] < 10 * part.page.size:
             return False
-    if _is_another(chain, following):
-        page = last.page.number
-        said = f"It has the same columns as the table on page {page}, and may be more of that."
-        following.doubts.append(Doubt(f"{said} If so, join them with pd.concat."))
+        if _lines_between(last, part):
+            _doubt_the_end(chain, following)
+            return False
+    elif _is_another(chain, following):
+        _doubt_the_end(chain, following)
         return False
     run = Run(part, repeated, len(part.rows))
-    _leave_out_carried_sums(chain, run)
+    if part.page is not last.page:
+        _leave_out_carried_sums(chain, run)
     before = chain.runs[-1].rows
     if run.rows and before and any(map(is_figure, before[-1])):
         row = run.rows[0]
@@ -143,6 +134,41 @@ def _extend(chain: Chain, following: Chain) -> bool:
         )
     chain.runs.append(run)
     return True
+
+
+def _lines_between(upper: Part, lower: Part) -> list[Line]:
+    return [line for line in _above(lower) if line.y > upper.ys[-1]]
+
+
+def _looks_like_more(chain: Chain, part: Part) -> bool:
+    """Whether it has no header of its own, or nearly the same one."""
+    ours, theirs = joined(chain.runs[0].rows[0]), joined(part.rows[0])
+    is_alike = SequenceMatcher(None, ours, theirs).ratio() > 0.8
+    is_as_wide = abs(len(part.xs) - len(chain.runs[-1].part.xs)) < 2
+    return is_alike or (is_as_wide and len(part.xs) > 3 and any(map(is_number, part.rows[0])))
+
+
+def _doubt_the_end(chain: Chain, following: Chain) -> None:
+    """Either table alone would give too small a sum."""
+    if _is_convincing(chain):
+        pages = [each.pages[-1].number for each in (chain, following)]
+        said = (
+            "Rows like its own are on page {}, and are not in it. If they belong to it, add them."
+        )
+        chain.doubts.append(Doubt(said.format(pages[1])))
+        following.doubts.append(Doubt(said.format(pages[0])))
+
+
+def _with_its_header_apart(part: Part, first: Part) -> Part:
+    """The rest of the last page's last row may stand right below it."""
+    names = sorted(joined(first.rows[0]).split())
+    for above, below in pairwise(n for n in part.page.lines if part.ys[0] < n.y < part.ys[1]):
+        edge = (above.y + below.y) / 2
+        upper = replace(part, ys=[part.ys[0], edge], merged=[])
+        if sorted(joined(upper.rows[0]).split()) == names:
+            merged = [a._replace(top=a.top + 1, bottom=a.bottom + 1) for a in part.merged if a.top]
+            return replace(part, ys=[*upper.ys, *part.ys[1:]], merged=merged)
+    return part
 
 
 def _repeated_rows(first: Part, part: Part) -> int:
@@ -221,15 +247,6 @@ def _is_another(chain: Chain, following: Chain) -> bool:
     return not (is_on_both or is_restated)
 
 
-def _amounts(row: list[str]) -> dict[int, int]:
-    """By column, in their smallest unit."""
-    return {
-        at: int(re.sub(r"\D", "", cell)) * (-1 if re.search("[-−–(]", cell) else 1)
-        for at, cell in enumerate(row)
-        if is_number(cell)
-    }
-
-
 def _leave_out_carried_sums(chain: Chain, run: Run) -> None:
     last = chain.runs[-1]
     rows = [row for each in chain.runs for row in each.rows]
@@ -238,34 +255,12 @@ def _leave_out_carried_sums(chain: Chain, run: Run) -> None:
     foot, head = rows[-1], run.rows[0] if run.rows else []
     # The same sum on both sides, in rows that lack the date or number which the others have.
     are_keyed = sum(is_figure(row[0]) for row in rows) > 0.8 * (len(rows) - 2)
-    is_a_pair = bool(_amounts(foot)) and _amounts(foot) == _amounts(head)
+    is_a_pair = bool(amounts(foot)) and amounts(foot) == amounts(head)
     is_a_pair = is_a_pair and are_keyed and not is_figure(foot[0]) and not is_figure(head[0])
-    if is_a_pair or _is_carried(foot, rows[:-1]):
+    if is_a_pair or is_carried(foot, rows[:-1]):
         last.end -= 1
         rows.pop()
         chain.set_aside.append(SetAside(f"page {last.part.page.number}", "header", joined(foot)))
-    if is_a_pair or _is_carried(head, rows):
+    if is_a_pair or is_carried(head, rows):
         run.start += 1
         chain.set_aside.append(SetAside(f"page {run.part.page.number}", "header", joined(head)))
-
-
-def _is_carried(row: list[str], before: list[list[str]]) -> bool:
-    """Whether it only restates the running balance, or the sums so far."""
-    own, earlier = _amounts(row), list(filter(None, map(_amounts, before)))
-    if not own or not earlier:
-        return False
-
-    def restates(column: int, amount: int) -> bool:
-        above = [each[column] for each in earlier if column in each]
-        is_a_sum = len(above) > 2 and amount == sum(above) and abs(amount) > 99
-        if is_a_sum or len(above) < 2 or amount != above[-1]:
-            return is_a_sum
-        moves = {abs(value) for at, value in earlier[-1].items() if at != column}
-        return len(own) < len(earlier[-1]) and (
-            abs(above[-1] - above[-2]) in moves
-            or len(own) == 1
-            and column == len(row) - 1
-            and above[-1] != above[-2]
-        )
-
-    return all(restates(column, amount) for column, amount in own.items())

@@ -2,9 +2,11 @@
 
 import re
 import statistics
+from bisect import bisect
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from ..tables import numerals
@@ -13,6 +15,8 @@ from ..tables.sheet import Area
 from .extraction import into_cells
 
 _YEAR = re.compile(r"(19|20)\d\d([/–-]\d\d(\d\d)?)?")
+_DECIMAL = re.compile(r"\S*\d[.,]\d+\)?")
+_SUFFIXES = ("CR", "DR", "Cr", "Dr", "%", ")")
 _MARKS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾˒*†‡ "
 
 
@@ -68,6 +72,8 @@ class Page:
     """The turn that sets its text upright, or for a scan the code that gives its words."""
     curves: list[Word] = field(default_factory=list)
     """The boxes around slanting lines, as a chart has them."""
+    is_an_index: bool = False
+    """Or a table of contents."""
 
     @cached_property
     def size(self) -> float:
@@ -103,6 +109,7 @@ class Part:
         return self.xs[0] <= word.x < self.xs[-1] and self.ys[0] <= word.y < self.ys[-1]
 
 
+@lru_cache(1 << 14)
 def is_figure(text: str) -> bool:
     """A number or a date, but not a year, which may well name a column."""
     bare = text.rstrip(_MARKS)
@@ -119,29 +126,44 @@ def lines_of(words: Iterable[Word], down: list[Rule]) -> list[Line]:
         if not levels or word.y - levels[-1][0].y > 0.45 * max(word.size, levels[-1][0].size):
             levels.append([])
         levels[-1].append(word)
-    return [Line(_phrases(sorted(level), down)) for level in levels]
+    rows = [
+        (sorted(level), [r.at for r in down if r.start < level[0].y < r.end]) for level in levels
+    ]
+    phrases = (each for row, walls in rows for each in _phrases(row, walls, []))
+    stops = sorted(x for each in phrases if is_number(each.text) for x in (-each.left, each.right))
+    return [Line(_phrases(row, walls, stops)) for row, walls in rows]
 
 
-def _phrases(words: list[Word], down: list[Rule]) -> list[Word]:
-    walls = [rule.at for rule in down if rule.start < words[0].y < rule.end]
+def _phrases(words: list[Word], walls: list[float], stops: list[float]) -> list[Word]:
+    """`stops` has the edges of the numbers that stand alone, the left ones negated."""
     found = words[:1]
-    for before, word in zip(words, words[1:], strict=False):
+    for before, word in pairwise(words):
         gap = (word.left - before.right) / max(word.size, before.size)
-        are_two = gap > 0.2 and all(
-            re.fullmatch(r"\S*\d[.,]\d+\)?", w.text) for w in (before, word)
-        )
-        # Accountants set the sign at the column's left edge.
-        is_signed = len(found[-1].text) < 4 and _is_a_sign(found[-1].text) and gap < 12
-        is_signed = is_signed and (is_number(word.text) or word.text in "-–—")
-        is_a_suffix = gap < 2 and word.text in ("CR", "DR", "Cr", "Dr", "-", "%", ")")
-        is_a_suffix = is_a_suffix and is_number(before.text) and (word.text != "-" or gap < 0.75)
         is_walled = any(before.x < wall < word.x for wall in walls)
-        if is_walled or are_two or (gap > 0.75 and not is_signed and not is_a_suffix):
+        if is_walled or _are_apart(found[-1].text, word, gap, stops):
             found.append(word)
         else:
             text = found[-1].text + " " * (gap >= 0.1) + word.text
             found[-1] = found[-1]._replace(right=word.right, text=text)
     return found
+
+
+def _are_apart(phrase: str, word: Word, gap: float, stops: list[float]) -> bool:
+    if gap < 0.4:
+        return gap > 0.2 and all(_DECIMAL.fullmatch(each) for each in (phrase, word.text))
+    if len(phrase) < 4 and _is_a_sign(phrase):  # accountants set it at the column's left edge
+        return not (is_number(word.text) or word.text in "-–—")
+    if gap > 0.75:
+        return not (gap < 2 and word.text in _SUFFIXES and is_number(phrase))
+    if is_figure(f"{phrase} {word.text}"):
+        return False
+    if not is_number(word.text):
+        return is_figure(phrase) and not is_number(phrase)
+    slack = word.size / 8
+    aligned = max(
+        bisect(stops, x + slack) - bisect(stops, x - slack) for x in (-word.left, word.right)
+    )
+    return is_figure(phrase) or (aligned > 1 and not is_number(f"{phrase.split()[-1]} {word.text}"))
 
 
 def _is_a_sign(text: str) -> bool:

@@ -1,6 +1,7 @@
 """Loads the tables on pages, and writes the code that loads them again."""
 
 import inspect
+import re
 from collections import Counter
 from collections.abc import Callable
 from functools import cache
@@ -14,9 +15,9 @@ from ..plan import Call, Doubt, Loaded, ReadAs, Reading
 from ..tables.grid import Grid
 from ..tables.sheet import Area, Sheet
 from ..wording import listed
-from . import extraction, joining, ruled, unruled, words
+from . import extraction, joining, ruled, running, unruled, words
 from .joining import Chain
-from .layout import Page, Part
+from .layout import Page, Part, is_number
 
 START_CHARACTERS = 8_000
 _UNSURE = 80
@@ -24,11 +25,13 @@ _UNSURE = 80
 
 def read(name: str, pages: list[Page], unread: list[int], read_as: ReadAs, is_pdf: bool) -> Reading:
     """`unread` has the pages for which there was no time."""
-    parts = [part for page in joining.without_page_numbers(pages) for part in _parts(page)]
+    parts = [part for page in running.without_page_numbers(pages) for part in _parts(page)]
     chains = joining.chains(parts)
     check_table_count(len(chains))
     reading, counts, names = Reading(), Counter[int](), set()
+    tabled = [run.part for chain in chains for run in chain.runs]
     for chain in chains:
+        chain.doubts += _stray_figures(chain, tabled) + _unsure_figures(chain)
         # Named for where it starts, since next month's may be longer.
         counts[first := chain.pages[0].number] += 1
         names.add(sheet := f"page {first}" + f", table {counts[first]}" * (counts[first] > 1))
@@ -65,7 +68,8 @@ def page_list(numbers: list[int]) -> str:
 
 def _parts(page: Page) -> list[Part]:
     found = ruled.find(page)
-    return sorted(found + unruled.find(page, found), key=lambda part: (part.ys[0], part.xs[0]))
+    found += [] if page.is_an_index else unruled.find(page, found)
+    return sorted(found, key=lambda part: (part.ys[0], part.xs[0]))
 
 
 def _load(name: str, chain: Chain, sheet: str, read_as: ReadAs, is_pdf: bool) -> list[Loaded]:
@@ -75,7 +79,7 @@ def _load(name: str, chain: Chain, sheet: str, read_as: ReadAs, is_pdf: bool) ->
     grid = Grid(pd.DataFrame(cells, dtype="str"))
     found = tables.read(Sheet(grid, call, name=sheet, merged=merged), read_as)
     for plan, _, _ in found:
-        plan.doubts += [*chain.doubts, *_unsure_figures(chain)]
+        plan.doubts += chain.doubts
         plan.place = f"{plan.place} on {page_list([page.number for page in chain.pages])}"
     for plan, _, _ in found[:1]:
         plan.title = chain.caption.text if chain.caption else plan.title
@@ -84,13 +88,37 @@ def _load(name: str, chain: Chain, sheet: str, read_as: ReadAs, is_pdf: bool) ->
 
 
 def _unsure_figures(chain: Chain) -> list[Doubt]:
-    unsure = [
+    """Those that tesseract doubts, and those that may have lost or gained a decimal mark."""
+    runs = [run for run in chain.runs if isinstance(run.part.page.source, str)]
+    unsure = []
+    for column in zip(*(row for run in runs for row in run.rows), strict=True):
+        numbers = list(filter(is_number, column))
+        odd = [each for each in numbers if not re.search(r"[.,]\d\d\D*$", each)]
+        unsure += odd if len(odd) < len(numbers) / 3 else []
+    unsure += [
         word.text
-        for run in chain.runs
+        for run in runs
         for word in run.part.page.words
         if word.confidence < _UNSURE and run.part.holds(word) and any(map(str.isdigit, word.text))
     ]
-    return [Doubt(f"OCR is least sure of {listed(unsure, 8)}. Check those first.")] * bool(unsure)
+    said = f"OCR is least sure of {listed(dict.fromkeys(unsure), 8)}. Check those first."
+    return [Doubt(said)] if unsure else []
+
+
+def _stray_figures(chain: Chain, tabled: list[Part]) -> list[Doubt]:
+    """Lines that look like more rows, right above or below it, but are in no table."""
+    strays = []
+    for part in (run.part for run in chain.runs):
+        others, near = [each for each in tabled if each.page is part.page], 3 * part.page.size
+        for line in part.page.lines:
+            amounts = [
+                e for e in line.figures if is_number(e.text) and part.xs[1] < e.x < part.xs[-1]
+            ]
+            is_near = part.ys[0] - near < line.y < part.ys[-1] + near and len(line.phrases) > 1
+            if is_near and any(not any(each.holds(a) for each in others) for a in amounts):
+                strays.append(line.text)
+    said = f"Lines with figures next to it are not in it: {listed(strays)}. Check if they belong."
+    return [Doubt(said)] if strays else []
 
 
 def _call(name: str, pages: list[Page], parts: Any, merged: list[Area], is_pdf: bool) -> Call:

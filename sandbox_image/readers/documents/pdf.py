@@ -1,6 +1,7 @@
 """Reads a PDF: the start of its text, its outline and its tables."""
 
 import math
+import re
 import statistics
 import time
 from collections import Counter
@@ -80,11 +81,19 @@ def _page(name: str, pdf: Any, parsed: Any) -> tuple[Page, str]:
             page = _typeset(parsed, _turn(pdf, number))
         unmapped = [word for word in page.words if "(cid:" in word.text]
         if len(unmapped) <= 0.3 * len(page.words):
+            page.is_an_index = _is_an_index(text, len(pdf))
             return page, text
     with blaming_the_file():
         image = words.pdf_picture(name, number)
     page = picture.scanned(name, number, image, is_pdf=True)
     return page, words.scan(name, number, is_pdf=True).text or text
+
+
+def _is_an_index(text: str, pages: int) -> bool:
+    """Whether its dots lead to nothing but the numbers of pages."""
+    ends = re.findall(r"(?:\. ?){4}([^. \n].*)", text)
+    numbers = (re.fullmatch(r"([1-9]\d{0,3})(, \d+)*\s*", end) for end in ends)
+    return sum(bool(each and int(each[1]) <= pages) for each in numbers) > max(2, 0.8 * len(ends))
 
 
 def _turn(pdf: Any, number: int) -> int:
@@ -122,7 +131,7 @@ def _typeset(parsed: Any, turn: int) -> Page:
 
 def _bookmarks(pdf: Any) -> list[str]:
     found = []
-    for each in islice(pdf.get_toc(max_depth=2), _MOST_HEADINGS):
+    for each in islice((each for each in pdf.get_toc() if each.level < 2), _MOST_HEADINGS):
         index = target.get_index() if (target := each.get_dest()) else None
         found.append(each.get_title().strip() + ("" if index is None else f" (page {index + 1})"))
     return found

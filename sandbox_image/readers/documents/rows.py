@@ -27,7 +27,7 @@ def group(lines: list[Line], body: int, xs: list[float], rules: list[float]) -> 
     filled = [{reach(each, xs)[0] for each in line.phrases} for line in lines]
     anchors = _anchors(lines, body, xs, filled)
     usual = [steps[a] for a, b in pairwise(anchors) if b == a + 1]
-    top = _header_end(filled, steps, anchors[0])
+    top = _header_end(filled, steps, body)
     starts = {0, top}
     for at in range(1, top):  # a name above several columns has a row of its own
         if any(len({*reach(each, xs)}) > 1 for each in lines[at - 1].phrases):

@@ -24,7 +24,10 @@ class Scan(NamedTuple):
 
     @property
     def confidence(self) -> float:
-        return statistics.fmean(word[5] for word in self.words) if self.words else 0
+        """In its words, since digits are the same in every language."""
+        lettered = [word for word in self.words if any(map(str.isalpha, word[4]))]
+        sample = lettered if len(lettered) > 3 else self.words
+        return statistics.fmean(word[5] for word in sample) if sample else 0
 
     @property
     def text(self) -> str:
@@ -96,6 +99,13 @@ def _scan(name: str, page: int, is_pdf: bool, identity: object) -> Scan:
         turn, language = _script(ink_of(picture, *best.settings[:2])[0])
         if (turn, language) != (0, "Latin"):
             best = max(best, _recognise(picture, turn, language), key=lambda each: each.confidence)
+        # In a few words, these scripts pass for Latin.
+        for script in ("Cyrillic", "Greek") if len(best.words) < 150 else ():
+            if best.confidence < _LEGIBLE + 10 and sum(w[5] > _SURE for w in best.words) > 2:
+                zoom, angle, _ = best.settings
+                settings = zoom, angle, f"{_LANGUAGES[script]}+eng"
+                other = Scan(ocr_words(picture, *settings), settings)
+                best = other if other.confidence > best.confidence + 5 else best
     clear = [word[4] for word in best.words if word[5] >= _SURE and len(word[4]) > 1]
     is_writing = best.confidence >= _LEGIBLE and sum(map(str.isalnum, "".join(clear))) >= 6
     return best if is_writing or len(clear) >= 30 else Scan([])

@@ -179,6 +179,8 @@ class _Search:
         has_values = (self._kinds[at] >= Kind.NUMBER).any()
         if has_values or self._follows_a_gap(at + 1) or (self._kinds[at, ~is_used] > 0).any():
             return True
+        if is_complete and self._is_an_upper_level(at):
+            return True
         if not is_complete:
             pairs = [pair for pair in zip(_filled_along(upper), lower, strict=True) if pair[1]]
             return len(set(pairs)) == len(pairs) or self._tops_values(at + 2)
