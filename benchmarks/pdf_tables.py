@@ -23,6 +23,7 @@ import unicodedata
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -145,10 +146,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--dpi", type=int, help="read pictures of the labelled pages, by OCR")
+    parser.add_argument("--no-rules", action="store_true", help="read as if no lines were drawn")
     options = parser.parse_args()
+    if options.no_rules:
+        mock.patch("readers.documents.pdf.joined_rules", return_value=[]).start()
     paths = sorted(options.data.glob("*.pdf"))
     ours(paths[0])  # the first reading also imports the libraries
-    for reader in [ours] if options.dpi else [ours, pdfplumbers]:
+    for reader in [ours] if options.dpi or options.no_rules else [ours, pdfplumbers]:
         measure(reader, paths, options.dpi)
 
 

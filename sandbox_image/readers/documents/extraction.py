@@ -7,7 +7,7 @@ def page_words(page: "Any", turn: int) -> "list[Any]":
     """Each word's left, top, right and bottom, and its text."""
     import re
 
-    from pdfplumber.utils import extract_words
+    from pdfplumber.utils.text import extract_words
 
     page.page_obj.rotate = (page.page_obj.rotate + turn) % 360
     seen: dict[Any, list[Any]] = {}
@@ -27,9 +27,11 @@ def page_words(page: "Any", turn: int) -> "list[Any]":
     for each in extract_words(chars, x_tolerance_ratio=0.15, extra_attrs=["size"]):
         x0, top, x1, bottom, text = (each[key] for key in ("x0", "top", "x1", "bottom", "text"))
         words.append([x0, top, x1, bottom, text])
+    sizes = {round(word[3] - word[1]) for word in words}
+    larger = {size: [word for word in words if word[3] - word[1] > size + 0.5] for size in sizes}
     for small in sorted(words, key=lambda word: word[0]):  # a footnote's mark is not a digit
         x0, top, x1, bottom, text = small
-        for word in words if len(text) < 6 else ():
+        for word in larger[round(bottom - top)] if len(text) < 6 else ():
             size = word[3] - word[1]
             if word[1] < bottom < word[3] - 0.2 * size and bottom - top < 0.9 * size and word[4]:
                 if -0.1 * size < x0 - word[2] < 0.35 * size:

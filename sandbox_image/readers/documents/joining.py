@@ -177,8 +177,8 @@ def _repeated_rows(first: Part, part: Part) -> int:
     count = 0
     for ours, theirs in zip(first.rows[:5], part.rows, strict=False):
         is_alike = SequenceMatcher(None, joined(ours), joined(theirs)).ratio() >= likeness
-        is_a_name = not any(map(is_figure, ours)) if count else True
-        if not is_alike or not is_a_name or (likeness < 1 and any(map(is_number, ours))):
+        is_data = any(map(is_figure if count else is_number, ours))
+        if not is_alike or is_data:
             break
         count += 1
     while count and sum(map(bool, part.rows[count - 1])) < 2:  # a heading is not the header

@@ -14,7 +14,7 @@ from ..tables.cells import is_value
 from ..tables.sheet import Area
 from .extraction import into_cells
 
-_YEAR = re.compile(r"(19|20)\d\d([/–-]\d\d(\d\d)?)?")
+_YEAR_OR_THOUSANDS = re.compile(r"(19|20)\d\d([/–-]\d\d(\d\d)?)?|\D+000\D*")
 _DECIMAL = re.compile(r"\S*\d[.,]\d+\)?")
 _SUFFIXES = ("CR", "DR", "Cr", "Dr", "%", ")")
 _MARKS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾˒*†‡ "
@@ -111,9 +111,9 @@ class Part:
 
 @lru_cache(1 << 14)
 def is_figure(text: str) -> bool:
-    """A number or a date, but not a year, which may well name a column."""
+    """A number or a date, but not 2026 or £000, which may well name a column."""
     bare = text.rstrip(_MARKS)
-    return is_value(bare) and any(map(str.isdigit, bare)) and not _YEAR.fullmatch(bare)
+    return is_value(bare) and any(map(str.isdigit, bare)) and not _YEAR_OR_THOUSANDS.fullmatch(bare)
 
 
 def is_number(text: str) -> bool:

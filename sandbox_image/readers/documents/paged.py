@@ -69,7 +69,15 @@ def page_list(numbers: list[int]) -> str:
 def _parts(page: Page) -> list[Part]:
     found = ruled.find(page)
     found += [] if page.is_an_index else unruled.find(page, found)
-    return sorted(found, key=lambda part: (part.ys[0], part.xs[0]))
+    return sorted(filter(_is_legible, found), key=lambda part: (part.ys[0], part.xs[0]))
+
+
+def _is_legible(part: Part) -> bool:
+    """OCR makes a few stray letters of a chart's bars."""
+    if isinstance(part.page.source, int):
+        return True
+    clear = sum(word.confidence > _UNSURE and part.holds(word) for word in part.page.words)
+    return clear > 0.25 * len(part.rows) * len(part.rows[0])
 
 
 def _load(name: str, chain: Chain, sheet: str, read_as: ReadAs, is_pdf: bool) -> list[Loaded]:

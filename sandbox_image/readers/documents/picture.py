@@ -1,17 +1,18 @@
 """Reads a screenshot, a photo or a scan by OCR."""
 
+import subprocess
 import time
 from typing import Any
 
 import numpy as np
 from PIL import Image
 
-from ..errors import blaming_the_file
+from ..errors import UnreadableError, blaming_the_file
 from ..plan import Document, Doubt, ReadAs, Reading
 from . import paged, words
 from .layout import Page, Rule, Word, joined_rules
 
-_MOST_PIXELS = 80_000_000
+_MOST_PIXELS = 50_000_000
 
 
 def read(name: str, read_as: ReadAs, deadline: float) -> Reading:
@@ -43,7 +44,12 @@ def read(name: str, read_as: ReadAs, deadline: float) -> Reading:
 
 
 def scanned(name: str, number: int, picture: Any, is_pdf: bool) -> Page:
-    found, (zoom, angle, language) = words.scan(name, number, is_pdf)
+    try:
+        found, (zoom, angle, language) = words.scan(name, number, is_pdf)
+    except subprocess.TimeoutExpired:
+        raise UnreadableError(
+            "OCR took too long on it. Crop it to the part that you need."
+        ) from None
     opening = f"_{'pdf' if is_pdf else 'open'}_picture({name!r}, {number})"
     source = f"_ocr_words({opening}, {zoom}, {angle}, {language!r})"
     page = Page(number, [Word(*each) for each in found], [], [], source)

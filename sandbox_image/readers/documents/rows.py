@@ -39,7 +39,7 @@ def group(lines: list[Line], body: int, xs: list[float], rules: list[float]) -> 
         if min(own, default=0) < wide - _NOTICEABLE:
             cuts = [at for at in between if steps[at - 1] >= wide - _NOTICEABLE]
         else:
-            cuts = [at for at in between if _begins_a_row(lines, filled, at, below)]
+            cuts = _evenly_spaced_starts(lines, filled, between)
         starts |= {*cuts} or {below}
     return [lines[a:b] for a, b in pairwise([*sorted(starts), len(lines)])]
 
@@ -76,11 +76,15 @@ def _header_end(filled: list[set[int]], steps: list[float], first: int) -> int:
     return widest + 1 if is_set_off and is_named and len(filled[widest + 1]) < 3 else end
 
 
-def _begins_a_row(lines: list[Line], filled: list[set[int]], at: int, anchor: int) -> bool:
-    """Among evenly spaced lines, which end with the anchor."""
-    line, above = lines[at], lines[at - 1]
-    if at == anchor and above.figures and 0 in filled[at - 1] - filled[at]:
-        return any(is_number(each.text) for each in above.figures[-1:])  # or that had its date
-    if 0 not in filled[at]:
-        return at == anchor
-    return not (line.text[0].islower() and (at < anchor or filled[at - 1] == {0}))
+def _evenly_spaced_starts(lines: list[Line], filled: list[set[int]], places: range) -> list[int]:
+    """Which of the lines after one anchor, up to the next, begin a row."""
+    starts: list[int] = []
+    anchor = places[-1]
+    for at in places:
+        # Its date or code is on its first line, and its amount on its last.
+        if min(filled[at]) < min(filled[anchor]) and (len(filled[at]) > 1 or lines[at].figures):
+            return [*starts, at]
+        wraps = lines[at].text[0].islower() and (at < anchor or filled[at - 1] == {0})
+        if not wraps if 0 in filled[at] else at == anchor:
+            starts.append(at)
+    return starts

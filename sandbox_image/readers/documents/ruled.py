@@ -62,7 +62,9 @@ def _part(page: Page, across: list[Rule], down: list[Rule]) -> Part | None:
     part = Part(page, xs, ys, merged, is_ruled=True)
     full = sum(sum(map(bool, row)) > 1 for row in part.rows)
     is_a_chart = any(part.holds(each) and each.size > 2 * page.size for each in page.curves)
-    is_sparse = len(cells) < 0.25 * len({*areas.values()}) or full < max(2, len(tops) / 3)
+    is_sparse = len(cells) < 0.25 * max(
+        len({*areas.values()}), len(tops) * len(lefts)
+    ) or full < max(2, len(tops) / 3)
     return None if is_a_chart or is_sparse else part
 
 

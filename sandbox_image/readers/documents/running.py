@@ -3,8 +3,9 @@
 import re
 from collections import defaultdict
 from dataclasses import replace
+from itertools import pairwise
 
-from .layout import Page, is_number
+from .layout import Line, Page, is_number
 
 
 def without_page_numbers(pages: list[Page]) -> list[Page]:
@@ -12,9 +13,10 @@ def without_page_numbers(pages: list[Page]) -> list[Page]:
     seen = defaultdict(list)
     for page in pages:
         for line in {*page.lines[:2], *page.lines[-2:]}:
-            for number in re.finditer(r"(?<![\d.,])\d{1,4}(?![\d.,])", line.text):
-                rest = line.text[: number.start()], line.text[number.end() :]
-                seen[rest, int(number[0]) - page.number].append((page.number, line))
+            for match in re.finditer(r"(?<![\d.,])\d{1,4}(?![\d.,])", line.text):
+                rest = line.text[: match.start()], line.text[match.end() :]
+                if _stands_apart(line, page):
+                    seen[rest, int(match[0]) - page.number].append((page.number, line))
     running = defaultdict(list)
     for number, line in (each for group in seen.values() if len(group) > 1 for each in group):
         if len(line.figures) < 2 or not any(is_number(each.text) for each in line.figures[1:]):
@@ -27,6 +29,14 @@ def without_page_numbers(pages: list[Page]) -> list[Page]:
         else page
         for page in pages
     ]
+
+
+def _stands_apart(line: Line, page: Page) -> bool:
+    """From the page's body, as a table's first or last row does not."""
+    steps = [b.y - a.y for a, b in pairwise(page.lines)]
+    at = page.lines.index(line)
+    inward = steps[at:2] if at < 2 else steps[-2:at]
+    return max(inward, default=0) > 1.2 * min(steps, default=0)
 
 
 def amounts(row: list[str]) -> dict[int, int]:

@@ -8,24 +8,50 @@ from itertools import groupby, pairwise
 from ..tables.sheet import Area
 from . import rows
 from .block import Block
-from .layout import Line, Page, Part, Word, is_number, lines_of
+from .layout import Line, Page, Part, Word, is_figure, is_number, lines_of
 
 
 def find(page: Page, taken: list[Part]) -> list[Part]:
-    found = []
     free = [word for word in page.words if not any(part.holds(word) for part in taken)]
-    for lines in _text_columns(lines_of(free, page.down), free, page):
-        seeds = [at for at, line in enumerate(lines) if len(line.phrases) > 1]
-        taken_lines: set[int] = set()
-        for seed in sorted(seeds, key=partial(_promise, lines), reverse=True):
-            if seed in taken_lines:
-                continue
-            start = max((at + 1 for at in taken_lines if at < seed), default=0)
-            end = min((at for at in taken_lines if at > seed), default=len(lines))
-            block = Block(lines[start:end], seed - start)
-            taken_lines.update(range(start + block.start, start + block.end))
-            found.append(_part(block, page))
-    return list(filter(None, found))
+    columns = _text_columns(lines_of(free, page.down), free)
+    parts = (_part(block, page) for lines in columns for block in _blocks(lines))
+    return list(filter(None, parts))
+
+
+def _blocks(lines: list[Line]) -> Iterator[Block]:
+    seeds = [at for at, line in enumerate(lines) if len(line.phrases) > 1]
+    taken: set[int] = set()
+    for seed in sorted(seeds, key=partial(_promise, lines), reverse=True):
+        if seed in taken:
+            continue
+        start = max((at + 1 for at in taken if at < seed), default=0)
+        end = min((at for at in taken if at > seed), default=len(lines))
+        block = Block(lines[start:end], seed - start)
+        taken.update(range(start + block.start, start + block.end))
+        if (gutter := _between_two_tables(block)) is None:
+            yield block
+        else:
+            for side in _sides(block.lines[block.start : block.end], gutter):
+                yield from _blocks(side)
+
+
+def _sides(lines: list[Line], gutter: float) -> Iterator[list[Line]]:
+    for is_right in (False, True):
+        yield lines_of([p for n in lines for p in n.phrases if (p.x > gutter) == is_right], [])
+
+
+def _between_two_tables(block: Block) -> float | None:
+    """Where each side has rows, of a label and a number, that are level with none on the other."""
+    whole = [
+        line.phrases
+        for line in block.lines[block.body : block.end]
+        if not is_figure(line.phrases[0].text) and is_number(line.phrases[-1].text)
+    ]
+    for gutter, _ in block.columns[2:-1]:
+        has_left = any(row[-1].right < gutter for row in whole)
+        if has_left and any(row[0].left >= gutter for row in whole):
+            return gutter
+    return None
 
 
 def _promise(lines: list[Line], at: int) -> tuple[bool, bool, int]:
@@ -42,7 +68,7 @@ def _promise(lines: list[Line], at: int) -> tuple[bool, bool, int]:
     return aligned > 0.6 * len(line.phrases), bool(line.figures), len(line.phrases)
 
 
-def _text_columns(lines: list[Line], words: list[Word], page: Page) -> Iterator[list[Line]]:
+def _text_columns(lines: list[Line], words: list[Word]) -> Iterator[list[Line]]:
     """A page that is set in two columns is taken one at a time."""
     if not lines:
         return
@@ -64,9 +90,7 @@ def _text_columns(lines: list[Line], words: list[Word], page: Page) -> Iterator[
             continue
         start, end = prose[0][0], prose[-1][0] + 1
         yield rest + band[:start]
-        phrases = [each for line in band[start:end] for each in line.phrases]
-        for is_right in (False, True):
-            yield lines_of([each for each in phrases if (each.x > middle) == is_right], page.down)
+        yield from _sides(band[start:end], middle)
         rest = band[end:]
     yield rest
 

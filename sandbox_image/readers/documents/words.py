@@ -113,12 +113,15 @@ def _scan(name: str, page: int, is_pdf: bool, identity: object) -> Scan:
 
 def _recognise(picture: Any, turn: int, language: str) -> Scan:
     import numpy as np
-    from PIL import Image
+    from PIL import Image, ImageFilter
 
     shrink = min(1, 1600 / max(picture.size))
     ink = ink_of(picture, shrink, turn)[0]
-    marks = np.asarray(ink) < 150
-    if not marks.any() or (np.asarray(ink) > 235).mean() < 0.6:  # writing has a plain ground
+    marks, inked = np.asarray(ink) < 150, (np.asarray(ink) < 255).sum()
+    blots = (np.asarray(ink.filter(ImageFilter.MaxFilter(5))) < 255).sum()
+    # Writing has thin, strong strokes on a plain ground.
+    is_faint = marks.sum() <= (0.55 if blots > 0.15 * inked else 0.25) * inked
+    if is_faint or inked > 0.4 * marks.size:
         return Scan([])
     ys, xs = (each[:: 1 + marks.sum() // 50_000] for each in np.nonzero(marks))
 
@@ -129,13 +132,13 @@ def _recognise(picture: Any, turn: int, language: str) -> Scan:
     skew = max((tenths / 10 for tenths in range(-50, 51)), key=sharpness)
     skew = skew if sharpness(skew) > 1.05 * sharpness(0) else 0
     marks = np.asarray(Image.fromarray(marks).rotate(skew))
-    strips = [each.any(axis=1) for each in np.array_split(marks, 12, axis=1)]
+    strips: list[Any] = [each.any(axis=1) for each in np.array_split(marks, 12, axis=1)]
     edges = np.flatnonzero(np.diff(np.concatenate([[0, *each, 0] for each in strips])))
     heights = [height for height in edges[1::2] - edges[::2] if height > 3] or [_LINE_PIXELS]
     largest = (_MOST_PIXELS / picture.width / picture.height) ** 0.5
     zoom = round(float(min(_LINE_PIXELS * shrink / np.median(heights), 4, largest)), 2)
-    settings = max(zoom, min(shrink, 0.5)), turn + skew, language
-    return Scan(ocr_words(picture, *settings), settings)
+    zoom, angle = max(zoom, round(min(shrink, 0.5), 2)), round(turn + skew, 1)
+    return Scan(ocr_words(picture, zoom, angle, language), (zoom, angle, language))
 
 
 def _script(ink: Any) -> tuple[int, str]:
@@ -193,7 +196,7 @@ def ink_of(picture: "Any", zoom: float, angle: float) -> "Any":
             runs |= np.roll(runs, -step, axis)
         runs |= np.roll(runs, 1, 1 - axis) | np.roll(runs, -1, 1 - axis)
         lines.append(runs[64:-64, 64:-64])
-    pixels[lines[0] | lines[1]] = 0
+    pixels[lines[0] | lines[1] | (pixels < 40)] = 0  # tesseract magnifies faint specks
     return Image.fromarray(255 - pixels), *lines
 
 
@@ -205,8 +208,9 @@ def tesseract(ink: "Any", *options: str, check: bool = True) -> str:
     ink.save(data := io.BytesIO(), "PPM")
     command = ["tesseract", "stdin", "stdout", "--dpi", "300", *options]
     env = os.environ | {"OMP_THREAD_LIMIT": "1"}
-    done = subprocess.run(command, input=data.getvalue(), capture_output=True, env=env, check=check)
-    return done.stdout.decode()
+    return subprocess.run(
+        command, input=data.getvalue(), capture_output=True, env=env, check=check, timeout=50
+    ).stdout.decode()
 
 
 def ocr_words(picture: "Any", zoom: float, angle: float, language: str) -> "list[Any]":
@@ -214,7 +218,9 @@ def ocr_words(picture: "Any", zoom: float, angle: float, language: str) -> "list
 
     table = tesseract(ink_of(picture, zoom, angle)[0], "-l", language, "--psm", "6", "tsv")
     rows = [line.split("\t")[6:] for line in table.splitlines()[1:]]
-    found = [(*map(float, row[:5]), re.sub(r"\.{4,}", "", row[5]).strip(" |_")) for row in rows]
+    found: list[Any] = [
+        (*map(float, row[:5]), re.sub(r"\.{4,}", "", row[5]).strip(" |_")) for row in rows
+    ]
     heights = sorted(word[3] for word in found if word[5]) or [0]
     half = 0.65 * heights[len(heights) // 2]  # tesseract's boxes hug the letters
     return [

@@ -184,3 +184,18 @@ def test_a_file_with_a_password_says_so(read):
     lock = b"/Encrypt << /Filter /Standard /V 1 /R 2 /P -4 /O (%s) /U (%s) >>" % ((b"x" * 32,) * 2)
     start, _, end = pdf(Page()).rpartition(b"/Root")
     assert "protected by a password" in read(start + lock + b" /Root" + end, "a.pdf").warning
+
+
+def test_tables_side_by_side_whose_rows_are_not_level(read):
+    page = Page().rows(TOWNS, [30, -150], step=21).rows(TOWNS, [250, -400])
+    assert read(pdf(page), "a.pdf").tables == [AS_READ, AS_READ]
+
+
+def test_thousands_below_a_name_are_not_a_row(read):
+    page = Page().rows([TOWNS[0], ["", "£000"], *TOWNS[1:]], [30, -200])
+    assert read(pdf(page), "a.pdf").table == [["Town", "Shops £000"], *AS_READ[1:]]
+
+
+def test_rows_that_count_the_pages_by_chance_are_kept(read):
+    pages = (Page().rows([*TOWNS, ["Other", count]], [30, -200]) for count in "12")
+    assert read(pdf(*pages), "a.pdf").frame["Shops"].tolist() == [12, 7, 31, 1, 12, 7, 31, 2]
