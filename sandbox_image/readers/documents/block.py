@@ -1,5 +1,6 @@
 """Grows a table with no rules from one of its lines, as far as the text lines up."""
 
+from ..tables.cells import NO_NUMBER
 from .layout import Line, Word, is_number
 
 Span = tuple[float, float]
@@ -38,7 +39,8 @@ class Block:
         places = [at for each in line.phrases for at in _touched(self.columns, each)]
         if not self._has_figures:
             return not spanning and len({*places}) == len(line.phrases) > 1
-        aligned = [e for e in line.figures if e not in spanning and _touched(self.columns, e)]
+        values = line.figures + [each for each in line.phrases[1:] if each.text in NO_NUMBER]
+        aligned = [e for e in values if e not in spanning and _touched(self.columns, e)]
         if len(line.phrases) == 1:
             return any(_touched(self._amounts, each) for each in aligned)
         is_crowded = len(places) - len({*places}) > 1
@@ -49,9 +51,22 @@ class Block:
 
     def _is_a_header(self, line: Line) -> bool:
         """Whether it has words or years where the rows have amounts."""
-        above = [each for each in line.phrases[1:] if _touched(self._amounts, each)]
+        above = [
+            each
+            for each in line.phrases
+            if each.left > self.columns[0][1]
+            and each.text not in NO_NUMBER
+            and (
+                _touched(self._amounts, each) or not (line.figures or _touched(self.columns, each))
+            )
+        ]
         words = [each for each in above if len(each.text) > 3 and not is_number(each.text)]
-        return bool(words) and not any(is_number(each.text) for each in above + line.phrases[-1:])
+        marks = sum(each.text in NO_NUMBER for each in line.phrases)
+        return (
+            len(line.phrases) > 1
+            and len(words) > marks
+            and not any(is_number(each.text) for each in above + line.phrases[-1:])
+        )
 
     def _grow(self, last: int, way: int) -> int:
         """Give the furthest row in that direction."""
@@ -116,9 +131,13 @@ class Block:
         def filled(lines: list[Line]) -> set[int]:
             return {at for n in lines for p in n.phrases for at in _touched(self.columns, p)}
 
+        header = self.lines[self.start : self.body]
+        names = [
+            line for line in header if len(line.phrases) >= len(self.lines[self.body].phrases) - 1
+        ]
         for name, values in ((0, 1), (1, 0)):
             for at in reversed(range(len(self.columns) - 1)):
-                named = filled(self.lines[self.start : self.body])
+                named = filled(names)
                 used = filled(self.lines[self.body : self.end])
                 if at + name in named - used and at + values in used - named:
                     self.columns[at : at + 2] = [(self.columns[at][0], self.columns[at + 1][1])]

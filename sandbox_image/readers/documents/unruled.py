@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import groupby, pairwise
 
+from ..tables.cells import NO_NUMBER
 from ..tables.sheet import Area
 from . import rows
 from .block import Block
@@ -142,7 +143,8 @@ def _is_convincing(cells: list[list[str]], has_a_header: bool, has_rules: bool) 
         _is_an_axis(columns[0]) or all(is_number(c) for each in columns for c in each)
     ):
         return False
-    numeric = [each for each in columns[1:] if sum(map(is_number, each)) > 0.6 * len(each)]
+    said = ([cell for cell in each if cell not in NO_NUMBER] for each in columns[1:])
+    numeric = [each for each in said if sum(map(is_number, each)) > 0.6 * len(each)]
     if not numeric:
         is_brief = all(sum(map(len, each)) < 30 * len(each) for each in columns)
         is_wide = sum(len(each) > 0.8 * len(body) and max(map(len, each)) > 2 for each in columns)

@@ -199,3 +199,9 @@ def test_thousands_below_a_name_are_not_a_row(read):
 def test_rows_that_count_the_pages_by_chance_are_kept(read):
     pages = (Page().rows([*TOWNS, ["Other", count]], [30, -200]) for count in "12")
     assert read(pdf(*pages), "a.pdf").frame["Shops"].tolist() == [12, 7, 31, 1, 12, 7, 31, 2]
+
+
+def test_rows_with_no_values_do_not_end_a_table(read):
+    rows = [*TOWNS[:3], ["Hay", "n.a."], ["Wem", "n.a."], TOWNS[3]]
+    found = read(pdf(Page().rows(rows, [30, -200])), "a.pdf")
+    assert found.table == [*AS_READ[:3], ["Hay", None], ["Wem", None], AS_READ[3]]
