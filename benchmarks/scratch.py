@@ -47,7 +47,7 @@ class Run(NamedTuple):
 
 
 def run(program: str, file: Path) -> Run:
-    started, command = time.perf_counter(), [sys.executable, "-c", program, file]
+    started, command = time.perf_counter(), [sys.executable, "-c", program, str(file)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=file.parent) as process:
         assert process.stdout
         output = process.stdout.read()

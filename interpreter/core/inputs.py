@@ -120,6 +120,11 @@ def checked_upload(file: object, name: object = None, read_as: object = None) ->
     return Upload(name, path, _checked_size_of(path, file))
 
 
+def check_single_file(file: object) -> None:
+    if checked_upload(file).members:
+        raise InputError(f"{file} is a folder. Name a file in it, or a zip archive of it.")
+
+
 def checked_path(file: object) -> Path:
     if not isinstance(file, str | os.PathLike):
         raise InputError(
@@ -211,7 +216,7 @@ def _checked_folder(top: Path, name: str) -> Upload:
         raise InputError(f"{cause}. Move it out of the folder, or attach a copy.") from None
     if not members:
         raise InputError(
-            f"{top} has no files, apart from any hidden ones and links. Check the path."
+            f"{top} is a folder with no files, or only hidden ones and links. Check the path."
         )
     size = sum(each.size for each in members.values())
     return Upload(name, top, size, members=tuple(members.values()), links=tuple(links))

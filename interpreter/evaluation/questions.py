@@ -101,7 +101,7 @@ def _file_in(folder: Path, name: str) -> Path:
         raise InputError(f"{name} leads out of {folder}. Copy the file into that folder.")
     if not path.exists():
         raise InputError(f"{name} is not in {folder} or its folder `tables`. Check the name.")
-    inputs.checked_upload(path)
+    inputs.check_single_file(path)
     return path
 
 

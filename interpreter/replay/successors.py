@@ -10,7 +10,7 @@ from pathlib import Path
 from interpreter.chats.notebook.cells import TableShape, checksum
 from interpreter.core.cards import Attachment, TableCard
 from interpreter.core.errors import InputError
-from interpreter.core.inputs import checked_path, checked_upload
+from interpreter.core.inputs import check_single_file, checked_path, checked_upload
 from interpreter.core.text import listed, quoted
 from interpreter.replay.notebook import Item, NeededFile, code_of
 from interpreter.replay.pairing import AmbiguousError, Candidate, pair
@@ -41,7 +41,7 @@ class Successors:
         _check_distinct([shown(path.resolve()) for path in self._files.values()])
         paths = [*map(checked_path, files), *self._files.values()]
         for path in paths:
-            checked_upload(path)
+            check_single_file(path)
         self.given = list({path.resolve(): path for path in paths}.values())
 
     def files(self, folder: Path, examine: Callable[[Path], Attachment]) -> dict[str, Path]:

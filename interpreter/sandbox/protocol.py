@@ -140,8 +140,8 @@ class Pin(_Message):
     variable: str
     totals: str | None
     load: str
-    parts: dict[str, str]
-    combine: str
+    parts: dict[str, str] = {}
+    combine: str = ""
 
 
 class _FileJob(_Job):

@@ -1,6 +1,7 @@
 """Reads a PDF: the start of its text, its outline and its tables."""
 
 import math
+import re
 import statistics
 import time
 from collections import Counter
@@ -13,7 +14,8 @@ import pypdfium2
 from pypdfium2 import raw
 
 from ..errors import PROTECTED, UnreadableError, blaming_the_file
-from ..plan import Document, Doubt, File, ReadAs, Reading
+from ..plan import START_CHARACTERS, Document, Doubt, File, Reading
+from ..wording import counted
 from . import extraction, paged, picture, words
 from .layout import Page, Rule, Word, joined_rules
 
@@ -22,11 +24,8 @@ _THICKEST_RULE = 3
 _SECONDS_TO_LAY_OUT_A_PAGE = 0.05
 
 
-def read(file: File) -> Reading:
-    return _read(file.name, file.read_as, file.budget.deadline)
-
-
-def _read(name: str, read_as: ReadAs, deadline: float) -> Reading:
+def read(attached: File) -> Reading:
+    name, read_as, deadline = attached.name, attached.read_as, attached.budget.deadline
     pages: list[Page] = []
     start, failed, illegible = "", [], []
     with ExitStack() as files:
@@ -50,7 +49,7 @@ def _read(name: str, read_as: ReadAs, deadline: float) -> Reading:
                 continue
             pages.append(page)
             illegible += [number] * (isinstance(page.source, str) and not page.words)
-            start = f"{start}\n\n{text}".strip()[: paged.START_CHARACTERS]
+            start = f"{start}\n\n{text}".strip()[:START_CHARACTERS]
     reading = paged.read(name, pages, unread, read_as, is_pdf=True)
     if failed:
         said = f"Its {paged.page_list(failed)} could not be searched for tables, being damaged or"
@@ -61,6 +60,7 @@ def _read(name: str, read_as: ReadAs, deadline: float) -> Reading:
         said = f"OCR found no legible text on {paged.page_list(illegible)}."
         reading.doubts.append(Doubt(f"{said} If there is some, attach a sharper scan."))
     is_ocr = any(isinstance(page.source, str) and page.words for page in pages)
+    reading.notes.insert(0, f"It is a PDF of {counted(count, 'page')}.")
     reading.document = Document(start, outline or _headings(pages), count, is_ocr)
     return reading
 
@@ -84,11 +84,19 @@ def _page(name: str, pdf: Any, parsed: Any) -> tuple[Page, str]:
             page = _typeset(parsed, _turn(pdf, number))
         unmapped = [word for word in page.words if "(cid:" in word.text]
         if len(unmapped) <= 0.3 * len(page.words):
+            page.is_an_index = _is_an_index(text, len(pdf))
             return page, text
     with blaming_the_file():
         image = words.pdf_picture(name, number)
     page = picture.scanned(name, number, image, is_pdf=True)
     return page, words.scan(name, number, is_pdf=True).text or text
+
+
+def _is_an_index(text: str, pages: int) -> bool:
+    """Whether its dots lead to nothing but the numbers of pages."""
+    ends = re.findall(r"(?:\. ?){4}([^. \n].*)", text)
+    numbers = (re.fullmatch(r"([1-9]\d{0,3})(, \d+)*\s*", end) for end in ends)
+    return sum(bool(each and int(each[1]) <= pages) for each in numbers) > max(2, 0.8 * len(ends))
 
 
 def _turn(pdf: Any, number: int) -> int:
@@ -126,7 +134,7 @@ def _typeset(parsed: Any, turn: int) -> Page:
 
 def _bookmarks(pdf: Any) -> list[str]:
     found = []
-    for each in islice(pdf.get_toc(max_depth=2), _MOST_HEADINGS):
+    for each in islice((each for each in pdf.get_toc() if each.level < 2), _MOST_HEADINGS):
         index = target.get_index() if (target := each.get_dest()) else None
         found.append(each.get_title().strip() + ("" if index is None else f" (page {index + 1})"))
     return found

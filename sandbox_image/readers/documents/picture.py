@@ -1,24 +1,22 @@
 """Reads a screenshot, a photo or a scan by OCR."""
 
+import subprocess
 import time
 from typing import Any
 
 import numpy as np
 from PIL import Image
 
-from ..errors import blaming_the_file
-from ..plan import Document, Doubt, File, ReadAs, Reading
+from ..errors import UnreadableError, blaming_the_file
+from ..plan import START_CHARACTERS, Document, Doubt, File, Reading
 from . import paged, words
 from .layout import Page, Rule, Word, joined_rules
 
-_MOST_PIXELS = 80_000_000
+_MOST_PIXELS = 50_000_000
 
 
-def read(file: File) -> Reading:
-    return _read(file.name, file.read_as, file.budget.deadline)
-
-
-def _read(name: str, read_as: ReadAs, deadline: float) -> Reading:
+def read(attached: File) -> Reading:
+    name, read_as, deadline = attached.name, attached.read_as, attached.budget.deadline
     too_large = "It is too large to search for text. Scale it down, or split it."
     with blaming_the_file():
         try:
@@ -41,13 +39,18 @@ def _read(name: str, read_as: ReadAs, deadline: float) -> Reading:
     reading = paged.read(name, pages, unread, read_as, is_pdf=False)
     reading.notes.append(note)
     texts = (words.scan(name, page.number, is_pdf=False).text for page in pages)
-    if start := "\n\n".join(filter(None, texts))[: paged.START_CHARACTERS]:
+    if start := "\n\n".join(filter(None, texts))[:START_CHARACTERS]:
         reading.document = Document(start, pages=count if count > 1 else None, is_ocr=True)
     return reading
 
 
 def scanned(name: str, number: int, picture: Any, is_pdf: bool) -> Page:
-    found, (zoom, angle, language) = words.scan(name, number, is_pdf)
+    try:
+        found, (zoom, angle, language) = words.scan(name, number, is_pdf)
+    except subprocess.TimeoutExpired:
+        raise UnreadableError(
+            "OCR took too long on it. Crop it to the part that you need."
+        ) from None
     opening = f"_{'pdf' if is_pdf else 'open'}_picture({name!r}, {number})"
     source = f"_ocr_words({opening}, {zoom}, {angle}, {language!r})"
     page = Page(number, [Word(*each) for each in found], [], [], source)

@@ -132,7 +132,7 @@ def test_a_file_that_does_not_fit_after_all_loses_nothing(write, tmp_path):
 def test_a_refused_file_leaves_the_sandbox_as_it_was(chat, containers, write):
     chat.execute("import os; os.mkdir('results')")
     first = containers()
-    with pytest.raises(interpreter.InputError, match="has made a folder"):
+    with pytest.raises(interpreter.InputError, match="has a folder results already"):
         chat.attach(write("results"))
     events = chat.stream_execution("1", files=write("a.csv", "short"))
     write("a.csv", "and now longer")

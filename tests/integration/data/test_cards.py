@@ -134,5 +134,6 @@ def test_documents_are_described_and_can_be_read(desk):
     word = desk.make(
         "import docx; d = docx.Document(); d.add_paragraph('a'); d.save(name)", "a.docx"
     )
-    assert "1 paragraph and 0 tables" in desk.read(word, "a.docx").card.notes[0]
+    assert desk.read(word, "a.docx").card.text.start == "a"
+    assert desk.run("read_text('a.docx'), read_text('a.pdf', 1)").value == "(a, [page 1]\nHello)"
     assert "damaged" in desk.read(b"%PDF-1.4 and no more", "b.pdf").warning
