@@ -27,7 +27,9 @@ SELECT i AS order_id, DATE '2024-01-01' + (i % 730)::INT AS date,
     1 + hash(i * 5) % 20 AS quantity, (hash(i * 11) % 100000 / 100)::DECIMAL(9, 2) AS price
 FROM range({}) t(i)
 """
-_GROUP = "print(duckdb.sql('SELECT region, round(fsum(price)) FROM {} GROUP BY 1 ORDER BY 1').df())"
+_GROUP = (
+    "print(sorted(duckdb.sql('SELECT region, round(sum(price)) FROM {} GROUP BY 1').fetchall()))"
+)
 _OURS = f"""
 import sys, interpreter
 with interpreter.Conversation(scratch="20g", memory="2g", timeout=600, pool_size=0) as chat:
@@ -35,6 +37,7 @@ with interpreter.Conversation(scratch="20g", memory="2g", timeout=600, pool_size
 """
 _PLAIN = f"""
 import shutil, sys, duckdb
+duckdb.execute("SET enable_progress_bar = false")
 shutil.copy(sys.argv[1], "copy.csv")
 {_GROUP.format("copy.csv")}
 """
@@ -64,7 +67,7 @@ def main() -> int:
     interpreter.execute("1", pool_size=0)  # it builds the image, if need be
     with tempfile.TemporaryDirectory() as folder:
         file, rows = Path(folder, "orders.csv"), int(options.gigabytes * _ROWS_IN_A_GIGABYTE)
-        making = f"import duckdb; duckdb.sql({_ROWS.format(rows)!r}).write_csv({str(file)!r})"
+        making = f"__file__ = ''; import duckdb; duckdb.sql({_ROWS.format(rows)!r}).write_csv({str(file)!r})"
         subprocess.run([sys.executable, "-c", making], check=True)
         os.sync()
         pairs = [(run(_OURS, file), run(_PLAIN, file)) for _ in range(options.runs)]

@@ -1,7 +1,6 @@
 """Adapts libraries to the sandbox, each at the moment when a block imports it."""
 
 import os
-import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -15,6 +14,7 @@ from . import (
     own_modules,
     pdfs,
     photos,
+    progress_bars,
     slides,
     temp_files,
 )
@@ -31,6 +31,7 @@ def adapt_when_imported(display: Display) -> None:
     adapters: list[tuple[str, Adapter]] = [
         ("numpy", printing.watch_numpy),
         ("duckdb", printing.watch_duckdb),
+        ("duckdb", progress_bars.after_duckdb),
         ("tabulate", printing.watch_tabulate),
         ("pandas", printing.watch_pandas),
         ("pandas", display.tables.watch),
@@ -68,24 +69,14 @@ def adapt_when_imported(display: Display) -> None:
         ("PIL.Image", photos.open_upright),
         ("sympy", display.typesetting.watch_sympy),
         ("IPython.display", display.watch_ipython),
-        ("tqdm.std", _without_a_thread),
-        ("tqdm.notebook", _as_text),
+        ("tqdm.std", progress_bars.without_a_thread),
+        ("tqdm.notebook", progress_bars.as_text),
         ("pytest", _without_a_cache),
         ("_pytest.assertion.rewrite", own_modules.watch_pytest),
     ]
+    progress_bars.expect_duckdb()
     for name, adapt in adapters:
         wrapt.register_post_import_hook(adapt, name)
-
-
-def _without_a_thread(std: Any) -> None:
-    """One that outlived a failed block would cost the kernel its variables."""
-    std.tqdm.monitor_interval = 0
-
-
-def _as_text(notebook: Any) -> None:
-    std = sys.modules["tqdm.std"]
-    notebook.tqdm = notebook.tqdm_notebook = std.tqdm
-    notebook.trange = notebook.tnrange = std.trange
 
 
 def _without_a_cache(_pytest: Any) -> None:

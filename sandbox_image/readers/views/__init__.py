@@ -68,10 +68,8 @@ class _Reader:
             table, query, found = self._settle()
         plan = table.plan
         plan.doubts += [*self._doubts, *_on_rejects(found), *text.doubts_about(self._text)]
-        plan.cells, plan.plain = (
-            query.call(self._source(self._file.name, self._text.encoding)),
-            None,
-        )
+        plan.cells = query.call(self._source(self._file.name, self._text.encoding))
+        plan.plain = None
         plan.on_disk = OnDisk("view", found.rows, query.types)
         plan.set_aside = [each for each in plan.set_aside if each.reason in ("title", "units")]
         plan.set_aside += self._left_out.values()

@@ -8,11 +8,12 @@ from typing import NamedTuple, Self
 from .. import sql
 from ..conversion import ZONE
 from ..dialect import Dialect
-from ..plan import ISO, Boolean, Call, Column, Date, Duration, Number, Serial, Text
-from ..tables.cells import NEVER_TEXT
+from ..plan import ISO, Boolean, Call, Column, Date, Duration, Number, Serial, Text, Type
+from ..tables.cells import ERRORS, NEVER_TEXT
 from .sample import Row
 
 _WHOLE = r"-?(0|[1-9]\d{0,14})"
+_PLAIN = re.compile(rf"{_WHOLE}(\.\d+)?")
 _SECONDS = {"D": 86_400, "s": 1, "ms": 0.001}
 ARROW = "_rows"
 """The variable through which DuckDB gets a file whose encoding it does not know."""
@@ -28,7 +29,8 @@ class Source(NamedTuple):
 
     @property
     def sql(self) -> str:
-        return self.sql_with("ignore_errors = true")
+        # DuckDB moves a `try_cast` into its reader, which then drops the row. `nullif` stops that.
+        return f"(SELECT nullif(COLUMNS(*), '') FROM {self.sql_with('ignore_errors = true')})"
 
     def sql_with(self, option: str) -> str:
         if self.encoding != "utf-8":
@@ -39,7 +41,7 @@ class Source(NamedTuple):
         return (
             f"read_csv({sql.path(self.name)}, auto_detect = false, header = false, {option},\n"
             f"    {', '.join(f'{name} = {sql.literal(mark)}' for name, mark in marks.items())}, "
-            f"skip = {self.skipped},\n    nullstr = {_list(sorted(NEVER_TEXT))},\n"
+            f"skip = {self.skipped},\n"
             f"    columns = {columns})"
         )
 
@@ -58,7 +60,7 @@ class Source(NamedTuple):
             f"encoding={self.encoding!r}),\n"
             f"    convert_options=_csv.ConvertOptions("
             f"column_types=dict.fromkeys({names!r}, 'string'), "
-            f"null_values={sorted(NEVER_TEXT)!r}, strings_can_be_null=True)))\n"
+            "null_values=[''], strings_can_be_null=True)))\n"
         )
 
 
@@ -97,8 +99,7 @@ class Query(NamedTuple):
     def where(self) -> str:
         def is_it(row: Row) -> str:
             return " AND ".join(
-                f"c{at} IS "
-                + ("NULL" if cell in NEVER_TEXT else f"NOT DISTINCT FROM {sql.literal(cell)}")
+                f"c{at} IS " + (f"NOT DISTINCT FROM {sql.literal(cell)}" if cell else "NULL")
                 for at, cell in enumerate(row)
             )
 
@@ -118,64 +119,82 @@ class Query(NamedTuple):
 
 def _fields(column: Column, cells: set[str]) -> Iterator[Field]:
     cell, kind = f"c{column.key}", column.type
-    present = sorted(cells - NEVER_TEXT - {*column.missing})
-    value = f"trim({cell}, ' ' || chr(9) || chr(160))" if column.is_padded else cell
-    markers = sorted({*column.missing} - NEVER_TEXT)
-    if markers:
-        value = f"CASE WHEN {cell} NOT IN {_list(markers)} THEN {value} END"
     if isinstance(kind, Text):
-        value = f"nullif(trim({value}), '')"
-        value = f"{value}[3:-2]" if kind.is_wrapped else value
-        value = f"nfc_normalize({value})" if kind.has_loose_accents else value
-        value = f"replace({value}, chr(160), ' ')" if kind.has_no_break_spaces else value
-        yield Field(column.name, cell, value, "VARCHAR")
+        yield _text(column, kind, cell)
         return
-    converted, sql_type, pattern = _conversion(kind, value, present)
-    checks = [f"regexp_full_match({cell}, {sql.literal(pattern)})"] if pattern else []
-    checks += [] if isinstance(kind, Number) else [f"{converted} IS NOT NULL"]
-    checks += [f"strlen({cell}) = 10"] if sql_type == "DATE" and not pattern else []
+    # The markers need no code, since they convert to nothing. An error must be seen, to be doubted.
+    markers = (NEVER_TEXT - ERRORS) | {*column.missing}
+    present = sorted(cells - markers)
+    value = f"trim({cell}, ' ' || chr(9) || chr(160))" if column.is_padded else cell
+    converted, sql_type, checks = _conversion(kind, value, present, cell)
     if isinstance(kind, Date) and kind.zones == "one" and (zone := re.search(ZONE, present[0])):
-        checks.append(f"ends_with({cell}, {sql.literal(zone[0])})")
-    fits = " AND ".join(checks) + f" OR {cell} IN {_list(markers)}" * bool(markers)
+        checks = f"{checks} AND ends_with({cell}, {sql.literal(zone[0])})"
+    fits = f"CASE WHEN {checks} THEN true ELSE {cell} IN {_list(sorted(markers))} END"
     yield Field(column.name, cell, converted, sql_type, fits)
     if isinstance(kind, Date) and kind.zones == "several":
         in_utc = _parsed(kind, value, "TIMESTAMP", keeps_zone=True)
         yield Field(f"{column.name} UTC", cell, in_utc, "TIMESTAMP")
 
 
-def _conversion(kind: object, value: str, present: list[str]) -> tuple[str, str, str]:
-    """The expression, its type, and a pattern that the cells must match."""
-    pattern = "|".join(sorted(set(map(_pattern_of, present)))) or "^$"
+def _text(column: Column, kind: Text, cell: str) -> Field:
+    """It is trimmed, and cleared of markers, only once a cell has needed that."""
+    value = f"trim({cell})" if column.is_padded else cell
+    checks = [] if column.is_padded else [f"{cell} NOT LIKE ' %' AND {cell} NOT LIKE '% '"]
+    markers = _list(sorted(NEVER_TEXT | {each.strip() for each in column.missing}))
+    if any(column.missing):
+        value = f"CASE WHEN trim({cell}) NOT IN {markers} THEN {value} END"
+    else:
+        checks.append(f"(strlen({cell}) > {max(map(len, NEVER_TEXT))} OR {cell} NOT IN {markers})")
+    value = f"({value})[3:-2]" if kind.is_wrapped else value
+    value = f"nfc_normalize({value})" if kind.has_loose_accents else value
+    value = f"replace({value}, chr(160), ' ')" if kind.has_no_break_spaces else value
+    return Field(column.name, cell, value, "VARCHAR", " AND ".join(checks) or "true")
+
+
+def _number(number: Number, value: str, present: list[str], cell: str) -> tuple[str, str, str]:
+    for old, new in number.replacements:
+        value = f"regexp_replace({value}, {sql.literal(old)}, {sql.literal(new)}, 'g')"
+    is_plain = present and not number.replacements and all(map(_PLAIN.fullmatch, present))
+    is_whole = not any("." in each for each in present) if is_plain else number.is_whole
+    sql_type = "BIGINT" if is_whole and number.unit != "%" else "DOUBLE"
+    converted = f"try_cast({value} AS {sql_type})"
+    checks = _matches(cell, _WHOLE if is_whole else _PLAIN.pattern)
+    if is_plain:  # a cast takes half the time of a pattern, and settles most cells
+        quick = f"{cell} >= '1' AND {cell} < ':' AND strlen({cell}) < 16 AND {converted} NOTNULL"
+        quick += f" AND NOT contains({cell}, '.') AND NOT contains({cell}, '-')" * is_whole
+        checks = f"CASE WHEN {quick} THEN true ELSE {checks} END"
+    converted = f"nullif({converted}, 'NaN')" if sql_type == "DOUBLE" else converted
+    checks = checks if is_plain else _matches(cell, _pattern_of(present))
+    return converted + " / 100" * (number.unit == "%"), sql_type, checks
+
+
+def _conversion(kind: Type, value: str, present: list[str], cell: str) -> tuple[str, str, str]:
+    """The expression, its type, and what must hold for each cell."""
+    if isinstance(kind, Number):
+        return _number(kind, value, present, cell)
+    converted, sql_type = _other(kind, value, present)
+    if isinstance(kind, Date) and kind.formats == ISO and sql_type == "DATE" and value == cell:
+        shape = f"{cell} LIKE '____-__-__'"
+    else:
+        shape = _matches(cell, _pattern_of(present).replace("[1-9]", "0").replace("0", r"\d"))
+    return converted, sql_type, f"{shape} AND {converted} NOTNULL"
+
+
+def _other(kind: Type, value: str, present: list[str]) -> tuple[str, str]:
     match kind:
-        case Number(replacements=()) if present and all(re.fullmatch(_WHOLE, n) for n in present):
-            return f"try_cast({value} AS BIGINT)", "BIGINT", _WHOLE
-        case Number():
-            for old, new in kind.replacements:
-                value = f"regexp_replace({value}, {sql.literal(old)}, {sql.literal(new)}, 'g')"
-            if present and not kind.replacements and all(map(_is_plain, present)):
-                pattern = rf"{_WHOLE}(\.\d+)?"
-            sql_type = "BIGINT" if kind.is_whole and kind.unit != "%" else "DOUBLE"
-            return (
-                f"try_cast({value} AS {sql_type}){' / 100' * (kind.unit == '%')}",
-                sql_type,
-                pattern,
-            )
         case Date():
-            has_times = any(":" in each for each in present)
-            sql_type = "TIMESTAMP" if has_times else "DATE"
-            is_usual = kind.formats == ISO and all(len(each) == 10 for each in present)
-            pattern = "" if is_usual else pattern.replace("[1-9]", r"\d").replace("0", r"\d")
-            return _parsed(kind, value, sql_type), sql_type, pattern
+            sql_type = "TIMESTAMP" if any(":" in each for each in present) else "DATE"
+            return _parsed(kind, value, sql_type), sql_type
         case Serial(unit, origin):
             start = "1970-01-01" if origin == "unix" else origin
             length = f"round(try_cast({value} AS DOUBLE) * {_SECONDS[unit]} * 1000)::BIGINT"
-            return f"TIMESTAMP '{start}' + to_milliseconds({length})", "TIMESTAMP", pattern
+            return f"TIMESTAMP '{start}' + to_milliseconds({length})", "TIMESTAMP"
         case Duration(first_unit):
             whole = sql.literal(r"\1:00" if first_unit == "h" else r"0:\1")
             value = rf"regexp_replace({value}, '^(\d+:\d+)$', {whole})"
-            return f"try_cast({value} AS INTERVAL)", "INTERVAL", pattern
+            return f"try_cast({value} AS INTERVAL)", "INTERVAL"
     assert isinstance(kind, Boolean)
-    return f"try_cast({value} AS BOOLEAN)", "BOOLEAN", r"(?i)\s*(true|false)\s*"
+    return f"try_cast({value} AS BOOLEAN)", "BOOLEAN"
 
 
 def _parsed(date: Date, value: str, sql_type: str, keeps_zone: bool = False) -> str:
@@ -187,7 +206,7 @@ def _parsed(date: Date, value: str, sql_type: str, keeps_zone: bool = False) -> 
         value = rf"regexp_replace({value}, '(:[\d.]+(?: ?[AP]M)?){ZONE}', '\1')"
         formats = tuple(dict.fromkeys(re.sub(" ?(%z|UTC|GMT)$", "", each) for each in formats))
     if formats != ISO:
-        value = f"try_strptime({value}, {_list(formats)})"
+        value = f"try_strptime({value}, list_value{_list(formats)})"
     if keeps_zone:
         value = f"timezone('UTC', try_cast({value} AS TIMESTAMPTZ))"
     if year := date.latest_year:  # two digits are put between 1969 and 2068
@@ -196,20 +215,21 @@ def _parsed(date: Date, value: str, sql_type: str, keeps_zone: bool = False) -> 
     return f"try_cast({value} AS {sql_type})"
 
 
-def _is_plain(text: str) -> bool:
-    return bool(re.fullmatch(rf"{_WHOLE}(\.\d+)?", text))
+def _matches(cell: str, pattern: str) -> str:
+    return f"regexp_full_match({cell}, {sql.literal(pattern)})"
 
 
-def _pattern_of(text: str) -> str:
-    """For its shape: any digit may stand for another, except for a 0 that begins a number."""
+def _pattern_of(texts: list[str]) -> str:
+    """For their shapes: any digit may stand for another, except for a 0 that begins a number."""
 
     def part(found: re.Match[str]) -> str:
         if not (digits := found["digits"]):
             return f"\\{found[0]}"
         return ("0" if digits[0] == "0" else "[1-9]") + r"\d" * (len(digits) - 1)
 
-    return re.sub(r"(?P<digits>[0-9]+)|[$()*+.?\[\\\]^{|}]", part, text)
+    shapes = {re.sub(r"(?P<digits>[0-9]+)|[$()*+.?\[\\\]^{|}]", part, text) for text in texts}
+    return "|".join(sorted(shapes))
 
 
 def _list(texts: list[str] | tuple[str, ...]) -> str:
-    return f"[{', '.join(map(sql.literal, texts))}]"
+    return f"({', '.join(map(sql.literal, texts))})"

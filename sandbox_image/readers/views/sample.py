@@ -29,21 +29,27 @@ class Sample:
         self.width = collections.Counter(map(len, self.rows)).most_common(1)[0][0]
         # Where those begin is not known, so the first few may be parts of rows.
         last = list(dialect.records(io.StringIO(_end_of(text), newline="")))[3:][-_LAST_ROWS:]
-        self.add(tuple(row) for row in last if len(row) == self.width)
+        self._middle = len(self.rows)
+        self._insert(tuple(row) for row in last if len(row) == self.width)
 
     def lines_before(self, row: int) -> int:
         return self._starts[row]
 
     def add(self, rows: Iterable[Row]) -> None:
+        """Not at the end, where an unusual row would look like a footnote."""
+        known = {*self.rows[self._middle :]}
+        self._insert(row for row in rows if row not in known)
+
+    def _insert(self, rows: Iterable[Row]) -> None:
         first = self._texts[0]
         settings = {name: value for name, value in vars(self.dialect).items() if name != "sep"}
-        for row in rows:
+        for at, row in enumerate(rows, self._middle):
             line, ending = io.StringIO(), first[len(first.rstrip("\r\n")) :]
             quoting = {"quotechar": None} if self.dialect.quoting == csv.QUOTE_NONE else {}
             options: dict[str, Any] = settings | quoting | {"lineterminator": ending}
             csv.writer(line, delimiter=self.dialect.sep, **options).writerow(row)
-            self.rows.append(row)
-            self._texts.append(line.getvalue())
+            self.rows.insert(at, row)
+            self._texts.insert(at, line.getvalue())
 
     def remove(self, rows: list[Row]) -> None:
         kept = [at for at, row in enumerate(self.rows) if row not in rows]

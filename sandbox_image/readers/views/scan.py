@@ -1,5 +1,6 @@
 """Goes once through all the rows of a large file."""
 
+import json
 from typing import Any, NamedTuple
 
 import duckdb
@@ -51,9 +52,10 @@ def scan(database: Any, query: Query, source: Source, candidates: Candidates) ->
     try:
         database.execute(
             f"CREATE OR REPLACE TEMP TABLE groups AS "
-            f"SELECT {_misfit(query)} AS misfit, count(*) AS n, "
-            f"first({_cells(query)}) FILTER (misfit IS NOT NULL) AS cells{sums} "
-            f"FROM {source.sql_with('store_rejects = true')} {query.where} GROUP BY 1"
+            f"SELECT misfit, count(*) AS n, "
+            f"max(CASE WHEN misfit NOTNULL THEN to_json({_cells(query)})::TEXT END) AS cells{sums} "
+            f"FROM (SELECT *, {_misfit(query)} AS misfit "
+            f"FROM {source.sql_with('store_rejects = true')} {query.where}) GROUP BY 1"
         )
     except duckdb.Error as error:
         if "codec" in str(error):
@@ -66,7 +68,7 @@ def scan(database: Any, query: Query, source: Source, candidates: Candidates) ->
     misfits = database.sql(
         f"SELECT cells FROM groups WHERE misfit NOTNULL ORDER BY misfit LIMIT {_MOST_MISFITS}"
     )
-    found = [_row(cells) for (cells,) in misfits.fetchall()]
+    found = [_row(json.loads(cells)) for (cells,) in misfits.fetchall()]
     are_totals = [
         row
         for (row, value), total in zip(candidates.values(), totals, strict=True)
@@ -82,7 +84,7 @@ def _misfit(query: Query) -> str:
     """Null for a usual row. Otherwise, the first column that does not fit, and its cell's shape."""
     cases = [
         f"WHEN {each.cell} NOTNULL AND NOT ({each.fits}) THEN '{each.cell} ' || "
-        f"translate(regexp_replace({each.cell}[:40], '\\B0', '9', 'g'), '12345678', '99999999')"
+        f"translate(regexp_replace({each.cell}[:{1 if each.type == 'VARCHAR' else 40}], '\\B0', '9', 'g'), '12345678', '99999999')"
         for each in query.fields
         if each.fits != "true"
     ]

@@ -42,6 +42,11 @@ def test_a_models_own_read_of_a_member_leaves_its_total_out(desk, archive):
     assert desk.run_as_the_model(code).stdout == "1517\n"
 
 
+def test_a_long_query_draws_no_progress_bar(desk):
+    setting = "duckdb.connect().sql(\"SELECT current_setting('enable_progress_bar')\").fetchall()"
+    assert desk.run(f"import duckdb; {setting}, '__file__' in dir()").value == "([(False,)], False)"
+
+
 def test_a_bad_archive_replaces_nothing_and_a_good_one_all(desk):
     desk.attach(zipped({"a.txt": "a", "b.txt": "b"}), "set.zip")
     bad = desk.attach(zipped({"c.txt": "c", "../d.txt": "d"}), "set.zip")

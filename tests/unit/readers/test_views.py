@@ -40,6 +40,10 @@ FILES = {
     "a late code": table(whole, "007"),
     "a late word": table(whole, "about five"),
     "a late dash": table(whole, "-"),
+    "a late marker among words": table(lambda n: "North", "NULL"),
+    "a late error": table(whole, "#REF!"),
+    "a late NaN": table(lambda n: n / 4, "NaN"),
+    "a late power": table(whole, "5e-05"),
     "a late long number": table(whole, "12345678901234567"),
     "a late thousand": table(whole, '"1,234,567"'),
     "late values": table(lambda n: "", "12.5"),
@@ -95,6 +99,6 @@ def test_a_doubt_can_be_settled(view):
 
 
 def test_lines_that_do_not_fit_are_counted(view):
-    found = view(table(whole, "5,6"))
+    found = view(table(whole, "5,6").replace("\n700,", "\n-,"))
     assert "1 line, such as '601,5,6'" in found.warning
-    assert found.plan.on_disk.rows == ROWS - 1
+    assert found.plan.on_disk.rows == len(found.value.df()) == ROWS - 1
