@@ -67,8 +67,8 @@ def main() -> int:
     interpreter.execute("1", pool_size=0)  # it builds the image, if need be
     with tempfile.TemporaryDirectory() as folder:
         file, rows = Path(folder, "orders.csv"), int(options.gigabytes * _ROWS_IN_A_GIGABYTE)
-        making = f"__file__ = ''; import duckdb; duckdb.sql({_ROWS.format(rows)!r}).write_csv({str(file)!r})"
-        subprocess.run([sys.executable, "-c", making], check=True)
+        making = f"import duckdb; duckdb.sql({_ROWS.format(rows)!r}).write_csv({str(file)!r})"
+        subprocess.run([sys.executable, "-c", making], check=True, stdout=subprocess.DEVNULL)
         os.sync()
         pairs = [(run(_OURS, file), run(_PLAIN, file)) for _ in range(options.runs)]
         print(f"{file.stat().st_size / 1e9:.2f} GB, {rows:,} rows")

@@ -43,7 +43,8 @@ def print_card(attachment: interpreter.Attachment) -> None:
             say(f"Set aside: {each.cells} ({each.reason}) {_short(each.text)}")
         if table.about_keys:
             say(table.about_keys)
-        if table.load not in shown:  # a database's tables share it
+        # A database's tables share their code. A document's is long, and of little use to read.
+        if not (table.load in shown or attachment.text or attachment.members):
             say(f"\n{table.load}", "cyan")
         shown.add(table.load)
 

@@ -3,6 +3,7 @@
 import itertools
 import os
 import re
+import textwrap
 import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterator
@@ -68,7 +69,7 @@ def _wanted(name: str, reading: Reading, in_use: set[str]) -> Iterator[str]:
         elif in_sheet[plan.sheet] > 1:
             yield _identifier(prefix, plan.title or str(next(iter(frame), "")), title)
         else:
-            caption = plan.title if reading.document else ""
+            caption = textwrap.shorten(plan.title * bool(reading.document), 22, placeholder="")
             yield _identifier(prefix, caption, title, "table" * bool(plan.file or prefix != "df"))
 
 

@@ -83,13 +83,20 @@ def scan(database: Any, query: Query, source: Source, candidates: Candidates) ->
 def _misfit(query: Query) -> str:
     """Null for a usual row. Otherwise, the first column that does not fit, and its cell's shape."""
     cases = [
-        f"WHEN {each.cell} NOTNULL AND NOT ({each.fits}) THEN '{each.cell} ' || "
-        f"translate(regexp_replace({each.cell}[:{1 if each.type == 'VARCHAR' else 40}], '\\B0', '9', 'g'), '12345678', '99999999')"
+        f"WHEN {each.cell} NOTNULL AND NOT ({each.fits}) THEN '{each.cell} ' || {_shape(each)}"
         for each in query.fields
         if each.fits != "true"
     ]
     is_blank = " AND ".join(f"c{at} IS NULL" for at in range(query.width))
     return f"CASE {' '.join(cases)} WHEN {is_blank} THEN 'blank' END"
+
+
+def _shape(field: Field) -> str:
+    """Among words, any one that is padded stands for the others."""
+    if field.type == "VARCHAR":
+        return f"({field.cell} = trim({field.cell}))"
+    digits = f"regexp_replace({field.cell}[:40], '\\B0', '9', 'g')"
+    return f"translate({digits}, '12345678', '99999999')"
 
 
 def _rejects(database: Any) -> tuple[int, str]:
