@@ -20,7 +20,7 @@ _LONGEST_CELL = 40
 _MOST_TABLES = 12
 _MOST_NOTES = 8
 _LONGEST_RAW = 800
-_CHARACTERS_OF_TEXT, _MOST_HEADINGS = 2000, 20
+_CHARACTERS_OF_TEXT, _MOST_HEADINGS = 3000, 20
 _TEXT = ("str", "string", "object", "category", "VARCHAR")
 
 Detail = Literal["values", "columns", "names"]
@@ -65,7 +65,7 @@ def warning(attachment: Attachment, text: str) -> str:
 
 
 def for_model(attachment: Attachment, detail: Detail = "values", scale: int = 1) -> str:
-    """It names up to `scale` times as many tables, columns and values, and has that much text."""
+    """It names up to `scale` times as many tables, columns and values."""
     scale = min(max(scale, 1), LARGEST_SCALE) if detail == "values" else 1
     name, tables = attachment.name, main_tables([attachment])
     if detail == "names":
@@ -101,6 +101,16 @@ def for_model(attachment: Attachment, detail: Detail = "values", scale: int = 1)
     return "\n".join(lines)
 
 
+def is_shown_in_part(attachment: Attachment) -> bool:
+    """Whether it has more text than its card gives a model."""
+    text = attachment.text
+    return bool(text and not (text.is_whole and len(text.start) <= _CHARACTERS_OF_TEXT))
+
+
+def text_shown(attachment: Attachment) -> str:
+    return attachment.text.start[:_CHARACTERS_OF_TEXT] if attachment.text else ""
+
+
 def how_to_query(table: TableCard) -> str:
     name = table.variable
     if table.kind == "view":
@@ -134,8 +144,8 @@ def _text_for_model(attachment: Attachment, scale: int) -> Iterator[str]:
         yield how_to_read(attachment.texts[0])
     if not (text := attachment.text):
         return
-    start = text.start[: _CHARACTERS_OF_TEXT * scale]
-    if text.is_whole and start == text.start:
+    start = text.start[: _CHARACTERS_OF_TEXT * bool(scale)]
+    if scale and not is_shown_in_part(attachment):
         yield f"Its whole text:\n{fenced(start, 'text')}"
         return
     if headings := text.outline[: _MOST_HEADINGS * scale]:

@@ -203,7 +203,10 @@ def where_the_data_is(attachments: list[Attachment]) -> str:
     ]
     if variables := [f"`{table.variable}`" for table in tables if table.kind == "frame"]:
         ways.insert(0, f"Use {listed(variables)}, loaded already from {_names(attachments)}.")
-    ways += [cards.how_to_read(each.name) for each in attachments if each.text][-1:]
+    texts = [
+        name for each in attachments for name in [each.name] * bool(each.text) + each.texts[:1]
+    ]
+    ways += map(cards.how_to_read, texts[-1:])
     return " ".join(ways) or f"Open {_names(attachments)}."
 
 

@@ -40,7 +40,7 @@ class NeededFile(Purpose):
 
     @property
     def load(self) -> str:
-        return "\n".join(table.load for table in self.tables)
+        return "\n".join(dict.fromkeys(table.load for table in self.tables))
 
     @property
     def is_edited(self) -> bool:
@@ -150,6 +150,8 @@ def _file(purpose: Purpose, source: str) -> NeededFile:
 
 def _added_to(source: str, helper: Purpose) -> str:
     """The sandbox has no use for a helper, but it runs what the user has put below one."""
+    if code_lines.digest(source) == helper.digest:
+        return ""
     ends = [line.end for line in code_lines.lines(source) if _ENDS_A_HELPER.match(line.key)]
     own = source[: ends[-1]] if ends else ""
     if own and helper.digest and code_lines.digest(own) != helper.digest:

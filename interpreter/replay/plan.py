@@ -101,7 +101,8 @@ class Planner:
 
     def _edited(self, old: NeededFile, card: Attachment) -> Run:
         """What the user has added to a file's cell is held to the same checks as a block."""
-        own, new = old.renamed(self._names), "\n".join(each.load for each in card.tables)
+        own = old.renamed(self._names)
+        new = "\n".join(dict.fromkeys(each.load for each in card.tables))
         code, added = (
             edits.merge(old.name, own.load, own.source, new),
             edits.added(own.load, own.source),

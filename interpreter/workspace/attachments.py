@@ -113,7 +113,8 @@ class Attachments:
             if not cancel.is_set() and (unpacked.refusal or done.execution.status != "ok"):
                 why = unpacked.refusal or error_line(done.execution)
                 raise InputError(f"{name} could not be loaded. {why}")
-            return None if cancel.is_set() else upload.pinned
+            card = upload.pinned.model_copy(update={"members": members})
+            return None if cancel.is_set() else card
         if unpacked.refusal:
             found = Findings.only(unpacked.refusal)
         else:

@@ -4,7 +4,8 @@ from datetime import date
 
 import pytest
 
-from interpreter import Attachment
+from interpreter import Attachment, TextCard
+from interpreter.agent.checks import data
 from interpreter.core.turns import Rejection, Turn
 from tests.support import fenced
 from tests.unit.turns import attached, question, reviewed, statements, step
@@ -353,3 +354,30 @@ def test_a_finding_beside_code_that_was_only_shown_is_doubted():
 def test_a_figure_inside_a_question_is_shown_but_checked_whatever_was_asked():
     reply, asked = "It is 28, anything else?", question("3 plus 4 times 6?")
     assert (verdict(reply, asked), "Check 28" in warnings(reply, asked)[0]) == ("answer", True)
+
+
+def document(start, is_whole, **more):
+    text = TextCard(start=start, is_whole=is_whole, is_ocr=bool(more))
+    return Turn(kind="file", card=Attachment(name="bericht.pdf", size=9, text=text, **more))
+
+
+@pytest.mark.parametrize(
+    ("is_whole", "steps", "answer", "expected"),
+    [
+        (False, [], "Es sind 3.", "unbacked"),
+        (False, [], "Es geht um den Umsatz.", "unbacked"),
+        (False, [], "Es sind 1284.", "answer"),
+        (False, [], "Was möchten Sie wissen?", "answer"),
+        (True, [], "Es geht um den Umsatz.", "answer"),
+        (False, [step("print(search_text(name, 'Azubis'))", "97 Azubis")], "97.", "answer"),
+    ],
+)
+def test_a_document_is_not_answered_from_its_start_alone(is_whole, steps, answer, expected):
+    turns = document("Wir haben 1.284 Leute.", is_whole), question("Wie viele?", *steps)
+    assert verdict(answer, *turns) == expected
+
+
+def test_a_figure_taken_straight_from_a_scan_is_doubted():
+    scan = document("Total 1.284,50", True, warnings=["It was read by OCR."])
+    assert "OCR" in data.check([scan, question("Total?")], "It is 1284.5.").warnings[0]
+    assert not data.check([scan, question("Hello")], "Hello.").warnings

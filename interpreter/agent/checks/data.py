@@ -8,7 +8,7 @@ from interpreter.agent import cards
 from interpreter.agent.anomalies import anomalies_of, for_user
 from interpreter.agent.checks.account import account_of
 from interpreter.agent.checks.basis import Line, basis_of, shown_columns, steps_of
-from interpreter.agent.checks.figures import figures_in
+from interpreter.agent.checks.figures import digits_of_figures
 from interpreter.agent.checks.relevance import Used, card_warnings
 from interpreter.agent.checks.usage import TableUse, tables_used
 from interpreter.core.cards import Attachment
@@ -57,16 +57,11 @@ def _is_read_as_text(
     card: Attachment, lines: list[Line], uses: list[TableUse], answer: str
 ) -> bool:
     """The model may also take a figure straight from the text on the card."""
-    if card.text and not uses and {*_figures(answer)} & {*_figures(card.text.start)}:
+    if card.text and not uses and digits_of_figures(answer) & digits_of_figures(card.text.start):
         return True
     names = card.texts if card.tables and not card.text else [card.name, *card.texts]
     finds_them = not card.tables and any(f"{card.folder}" in line.statement.text for line in lines)
     return (bool(card.folder) and finds_them) or any(line.opens(n) for line in lines for n in names)
-
-
-def _figures(text: str) -> Iterator[str]:
-    """By their digits, since the answer may write them in another way."""
-    return (re.sub(r"\D", "", each.text).rstrip("0") for each in figures_in(text))
 
 
 def _anomalies_behind(

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from interpreter.agent import cards
 from interpreter.agent.checks.claims import sentences_in, without_rules_of_thumb, without_today
-from interpreter.agent.checks.figures import figures_in
+from interpreter.agent.checks.figures import digits_of_figures, figures_in
 from interpreter.agent.checks.lineage import (
     Lineage,
     draws_by_chance,
@@ -125,6 +125,8 @@ class Evidence:
         shown_code = _COMMENT.sub("", shown_code)
         in_the_code = {figure.text for figure in figures_in(shown_code)}
         figures = [text for text in self._untraced(stated, "") if text not in in_the_code]
+        if not (shown_code or asked) and (documents := self._documents_guessed_at(stated)):
+            return Doubts(figures, documents, [])
         if not (self._asks_about_values or self._picks_a_figure(stated)):
             in_passing = self._untraced(f"{asked}\n{suggested}", "")
             return Doubts(figures or in_passing, [], [], only_asks=not figures)
@@ -137,6 +139,14 @@ class Evidence:
         is_about_the_data = self._lineage.columns_named_in(stated)
         may_have_findings = suggested or is_about_the_data or self._untraced(asked, "")
         return Doubts([], unread if may_have_findings else [], [], only_asks=True)
+
+    def _documents_guessed_at(self, answer: str) -> list[Attachment]:
+        """Those of which the model has seen only the start, unless its figures are from there."""
+        unread = [] if self._used_since_attached else self._unseen
+        documents = [each for each in unread if cards.is_shown_in_part(each) or each.texts]
+        shown = f"{self._prompt}\n" + "\n".join(map(cards.text_shown, unread))
+        claimed, known = (digits_of_figures(text) for text in (answer, shown))
+        return documents if claimed - known or (self._came_with_files and not claimed) else []
 
     def _picks_a_figure(self, answer: str) -> bool:
         """Whether it names one of several that a question about a new table has offered."""

@@ -139,3 +139,8 @@ def _parts(digits: str) -> tuple[Decimal, ...]:
     is_dotted = "," not in digits and digits.count(".") > 1  # a date or a version
     pieces = re.findall(r"\d+" if is_dotted else r"\d+(?:\.\d+)?", digits)
     return tuple(map(Decimal, pieces)) if len(pieces) > 1 else ()
+
+
+def digits_of_figures(text: str) -> set[str]:
+    """They are the same however a figure is written."""
+    return {re.sub(r"\D", "", each.text).strip("0") for each in figures_in(text)}

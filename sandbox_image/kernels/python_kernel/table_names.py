@@ -45,7 +45,7 @@ def choose(
 
 
 def for_combined(table: Loaded, is_alone: bool, in_use: set[str]) -> str:
-    return _free(_for_combined(table.plan, is_alone), in_use)
+    return _free(_for_combined(table.plan, "all", is_alone), in_use)
 
 
 def _wanted(name: str, reading: Reading, in_use: set[str]) -> Iterator[str]:
@@ -63,7 +63,8 @@ def _wanted(name: str, reading: Reading, in_use: set[str]) -> Iterator[str]:
         elif prefix == "df" and "df" not in in_use and len(major) == 1 and major[0] is plan:
             yield "df"  # since that is what models write unasked
         elif plan.parts:
-            yield _for_combined(plan, is_alone=sum(bool(each.parts) for each in plans) == 1)
+            is_alone = sum(bool(each.parts) for each in plans) == 1
+            yield _for_combined(plan, name.partition(".")[0], is_alone)
         elif plan.is_minor:
             yield _identifier(prefix, f"{title} details")
         elif in_sheet[plan.sheet] > 1:
@@ -73,12 +74,14 @@ def _wanted(name: str, reading: Reading, in_use: set[str]) -> Iterator[str]:
             yield _identifier(prefix, caption, title, "table" * bool(plan.file or prefix != "df"))
 
 
-def _for_combined(plan: Table, is_alone: bool) -> str:
+def _for_combined(plan: Table, whole: str, is_alone: bool) -> str:
     (label, first), *_ = plan.parts.items()
     words = re.findall(r"[^\W\d_]+", _stem(label))
     shared = " ".join(word for word in words if all(word in other for other in plan.parts))
     sheet = (first.plan.sheet or "").rpartition(label)[2]
-    return _identifier(_prefix(plan), "all" if is_alone else f"all {sheet or shared}")
+    return _identifier(
+        _prefix(plan), whole if is_alone else f"{whole[:12]} {sheet or shared}", "all"
+    )
 
 
 def _prefix(plan: Table) -> str:
