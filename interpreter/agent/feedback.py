@@ -70,6 +70,9 @@ _OLD_FREQUENCY = re.compile(
 _TOOK_IT_FOR_A_FRAME = re.compile(
     r"(Attribute|Type)Error: .*(Connection|[rR]elation)|out of memory"
 )
+_NO_SUCH_COLUMN = re.compile(
+    r'(?:no such column: |Referenced column "|column named ")(?:\w+\.)?(\w+)'
+)
 _MISSED_A_TABLE = re.compile(r"^FileNotFoundError|^NameError: name 'd(f|ata)", re.MULTILINE)
 
 
@@ -172,6 +175,8 @@ def _advice(steps: list[Step], attachments: list[Attachment]) -> list[str]:
         return _advice_for_javascript(steps, attachments)
     if "ModuleNotFoundError" in error:
         return [INSTALLED]
+    if missing := _NO_SUCH_COLUMN.search(error):
+        return _where_in_the_database(missing[1], attachments)
     on_disk = [each for each in attachments if len(each.frames) < len(each.tables)]
     if on_disk and _TOOK_IT_FOR_A_FRAME.search(error):
         return [where_the_data_is(on_disk)]
@@ -182,6 +187,19 @@ def _advice(steps: list[Step], attachments: list[Attachment]) -> list[str]:
         lines = [line.strip()[:200] for line in steps[-1].code.splitlines() if old.search(line)]
         return ["Write: " + old.sub(rf"\g<1>{renamed['new']}", line) for line in lines[:2]]
     return []
+
+
+def _where_in_the_database(column: str, attachments: list[Attachment]) -> list[str]:
+    tables = [table for table in main_tables(attachments) if table.is_in_a_database]
+    owners = [t.sheet or "" for t in tables if column.casefold() in map(str.casefold, t.columns)]
+    links = [
+        f"{table.sheet}.{own} = {other}"
+        for table in tables
+        for own, other in table.foreign_keys.items()
+        if {table.sheet, other.partition(".")[0]}.intersection(owners)
+    ]
+    joins = f" Tables can be joined on {listed(links)}." * bool(links)
+    return [f"{column} is a column of {listed(owners)}.{joins}"] * bool(owners)
 
 
 def _advice_for_javascript(steps: list[Step], attachments: list[Attachment]) -> list[str]:

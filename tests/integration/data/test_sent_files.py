@@ -87,9 +87,11 @@ def test_a_database_and_an_archive_outlast_their_sandbox(tmp_path):
             "CREATE TABLE orders (n); INSERT INTO orders VALUES (4), (5); CREATE TABLE staff (name)"
         )
     query = "print(pd.read_sql('SELECT sum(n) FROM orders', db).iloc[0, 0])"
-    with interpreter.Conversation(model=ScriptedModel(fenced(query), "9.")) as chat:
+    model = ScriptedModel(fenced(query.replace("sum(n)", "name")), fenced(query), "9.")
+    with interpreter.Conversation(model=model) as chat:
         result = chat.run("The sum?", [path, ("y.zip", zipped(MONTHS))])
         assert result.account.summary == "Used n from shop.db (orders)."
+        assert "name is a column of staff." in model.requests[1].messages[-1]["content"]
         chat.execute("import os; os.rename('y/feb.csv', 'y/f.csv')")
         chat.execute("os._exit(1)")
         done = chat.execute(f"{query}\nprint(df.sold.sum(), *sorted(os.listdir('y')))")

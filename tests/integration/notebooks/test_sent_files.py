@@ -44,7 +44,8 @@ def test_it_gives_the_same_when_opened_again_in_jupyter_and_for_new_files(tmp_pa
             chat.upload(name, len(data), [data])
         assert run(chat, CODE) == expected
     with closing(ChatService(runtime)) as chats:
-        assert run(chat := chats.open("a"), CODE) == expected
+        chat = chats.open("a")
+        assert run(chat, CODE) == expected
         exported = export("Costs", chat.transcript.turns, chat.transcript.read)
 
     monkeypatch.chdir(tmp_path)
