@@ -59,7 +59,7 @@ def warning(attachment: Attachment, text: str) -> str:
     """One of the card's, as an answer carries it."""
     if any(doubt.text == text for doubt in attachment.doubts):
         text += " You can choose another reading on the file's card, or with `read_as`."
-    elif attachment.is_readable:  # otherwise it names its own remedy
+    elif attachment.is_readable and " by OCR" not in text:  # those name their own remedy
         text += " Check that the code allows for this, or attach a corrected file."
     return f"{'In ' * (attachment.name == COMBINED)}{attachment.name}: {text}"
 
@@ -77,10 +77,7 @@ def for_model(attachment: Attachment, detail: Detail = "values", scale: int = 1)
     lines += _text_for_model(attachment, scale if detail == "values" else 0)
     shown = tables[: _MOST_TABLES * scale]
     counts = Counter(table.sheet for table in tables)
-    lines += [
-        _table_for_model(table, detail, scale, counts[table.sheet] == 1, bool(attachment.text))
-        for table in shown
-    ]
+    lines += [_table_for_model(table, detail, scale, counts[table.sheet] == 1) for table in shown]
     if rest := tables[len(shown) :]:
         others = (repr(t.sheet) if t.is_in_a_database else f"`{t.variable}`" for t in rest)
         lines.append(f"Its other tables: {', '.join(others)}.")
@@ -115,7 +112,7 @@ def how_to_query(table: TableCard) -> str:
     name = table.variable
     if table.kind == "view":
         query = f'duckdb.sql("SELECT ... FROM {name}").df()'
-        return f"`{name}` is too large for pandas. Sum it up in SQL, as in print({query})."
+        return f"`{name}` is ready, and too large for pandas. Your code needs only print({query})."
     query = f'pd.read_sql("SELECT ...", {name})'
     query = query if table.kind == "sqlite" else f'{name}.sql("SELECT ...").df()'
     return f"The database is open already as `{name}`. Query it in SQL, as in print({query})."
@@ -167,7 +164,7 @@ def _raw_for_model(table: TableCard) -> str:
 
 
 def _table_for_model(
-    table: TableCard, detail: Detail, scale: int, is_alone_in_its_sheet: bool, has_captions: bool
+    table: TableCard, detail: Detail, scale: int, is_alone_in_its_sheet: bool
 ) -> str:
     runs = [list(run) for _, run in groupby(enumerate(table.columns), partial(_pattern, table))]
     items: list[tuple[str, int]] = []
@@ -188,7 +185,7 @@ def _table_for_model(
         said = f"Table {own[:100]!r} has {table.rows:,} rows. Columns: {columns}."
         return f"{said} {table.about_keys[:600]}".strip()
     what = "It" if title is None else f"Its table {title[:100]!r}"
-    what += f" ({table.title[:100]})" * bool(title and has_captions and table.title not in title)
+    what += f" ({table.caption[:100]})" * bool(title and table.caption not in title)
     if table.parts:
         what = f"The table of {len(table.parts)} files together"
     kind = "pandas DataFrame" if table.kind == "frame" else "DuckDB view"

@@ -68,7 +68,7 @@ _OLD_FREQUENCY = re.compile(
     r"(?:Please use '|Did you mean )(?P<new>\w{1,4})"
 )
 _TOOK_IT_FOR_A_FRAME = re.compile(
-    r"(Attribute|Type)Error: .*(Connection|[rR]elation)|out of memory"
+    r"(Attribute|Type)Error: .*(Connection|[rR]elation|duckdb)|out of memory"
 )
 _NO_SUCH_COLUMN = re.compile(
     r'(?:no such column: |Referenced column "|column named ")(?:\w+\.)?(\w+)'

@@ -156,6 +156,8 @@ class TableCard(Record):
     foreign_keys: dict[str, str] = {}
     """For a column of a database, the table and column to which it refers."""
     title: str = ""
+    caption: str = ""
+    """The title, if it is in a document. Its place there may change from one issue to the next."""
     cells: str = ""
     """The range from its header to its last row, such as A3:D40. JSON and Parquet have none."""
     set_aside: list[SetAside] = []

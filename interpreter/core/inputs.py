@@ -46,6 +46,8 @@ class Upload(NamedTuple):
     precedent: Precedent = Precedent.model_construct()
     is_kept: bool = True
     """If not, it only gets its card, and leaves neither a file nor a variable."""
+    as_views: bool = False
+    """Whether its tables stay on the disk however small they are, since code expects that."""
     members: tuple[Member, ...] = ()
     """The files in it, if it is a folder."""
     links: tuple[str, ...] = ()

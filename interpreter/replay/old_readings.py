@@ -23,7 +23,7 @@ from interpreter.replay.reading import precedent_of
 def as_pinned(file: NeededFile, upload: Upload, sha256: str) -> Upload | None:
     """None if it is surely another file."""
     is_alike = upload.name == file.name and file.sha256 in (None, sha256)
-    if not is_alike or not all(table.load for table in file.tables):
+    if not is_alike or not all(table.load and table.kind == "frame" for table in file.tables):
         return None
     tables = [TableCard(**dict(each) | {"rows": each.rows or 0}, sample=[]) for each in file.tables]
     read = file.model_dump(include={"name", "encoding", "read_as"})

@@ -138,6 +138,7 @@ class Replay:
             zip(self._needed, uploads, digests, strict=True)
         ):
             path = paths[old.name]
+            upload = upload._replace(as_views=any(table.kind == "view" for table in old.tables))
             is_given = path.resolve() in map(Path.resolve, self._successors.given)
             corrections = self._corrections if is_given or not self._successors.given else ReadAs()
             reader = Reader(self._examine, self._successors.tables, corrections)
@@ -215,6 +216,8 @@ class Replay:
             yield event
         assert event.type == "execution"
         self._steps.append(done := event.execution)
+        before = self._session.transcript.turns[-2:-1]  # the last of any files that came just now
+        self._body += cells.combining(before[0].combined if before else None, code_of(self._items))
         if action.has_a_cell:
             self._body.append(cells.block(done, block.may_fail))
         risks = [each for name, each in action.risks.items() if name not in done.read_as_attached]

@@ -160,7 +160,12 @@ def _labels(tables: Sequence[TableShape | TableCard]) -> list[str]:
 
 def _names(tables: Sequence[TableShape | TableCard]) -> list[str]:
     counts = Counter(table.sheet for table in tables)
-    parts = ((each.sheet, each.title if counts[each.sheet] > 1 else "") for each in tables)
+    parts = (
+        (" ".join(re.sub(r"\d", "", each.caption).split()),)
+        if each.caption
+        else (each.sheet, each.title if counts[each.sheet] > 1 else "")
+        for each in tables
+    )
     return [unicodedata.normalize("NFC", ": ".join(filter(None, each))) for each in parts]
 
 

@@ -128,6 +128,7 @@ class Attachments:
                 binds=upload.is_kept,
                 **budget(self._journal, self._attached, name, upload.size + sum(members.values())),
             )
+            job = job.model_copy(update={"largest_text": 0}) if upload.as_views else job
             outcome = sandbox.run(job, cancel)
             if cancel.is_set():
                 return None

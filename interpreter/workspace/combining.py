@@ -43,11 +43,13 @@ def files_due(attached: Attached, new: Collection[str]) -> list[Attachment] | No
     earlier = whole.tables if (whole := attached.card(COMBINED)) else []
     before = {name for table in earlier for name in table.files}
     due = [
-        names
-        for names in groups.values()
+        columns
+        for columns, names in groups.items()
         if len(names) > 1 and (len(names & {*new}) > 1 or names & before)
     ]
-    names = set[str]().union(*due)
+    # Those that are only much alike are read too, so that the card can say that they are missing.
+    alike = (own for own in groups if any(2 * len(own & each) > len(own | each) for each in due))
+    names = set[str]().union(*(groups[own] for own in alike))
     return None if (names | before).isdisjoint(new) else [c for c in files if c.name in names]
 
 

@@ -17,7 +17,10 @@ _KINDS = {**dict.fromkeys("iuf", "numbers"), "M": "dates", "m": "durations", "b"
 def combine(tables: Sequence[Loaded], folder: str = "") -> list[Loaded]:
     """Each of them names its `file`. The new first column has that, without the `folder`."""
     groups = _groups([(table.plan.file or "", table) for table in tables])
-    return [_combined([table for _, table in group], folder) for group in groups]
+    combined = [_combined([table for _, table in group], folder) for group in groups]
+    for each in combined:
+        each.plan.doubts += _on_those_left_out(each, tables)
+    return combined
 
 
 def precedents(readings: dict[str, Reading]) -> dict[str, Precedent]:
@@ -108,12 +111,31 @@ def _doubts(parts: dict[str, Loaded], frames: dict[str, Any]) -> Iterator[Doubt]
         kinds = {_kind(own[name]): label for label, own in frames.items() if own[name].count()}
         if len(kinds) == 1:
             kinds = {units.get((label, _folded(name)), ""): label for label in frames}
-            kinds.pop("", None)
+            # A file may leave a currency unsaid, but 15 is not 15%.
+            if (bare := kinds.pop("", None)) and "%" in kinds:
+                kinds["plain numbers"] = bare
         if len(kinds) > 1:
             where = " but ".join(f"{kind} in {quoted(label)}" for kind, label in kinds.items())
             yield Doubt(f"{quoted(name)} has {where}.", columns=[name])
     if not any(each.plan.on_disk for each in parts.values()):
         yield from _on_overlaps(frames)
+
+
+def _on_those_left_out(combined: Loaded, tables: Sequence[Loaded]) -> Iterator[Doubt]:
+    """Such as the months after a column was added."""
+    parts = list(combined.plan.parts.values())
+    names = {*map(_folded, parts[0].frame.columns)}
+    others = (each for each in tables if not any(each is part for part in parts))
+    alike = [
+        each.plan.file
+        for each in others
+        if len(names & (own := {*map(_folded, each.frame.columns)})) > 0.6 * len(names | own)
+    ]
+    if alike:
+        yield Doubt(
+            f"It lacks the rows of {listed(dict.fromkeys(alike))}, whose table has most of its "
+            "columns but not the same ones, or is not that file's only one with them."
+        )
 
 
 def _on_overlaps(frames: dict[str, Any]) -> Iterator[Doubt]:

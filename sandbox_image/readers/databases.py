@@ -4,7 +4,6 @@ import contextlib
 import os
 import sqlite3
 import time
-import urllib.parse
 from collections.abc import Iterator
 from typing import Any
 
@@ -53,10 +52,9 @@ def read(file: File) -> Reading:
 def _sqlite(file: File, has_a_log: bool) -> Reading:
     # To read a database in WAL mode, SQLite would make two files beside it.
     lacks_its_log = has_a_log and not os.path.exists(f"{file.name}-wal")
-    address = (
-        f"file:{urllib.parse.quote(file.name)}?{'immutable=1' if lacks_its_log else 'mode=ro'}"
-    )
-    call = Call("sqlite3.connect", repr(address), {"uri": True}, "import sqlite3\n")
+    mode = "?immutable=1" if lacks_its_log else "?mode=ro"
+    address = f"'file:' + urllib.parse.quote({file.name!r}) + {mode!r}"
+    call = Call("sqlite3.connect", address, {"uri": True}, "import sqlite3, urllib.parse\n")
     reading = Reading(notes=["It is a SQLite database."])
     if lacks_its_log:
         reading.notes.append(

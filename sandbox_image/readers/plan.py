@@ -249,6 +249,7 @@ class Table:
     sheet: str | None = None
     title: str = ""
     place: str = ""
+    is_in_a_document: bool = False
     is_minor: bool = False
     """Whether it is small enough to be a detail of another in its sheet."""
     sections: list[Sections] = field(default_factory=list)

@@ -43,10 +43,13 @@ def read(file: File) -> Reading:
     """One that cannot be read says why."""
     try:
         with warnings.catch_warnings(action="ignore"):
-            return _read(file)
+            reading = _read(file)
     except UnreadableError as error:
         doubt = Doubt(f"It could not be read. {error}", error.choices)
         return Reading(doubts=[doubt], is_readable=False)
+    for table in reading.tables:
+        table.plan.is_in_a_document = bool(reading.document)
+    return reading
 
 
 def _read(file: File) -> Reading:

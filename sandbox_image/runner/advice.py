@@ -51,8 +51,8 @@ def for_missing_module(error: str) -> str | None:
 def for_missing_file(error: str) -> str | None:
     if not (found := _FILE.search(error)):
         return None
-    with os.scandir(WORK_FOLDER) as entries:
-        names = [entry.name for entry in itertools.islice(entries, _MOST_FILES_COMPARED)]
+    paths = (f"{top}/{name}" for top, _, own in os.walk(WORK_FOLDER) for name in own)
+    names = [os.path.relpath(p, WORK_FOLDER) for p in itertools.islice(paths, _MOST_FILES_COMPARED)]
     wanted = os.path.basename(found[1] or found[2])[:100]
     nearest = get_close_matches(wanted, names, _MOST_FILES_NAMED, cutoff=0)
     return f"The work folder has: {', '.join(map(repr, nearest)) or 'no files'}."

@@ -1,5 +1,6 @@
 """The cells of our notebooks. Their metadata says what each is for, which `replay` goes by."""
 
+import re
 from base64 import b64encode
 from collections import Counter
 from typing import Any, Literal, NamedTuple, Self
@@ -49,6 +50,8 @@ class TableShape(BaseModel):
     variable: str
     sheet: str | None
     title: str = ""
+    caption: str = ""
+    kind: str = "frame"
     totals: str | None = None
     rows: int | None = None
     leaves_cells_out: bool = False
@@ -132,9 +135,14 @@ def helper(*sources: str) -> Cell:
     return cell
 
 
-def own_code(source: str) -> Cell:
-    """Like a block, but of ours."""
-    return _code(source, Purpose(role="block"))
+def combining(combined: Attachment | None, code: str) -> list[Cell]:
+    """For the tables that the code uses. A replay combines its own files in their place."""
+    words = set(re.findall(r"\w+", code)) if combined else set()
+    return [
+        helper(each.load)
+        for each in (combined.tables if combined else ())
+        if each.variable in words
+    ]
 
 
 def block(done: Execution, may_fail: bool) -> Cell:

@@ -18,8 +18,8 @@ Reader = Callable[[FileRef], bytes | None]
 
 _PACKAGES = {
     "import duckdb": "duckdb",
-    "import mammoth": "mammoth lxml",
-    "import markdown_it": "markdown-it-py lxml",
+    "import lxml": "lxml",
+    "import markdown_it": "markdown-it-py",
     "import pdfplumber": "pdfplumber",
     "import pptx": "python-pptx",
     "import pyreadstat": "pyreadstat",
@@ -29,8 +29,6 @@ _PACKAGES = {
 def export(title: str, turns: list[Turn], read: Reader) -> str:
     blocks = [block for turn in turns for block in turn.executions]
     code = "\n".join(block.code for block in blocks)
-    combining = {id(turn): _combining(turn.combined, code) for turn in turns if turn.combined}
-    code = "\n".join([code, *combining.values()])
     stood_in = cells.read_by_pandas_as_attached(blocks)
     in_order = iter(needed_code([step for turn in turns for step in turn.finished_steps]))
     body: list[Cell | LoadedFile] = []
@@ -40,7 +38,7 @@ def export(title: str, turns: list[Turn], read: Reader) -> str:
             digest = None if data is None else sha256(data).hexdigest()
             file = LoadedFile(card, digest, [], frozenset(stood_in & {card.name, *card.members}))
             body.append(_without_unused_sheets(file, code))
-        body += [cells.own_code(source)] if (source := combining.get(id(turn))) else []
+        body += cells.combining(turn.combined, code)
         body += _cells_of(turn, in_order, read)
     return assemble(title, [*_with_names_apart(body)])
 
@@ -49,15 +47,6 @@ def assemble(title: str, body: list[Cell | LoadedFile]) -> str:
     cards = [each.card for each in body if isinstance(each, LoadedFile)]
     code = [each.source for each in body if isinstance(each, Cell) and each.cell_type == "code"]
     return cells.notebook([_preface(title, cards, code), *with_helpers(body)], title)
-
-
-def _combining(combined: Attachment, code: str) -> str:
-    """From the files' own variables, so that it also fits other files in a replay."""
-    lines = []
-    for table in (each for each in combined.tables if each.variable in re.findall(r"\w+", code)):
-        parts = ", ".join(f"{name!r}: {variable}" for name, variable in table.parts.items())
-        lines += [f"_parts = {{{parts}}}", table.combine]
-    return "\n".join(lines)
 
 
 def _preface(title: str, cards: list[Attachment], code: list[str]) -> Cell:
@@ -108,8 +97,10 @@ def _with_names_apart(body: list[Cell | LoadedFile]) -> Iterator[Cell | LoadedFi
                 yield cells.words(f"{said} Here it is named {card.name}.", "reply")
             yield each._replace(card=card)
         else:
-            each.source = file_names.renamed(each.source, names)
-            yield each
+            source = file_names.renamed(each.source, names)
+            is_a_helper = each.metadata[cells.KEY]["role"] == "helper"
+            each.source = source
+            yield cells.helper(source) if is_a_helper else each
 
 
 def _cells_of(turn: Turn, needed: Iterator[str | None], read: Reader) -> Iterator[Cell]:

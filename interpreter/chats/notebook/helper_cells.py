@@ -17,7 +17,7 @@ _EVALUATOR = (
 
 def with_helpers(body: list[Cell | LoadedFile]) -> list[Cell]:
     """Each file gets its cell. Other cells stand in for what the sandbox does by itself."""
-    found = []
+    found, unpacked = [], dict[str | None, Attachment]()
     code = [each.source for each in body if isinstance(each, Cell) and each.cell_type == "code"]
     in_node = "\n".join(each for each in code if each.startswith((*cells.NODE_MAGICS.values(),)))
     if in_node:
@@ -30,7 +30,8 @@ def with_helpers(body: list[Cell | LoadedFile]) -> list[Cell]:
         found.append(_text_helper())
     for each in body:
         if isinstance(each, LoadedFile) and each.card.unpack:
-            found.append(cells.helper(each.card.unpack))
+            found.append(_unpacking(each.card, unpacked.get(each.card.folder)))
+            unpacked[each.card.folder] = each.card
         found.append(cells.loading(each) if isinstance(each, LoadedFile) else each)
         if not isinstance(each, LoadedFile):
             continue
@@ -52,12 +53,19 @@ def _sharing(card: Attachment, in_node: str) -> list[Cell]:
     return [cells.helper(f"_node.share({arguments})")] if shared else []
 
 
+def _unpacking(card: Attachment, earlier: Attachment | None) -> Cell:
+    if gone := sorted(earlier.members.keys() - card.members.keys() if earlier else ()):
+        removing = f"for _name in {gone!r}:\n    pathlib.Path(_name).unlink(missing_ok=True)"
+        return cells.helper(f"import pathlib\n{removing}\n{card.unpack}")
+    return cells.helper(card.unpack)
+
+
 def _text_helper() -> Cell:
     """The sandbox's own `read_text` and `search_text`, in a namespace of their own."""
     names = "encoding", "documents/words", "documents/contents"
     modules = (asset(f"sandbox_image/readers/{name}.py").read_text("utf-8") for name in names)
     source = re.sub(r"(?m)^from \..*\n", "", "\n".join(modules))
-    needs = "pip install chardetng-py lxml mammoth pdfplumber python-pptx webencodings"
+    needs = "pip install chardetng-py lxml pdfplumber python-pptx webencodings"
     return cells.helper(
         f"# To read documents, this needs: {needs}",
         f"exec(r'''\n{source}''', _documents := {{'__name__': '__main__'}})",

@@ -153,6 +153,7 @@ def _of_table(
         "variable": variable,
         "sheet": plan.sheet,
         "title": label(plan.title),
+        "caption": label(plan.title) * plan.is_in_a_document,
         "cells": plan.place,
         "set_aside": [each._asdict() for each in plan.set_aside[:_MOST_SET_ASIDE]],
         "totals": totals,

@@ -54,31 +54,113 @@ def search_text(name: str, words: str) -> str:
 
 
 def html_of_word(name: str) -> str:
-    import mammoth
+    """What Word shows, with tracked changes accepted. The code on a card has a copy of this."""
+    import html
+    import re
+    import zipfile
 
-    no_pictures = mammoth.images.img_element(lambda _: {})
-    return str(mammoth.convert_to_html(name, convert_image=no_pictures).value)
+    from lxml import etree
+
+    with zipfile.ZipFile(name) as package:
+        parser = etree.XMLParser(resolve_entities=False)
+        parts = {
+            found[1]: etree.fromstring(package.read(found[0]), parser)
+            for each in package.namelist()
+            if (found := re.fullmatch(r"word/(document|styles|footnotes|endnotes)\d*\.xml", each))
+        }
+    w = parts["document"].tag.removesuffix("document")
+    styles = {each.get(f"{w}styleId"): each for each in parts.get("styles", ())}
+
+    def setting(element: "Any", path: str) -> "Any":
+        """Its own, or else that of its style."""
+        for _ in range(9):
+            if element is None:
+                break
+            if (found := element.find(path.replace("w:", w))) is not None:
+                return found.get(f"{w}val", "1")
+            uses = (
+                element.find(f"{w}{e}") for e in (f"rPr/{w}rStyle", f"pPr/{w}pStyle", "basedOn")
+            )
+            element = next((styles.get(e.get(f"{w}val")) for e in uses if e is not None), None)
+        return None
+
+    def render(element: "Any") -> str:
+        tag = str(element.tag).rpartition("}")[2]
+        if tag == "t":
+            return html.escape(element.text or "")
+        is_hidden = tag == "r" and setting(element, "w:rPr/w:vanish") in ("1", "true", "on")
+        if (
+            is_hidden
+            or tag in ("del", "moveFrom", "Fallback", "pPr")
+            or setting(element, "w:trPr/w:del")
+        ):
+            return ""
+        inner = "".join(map(render, element))
+        if tag == "r" and setting(element, "w:rPr/w:vertAlign") == "superscript":
+            return f"<sup>{inner}</sup>"
+        if tag == "r" and setting(element, "w:rPr/w:strike") in ("1", "true", "on"):
+            return f"<s>{inner}</s>"
+        if tag == "p":
+            level = setting(element, "w:pPr/w:outlineLvl") or "9"
+            return f"<h2>{inner}</h2>" if level < "9" else f"<p>{inner}</p>"
+        if tag == "tr":
+            skipped = int(setting(element, "w:trPr/w:gridBefore") or 0)
+            return f"<tr>{'<td></td>' * min(skipped, 99)}{inner}</tr>"
+        if tag == "tc":
+            span = int(setting(element, "w:tcPr/w:gridSpan") or 1)
+            goes_on = setting(element, "w:tcPr/w:vMerge") in ("1", "continue")
+            return f"<td colspan={span}{' data-goes-on' * goes_on}>{inner}</td>"
+        marks = {"br": "<br>", "cr": "<br>", "tab": "<br>", "noBreakHyphen": "-"}
+        return f"<table>{inner}</table>" if tag == "tbl" else marks.get(tag, inner)
+
+    return "".join(render(parts[e]) for e in ("document", "footnotes", "endnotes") if e in parts)
 
 
-def tree_of(html: str) -> Any:
+def as_shown(html: str, keeps_hidden: bool = False) -> "Any":
+    """A page's tree, in which digits that stand apart cannot run together. A card has a copy."""
+    import re
+
     import lxml.html
 
     parser = lxml.html.HTMLParser(encoding="utf-8", huge_tree=True)
-    return lxml.html.document_fromstring(f"<meta>{html}".encode(errors="replace"), parser)
+    spaced = re.sub(r"[ \t\r\n]+", " ", f"<meta>{html}")
+    tree = lxml.html.document_fromstring(spaced.encode(errors="replace"), parser)
+    style = "translate(@style, ' ', '')"
+    hidden = "" if keeps_hidden else f"|//*[@hidden or contains({style}, 'display:none')]"
+    for each in tree.xpath(f"//script|//style|//del|//sup[a]{hidden}"):
+        if each.getparent() is not None:
+            each.drop_tree()
+    for each in tree.xpath(f"//sup|//*[contains({style}, 'vertical-align:super')]"):
+        each.text = each.text_content().translate(str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹"))
+        del each[:]
+    for each in tree.xpath("//td//*|//th//*"):
+        if each.tag in ("br", "div", "h2", "li", "p", "s"):  # \ue001 stands for a line break
+            each.text, each.tail = f"\ue001{each.text or ''}", f"\ue001{each.tail or ''}"
+    for table in tree.xpath("//table[tr/td/@data-goes-on]"):  # Word has a cell for each merged row
+        above: dict[int, Any] = {}
+        for row in table.iterchildren("tr"):
+            column = 0
+            for cell in list(row):
+                if "data-goes-on" in cell.attrib and column in above:
+                    above[column].set("rowspan", str(int(above[column].get("rowspan", 1)) + 1))
+                    row.remove(cell)
+                else:
+                    above[column] = cell
+                column += int(cell.get("colspan", 1))
+    return tree
 
 
-def text_of_html(html: str) -> str:
-    """With a line for each paragraph and for each row of a table."""
-    tree = tree_of(re.sub(r"\s+", " ", html))
-    for element in tree.xpath("//script|//style|//*[contains(translate(@style,' ',''),'y:none')]"):
-        element.drop_tree()
-    for element in tree.iter("td", "th", "sup", *_BLOCKS, *HEADINGS):
-        is_in_a_cell = element.tag != "tr" and element.xpath("parent::td|parent::th")
-        end = {"td": " | ", "th": " | ", "sup": ""}.get(element.tag, " " if is_in_a_cell else "\n")
-        start = "^" if element.tag == "sup" else "# " * (element.tag in HEADINGS)
-        element.text, element.tail = start + (element.text or ""), end + (element.tail or "")
-    lines = (" ".join(line.split()).removesuffix(" |") for line in tree.text_content().split("\n"))
-    return "\n".join(filter(None, lines))
+def text_of_html(tree: Any) -> str:
+    """With a line for each paragraph and for each row of a table. It changes the tree."""
+    for element in tree.iter("td", "th", *_BLOCKS, *HEADINGS):
+        if element.tag in ("td", "th"):
+            element.tail = f" | {element.tail or ''}"
+        elif element.tag == "tr" or not element.xpath("ancestor::td|ancestor::th"):
+            element.text = "\n" + "# " * (element.tag in HEADINGS) + (element.text or "")
+            element.tail = f"\n{element.tail or ''}"
+    text = re.sub(r"(?<=\d)[ \ue001]*\ue001[ \ue001]*(?=\d)", "; ", tree.text_content())
+    lines = (" ".join(line.split()) for line in text.replace("\ue001", " ").split("\n"))
+    return "\n".join(filter(None, (line.removesuffix(" |") for line in lines)))
 
 
 def shapes_on(slide: Any) -> Iterator[Any]:
@@ -87,7 +169,14 @@ def shapes_on(slide: Any) -> Iterator[Any]:
         yield from shapes_on(shape) if hasattr(shape, "shapes") else [shape]
 
 
+def raise_digits(slide: "Any") -> None:
+    """Or 12 with the footnote 1 would be 121. The code on a card has a copy of this."""
+    for run in slide.element.xpath(".//a:r[a:rPr/@baseline > 0]"):
+        run.text = run.text.translate(str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹"))
+
+
 def text_of_slide(slide: Any) -> str:
+    raise_digits(slide)
     lines = []
     for shape in shapes_on(slide):
         if shape.has_text_frame:
@@ -118,9 +207,9 @@ def _parts(name: str, pages: list[int] | None) -> Iterator[tuple[int, str]]:
     elif ending in _PICTURES:
         yield 0, f"[read by OCR, so figures may be wrong]\n{picture_text(name)}"
     elif ending in (".docx", ".docm"):
-        yield 0, text_of_html(html_of_word(name))
+        yield 0, text_of_html(as_shown(html_of_word(name)))
     elif ending in (".html", ".htm", ".xhtml"):
-        yield 0, text_of_html("\n".join(_pieces(name, ending)))
+        yield 0, text_of_html(as_shown("\n".join(_pieces(name, ending))))
     else:
         yield from ((0, piece) for piece in _pieces(name, ending))
 

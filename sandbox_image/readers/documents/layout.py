@@ -167,7 +167,8 @@ def _are_apart(phrase: str, word: Word, gap: float, stops: list[float]) -> bool:
 
 
 def _is_a_sign(text: str) -> bool:
-    return not text.isalpha() and numerals.is_currency(text)
+    currency = text.strip("-−( ")
+    return not currency.isalpha() and numerals.is_currency(currency)
 
 
 def joined_rules(rules: Iterable[Rule], slack: float) -> list[Rule]:

@@ -1,10 +1,8 @@
 """Loads the tables on pages, and writes the code that loads them again."""
 
-import inspect
 import re
 from collections import Counter
 from collections.abc import Callable
-from functools import cache
 from typing import Any
 
 import pandas as pd
@@ -16,6 +14,7 @@ from ..tables.grid import Grid
 from ..tables.sheet import Area, Sheet
 from ..wording import listed
 from . import extraction, joining, ruled, running, unruled, words
+from .copies import copies_of
 from .joining import Chain
 from .layout import Page, Part, is_number
 
@@ -59,7 +58,7 @@ def read(name: str, pages: list[Page], unread: list[int], read_as: ReadAs, is_pd
 
 def page_list(numbers: list[int]) -> str:
     """Such as "pages 1-3, 7"."""
-    known = set(numbers)
+    numbers = sorted(known := set(numbers))
     starts, ends = ([n for n in numbers if n + step not in known] for step in (-1, 1))
     runs = [f"{a}-{b}" if a < b else str(a) for a, b in zip(starts, ends, strict=True)]
     return f"page{'s' * (len(numbers) > 1)} {', '.join(runs[:20])}{', …' * (len(runs) > 20)}"
@@ -138,15 +137,6 @@ def _call(name: str, pages: list[Page], parts: Any, merged: list[Area], is_pdf: 
     if turns:
         needed += [extraction.page_words, extraction.pdf_words]
         sources.append(f"**_pdf_words({name!r}, {turns})")
-    preamble = f"{_copies(*needed)}_words = {{{', '.join(sources)}}}\n"
+    preamble = f"{copies_of(*needed)}_words = {{{', '.join(sources)}}}\n"
     arguments = f"_into_cells(_words, {parts}, {[tuple(area) for area in merged]})"
     return Call("pd.DataFrame", arguments, {"dtype": "str"}, preamble)
-
-
-@cache
-def _copies(*functions: Callable[..., Any]) -> str:
-    """With names that keep clear of the user's own."""
-    code = "".join(map(inspect.getsource, functions)).replace("\n\n", "\n")
-    for function in functions:
-        code = code.replace(f"{function.__name__}(", f"_{function.__name__}(")
-    return code

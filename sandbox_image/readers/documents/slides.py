@@ -1,6 +1,5 @@
 """Reads a PowerPoint presentation."""
 
-import inspect
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,7 +10,8 @@ from ..errors import UnreadableError, blaming_the_file
 from ..plan import START_CHARACTERS, Call, Document, Doubt, File, Reading
 from ..tables.sheet import Area
 from ..wording import counted, listed
-from .contents import shapes_on, text_of_slide
+from .contents import raise_digits, shapes_on, text_of_slide
+from .copies import copies_of
 from .found import Found, read_all
 from .word import check_package
 
@@ -45,9 +45,10 @@ def _title(slide: Any) -> str:
 
 
 def _tables(name: str, number: int, slide: Any, title: str) -> Iterator[Found]:
-    opening = f"import pptx\n{inspect.getsource(_cells_on)}_deck = pptx.Presentation({name!r})\n"
+    functions = copies_of(raise_digits, cells_on)
+    opening = f"import pptx\n{functions}_deck = pptx.Presentation({name!r})\n"
     tables = [shape.table for shape in shapes_on(slide) if getattr(shape, "has_table", False)]
-    for at, (table, cells) in enumerate(zip(tables, _cells_on(slide), strict=True)):
+    for at, (table, cells) in enumerate(zip(tables, cells_on(slide), strict=True)):
         arguments = f"_cells_on(_deck.slides[{number - 1}])[{at}]"
         call = Call("pd.DataFrame", arguments, {"dtype": "str"}, opening)
         merged = [
@@ -59,11 +60,11 @@ def _tables(name: str, number: int, slide: Any, title: str) -> Iterator[Found]:
         yield Found(pd.DataFrame(cells, dtype="str"), call, merged, title, f"slide {number}")
 
 
-def _cells_on(slide: "Any") -> "list[list[list[str | None]]]":
+def cells_on(slide: "Any") -> "list[list[list[str | None]]]":
     def text(cell: "Any") -> "str | None":
-        for run in cell.xpath(".//*[*/@baseline > 0]/*[local-name() = 't'][. > -1]"):
-            run.text = f"^{run.text}"  # or 12 with the footnote 1 would be 121
-        return " ".join(" ".join(each.text for each in cell.xpath(".//a:p")).split()) or None
+        lines = "\n".join(each.text for each in cell.xpath(".//a:p")).replace("\v", "\n")
+        return lines.strip() or None
 
+    raise_digits(slide)
     tables = slide.element.xpath(".//a:tbl")
     return [[[text(cell) for cell in row.tc_lst] for row in table.tr_lst] for table in tables]

@@ -112,11 +112,32 @@ def _part(block: Block, page: Page) -> Part | None:
     names = [n for n in block.lines[block.start : block.body] if len(n.phrases) > 1][-1:]
     spanning = ([line for line in group if line not in names] for group in groups)
     merged = [area for at, group in enumerate(spanning) for area in _merged(at, group, xs)]
-    part = Part(page, xs, ys, merged)
+    part = _with_signs_joined(Part(page, xs, ys, merged), block.body > block.start)
     if any(part.holds(each) and each.size > 2 * page.size for each in page.curves):
         return None
     ruled = sum(ys[0] - page.size < at < ys[-1] + page.size for at in rules)
     part.is_convincing = _is_convincing(part.rows, block.body > block.start, ruled > 1)
+    return part
+
+
+def _with_signs_joined(part: Part, has_a_header: bool) -> Part:
+    """A minus may stand at the left edge of its number's column, and so seem to have its own."""
+    for at in reversed(range(len(part.xs) - 2)):
+        pairs = [(row[at], row[at + 1]) for row in part.rows]
+        body = [pair for pair in pairs[has_a_header:] if any(pair)]
+        signed = [(sign, number) for sign, number in body if sign]
+        are_signs = all(sign in "-−–(" and is_number(sign + number) for sign, number in signed)
+        # A column that has only dashes, for "none", has them in every row or has its own name.
+        is_apart = all(pairs[0]) if has_a_header else len(signed) == len(body)
+        if signed and are_signs and not is_apart:
+            xs = part.xs[: at + 1] + part.xs[at + 2 :]
+            merged = [
+                each._replace(
+                    left=each.left - (each.left > at), right=each.right - (each.right > at)
+                )
+                for each in part.merged
+            ]
+            part = Part(part.page, xs, part.ys, [each for each in merged if each.left < each.right])
     return part
 
 

@@ -6,14 +6,14 @@ from ..errors import blaming_the_file, check_unpacked_size
 from ..plan import File, Reading
 from . import markup
 from .contents import html_of_word
+from .copies import copies_of
 
 
 def read(file: File) -> Reading:
     check_package(file.name)
     with blaming_the_file():
         html = html_of_word(file.name)
-    no_pictures = "convert_image=mammoth.images.img_element(lambda _: {})"
-    making = f"import mammoth\n_html = mammoth.convert_to_html({file.name!r}, {no_pictures}).value"
+    making = f"{copies_of(html_of_word)}_html = _html_of_word({file.name!r})"
     return markup.read(html, making, "a Word document", file.read_as)
 
 

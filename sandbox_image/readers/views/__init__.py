@@ -16,12 +16,12 @@ from typing import Any
 import duckdb
 
 from .. import dialect, records, text
-from ..errors import UnreadableError, blaming_the_file
+from ..errors import UnreadableError
 from ..plan import Budget, Choice, Doubt, File, Loaded, OnDisk, Reading, SetAside
 from ..wording import counted, joined, quoted
 from .query import Query, Source
 from .sample import Row, Sample
-from .scan import Scan, possible_totals, scan
+from .scan import Scan, open_in, possible_totals, scan
 
 _MOST_SCANS = 5
 _CACHE = os.path.join(tempfile.gettempdir(), ".cache")
@@ -41,25 +41,32 @@ def read(file: File, is_surely_a_table: bool, read_whole: ReadWhole) -> Reading 
         return None
     if len(found.sep) > 1:
         raise UnreadableError(f"It is too large to be read with spaces as separators. {_REMEDY}")
-    with contextlib.suppress(UnicodeError):  # its first foreign letters may come late
-        return _Reader(file, as_text, found, read_whole).read()
+    if as_text.encoding == "utf-8":
+        with contextlib.suppress(duckdb.Error):
+            return _Reader(file, as_text, found, read_whole, is_untidy=False).read()
+    as_text = opening("foreign")  # its first foreign letters may come late
     try:
-        return _Reader(file, as_text := opening("foreign"), found, read_whole).read()
-    except UnicodeError:
+        return _Reader(file, as_text, found, read_whole, is_untidy=True).read()
+    except duckdb.Error as error:
         raise UnreadableError(
-            f"Some of its characters are damaged or not {as_text.encoding}. Save it as UTF-8.",
+            "It has damaged characters, or a quotation mark that is not closed "
+            f"({quoted(error, 150)}). Correct it, or export it again as UTF-8.",
             text.choices_for(as_text),
         ) from None
 
 
 class _Reader:
     def __init__(
-        self, file: File, as_text: text.TextFile, found: dialect.Dialect, read_whole: ReadWhole
+        self,
+        file: File,
+        as_text: text.TextFile,
+        found: dialect.Dialect,
+        read_whole: ReadWhole,
+        is_untidy: bool,
     ) -> None:
         self._file, self._text, self._read_whole = file, as_text, read_whole
-        self._sample = Sample(as_text, found)
+        self._sample, self._is_untidy = Sample(as_text, found), is_untidy
         self._left_out: dict[Row, SetAside] = {}
-        self._doubts: list[Doubt] = []
 
     def read(self) -> Reading:
         os.makedirs(_CACHE, exist_ok=True)
@@ -67,7 +74,7 @@ class _Reader:
             self._path = f"{folder}/sample.csv"
             table, query, found = self._settle()
         plan = table.plan
-        plan.doubts += [*self._doubts, *_on_rejects(found), *text.doubts_about(self._text)]
+        plan.doubts += [*_on_faults(found), *text.doubts_about(self._text)]
         plan.cells = query.call(self._source(self._file.name, self._text.encoding))
         plan.plain = None
         plan.on_disk = OnDisk("view", found.rows, query.types)
@@ -81,19 +88,19 @@ class _Reader:
         if first.plan.cells.options.get("quoting") == csv.QUOTE_NONE:  # it has stray marks
             self._sample = Sample(self._text, self._sample.dialect.without_quoting)
             first = self._plan(keep_totals=self._file.read_as.keep_totals)
-        table, query, totals = first, self._query(first), {}
-        if not self._file.read_as.keep_totals:
-            totals = possible_totals(self._database, query, self._source(self._path))
+        query = self._query(first)
         for _ in range(_MOST_SCANS):
+            totals = possible_totals(self._database, query, self._source(self._path))
+            totals = {} if self._file.read_as.keep_totals else totals
             whole = self._source(self._file.name, self._text.encoding)
             found = scan(self._database, query, whole, totals)
             self._sample.add(found.misfits)
             self._sample.remove(found.totals)
             self._leave_out(found.totals, "total")
             table = self._plan(keep_totals=True)
-            before, query, totals = query, self._query(table), {}
+            before, query = query, self._query(table)
             if query == before and found.has_all_misfits:
-                self._doubts += self._on_totals(first)
+                table.plan.doubts += self._on_totals(found)
                 return self._verified(table, query), query, found
         raise UnreadableError(f"Its values are written in too many ways. {_REMEDY}")
 
@@ -109,7 +116,7 @@ class _Reader:
             raise UnreadableError(
                 f"It is too large to be read with several tables in it. {_REMEDY}"
             )
-        return major[0]
+        return _with_names_apart(major[0])
 
     def _query(self, table: Loaded) -> Query:
         plan, rows = table.plan, self._sample.rows
@@ -127,12 +134,14 @@ class _Reader:
             self._left_out.setdefault(row, SetAside("", reason, joined(row)[:100]))
 
     def _source(self, name: str, encoding: str = "utf-8") -> Source:
-        return Source(name, encoding, self._sample.dialect, self._skipped, self._width)
+        return Source(
+            name, encoding, self._sample.dialect, self._skipped, self._width, self._is_untidy
+        )
 
     def _verified(self, table: Loaded, query: Query) -> Loaded:
         """SQL must make of the sample what pandas does."""
-        with blaming_the_file():
-            ours = self._database.sql(query.sql(self._source(self._path).sql)).df()
+        open_in(self._database, source := self._source(self._path))
+        ours = self._database.sql(query.sql(source.sql)).df()
         is_whole = [len(self._sample.rows[at]) == self._width for at in table.plan.rows.tolist()]
         theirs = table.frame[is_whole].reset_index(drop=True)
         if len(ours) != len(theirs):
@@ -145,14 +154,32 @@ class _Reader:
                 )
         return Loaded(table.plan, ours)
 
-    def _on_totals(self, first: Loaded) -> Iterator[Doubt]:
+    def _on_totals(self, found: Scan) -> Iterator[Doubt]:
         """Only a total of all the rows can be checked."""
-        kept = [each.text for each in first.plan.set_aside if each.reason in ("total", "balance")]
-        if len(kept) > sum(each.reason == "total" for each in self._left_out.values()):
+        if self._file.read_as.keep_totals:
+            return
+        plan = self._plan(keep_totals=None).plan
+        kept = [each.text for each in plan.set_aside if each.reason in ("total", "balance")]
+        kept += map(joined, found.suspects)
+        choices = (choice for doubt in plan.doubts for choice in doubt.choices)
+        if kept or any("keep_totals" in choice.read_as for choice in choices):
+            such = f", such as {quoted(kept[0])}," if kept else ""
             yield Doubt(
-                f"Rows such as {quoted(kept[0])} seem to be totals. In a file this large they stay "
-                "among the rows, so code must leave them out."
+                f"Some of its rows{such} seem to be totals. In a file this large they stay among "
+                "the rows, so code must leave them out."
             )
+
+
+def _with_names_apart(table: Loaded) -> Loaded:
+    """SQL takes no notice of case."""
+    taken, names = set[str](), {}
+    for column in table.plan.columns:
+        name = column.name
+        while column.name.casefold() in taken:
+            column.name += "_2"
+        taken.add(column.name.casefold())
+        names[name] = column.name
+    return table._replace(frame=table.frame.rename(columns=names))
 
 
 def _differ(ours: Any, theirs: Any) -> bool:
@@ -168,9 +195,15 @@ def _differ(ours: Any, theirs: Any) -> bool:
     return True
 
 
-def _on_rejects(found: Scan) -> Iterator[Doubt]:
-    if found.rejects:
+def _on_faults(found: Scan) -> Iterator[Doubt]:
+    if found.uneven:
+        lines = counted(len(found.uneven), "line")
         yield Doubt(
-            f"Left out for having too few or too many fields: {counted(found.rejects, 'line')}, "
-            f"such as {quoted(found.first_reject, 80)}."
+            f"Left out for having too few or too many fields: {lines}, "
+            f"such as {quoted(found.uneven[0], 80)}."
+        )
+    if found.swallowed:
+        yield Doubt(
+            f"Whole rows seem to be inside {counted(found.swallowed, 'value')}, after a quotation "
+            "mark that is not closed. If so, they are missing from the view."
         )

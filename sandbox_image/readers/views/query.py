@@ -16,7 +16,7 @@ _WHOLE = r"-?(0|[1-9]\d{0,14})"
 _PLAIN = re.compile(rf"{_WHOLE}(\.\d+)?")
 _SECONDS = {"D": 86_400, "s": 1, "ms": 0.001}
 ARROW = "_rows"
-"""The variable through which DuckDB gets a file whose encoding it does not know."""
+"""The variable through which DuckDB gets a file that Arrow parses."""
 
 
 class Source(NamedTuple):
@@ -26,40 +26,38 @@ class Source(NamedTuple):
     skipped: int
     """The lines above the first row."""
     width: int
+    is_untidy: bool
+    """If so, Arrow parses it. DuckDB is quicker, but when it passes over a fault it loses rows."""
 
     @property
     def sql(self) -> str:
-        # DuckDB moves a `try_cast` into its reader, which then drops the row. `nullif` stops that.
-        return f"(SELECT nullif(COLUMNS(*), '') FROM {self.sql_with('ignore_errors = true')})"
-
-    def sql_with(self, option: str) -> str:
-        if self.encoding != "utf-8":
+        if self.is_untidy:
             return ARROW
         dialect, columns = self.dialect, {f"c{at}": "VARCHAR" for at in range(self.width)}
         quote = "" if dialect.quoting == csv.QUOTE_NONE else dialect.quotechar
         marks = {"delim": dialect.sep, "quote": quote, "escape": dialect.escapechar or quote}
         return (
-            f"read_csv({sql.path(self.name)}, auto_detect = false, header = false, {option},\n"
+            f"read_csv({sql.path(self.name)}, auto_detect = false, header = false,\n"
             f"    {', '.join(f'{name} = {sql.literal(mark)}' for name, mark in marks.items())}, "
-            f"skip = {self.skipped},\n"
-            f"    columns = {columns})"
+            f"skip = {self.skipped},\n    columns = {columns})"
         )
 
     def preamble(self, on_uneven_row: str = "lambda row: 'skip'") -> str:
-        if self.encoding == "utf-8":
+        if not self.is_untidy:
             return ""
         dialect, names = self.dialect, [f"c{at}" for at in range(self.width)]
         quote = dialect.quoting != csv.QUOTE_NONE and dialect.quotechar
         return (
-            "import pyarrow.csv as _csv, pyarrow.dataset as _dataset\n"
-            f"{ARROW} = _dataset.dataset({self.name!r}, format=_dataset.CsvFileFormat(\n"
+            "import pyarrow, pyarrow.csv as _csv, pyarrow.dataset as _dataset\n"
+            f"_schema = pyarrow.schema(dict.fromkeys({names!r}, pyarrow.string()))\n"
+            f"{ARROW} = _dataset.dataset({self.name!r}, _schema, format=_dataset.CsvFileFormat(\n"
             f"    _csv.ParseOptions(delimiter={dialect.sep!r}, quote_char={quote!r}, "
             f"escape_char={dialect.escapechar or False!r}, newlines_in_values=True, "
             f"invalid_row_handler={on_uneven_row}),\n"
             f"    read_options=_csv.ReadOptions(skip_rows={self.skipped}, column_names={names!r}, "
             f"encoding={self.encoding!r}),\n"
             f"    convert_options=_csv.ConvertOptions("
-            f"column_types=dict.fromkeys({names!r}, 'string'), "
+            "column_types=_schema, "
             "null_values=[''], strings_can_be_null=True)))\n"
         )
 
@@ -108,7 +106,9 @@ class Query(NamedTuple):
 
     def sql(self, source: str) -> str:
         values = ",\n    ".join(f"{each.value} AS {sql.name(each.name)}" for each in self.fields)
-        return f"SELECT\n    {values}\nFROM {source}\n{self.where}".strip()
+        # Without `nullif`, DuckDB moves a `try_cast` into its reader, where it no longer tries.
+        cells = f"(SELECT nullif(COLUMNS(*), '') FROM {source})"
+        return f"SELECT\n    {values}\nFROM {cells}\n{self.where}".strip()
 
     def call(self, source: Source) -> Call:
         lines = "".join(
@@ -158,9 +158,11 @@ def _number(number: Number, value: str, present: list[str], cell: str) -> tuple[
     is_whole = not any("." in each for each in present) if is_plain else number.is_whole
     sql_type = "BIGINT" if is_whole and number.unit != "%" else "DOUBLE"
     converted = f"try_cast({value} AS {sql_type})"
-    checks = _matches(cell, _WHOLE if is_whole else _PLAIN.pattern)
+    # A far larger one may be a total.
+    digits = min(max((len(n.lstrip("-").partition(".")[0]) for n in present), default=0) + 1, 15)
+    checks = _matches(cell, _WHOLE.replace("14", str(digits - 1)) + r"(\.\d+)?" * (not is_whole))
     if is_plain:  # a cast takes half the time of a pattern, and settles most cells
-        quick = f"{cell} >= '1' AND {cell} < ':' AND strlen({cell}) < 16 AND {converted} NOTNULL"
+        quick = f"{cell} >= '1' AND {cell} < ':' AND {converted} < 1e{digits}"
         quick += f" AND NOT contains({cell}, '.') AND NOT contains({cell}, '-')" * is_whole
         checks = f"CASE WHEN {quick} THEN true ELSE {checks} END"
     converted = f"nullif({converted}, 'NaN')" if sql_type == "DOUBLE" else converted

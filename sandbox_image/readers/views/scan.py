@@ -3,14 +3,12 @@
 import json
 from typing import Any, NamedTuple
 
-import duckdb
-
-from ..errors import blaming_the_file
+from .. import sql
 from .query import ARROW, Field, Query, Source
 from .sample import Row
 
 _MOST_MISFITS = 5_000
-_TIMES_LARGER = 20
+_TIMES_LARGER, _MOST_FOOTERS = 20, 10
 
 
 class Scan(NamedTuple):
@@ -19,65 +17,83 @@ class Scan(NamedTuple):
     """One for each way in which cells differ from those of the sample."""
     has_all_misfits: bool
     totals: list[Row]
-    rejects: int
-    first_reject: str
+    suspects: list[Row]
+    """Those that are not the total, but each a good part of the sum."""
+    uneven: list[str]
+    """The start of each line that has too few or too many fields."""
+    swallowed: int
+    """How many values seem to hold rows, after a quotation mark that is not closed."""
 
 
-Candidates = dict[Field, tuple[Row, float]]
+class Candidate(NamedTuple):
+    """A row that may be the total, with any below it, such as a tax or an average."""
+
+    rows: list[Row]
+    value: float
+    sum_of_its_rows: float
+
+
+Candidates = dict[Field, Candidate]
+
+
+def open_in(database: Any, source: Source) -> list[str]:
+    """The list is filled with the uneven lines that a query meets."""
+    uneven: list[str] = []
+
+    def note(row: Any) -> str:
+        uneven.extend(line[:100] for line in row.text.splitlines())
+        return "skip"
+
+    exec(source.preamble(on_uneven_row="note"), names := dict[str, Any](note=note))
+    if source.is_untidy:
+        database.register(ARROW, names[ARROW])
+    return uneven
 
 
 def possible_totals(database: Any, query: Query, sample: Source) -> Candidates:
     """The sum of millions of rows dwarfs them all, whatever its label says."""
+    open_in(database, sample)
+    numeric = [each for each in query.fields if each.type in ("BIGINT", "DOUBLE")]
+    values = "".join(f", coalesce({field.value}, 0)" for field in numeric)
+    rows = database.sql(f"SELECT {_cells(query)}{values} FROM {sample.sql}").fetchall()
     found = {}
-    for field in (each for each in query.fields if each.type in ("BIGINT", "DOUBLE")):
-        with blaming_the_file():
-            largest = database.sql(
-                f"SELECT {_cells(query)}, {field.value} AS v FROM {sample.sql} "
-                "WHERE isfinite(v) ORDER BY abs(v) DESC LIMIT 3"
-            ).fetchall()
-        if len(largest) == 3 and abs(largest[0][1]) > _TIMES_LARGER * abs(largest[2][1]):
-            found[field] = _row(largest[0][0]), largest[0][1]
+    for at, field in enumerate(numeric, 1):
+        usual = sorted(abs(row[at]) for row in rows)[-_MOST_FOOTERS:][0]
+        large = (n for n, row in enumerate(rows) if abs(row[at]) > _TIMES_LARGER * usual)
+        if (first := next(large, None)) is not None:
+            own = rows[first:] if len(rows) - first <= _MOST_FOOTERS else [rows[first]]
+            cells = [_row(row[0]) for row in own]
+            found[field] = Candidate(cells, rows[first][at], sum(row[at] for row in own))
     return found
 
 
 def scan(database: Any, query: Query, source: Source, candidates: Candidates) -> Scan:
-    """It raises UnicodeError if the encoding does not hold."""
-    uneven: list[str] = []
-    names: dict[str, Any] = {"note": lambda row: uneven.append(row.text[:100]) or "skip"}  # type: ignore[func-returns-value]
-    exec(source.preamble(on_uneven_row="note"), names)
-    if ARROW in names:
-        database.register(ARROW, names[ARROW])
+    uneven = open_in(database, source)
     sums = "".join(f", fsum({field.value})" for field in candidates)
-    database.execute("DROP TABLE IF EXISTS reject_errors; DROP TABLE IF EXISTS reject_scans")
-    try:
-        database.execute(
-            f"CREATE OR REPLACE TEMP TABLE groups AS "
-            f"SELECT misfit, count(*) AS n, "
-            f"max(CASE WHEN misfit NOTNULL THEN to_json({_cells(query)})::TEXT END) AS cells{sums} "
-            f"FROM (SELECT *, {_misfit(query)} AS misfit "
-            f"FROM {source.sql_with('store_rejects = true')} {query.where}) GROUP BY 1"
-        )
-    except duckdb.Error as error:
-        if "codec" in str(error):
-            raise UnicodeError from None
-        with blaming_the_file():
-            raise
-    rows, *totals = database.sql(
-        "SELECT sum(COLUMNS(* EXCLUDE (misfit, cells))) FROM groups"
-    ).fetchall()[0]
+    database.execute(
+        "CREATE OR REPLACE TEMP TABLE groups AS SELECT misfit, "
+        f"max(CASE WHEN misfit NOTNULL THEN to_json({_cells(query)})::TEXT END) AS cells, "
+        f"count(*), count(*) FILTER ({_swallows(source)}){sums} "
+        f"FROM (SELECT *, {_misfit(query)} AS misfit FROM {source.sql} {query.where}) GROUP BY 1"
+    )
+    counting = "SELECT coalesce(sum(COLUMNS(* EXCLUDE (misfit, cells))), 0) FROM groups"
+    ((rows, swallowed, *sums_of_all),) = database.sql(counting).fetchall()
     misfits = database.sql(
         f"SELECT cells FROM groups WHERE misfit NOTNULL ORDER BY misfit LIMIT {_MOST_MISFITS}"
     )
     found = [_row(json.loads(cells)) for (cells,) in misfits.fetchall()]
-    are_totals = [
-        row
-        for (row, value), total in zip(candidates.values(), totals, strict=True)
-        if abs(total - 2 * value) <= 0.005 + 1e-9 * abs(value)
-    ]
-    rejects = (len(uneven), "".join(uneven[:1])) if ARROW in names else _rejects(database)
-    return Scan(
-        int(rows or 0), found, len(found) < _MOST_MISFITS, [*dict.fromkeys(are_totals)], *rejects
-    )
+    summed = list(zip(candidates.values(), sums_of_all, strict=True))
+    totals = {
+        row: None
+        for each, total in summed
+        if abs(total - each.sum_of_its_rows - each.value) <= 0.005 + 1e-9 * abs(each.value)
+        for row in each.rows
+    }
+    large = (each.rows[0] for each, total in summed if 100 * abs(each.value) > abs(total))
+    has_labels = "VARCHAR" in query.types
+    suspects = [row for row in large if row not in totals and (has_labels or not all(row))]
+    has_all = len(found) < _MOST_MISFITS
+    return Scan(int(rows), found, has_all, [*totals], suspects, uneven, int(swallowed))
 
 
 def _misfit(query: Query) -> str:
@@ -99,15 +115,14 @@ def _shape(field: Field) -> str:
     return f"translate({digits}, '12345678', '99999999')"
 
 
-def _rejects(database: Any) -> tuple[int, str]:
-    count, first, is_garbled = database.sql(
-        "SELECT count(DISTINCT line), arg_min(csv_line, line), "
-        "bool_or(error_type::VARCHAR LIKE 'INVALID %' AND error_type != 'INVALID STATE') "
-        "FROM reject_errors"
-    ).fetchall()[0]
-    if is_garbled:
-        raise UnicodeError
-    return count, (first or "").strip()
+def _swallows(source: Source) -> str:
+    """Whether a value has two lines in a row with as many separators as a row has."""
+    if not source.is_untidy or source.width == 1:
+        return "false"
+    sep = f"\\x{{{ord(source.dialect.sep):x}}}"
+    line = rf"\n(?:[^\n{sep}]*{sep}){{{min(source.width - 1, 400)}}}[^\n]*"
+    cells = ", ".join(f"c{at}" for at in range(source.width))
+    return f"regexp_matches(concat({cells}), {sql.literal(line * 2)})"
 
 
 def _cells(query: Query) -> str:

@@ -171,6 +171,16 @@ def test_files_that_do_not_add_up_are_doubted(together, other, said):
     assert said in together({"a.csv": "id,sum\n1,€5\n2,€6\n", "b.csv": other}).warning
 
 
+def test_a_file_with_one_more_column_is_not_left_out_in_silence(together):
+    files = {"a.csv": "id,sum\n1,5\n", "b.csv": "id,sum\n2,6\n", "c.csv": "id,sum,note\n3,7,x\n"}
+    assert "It lacks the rows of 'in/c.csv'" in together(files).warning
+
+
+def test_percentages_beside_plain_numbers_are_doubted(together):
+    files = {"a.csv": "id,rate\n1,10%\n", "b.csv": "id,rate\n2,15\n"}
+    assert "% in 'a.csv' but plain numbers in 'b.csv'" in together(files).warning
+
+
 def test_files_for_which_there_is_no_time_are_named(together):
     found = together({"a.csv": "x\n1\n"}, readers.Budget(10**9, deadline=0))
     assert "no table has their rows: 'in/a.csv'" in found.warning

@@ -71,8 +71,53 @@ def test_digits_that_stand_apart_in_a_cell_are_not_joined(read, addition):
     else:
         cell.add_paragraph("1")
     found = read(saved(document), "a.docx")
-    assert found.table[1][1] in ("12^1", "12 1")
+    assert found.table[1][1] in ("12¹", "12\n1")
     assert "'Cost'" in found.warning
+
+
+@pytest.mark.parametrize(
+    ("content", "value"),
+    [
+        ("<w:r><w:t>100</w:t><w:br/><w:t>200</w:t></w:r>", "100\n200"),
+        ("<w:fldSimple w:instr='=A1'><w:r><w:t>120</w:t></w:r></w:fldSimple>", 120),
+        ("<w:sdt><w:sdtContent><w:r><w:t>120</w:t></w:r></w:sdtContent></w:sdt>", 120),
+        ("<w:r><w:t>120</w:t></w:r><w:r><w:rPr><w:vanish/></w:rPr><w:t>5</w:t></w:r>", 120),
+        (
+            "<w:r><w:t>12</w:t></w:r><w:r><w:rPr><w:rStyle w:val='Up'/></w:rPr><w:t>1</w:t></w:r>",
+            "12¹",
+        ),
+        ("<w:r><w:noBreakHyphen/><w:t>5</w:t></w:r>", -5),
+    ],
+)
+def test_a_cell_holds_what_word_shows(read, content, value):
+    document = report([["Item", "Cost"], ["Rent", ""], ["Food", "30"], ["Gas", "7"]])
+    document.styles.add_style("Up", docx.enum.style.WD_STYLE_TYPE.CHARACTER).font.superscript = True
+    document.tables[0].cell(1, 1)._tc.append(parse_xml(f"<w:p {W}>{content}</w:p>"))
+    assert read(saved(document), "a.docx").table[1][1] == value
+
+
+def test_a_row_that_starts_late_keeps_its_columns(read):
+    document = report([["Item", "In", "Out"], ["Rent", "1", "20"], ["", "3", "45"]])
+    row = document.tables[0].rows[2]._tr
+    row.replace(row.tc_lst[0], parse_xml(f"<w:trPr {W}><w:gridBefore w:val='1'/></w:trPr>"))
+    assert read(saved(document), "a.docx").table[2][1:] == [3, 45]
+
+
+@pytest.mark.parametrize(
+    ("content", "value"),
+    [
+        ("100<br>200", "100\n200"),
+        ("12<div>5</div>", "12\n5"),
+        ("<del>120</del><ins>99</ins>", 99),
+        ("<span hidden>7</span>300", 300),
+        ("12<sup><span>1</span></sup>", "12¹"),
+        ("12<span style='vertical-align: super'>1</span>", "12¹"),
+        ("<p><b>1</b>20</p>", 120),
+    ],
+)
+def test_a_cell_holds_what_a_browser_shows(read, content, value):
+    page = f"<table><tr><th>Item<th>Cost<tr><td>Rent<td>{content}<tr><td>Food<td>30</table>"
+    assert read(page, "a.html").table[1][1] == value
 
 
 def test_a_label_that_is_merged_over_rows_is_given_to_each(read):
@@ -94,7 +139,7 @@ def test_slides_give_their_titles_notes_and_tables(read):
     assert read_text("deck.pptx", 2).endswith("Summe | 2.000,75\nNotes: Vorläufig")
     (mark := table.cell(2, 1).text_frame.paragraphs[0].add_run()).text = "3"
     mark.font._element.set("baseline", "30000")
-    assert "800,25^3" in str(read(saved(deck), "deck.pptx").table)
+    assert "800,25³" in str(read(saved(deck), "deck.pptx").table)
 
 
 def test_a_web_page_is_read_as_a_browser_shows_it(read):

@@ -205,3 +205,16 @@ def test_rows_with_no_values_do_not_end_a_table(read):
     rows = [*TOWNS[:3], ["Hay", "n.a."], ["Wem", "n.a."], TOWNS[3]]
     found = read(pdf(Page().rows(rows, [30, -200])), "a.pdf")
     assert found.table == [*AS_READ[:3], ["Hay", None], ["Wem", None], AS_READ[3]]
+
+
+@pytest.mark.parametrize("currency", ["", "£"])
+def test_a_minus_at_the_left_edge_of_a_column_belongs_to_its_number(read, currency):
+    amounts = [1200.5, -310.25, 44.1, -7.15, 980.0]
+    rows = [[f"Item {n}", "-" * (n < 0) + currency, f"{abs(n):,.2f}"] for n in amounts]
+    page = Page().rows([["Item", "", "Amount"], *rows], [30, 200, -300])
+    assert read(pdf(page), "a.pdf").frame["Amount"].tolist() == amounts
+
+
+def test_a_named_column_of_dashes_is_no_sign(read):
+    rows = [["Item", "Out", "In"], *([name, "-", "5.10"] for name in ("Rent", "Fees", "Gifts"))]
+    assert read(pdf(Page().rows(rows, [30, -200, -300])), "a.pdf").frame["In"].min() == 5.1

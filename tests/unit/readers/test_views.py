@@ -62,6 +62,11 @@ FILES = {
     "lines in a value": table(lambda n: '"a\nb, ""c"""', " padded "),
     "a title": "Sales report\n\n" + table(whole),
     "a total": table(whole, end=f"Gesamt,{sum(map(whole, range(ROWS)))}\n"),
+    "a total and an average": table(
+        whole, end=f"Total,{sum(map(whole, range(ROWS)))}\nAverage,499.5\n"
+    ),
+    "a stray quotation mark": table(lambda n: "nut", '"Big" pipe'),
+    "both line endings": table(whole).replace("\n", "\r\n", 700),
     "files joined": table(whole) + table(whole),
     "a blank row": table(whole, "5\n,\n\n602,6"),
     "Windows": table(whole).replace("\n", "\r\n").encode("utf-8-sig"),
@@ -90,6 +95,21 @@ def test_a_total_is_known_by_its_sum_alone(view):
 def test_subtotals_that_stay_in_the_view_are_doubted(view):
     group = "a,1200\nb,3450\nc,17\nSubtotal,4667\n"
     assert "seem to be totals" in view("name,sum\n" + group * 300).warning
+
+
+def test_a_total_among_the_rows_is_doubted(view):
+    rows = "".join(f"item {n},{whole(n)}\n" for n in range(600))
+    total = f"Total,{sum(map(whole, range(600)))}\n"
+    assert "seem to be totals" in view(f"name,sum\n{rows}{total}{rows}").warning
+
+
+def test_rows_inside_an_unclosed_quotation_are_doubted(view):
+    content = table(lambda n: "nut", '"5 inch').replace("\n650,nut", '\n650,"a" b')
+    assert "quotation mark" in view(content).warning
+
+
+def test_names_that_differ_only_in_case_are_told_apart(view):
+    assert view(table(whole, header="Sum,sum")).value.columns == ["Sum", "sum_2"]
 
 
 def test_a_doubt_can_be_settled(view):

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from interpreter.agent.cards import MOST_COLUMNS
+from interpreter.agent.strategies.guided.recipes import recipes_for
 from interpreter.core.cards import Attachment, TableCard, main_tables
 
 _MOST_CLUES, _MOST_COLUMNS_MEANT = 4, 8
@@ -22,7 +23,9 @@ def with_clues(prompt: str, attachments: list[Attachment]) -> str:
     for table in named or tables:
         for word, clue in (*_values(words, table), *_columns(words, table)):
             clues.setdefault(word, clue)
-    return "\n".join([prompt, *list(clues.values())[:_MOST_CLUES]])
+    return "\n".join(
+        [prompt, *list(clues.values())[:_MOST_CLUES], *recipes_for(prompt, attachments)]
+    )
 
 
 def _values(words: list[str], table: TableCard) -> Iterator[tuple[str, str]]:
