@@ -381,3 +381,8 @@ def test_a_figure_taken_straight_from_a_scan_is_doubted():
     scan = document("Total 1.284,50", True, warnings=["It was read by OCR."])
     assert "OCR" in data.check([scan, question("Total?")], "It is 1284.5.").warnings[0]
     assert not data.check([scan, question("Hello")], "Hello.").warnings
+
+
+def test_a_columns_own_name_below_its_values_names_no_row():
+    printed = step("print(df[df.amount == 7]['amount'])", "1    7\nName: amount, dtype: int64")
+    assert "north" in warnings("It is north, with 7.", SALES, question("Which?", printed))[0]
