@@ -221,11 +221,17 @@ def where_the_data_is(attachments: list[Attachment]) -> str:
     ]
     if variables := [f"`{table.variable}`" for table in tables if table.kind == "frame"]:
         ways.insert(0, f"Use {listed(variables)}, loaded already from {_names(attachments)}.")
-    texts = [
-        name for each in attachments for name in [each.name] * bool(each.text) + each.texts[:1]
-    ]
-    ways += map(cards.how_to_read, texts[-1:])
+    ways += map(cards.how_to_read, _texts(attachments)[-1:])
     return " ".join(ways) or f"Open {_names(attachments)}."
+
+
+def how_to_search(documents: list[Attachment]) -> str:
+    call = f"search_text({_texts(documents)[-1]!r}, '<a word from my question>')"
+    return f"Send Python code that searches the rest: print({call})"
+
+
+def _texts(attachments: list[Attachment]) -> list[str]:
+    return [name for each in attachments for name in [each.name] * bool(each.text) + each.texts[:1]]
 
 
 def _names(attachments: list[Attachment]) -> str:

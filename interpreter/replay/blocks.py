@@ -16,6 +16,7 @@ from interpreter.core.errors import InputError
 from interpreter.core.text import listed
 from interpreter.replay import row_numbers
 
+_READS_TEXT = re.compile(r"""\b(?:read|search)_text\(\s*(['"]).*?\1""")
 _CELLS = "_cells"
 _INCIDENTAL = {"sheet_name", "engine", "low_memory"}
 _OPTION = re.compile(r" , (?!sheet_name|engine|format)\w+ = ")
@@ -114,7 +115,9 @@ class _Call(NamedTuple):
 
 def fit(code: str, changes: Sequence[FileChange]) -> Fitted:
     lines, opens, picks_sheets = code_lines.lines(code), set[str](), set[str]()
-    concerned = [each for each in changes if file_names.mentions(code, each.name)]
+    # A document's text does not depend on where its tables are.
+    naming = _READS_TEXT.sub(lambda found: " " * len(found[0]), code)
+    concerned = [each for each in changes if file_names.mentions(naming, each.name)]
     for change in () if concerned else changes:  # an earlier block may have read the cells
         _check_row_numbers(code, [each for each in lines if _CELLS in each.key.split()], change)
     edits = [e for each in concerned for own in each.loads for e in _copies(code, lines, own, each)]
@@ -125,7 +128,7 @@ def fit(code: str, changes: Sequence[FileChange]) -> Fitted:
         followed = [call for call in calls if _can_be_followed(call, change)]
         edits += [edit for call in followed for edit in _sheet(call, change)]
         tokens = [token for line in rest for token in line.tokens]
-        count = sum(file_names.mentions(code[e.start : e.end], change.name) for e in tokens)
+        count = sum(file_names.mentions(naming[e.start : e.end], change.name) for e in tokens)
         opens |= {change.name} if count else set()
         if count > len(followed):
             _check_sheets(code, {*tokens} - {t for call in followed for t in call.tokens}, change)

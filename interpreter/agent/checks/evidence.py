@@ -42,6 +42,8 @@ class Doubts(NamedTuple):
     """Whether the reply asks or suggests something, and may claim nothing about the files."""
     claims_output: bool = False
     """Whether it gives the output of code that was only shown."""
+    needs_the_text: bool = False
+    """Whether the question seems to be about a document's text, rather than its tables."""
 
     @property
     def warnings(self) -> list[str]:
@@ -126,7 +128,7 @@ class Evidence:
         in_the_code = {figure.text for figure in figures_in(shown_code)}
         figures = [text for text in self._untraced(stated, "") if text not in in_the_code]
         if not (shown_code or asked) and (documents := self._documents_guessed_at(stated)):
-            return Doubts(figures, documents, [])
+            return Doubts(figures, documents, [], needs_the_text=not self._asks_about_values)
         if not (self._asks_about_values or self._picks_a_figure(stated)):
             in_passing = self._untraced(f"{asked}\n{suggested}", "")
             return Doubts(figures or in_passing, [], [], only_asks=not figures)

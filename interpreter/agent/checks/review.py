@@ -160,6 +160,8 @@ def _on_doubts(doubts: Doubts, outputs: list[str], has_tool: bool, language: Lan
     if doubts.claims_output:
         return feedback.on_claimed_output(has_tool, language)
     code = "code" if language == "python" else f"{language} code"
+    if doubts.needs_the_text:
+        return f"You have seen only a part of the text. {feedback.how_to_search(doubts.unread)}"
     if doubts.unread:
         where = feedback.where_the_data_is(doubts.unread)
         return f"No code has read my data. {where} Send the {code}."

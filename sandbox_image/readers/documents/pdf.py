@@ -41,7 +41,7 @@ def read(attached: File) -> Reading:
         while unread and time.monotonic() + _SECONDS_TO_LAY_OUT_A_PAGE * len(pages) < deadline:
             number = unread.pop(0)
             try:
-                page, text = _page(name, pdf, parsed[number - 1])
+                page = _page(name, pdf, parsed[number - 1])
             except UnreadableError:
                 if count == 1:
                     raise
@@ -49,7 +49,9 @@ def read(attached: File) -> Reading:
                 continue
             pages.append(page)
             illegible += [number] * (isinstance(page.source, str) and not page.words)
-            start = f"{start}\n\n{text}".strip()[:START_CHARACTERS]
+            if len(start) < START_CHARACTERS:
+                ((_, text),) = words.pdf_text(name, [number])
+                start = f"{start}\n\n{text}".strip()[:START_CHARACTERS]
     reading = paged.read(name, pages, unread, read_as, is_pdf=True)
     if failed:
         said = f"Its {paged.page_list(failed)} could not be searched for tables, being damaged or"
@@ -75,7 +77,7 @@ def _open(name: str) -> Any:
             raise
 
 
-def _page(name: str, pdf: Any, parsed: Any) -> tuple[Page, str]:
+def _page(name: str, pdf: Any, parsed: Any) -> Page:
     number = parsed.page_number
     with blaming_the_file():
         text, is_a_scan = words.stored_text(pdf, number)
@@ -85,11 +87,10 @@ def _page(name: str, pdf: Any, parsed: Any) -> tuple[Page, str]:
         unmapped = [word for word in page.words if "(cid:" in word.text]
         if len(unmapped) <= 0.3 * len(page.words):
             page.is_an_index = _is_an_index(text, len(pdf))
-            return page, text
+            return page
     with blaming_the_file():
         image = words.pdf_picture(name, number)
-    page = picture.scanned(name, number, image, is_pdf=True)
-    return page, words.scan(name, number, is_pdf=True).text or text
+    return picture.scanned(name, number, image, is_pdf=True)
 
 
 def _is_an_index(text: str, pages: int) -> bool:

@@ -45,7 +45,24 @@ def pdf_text(name: str, pages: Iterable[int] | None = None) -> Iterator[tuple[in
             if not 1 <= number <= len(pdf):
                 raise ValueError(f"{name} has no page {number}. Its pages are 1 to {len(pdf)}.")
             text, is_a_scan = stored_text(pdf, number)
-            yield number, (is_a_scan and scan(name, number, is_pdf=True).text) or text
+            if is_a_scan:
+                text = scan(name, number, is_pdf=True).text or text
+            elif sum(map(str.isdigit, text)) > 0.08 * len(text):
+                text = _line_by_line(name, number) or text
+            yield number, text
+
+
+def _line_by_line(name: str, number: int) -> str:
+    """A file may hold a table's cells in any order, even a minus apart from its number.
+
+    That order is better for prose, which may be set in columns, and for a page that is sideways.
+    """
+    import pdfplumber
+
+    with pdfplumber.open(name, pages=[number]) as pdf:
+        (page,) = pdf.pages
+        is_upright = 2 * sum(each["upright"] for each in page.chars) > len(page.chars)
+        return page.dedupe_chars().extract_text() if is_upright else ""
 
 
 def picture_text(name: str) -> str:

@@ -20,7 +20,10 @@ print(search_text('notes.md', 'hired').splitlines()[1], open('costs/about.txt').
 
 def files(scale):
     costs = {f"{n}.csv": f"item,cost\nx,{n * scale}\ny,0.5\n" for n in range(1, 2 + scale)}
-    prices = f"# Prices\n\n|item|price|\n|-|-|\n|a|{7 * scale}|\n|b|2|\n\nWe hired {scale}.\n"
+    first = "# Stock\n\n|item|price|\n|-|-|\n|x|90|\n|y|80|\n\n" * (scale > 1)
+    prices = (
+        f"{first}# Prices\n\n|item|price|\n|-|-|\n|a|{7 * scale}|\n|b|2|\n\nWe hired {scale}.\n"
+    )
     return {
         "jan.csv": f"shop,sold\na,{100 * scale}\n".encode(),
         "feb.csv": b"shop,sold\nb,20\n",

@@ -218,3 +218,8 @@ def test_a_minus_at_the_left_edge_of_a_column_belongs_to_its_number(read, curren
 def test_a_named_column_of_dashes_is_no_sign(read):
     rows = [["Item", "Out", "In"], *([name, "-", "5.10"] for name in ("Rent", "Fees", "Gifts"))]
     assert read(pdf(Page().rows(rows, [30, -200, -300])), "a.pdf").frame["In"].min() == 5.1
+
+
+def test_the_text_keeps_a_minus_with_its_number_in_whatever_order_they_are_drawn(read):
+    page = Page().text(200, 74, "-$").rows([["Rent", "700.00"], ["Fees", "41.10"]], [30, -300])
+    assert read(pdf(page), "a.pdf").reading.document.start == "Rent 700.00\nFees -$ 41.10"
