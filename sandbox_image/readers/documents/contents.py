@@ -123,7 +123,7 @@ def as_shown(html: str, keeps_hidden: bool = False) -> "Any":
     import lxml.html
 
     parser = lxml.html.HTMLParser(encoding="utf-8", huge_tree=True)
-    spaced = re.sub(r"[ \t\r\n]+", " ", f"<meta>{html}")
+    spaced = re.sub(r"(?:[\0- \ufffe\uffff]|&#0*[12]?\d;)+", " ", f"<meta>{html}")
     tree = lxml.html.document_fromstring(spaced.encode(errors="replace"), parser)
     style = "translate(@style, ' ', '')"
     hidden = "" if keeps_hidden else f"|//*[@hidden or contains({style}, 'display:none')]"

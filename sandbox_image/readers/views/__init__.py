@@ -23,7 +23,7 @@ from .query import Query, Source
 from .sample import Row, Sample
 from .scan import Scan, open_in, possible_totals, scan
 
-_MOST_SCANS = 5
+_MOST_SCANS, _FEWEST_LINES = 5, 3
 _CACHE = os.path.join(tempfile.gettempdir(), ".cache")
 _REMEDY = "Export it as a plain table, or raise `memory`."
 
@@ -38,6 +38,8 @@ def read(file: File, is_surely_a_table: bool, read_whole: ReadWhole) -> Reading 
     if not text.is_text(start := as_text.start(200_000)) or records.begins_with_one(start):
         return None
     if not (found := dialect.detect(start, is_surely_a_table, given.separator)):
+        return None
+    if len(start.splitlines()) < _FEWEST_LINES:
         return None
     if len(found.sep) > 1:
         raise UnreadableError(f"It is too large to be read with spaces as separators. {_REMEDY}")

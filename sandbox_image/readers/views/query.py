@@ -152,6 +152,8 @@ def _text(column: Column, kind: Text, cell: str) -> Field:
 
 
 def _number(number: Number, value: str, present: list[str], cell: str) -> tuple[str, str, str]:
+    if number.is_wide:
+        value = f"translate({value}, '０１２３４５６７８９．，－％', '0123456789.,-%')"
     for old, new in number.replacements:
         value = f"regexp_replace({value}, {sql.literal(old)}, {sql.literal(new)}, 'g')"
     is_plain = present and not number.replacements and all(map(_PLAIN.fullmatch, present))

@@ -157,7 +157,7 @@ def test_a_web_page_is_read_as_a_browser_shows_it(read):
 
 def test_markdown_gives_its_tables_but_not_those_in_code(read):
     table = "| a | b |\n|---|--:|\n| x | **1,200** |\n| y | 3.5 |\n"
-    found = read(f"# Notes\n\n{table}\n```\n{table}```\n", "notes.md")
+    found = read(f"# Notes\n\n\x1b[0m\n\n{table}\n```\n{table}```\n", "notes.md")
     assert found.table == [["a", "b"], ["x", 1200], ["y", 3.5]]
     assert found.reading.document.outline == ["Notes"]
 

@@ -53,6 +53,7 @@ FILES = {
     "late letters": table(lambda n: "Bonn", "Köln über München").encode("cp1252"),
     "commas": table(lambda n: f"{whole(n)},25", "1.200,5", "id;Wert", sep=";"),
     "money": table(lambda n: f"${whole(n)}.10", '"($1,200.00)"'),
+    "full-width digits": table(whole, "１２３"),
     "percent": table(lambda n: f"{n % 90}%", "2.5%"),
     "months": table(lambda n: f"{1 + n % 28} janv. 2026", "3 août 2026"),
     "short years": table(lambda n: f"24/03/{40 + n % 50}"),
