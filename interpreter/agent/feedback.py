@@ -180,6 +180,9 @@ def _advice(steps: list[Step], attachments: list[Attachment]) -> list[str]:
     on_disk = [each for each in attachments if len(each.frames) < len(each.tables)]
     if on_disk and _TOOK_IT_FOR_A_FRAME.search(error):
         return [where_the_data_is(on_disk)]
+    misread = [each for each in attachments if (each.text or each.members) and each.name in error]
+    if misread and "_text(" not in error:
+        return [where_the_data_is(misread)]
     if _MISSED_A_TABLE.search(error) and attachments:
         return [where_the_data_is(attachments)]
     if renamed := _OLD_FREQUENCY.search(error):

@@ -241,6 +241,14 @@ class Attachment(Record):
         return [table for table in self.tables if table.kind == "frame"]
 
     @property
+    def for_a_plain_read(self) -> list[tuple[str | None, str, str]]:
+        """The sheet, variable and code of each table that pandas' own call on it may mean."""
+        if not self.members:
+            return [(table.sheet, table.variable, table.load) for table in self.frames]
+        main = main_tables([self])
+        return [(None, t.variable, t.load) for t in main if len(main) == 1 and t.kind == "frame"]
+
+    @property
     def folder(self) -> str | None:
         """That of its members."""
         return next(iter(self.members), "").partition("/")[0] or None

@@ -64,9 +64,10 @@ class Attached:
     def stand_ins(self, is_sure: Callable[[Attachment], bool | None]) -> dict[str, StandIn]:
         """For the files that are unchanged. `is_sure` is None for one that is to be left alone."""
         return {
-            file.name: StandIn(tables=[(t.sheet, t.variable, t.load) for t in frames], is_sure=sure)
+            file.name: StandIn(tables=tables, is_sure=sure)
             for file in self._unchanged_files()
-            if (frames := file.frames) and not file.members and (sure := is_sure(file)) is not None
+            if (tables := file.for_a_plain_read) and (sure := is_sure(file)) is not None
+            if all(map(self.is_unchanged, file.members))
         }
 
     def tables_for(self, kernel: Kernel) -> dict[str, AttachedTable]:

@@ -37,8 +37,7 @@ def with_helpers(body: list[Cell | LoadedFile]) -> list[Cell]:
             continue
         found += _sharing(each.card, in_node)
         for card in (card for card in each.card.by_file() if card.name in each.stood_in_for):
-            tables = [(table.sheet, table.variable, table.load) for table in card.tables]
-            file = {"tables": tables, "is_sure": True}
+            file = {"tables": card.for_a_plain_read, "is_sure": True}
             found.append(cells.helper(f"_attached[{card.name!r}] = {file!r}"))
     return found
 

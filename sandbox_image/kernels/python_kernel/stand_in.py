@@ -12,7 +12,7 @@ import pandas as pd
 
 _SELECTORS = ("usecols", "nrows", "index_col", "parse_dates", "sheet_name")
 # These cannot make a table right or wrong.
-_INCIDENTAL = ("low_memory", "on_bad_lines", "encoding_errors", "engine")
+_INCIDENTAL = ("low_memory", "on_bad_lines", "encoding_errors", "engine", "compression")
 _DEFAULTS = {"sep": ",", "encoding": "utf-8", "header": 0, "decimal": "."}
 
 
