@@ -366,6 +366,7 @@ def document(start, is_whole, **more):
     [
         (False, [], "Es sind 3.", "unbacked"),
         (False, [], "Es geht um den Umsatz.", "unbacked"),
+        (False, [step("print(open('bericht.pdf'))", "<file>")], "Es sind 3.", "unbacked"),
         (False, [], "Es sind 1284.", "answer"),
         (False, [], "Was möchten Sie wissen?", "answer"),
         (True, [], "Es geht um den Umsatz.", "answer"),

@@ -179,7 +179,9 @@ class Evidence:
         self._lineage.add_attachment(attachment)
         card = cards.for_model(attachment, scale=cards.LARGEST_SCALE)
         widths = [len(table.columns) for table in attachment.tables]
-        self._sources.add_words(f"{card} {widths}")
+        # The sizes of a long document's tables would vouch for a guess at what its text says.
+        is_long = cards.is_shown_in_part(attachment)
+        self._sources.add_words(cards.text_shown(attachment) if is_long else f"{card} {widths}")
         self._has_new_files, self._used_since_attached = True, False
 
     def _start(self, prompt: str) -> None:

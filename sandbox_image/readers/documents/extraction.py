@@ -6,6 +6,7 @@ from typing import Any
 def page_words(page: "Any", turn: int) -> "list[Any]":
     """Each word's left, top, right and bottom, and its text."""
     import re
+    import unicodedata
 
     from pdfplumber.utils.text import extract_words
 
@@ -26,6 +27,10 @@ def page_words(page: "Any", turn: int) -> "list[Any]":
     words: list[Any] = []
     for each in extract_words(chars, x_tolerance_ratio=0.15, extra_attrs=["size"]):
         x0, top, x1, bottom, text = (each[key] for key in ("x0", "top", "x1", "bottom", "text"))
+        if re.search("[\u05d0-\u064a\ufb1d-\ufefc]", text):  # Hebrew and Arabic, as they are drawn
+            text = re.sub(r"[\dA-Za-z](?:[!-~\d]*[\dA-Za-z])?", lambda m: m[0][::-1], text[::-1])
+        if re.search("[\u2f00-\u2fd5\ufb00-\ufefc]", text):  # forms that a font has for letters
+            text = unicodedata.normalize("NFKC", text)
         words.append([x0, top, x1, bottom, text])
     sizes = {round(word[3] - word[1]) for word in words}
     larger = {size: [word for word in words if word[3] - word[1] > size + 0.5] for size in sizes}
@@ -80,5 +85,7 @@ def into_cells(words: "Any", parts: "Any", merged: "Any") -> "list[list[str | No
             # With a space, 12 above 345 would be read as one number.
             is_another = gap > 0.75 and start[-1:].isdigit() and text[0].isdigit()
             space = "" if not start or gap < 0.1 else "\n" if is_another else " "
-            rows[row][column] = start + space + text
+            space = "" if gap < 0.75 and "\u3040" <= min(start[-1:], text[0]) <= "\u9fff" else space
+            is_leftward = gap != 9 and any("\u05d0" <= each <= "\u064a" for each in start + text)
+            rows[row][column] = text + space + start if is_leftward else start + space + text
     return rows

@@ -41,6 +41,8 @@ def read(attached: File) -> Reading:
     texts = (words.scan(name, page.number, is_pdf=False).text for page in pages)
     if start := "\n\n".join(filter(None, texts))[:START_CHARACTERS]:
         reading.document = Document(start, pages=count if count > 1 else None, is_ocr=True)
+    else:
+        reading.notes.append("OCR found no legible text in it.")
     return reading
 
 

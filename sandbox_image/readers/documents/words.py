@@ -1,6 +1,7 @@
 """The text of a PDF or a picture. Notebooks carry a copy, so it imports nothing of ours."""
 
 import pathlib
+import re
 import statistics
 import unicodedata
 from collections.abc import Iterable, Iterator
@@ -12,6 +13,7 @@ _LANGUAGES = {
     "Arabic": "ara", "Cyrillic": "rus+ukr", "Devanagari": "hin", "Greek": "ell",
     "Han": "chi_sim+chi_tra", "Hangul": "kor", "Hebrew": "heb", "Japanese": "jpn", "Thai": "tha",
 }  # fmt: skip
+_PASSING_FOR_LATIN = "Cyrillic", "Greek", "Han", "Japanese"  # in a few words
 _SURE, _LEGIBLE = 85, 60
 _LINE_PIXELS, _MOST_PIXELS = 30, 16e6
 
@@ -62,7 +64,9 @@ def _line_by_line(name: str, number: int) -> str:
     with pdfplumber.open(name, pages=[number]) as pdf:
         (page,) = pdf.pages
         is_upright = 2 * sum(each["upright"] for each in page.chars) > len(page.chars)
-        return page.dedupe_chars().extract_text() if is_upright else ""
+        text = page.dedupe_chars().extract_text() if is_upright else ""
+    # It would show a glyph that it cannot name as a number, and Hebrew and Arabic backwards.
+    return "" if re.search(r"\(cid:|[\u05d0-\u064a\ufb1d-\ufefc]", text) else text
 
 
 def picture_text(name: str) -> str:
@@ -116,9 +120,8 @@ def _scan(name: str, page: int, is_pdf: bool, identity: object) -> Scan:
         turn, language = _script(ink_of(picture, *best.settings[:2])[0])
         if (turn, language) != (0, "Latin"):
             best = max(best, _recognise(picture, turn, language), key=lambda each: each.confidence)
-        # In a few words, these scripts pass for Latin.
-        for script in ("Cyrillic", "Greek") if len(best.words) < 150 else ():
-            if best.confidence < _LEGIBLE + 10 and sum(w[5] > _SURE for w in best.words) > 2:
+        for script in _PASSING_FOR_LATIN if len(best.words) < 150 else ():
+            if best.confidence < _LEGIBLE + 10 and sum(w[5] > _SURE for w in best.words) > 1:
                 zoom, angle, _ = best.settings
                 settings = zoom, angle, f"{_LANGUAGES[script]}+eng"
                 other = Scan(ocr_words(picture, *settings), settings)

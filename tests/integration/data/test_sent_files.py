@@ -40,7 +40,7 @@ def test_what_code_unpacks_does_not_come_back_unless_it_is_changed(desk, archive
 def test_a_models_own_read_of_a_member_leaves_its_total_out(desk, archive):
     code = "import glob; print(sum(pd.read_csv(f)['sold'].sum() for f in glob.glob('Year/*.csv')))"
     assert desk.run_as_the_model(code).stdout == "1517\n"
-    assert desk.run_as_the_model("pd.read_csv('Year.zip')['sold'].sum()").value == "1517"
+    assert desk.run_as_the_model("print(pd.read_csv('Year.zip').sold.sum())").stdout == "1517\n"
 
 
 def test_a_long_query_draws_no_progress_bar(desk):

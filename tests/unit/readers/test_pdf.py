@@ -223,3 +223,8 @@ def test_a_named_column_of_dashes_is_no_sign(read):
 def test_the_text_keeps_a_minus_with_its_number_in_whatever_order_they_are_drawn(read):
     page = Page().text(200, 74, "-$").rows([["Rent", "700.00"], ["Fees", "41.10"]], [30, -300])
     assert read(pdf(page), "a.pdf").reading.document.start == "Rent 700.00\nFees -$ 41.10"
+
+
+def test_right_to_left_text_is_put_in_its_order_of_reading(read):
+    rows = [["עיר", "Shops"], ["תל אביב", "12"], ["חיפה", "7"], ["עכו", "31"]]
+    assert read(pdf(Page().rows(rows, [30, -200])), "a.pdf").table[1] == ["תל אביב", 12]
