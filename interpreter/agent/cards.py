@@ -91,7 +91,8 @@ def for_model(attachment: Attachment, detail: Detail = "values", scale: int = 1)
     # Last, where a small model heeds it most.
     lines += map(how_to_query, {t.variable: t for t in shown[::-1] if t.kind != "frame"}.values())
     if usable := ", ".join(_variables(table for table in frames if not table.is_in_doubt)):
-        again = "" if doubted or attachment.text else " Do not read the file again."
+        again = "" if doubted else " Do not read the file again."
+        again = " Do not load it again." if again and attachment.text else again
         if name == COMBINED:
             again = " It has the rows of all these files. Each other table has only one file's."
         lines.append(f"Your code can use {usable} as it is.{again}")

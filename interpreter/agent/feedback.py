@@ -68,7 +68,7 @@ _OLD_FREQUENCY = re.compile(
     r"(?:Please use '|Did you mean )(?P<new>\w{1,4})"
 )
 _TOOK_IT_FOR_A_FRAME = re.compile(
-    r"(Attribute|Type)Error: .*(Connection|[rR]elation|duckdb)|out of memory"
+    r"(Attribute|Type)Error: .*(Connection|[rR]elation|duckdb)|out of memory|Catalog Error"
 )
 _NO_SUCH_COLUMN = re.compile(
     r'(?:no such column: |Referenced column "|column named ")(?:\w+\.)?(\w+)'
@@ -175,8 +175,9 @@ def _advice(steps: list[Step], attachments: list[Attachment]) -> list[str]:
         return _advice_for_javascript(steps, attachments)
     if "ModuleNotFoundError" in error:
         return [INSTALLED]
-    if missing := _NO_SUCH_COLUMN.search(error):
-        return _where_in_the_database(missing[1], attachments)
+    missing = _NO_SUCH_COLUMN.search(error)
+    if missing and (said := _where_in_the_database(missing[1], attachments)):
+        return said
     on_disk = [each for each in attachments if len(each.frames) < len(each.tables)]
     if on_disk and _TOOK_IT_FOR_A_FRAME.search(error):
         return [where_the_data_is(on_disk)]

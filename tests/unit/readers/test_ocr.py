@@ -99,7 +99,10 @@ def test_a_picture_with_no_writing_has_no_text(read):
     noise = np.random.default_rng(1).integers(0, 255, (60, 80, 3), dtype=np.uint8)
     found = read(saved(Image.fromarray(noise).resize((800, 600)), "jpeg"), "a.jpg")
     assert (found.reading.document, found.tables) == (None, [])
-    assert found.said == "It is a picture of 800 by 600, for PIL.Image."
+    assert (
+        found.said
+        == "It is a picture of 800 by 600, for PIL.Image. OCR found no legible text in it."
+    )
 
 
 def test_a_huge_picture_is_not_unpacked(read):

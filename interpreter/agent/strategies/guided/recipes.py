@@ -9,7 +9,7 @@ from interpreter.core.cards import Attachment
 _SLIDES = re.compile(r"powerpoint|pptx?\b|\bslides?\b", re.IGNORECASE | re.ASCII)
 _PDF = re.compile(r"\bpdf\b", re.IGNORECASE | re.ASCII)
 _FOR_SLIDES = """\
-(To make a slide, draw the chart with matplotlib, and end your code with just these lines:
+(To make a slide, chart the data that is loaded already with matplotlib. End with just these lines:
 plt.savefig("chart.png")
 from pptx import Presentation
 from pptx.util import Inches
