@@ -30,6 +30,22 @@ def _is_duckdbs(function: Any) -> bool:
     return f"{function.__module__}.".startswith("duckdb.")
 
 
+def share_views(duckdb: Any) -> None:
+    """Code often makes a connection of its own, and expects an attached file's view there."""
+    open_plainly = duckdb.connect
+
+    def connect(*arguments: Any, **options: Any) -> Any:
+        connection = open_plainly(*arguments, **options)
+        for name, value in list(vars(sys.modules["__main__"]).items()):
+            if isinstance(value, duckdb.DuckDBPyRelation) and name.startswith("view_"):
+                with contextlib.suppress(duckdb.Error):  # one that Arrow reads is not plain SQL
+                    connection.execute(f"CREATE TEMP VIEW {name} AS {value.sql_query()}")
+        return connection
+
+    connect.__module__, connect.__qualname__ = "duckdb", "connect"  # so that it is saved by name
+    duckdb.connect = connect
+
+
 def drop_cached_pages(values: Iterable[Any]) -> None:
     """SQLite may not notice that we have put another version in its file's place."""
     if sqlite3 := sys.modules.get("sqlite3"):

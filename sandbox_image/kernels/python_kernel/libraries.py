@@ -9,6 +9,7 @@ import wrapt
 from . import (
     chart_layout,
     chart_style,
+    databases,
     dollars,
     fonts,
     own_modules,
@@ -32,6 +33,7 @@ def adapt_when_imported(display: Display) -> None:
         ("numpy", printing.watch_numpy),
         ("duckdb", printing.watch_duckdb),
         ("duckdb", progress_bars.after_duckdb),
+        ("duckdb", databases.share_views),
         ("tabulate", printing.watch_tabulate),
         ("pandas", printing.watch_pandas),
         ("pandas", display.tables.watch),

@@ -86,6 +86,7 @@ def test_a_large_file_becomes_a_view_and_is_not_restored_once_it_has_changed(
         assert (table.kind, table.rows, table.types) == ("view", 500_000, ["VARCHAR", "DOUBLE"])
         chat.execute("import os; os._exit(1)")
         assert chat.execute(query).stdout == "[(750000.0,)]\n"
+        assert chat.execute(query.replace(".sql", ".connect().execute")).stdout == "[(750000.0,)]\n"
         path.write_text("kind,sum\nx,1\n")
         chat.execute("import os; os._exit(1)")
         events = list(chat.stream_execution(query))
