@@ -36,10 +36,13 @@ def share_views(duckdb: Any) -> None:
 
     def connect(*arguments: Any, **options: Any) -> Any:
         connection = open_plainly(*arguments, **options)
+        # A cursor, such as pandas uses, sees no temporary view. A file must not keep ours.
+        is_in_memory = (*arguments, options.get("database", ""))[0] in ("", ":memory:")
+        kind = "VIEW" if is_in_memory else "TEMP VIEW"
         for name, value in list(vars(sys.modules["__main__"]).items()):
             if isinstance(value, duckdb.DuckDBPyRelation) and name.startswith("view_"):
                 with contextlib.suppress(duckdb.Error):  # one that Arrow reads is not plain SQL
-                    connection.execute(f"CREATE TEMP VIEW {name} AS {value.sql_query()}")
+                    connection.execute(f"CREATE {kind} {name} AS {value.sql_query()}")
         return connection
 
     connect.__module__, connect.__qualname__ = "duckdb", "connect"  # so that it is saved by name

@@ -86,7 +86,8 @@ def test_a_large_file_becomes_a_view_and_is_not_restored_once_it_has_changed(
         assert (table.kind, table.rows, table.types) == ("view", 500_000, ["VARCHAR", "DOUBLE"])
         chat.execute("import os; os._exit(1)")
         assert chat.execute(query).stdout == "[(750000.0,)]\n"
-        assert chat.execute(query.replace(".sql", ".connect().execute")).stdout == "[(750000.0,)]\n"
+        through_pandas = "pd.read_sql('SELECT sum(sum) FROM view_big', duckdb.connect()).iloc[0, 0]"
+        assert chat.execute(f"print({through_pandas})").stdout == "750000.0\n"
         path.write_text("kind,sum\nx,1\n")
         chat.execute("import os; os._exit(1)")
         events = list(chat.stream_execution(query))
