@@ -84,3 +84,4 @@ source scripts/setup/engines.sh
 source scripts/setup/ollama.sh
 source scripts/setup/llama_cpp.sh
 source scripts/setup/chromium.sh
+source scripts/setup/tesseract.sh
