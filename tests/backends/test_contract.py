@@ -82,7 +82,7 @@ def test_the_proof_passes_and_megabytes_go_both_ways_unchanged(sandbox):
     code = "import hashlib; print(hashlib.md5(open('in', 'rb').read()).hexdigest())"
     done = sandbox.run(Execute(code=code), threading.Event()).execution
     assert done.stdout.strip() == hashlib.md5(b"".join(pieces)).hexdigest()
-    assert sandbox.read("in", 5 * 2**20) == pieces
+    assert list(sandbox.read("in", 5 * 2**20)) == pieces
 
 
 def test_a_request_during_a_block_is_not_dropped(sandbox):

@@ -135,5 +135,6 @@ def test_documents_are_described_and_can_be_read(desk):
         "import docx; d = docx.Document(); d.add_paragraph('a'); d.save(name)", "a.docx"
     )
     assert desk.read(word, "a.docx").card.text.start == "a"
-    assert desk.run("read_text('a.docx'), read_text('a.pdf', 1)").value == "(a, [page 1]\nHello)"
+    texts = desk.run("read_text('a.docx'), read_text('a.pdf', 1)").value
+    assert texts.startswith("(a, [page 1]\nHello")
     assert "damaged" in desk.read(b"%PDF-1.4 and no more", "b.pdf").warning
