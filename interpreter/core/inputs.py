@@ -23,6 +23,7 @@ Attachables = Attachable | Iterable[Attachable] | Mapping[str, bytes] | None
 """The type of `files`."""
 
 _BYTES = bytes | bytearray | memoryview
+_WRITE_AHEAD_LOGS = "-wal", ".wal"  # SQLite's and DuckDB's
 _DOCUMENTS_AND_ARCHIVES = (
     *(".pdf", ".docx", ".pptx", ".html", ".htm", ".md"),
     *(".zip", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz"),
@@ -119,7 +120,9 @@ def checked_upload(file: object, name: object = None, read_as: object = None) ->
     if os.path.isdir(path):
         return _checked_folder(path, checked_name(path.resolve().name if name is None else name))
     name = filenames.for_attachment(path.name) if name is None else checked_name(name)
-    return Upload(name, path, _checked_size_of(path, file))
+    size = _checked_size_of(path, file)
+    _check_for_a_log(path.resolve())
+    return Upload(name, path, size)
 
 
 def check_single_file(file: object) -> None:
@@ -234,6 +237,16 @@ def _checked_size_of(path: Path, as_given: object) -> int:
     if not stat.S_ISREG(found.st_mode):
         raise InputError(f"{path} is a pipe or a device. Save its data to a file, and attach that.")
     return found.st_size
+
+
+def _check_for_a_log(database: Path) -> None:
+    """Without its log, it would give the figures of some time ago, and no error."""
+    for log in (f"{database}{ending}" for ending in _WRITE_AHEAD_LOGS):
+        if os.path.isfile(log) and os.path.getsize(log):
+            raise InputError(
+                f"The latest changes to {database.name} may be in {log}. Close the program that "
+                "has the database open, or attach a zip archive or a folder with both files."
+            )
 
 
 def _is_the_same(one: Upload, other: Upload) -> bool:

@@ -3,6 +3,7 @@
 import contextlib
 import sqlite3
 
+import duckdb
 import pytest
 
 import interpreter
@@ -67,6 +68,20 @@ def test_a_folder_is_attached_without_its_hidden_files_and_links(desk, tmp_path)
     assert [*card.members] == ["Ordner/2026/feb.csv", "Ordner/2026/jan.csv"]
     assert card.warnings == ["Left out as links: 'link.csv'."]
     assert desk.run(f"print({card.tables[0].variable}.sold.sum())").stdout == "1517\n"
+
+
+@pytest.mark.parametrize("engine", [sqlite3, duckdb])
+def test_a_database_in_use_is_never_read_without_its_latest_changes(desk, tmp_path, engine):
+    (folder := tmp_path / "live").mkdir()
+    with contextlib.closing(engine.connect(path := folder / "shop.db")) as database:
+        run = getattr(database, "executescript", database.execute)
+        run("PRAGMA journal_mode = WAL; " * (engine is sqlite3) + "CREATE TABLE t (n INTEGER)")
+        run("PRAGMA wal_checkpoint" if engine is sqlite3 else "CHECKPOINT")
+        run("INSERT INTO t VALUES (2), (3)")
+        with pytest.raises(interpreter.InputError, match=r"latest changes to shop\.db"):
+            desk.chat.attach(path)
+        assert desk.chat.attach(folder).tables[0].rows == 2
+    assert desk.chat.attach(path).tables[0].rows == 2
 
 
 def test_files_that_are_attached_together_are_also_one_table():
