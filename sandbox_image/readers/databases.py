@@ -1,4 +1,4 @@
-"""Describes the tables of a SQLite or DuckDB file. Only their first rows are read."""
+"""Describes the tables of a SQLite or DuckDB file. Only their first rows are loaded."""
 
 import contextlib
 import os
@@ -89,8 +89,27 @@ def _sqlite_table(database: Any, call: Call, name: str) -> Loaded:
     key = tuple(column for column, _, place in sorted(columns, key=lambda c: c[2]) if place)
     types = [kind or "ANY" for _, kind, _ in columns]
     on_disk = OnDisk("sqlite", rows, types, key, tuple(references))
-    plan = Table(call, None, [], sheet=name, on_disk=on_disk)
-    return Loaded(plan, sample.infer_objects())
+    plan, sample = Table(call, None, [], sheet=name, on_disk=on_disk), sample.infer_objects()
+    plan.doubts += _on_text_among_numbers(database, name, [*sample.select_dtypes("number")])
+    return Loaded(plan, sample)
+
+
+def _on_text_among_numbers(database: Any, table: str, columns: list[str]) -> list[Doubt]:
+    """Their first rows have only numbers, but any later one may have text."""
+    if not columns:
+        return []
+    texts = (f"max(iif(typeof({each}) = 'text', {each}, NULL))" for each in map(sql.name, columns))
+    found = database.execute(f"SELECT {', '.join(texts)} FROM {sql.name(table)}").fetchone()
+    pairs = zip(columns, found, strict=True)
+    return [_on_mixed_values(column, [text]) for column, text in pairs if text is not None]
+
+
+def _on_mixed_values(column: str, texts: list[str]) -> Doubt:
+    return Doubt(
+        f"{quoted(column)} has text among its numbers, such as {listed(dict.fromkeys(texts), 2)}. "
+        "SQLite counts text as 0 or cuts it short in a sum or an average.",
+        columns=[column],
+    )
 
 
 def _duckdb(file: File) -> Reading:
@@ -154,8 +173,8 @@ def _on_values_kept_as_text(table: Loaded, file: File) -> Iterator[Doubt]:
         is_mixed = any(isinstance(each, int | float) for each in sample[column.key].dropna())
         match column.type:
             case Number() | Native() | Text() if is_mixed and texts:
-                said = f"has text among its numbers, such as {listed(dict.fromkeys(texts), 2)}"
-                risk = "SQLite counts text as 0 or cuts it short in a sum or an average"
+                yield _on_mixed_values(column.name, texts)
+                continue
             case Number() if texts:
                 said = f"holds numbers as text, such as {quoted(texts[0])}"
                 risk = "SQLite sorts and compares them as words, and cuts 1,200 to 1 in a sum"

@@ -72,6 +72,13 @@ def test_text_that_sqlite_would_miscount_is_doubted(read, database, kind, values
     assert bool(said) == bool(found.warning)
 
 
+@pytest.mark.parametrize("text", ["1,200", ""])
+def test_text_far_down_a_column_of_numbers_is_doubted(read, database, text):
+    found = read(database(f"{SHOP} UPDATE orders SET sum = '{text}' WHERE id = 2999"), "a.db")
+    assert f"'sum' has text among its numbers, such as '{text}'" in found.warning
+    assert "'customer'" not in found.warning
+
+
 def test_a_broken_view_costs_only_itself(read, database):
     found = read(database(f"{SHOP} CREATE VIEW lost AS SELECT * FROM gone"), "a.db")
     assert len(found.frames) == 3
