@@ -35,6 +35,8 @@ class _Report(Record):
 
 def files_due(attached: Attached, new: Collection[str]) -> list[Attachment] | None:
     """Those to combine, if some were attached together, or a combined table is out of date."""
+    if not new:  # as before nearly every block
+        return None
     groups: dict[frozenset[str], set[str]] = defaultdict(set)
     files = [card for card in attached.cards if attached.is_current(card) and not card.members]
     for card in files:
