@@ -8,7 +8,14 @@ from typing import Any, NamedTuple, Self
 from pydantic import AliasPath, BaseModel, Field, ValidationError
 
 from interpreter.chats.notebook import code_lines, file_names
-from interpreter.chats.notebook.cells import AS_ATTACHED_MAGIC, FORMAT, KEY, NODE_MAGICS, Purpose
+from interpreter.chats.notebook.cells import (
+    AS_ATTACHED_MAGIC,
+    FORMAT,
+    KEY,
+    NODE_MAGICS,
+    Purpose,
+    loads_of,
+)
 from interpreter.chats.notebook.file_names import Version
 from interpreter.core.errors import InputError
 from interpreter.core.inputs import checked_name
@@ -40,7 +47,7 @@ class NeededFile(Purpose):
 
     @property
     def load(self) -> str:
-        return "\n".join(dict.fromkeys(table.load for table in self.tables))
+        return "\n".join(loads_of(self.tables))
 
     @property
     def is_edited(self) -> bool:

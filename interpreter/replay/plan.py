@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from interpreter.chats.notebook import file_names
-from interpreter.chats.notebook.cells import LoadedFile
+from interpreter.chats.notebook.cells import LoadedFile, loads_of
 from interpreter.core.cards import Attachment, StandInUse, TableCard
 from interpreter.replay import blocks, edits, naming
 from interpreter.replay.blocks import FileChange, Fitted, Load
@@ -102,7 +102,7 @@ class Planner:
     def _edited(self, old: NeededFile, card: Attachment) -> Run:
         """What the user has added to a file's cell is held to the same checks as a block."""
         own = old.renamed(self._names)
-        new = "\n".join(dict.fromkeys(each.load for each in card.tables))
+        new = "\n".join(loads_of(card.tables))
         code, added = (
             edits.merge(old.name, own.load, own.source, new),
             edits.added(own.load, own.source),

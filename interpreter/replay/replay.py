@@ -238,9 +238,7 @@ class Replay:
     def _notebook(self) -> File:
         stood_in = cells.read_by_pandas_as_attached(self._steps)
         body = [
-            each._replace(stood_in_for=frozenset(stood_in & {each.card.name, *each.card.members}))
-            if isinstance(each, LoadedFile)
-            else each
+            each.with_stand_ins(stood_in) if isinstance(each, LoadedFile) else each
             for each in self._body
         ]
         data = assemble(self.name, body).encode()

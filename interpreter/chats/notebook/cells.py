@@ -3,6 +3,7 @@
 import re
 from base64 import b64encode
 from collections import Counter
+from collections.abc import Iterable
 from typing import Any, Literal, NamedTuple, Self
 from zlib import crc32
 
@@ -37,6 +38,10 @@ class LoadedFile(NamedTuple):
     """Itself, or those of its members, for which a block's own read gave the card's table."""
     edited: str | None = None
     """The code that loads it, if the user has changed that."""
+
+    def with_stand_ins(self, names: set[str]) -> Self:
+        """`names` are all the files for which a block's own read gave a card's table."""
+        return self._replace(stood_in_for=frozenset(names & {self.card.name, *self.card.members}))
 
     def with_the_sheets_of(self, used: list[TableCard]) -> Self:
         """A table's neighbours in its sheet stay, or it could not be told from them later."""
@@ -117,13 +122,18 @@ def words(markdown: str, role: Literal["question", "reply", "preface"]) -> Cell:
     return cell
 
 
+def loads_of(tables: Iterable[TableCard | TableShape]) -> list[str]:
+    """Each piece of code once, since the tables of a database share theirs."""
+    return list(dict.fromkeys(table.load for table in tables))
+
+
 def loading(file: LoadedFile) -> Cell:
     """Without the card's notes, which quote rows that no block may have shown."""
     card = file.card
     lines = [f"# Needs {card.name!r}"]
     if card.notes:
         lines.append("# `code-interpreter inspect FILE` says what was left out or assumed.")
-    lines += [file.edited] if file.edited else [*dict.fromkeys(each.load for each in card.tables)]
+    lines += [file.edited] if file.edited else loads_of(card.tables)
     return _code("\n".join(lines), Purpose.of_file(file))
 
 

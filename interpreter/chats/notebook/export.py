@@ -36,7 +36,7 @@ def export(title: str, turns: list[Turn], read: Reader) -> str:
         if (card := turn.card) and (card.is_readable or card.name in code):
             data = read(turn.upload) if turn.upload else None
             digest = None if data is None else sha256(data).hexdigest()
-            file = LoadedFile(card, digest, [], frozenset(stood_in & {card.name, *card.members}))
+            file = LoadedFile(card, digest, []).with_stand_ins(stood_in)
             body.append(_without_unused_sheets(file, code))
         body += cells.combining(turn.combined, code)
         body += _cells_of(turn, in_order, read)
