@@ -11,6 +11,7 @@ import pytest
 from PIL import Image
 
 import interpreter
+from interpreter.agent.strategies.guided.recipes import recipes_for
 
 BLUE = (0x3F, 0x90, 0xDA)
 NAMES = [f"Office supplies and stationery {n}" for n in range(6)]
@@ -160,6 +161,13 @@ def test_other_pdf_writers_lead_to_weasyprint(run):
     example = done.error[done.error.index("from weasyprint") :]
     (page,) = pdfplumber.open(made(run(f"html = 'Sales'; {example}"), ".pdf")).pages
     assert page.extract_text() == "Sales"
+
+
+def test_the_recipe_for_a_slide_can_be_copied_as_it_is(run):
+    (recipe,) = recipes_for("Make a slide", [])
+    done = run("plt.bar(0, 1); plt.title('Umsatz')\n" + recipe.partition("\n")[2][:-1])
+    title, picture = pptx.Presentation(made(done, ".pptx")).slides[0].shapes
+    assert (title.text, picture.image.ext) == ("Umsatz", "png")
 
 
 def test_a_misuse_of_pptx_gets_an_example_that_works(run):

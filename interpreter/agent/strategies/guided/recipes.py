@@ -8,6 +8,7 @@ from interpreter.core.cards import Attachment
 # Names of products and formats, which most languages share.
 _SLIDES = re.compile(r"powerpoint|pptx?\b|\bslides?\b", re.IGNORECASE | re.ASCII)
 _PDF = re.compile(r"\bpdf\b", re.IGNORECASE | re.ASCII)
+# No blank is inside a string, where a small model copies it into the file.
 _FOR_SLIDES = """\
 (To make a slide, chart the data that is loaded already with matplotlib. End with just these lines:
 plt.savefig("chart.png")
@@ -15,13 +16,13 @@ from pptx import Presentation
 from pptx.util import Inches
 deck = Presentation()
 slide = deck.slides.add_slide(deck.slide_layouts[5])
-slide.shapes.title.text = "<the title>"
+slide.shapes.title.text = plt.gca().get_title()
 slide.shapes.add_picture("chart.png", Inches(1), Inches(1.6), width=Inches(8))
 deck.save("slides.pptx"))"""
 _FOR_A_PDF = """\
-(To make a PDF, end your code with:
+(To make a PDF, set the variable title, and end your code with:
 from weasyprint import HTML
-HTML(string="<h1>the title</h1>" + <a DataFrame>.to_html()).write_pdf("report.pdf"))"""
+HTML(string=f"<h1>{title}</h1>" + <a DataFrame>.to_html()).write_pdf("report.pdf"))"""
 
 
 def recipes_for(prompt: str, attachments: list[Attachment]) -> Iterator[str]:
