@@ -54,6 +54,10 @@ _REMEDIES: dict[AnomalyKind, _Remedy] = {
         "Ask again, and say which rows belong together.",
     ),
     "tie": _Remedy("Print all that tie.", "Ask for all that tie, or say how to choose."),
+    "covered": _Remedy(
+        "Group the rows first, so that each label has one value, and chart that.",
+        "Ask for the chart again, with one total or average for each label.",
+    ),
     "set_aside": _Remedy("Use that.", "Ask again, and say that this table is to be used."),
     "one_file": _Remedy(
         "Use that, unless only this file is meant.", "If you meant them all, ask again and say so."

@@ -18,6 +18,7 @@ AnomalyKind = Literal[
     "no_effect",
     "misaligned",
     "tie",
+    "covered",
     "set_aside",
     "one_file",
 ]

@@ -12,6 +12,7 @@ from interpreter.agent.checks.figures import digits_of_figures
 from interpreter.agent.checks.relevance import Used, card_warnings
 from interpreter.agent.checks.usage import TableUse, tables_used
 from interpreter.core.cards import Attachment
+from interpreter.core.media import is_a_chart
 from interpreter.core.observations import Anomaly
 from interpreter.core.results import Account
 from interpreter.core.turns import Turn
@@ -82,6 +83,9 @@ def _stands(anomaly: Anomaly, lines: list[Line], at: int, answer: str) -> bool:
         return not all(re.search(name, answer, re.IGNORECASE) for name in names)
     if any(line.observations.mended.get(anomaly.text) == line.at for line in lines[at:]):
         return False
+    if anomaly.kind == "covered":  # only `plt` ties it to a later chart
+        made = (file for line in later if line.step is not own.step for file in line.step.files)
+        return not any(is_a_chart(file.mime) for file in made)
     if anomaly.kind == "no_effect":
         return not any(_does_it_again(line, own, anomaly.method) for line in later)
     if (column := anomaly.column) and len(own.columns_seen) > 1:  # it converted many at once

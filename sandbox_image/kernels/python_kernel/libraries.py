@@ -23,6 +23,7 @@ from .display import Display
 from .formulas import formulas
 from .printing import printing
 from .seeds import seeds
+from .watching import charts
 from .watching.watcher import watcher
 
 Adapter = Callable[[Any], None]
@@ -50,6 +51,7 @@ def adapt_when_imported(display: Display) -> None:
         ("matplotlib", chart_style.set_defaults),
         ("matplotlib.ticker", chart_style.watch_ticker),
         ("matplotlib.axes", chart_style.watch_bar_labels),
+        ("matplotlib.axes", charts.watch_bars),
         ("matplotlib.axis", chart_layout.watch_axis),
         ("matplotlib.font_manager", fonts.add_fallbacks),
         ("matplotlib.text", dollars.watch_text),

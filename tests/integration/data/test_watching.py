@@ -217,6 +217,16 @@ CASES = [
         "In 25 of 25 groups, such as 's0', several rows tie",
         "orders.groupby('shop').id.idxmax()",
     ),
+    (
+        "import matplotlib.pyplot as plt; plt.bar(orders.shop, orders.id + 1); plt.show()",
+        "The chart has 1,500 bars on top of each other",
+        "import matplotlib.pyplot as plt; plt.bar(shops.shop, shops.staff); plt.show()",
+    ),
+    (
+        "import matplotlib.pyplot as plt; plt.barh(flats.rooms, flats.year); plt.show()",
+        "The chart has 6 bars on top of each other",
+        "flats.plot.barh(x='rooms', y=['year', 'rent'], stacked=True); flats.year.hist()",
+    ),
 ]
 RAW_READS = [
     fenced("import duckdb\nprint(duckdb.sql(\"select sum(Sales) from 'sales.csv'\").fetchall())"),
