@@ -112,6 +112,11 @@ def steps_of(lines: Iterable[Line]) -> list[Step]:
     return [*{id(line.step): line.step for line in lines}.values()]
 
 
+def whose_files_stand(steps: Iterable[Step]) -> list[Step]:
+    """Those with a file that no later one has replaced."""
+    return [*{file.name: step for step in steps for file in step.files}.values()]
+
+
 def shown_columns(step: Step) -> set[str]:
     """Those of its tables, apart from a glance at the first rows before the real work."""
     glances = any("head" in each.calls for each in (step.statements or [])[:-1])
@@ -175,7 +180,7 @@ def _cited_steps(turns: Sequence[Turn], answer: str) -> Iterator[Step]:
     question = turns[-1]
     showing = [step for step in question.finished_steps if _shows_something(step)]
     yield from showing[-1:] or [s for s in question.finished_steps if s.status == "ok"]
-    yield from {file.name: step for step in showing for file in step.files}.values()
+    yield from whose_files_stand(showing)
     yield from _giving_a_word(showing, _words(answer) - _words(question.prompt))
     sources = Sources()
     sources.add_words(question.prompt)

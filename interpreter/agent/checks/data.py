@@ -7,12 +7,17 @@ from typing import NamedTuple
 from interpreter.agent import cards
 from interpreter.agent.anomalies import anomalies_of, for_user
 from interpreter.agent.checks.account import account_of
-from interpreter.agent.checks.basis import Line, basis_of, shown_columns, steps_of
+from interpreter.agent.checks.basis import (
+    Line,
+    basis_of,
+    shown_columns,
+    steps_of,
+    whose_files_stand,
+)
 from interpreter.agent.checks.figures import digits_of_figures
 from interpreter.agent.checks.relevance import Used, card_warnings
 from interpreter.agent.checks.usage import TableUse, tables_used
 from interpreter.core.cards import Attachment
-from interpreter.core.media import is_a_chart
 from interpreter.core.observations import Anomaly
 from interpreter.core.results import Account
 from interpreter.core.turns import Turn
@@ -32,7 +37,8 @@ def check(turns: Sequence[Turn], answer: str | None, keeps_variables: bool = Tru
     basis = basis_of(turns, answer, keeps_variables)
     lines, uses = [each for each in basis if isinstance(each, Line)], tables_used(basis)
     attachments = list({card.name: card for turn in turns for card in turn.cards}.values())
-    found = list(dict.fromkeys(map(for_user, _anomalies_behind(lines, attachments, answer))))
+    behind = _anomalies_behind(lines, attachments, answer, turns[-1])
+    found = list(dict.fromkeys(map(for_user, behind)))
     doubts = _doubts(lines, attachments, uses, answer)
     doubts = [text for text in dict.fromkeys(doubts) if text not in turns[-1].warnings]
     return Verdict([*found[-_MOST_WARNINGS:], *doubts], account_of(uses))
@@ -66,12 +72,15 @@ def _is_read_as_text(
 
 
 def _anomalies_behind(
-    lines: list[Line], attachments: list[Attachment], answer: str
+    lines: list[Line], attachments: list[Attachment], answer: str, question: Turn
 ) -> Iterator[Anomaly]:
+    delivering = {*map(id, whose_files_stand(question.finished_steps))}
     code = "\n".join(line.statement.text for line in lines)
     found = {id(step): anomalies_of(step, attachments, code) for step in steps_of(lines)}
     for at, line in enumerate(lines):
         for anomaly in found[id(line.step)]:
+            if anomaly.kind == "covered" and id(line.step) not in delivering:
+                continue  # it spoils only its own chart
             if anomaly.statement in (None, line.at) and _stands(anomaly, lines, at, answer):
                 yield anomaly
 
@@ -83,9 +92,6 @@ def _stands(anomaly: Anomaly, lines: list[Line], at: int, answer: str) -> bool:
         return not all(re.search(name, answer, re.IGNORECASE) for name in names)
     if any(line.observations.mended.get(anomaly.text) == line.at for line in lines[at:]):
         return False
-    if anomaly.kind == "covered":  # only `plt` ties it to a later chart
-        made = (file for line in later if line.step is not own.step for file in line.step.files)
-        return not any(is_a_chart(file.mime) for file in made)
     if anomaly.kind == "no_effect":
         return not any(_does_it_again(line, own, anomaly.method) for line in later)
     if (column := anomaly.column) and len(own.columns_seen) > 1:  # it converted many at once

@@ -219,12 +219,12 @@ CASES = [
     ),
     (
         "import matplotlib.pyplot as plt; plt.bar(orders.shop, orders.id + 1); plt.show()",
-        "The chart has 1,500 bars on top of each other",
+        "A chart has 1,500 bars on top of each other",
         "import matplotlib.pyplot as plt; plt.bar(shops.shop, shops.staff); plt.show()",
     ),
     (
         "import matplotlib.pyplot as plt; plt.barh(flats.rooms, flats.year); plt.show()",
-        "The chart has 6 bars on top of each other",
+        "A chart has 2 bars on top of each other",
         "flats.plot.barh(x='rooms', y=['year', 'rent'], stacked=True); flats.year.hist()",
     ),
 ]
@@ -485,6 +485,14 @@ def test_a_doubt_about_a_column_follows_what_the_kernel_saw_read(sales):
         "df_trips[df_trips.Fare > 5].iloc[:, 0].max()": True,
     }.items():
         assert bool(sales.ask(fenced(code), "Done.").warnings) == is_warned, code
+
+
+@pytest.mark.parametrize(("second", "is_warned"), [("bars.png", False), ("line.png", True)])
+def test_covered_bars_are_warned_of_until_their_file_is_replaced(sales, second, is_warned):
+    drawing = "import matplotlib.pyplot as plt\nplt.{}\nplt.savefig({!r})"
+    first = fenced(drawing.format("bar(['a', 'a'], df.Sales[:2])", "bars.png"))
+    done = sales.ask(first, fenced(drawing.format("plot(df.Sales)", second)), "Done.")
+    assert any("2 bars on top" in text for text in done.warnings) == is_warned
 
 
 def test_watching_can_be_turned_off_and_changes_no_result(chat):
