@@ -33,7 +33,7 @@ from pptx import Presentation
 from pptx.util import Inches
 deck = Presentation()
 slide = deck.slides.add_slide(deck.slide_layouts[5])  # layout 1 has text: slide.placeholders[1]
-slide.shapes.title.text = "A title"
+slide.shapes.title.text = plt.gca().get_title()
 plt.savefig("chart.png")
 slide.shapes.add_picture("chart.png", Inches(1), Inches(1.6), height=Inches(5.4))
 deck.save("slides.pptx")"""

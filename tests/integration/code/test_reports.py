@@ -172,9 +172,9 @@ def test_the_recipe_for_a_slide_can_be_copied_as_it_is(run):
 
 def test_a_misuse_of_pptx_gets_an_example_that_works(run):
     example = run("Presentation().add_slide()").error.partition("like this:\n")[2]
-    done = run(f"plt.bar(0, 1)\n{example}")
+    done = run(f"plt.bar(0, 1); plt.title('Sales')\n{example}")
     title, picture = pptx.Presentation(made(done, ".pptx")).slides[0].shapes
-    assert (title.text, picture.image.ext, done.stderr) == ("A title", "png", "")
+    assert (title.text, picture.image.ext, done.stderr) == ("Sales", "png", "")
     assert "pptx" not in run("[].add()").error
 
 
