@@ -3,11 +3,11 @@
 import calendar
 import re
 
+from interpreter.agent.checks.figures import without_types
 from interpreter.core.cards import TableCard
 
 _ASKS_FOR_A_NAME = re.compile(r"\b(?:which|who|whom|whose)\b", re.IGNORECASE)
 _WORD = re.compile(r"(?<![\d.])\b(?!np\b|dtype\b|u?int\d|float\d)[^\W\d]")
-_FOOTER = re.compile(r"^Name: .*, dtype: .*", re.MULTILINE)  # pandas prints it below a column
 _PROPER_NAME = re.compile(r"(?<=[a-z,] )[\"'*]{0,2}([A-Z][a-z]{2,30}(?: [A-Z][a-z]{2,30}){0,4})")
 _FROM_A_NUMBER = " ".join([*calendar.month_name, *calendar.day_name])
 
@@ -16,7 +16,7 @@ def guessed_names(
     prompt: str, output: str, answer: str, known: str, tables: list[TableCard]
 ) -> list[str]:
     """`output` is this question's. `known` is whatever else a name may rightly come from."""
-    if not _ASKS_FOR_A_NAME.search(prompt) or _WORD.search(_FOOTER.sub("", output)):
+    if not _ASKS_FOR_A_NAME.search(prompt) or _WORD.search(without_types(output)):
         return []
     names = [value for values in _categories(tables) for value in _named(values, answer)]
     return _unknown(names + _PROPER_NAME.findall(answer), prompt, known, tables)
