@@ -92,8 +92,8 @@ class _Reader:
             first = self._plan(keep_totals=self._file.read_as.keep_totals)
         query = self._query(first)
         for _ in range(_MOST_SCANS):
-            totals = possible_totals(self._database, query, self._source(self._path))
-            totals = {} if self._file.read_as.keep_totals else totals
+            keeps, sample = self._file.read_as.keep_totals, self._source(self._path)
+            totals = {} if keeps else possible_totals(self._database, query, sample)
             whole = self._source(self._file.name, self._text.encoding)
             found = scan(self._database, query, whole, totals)
             self._sample.add(found.misfits)
