@@ -119,7 +119,8 @@ def test_a_fault_of_ours_is_called_so_and_logged(engine, caplog):
     assert "Traceback" in caplog.text
 
 
-PDF = "import matplotlib.pyplot as plt, os, pypdf\nplt.title('Hello'); plt.savefig('/tmp/a.pdf')\n"
+PDF = "import matplotlib.pyplot as plt, os, pypdf\n"
+PDF += "plt.title('Hello'); plt.axis('off'); plt.savefig('/tmp/a.pdf')\n"
 PDF += "writer = pypdf.PdfWriter(clone_from='/tmp/a.pdf'); os.remove('/tmp/a.pdf')\n"
 
 
@@ -136,5 +137,5 @@ def test_documents_are_described_and_can_be_read(desk):
     )
     assert desk.read(word, "a.docx").card.text.start == "a"
     texts = desk.run("read_text('a.docx'), read_text('a.pdf', 1)").value
-    assert texts.startswith("(a, [page 1]\nHello")
+    assert texts == "(a, [page 1]\nHello)"
     assert "damaged" in desk.read(b"%PDF-1.4 and no more", "b.pdf").warning
