@@ -182,8 +182,7 @@ def _table_for_model(
         columns += f" and {rest} more"
     title = table.sheet if is_alone_in_its_sheet else table.title or table.cells
     if table.is_in_a_database:
-        own = (table.sheet or "").removeprefix(f"{''.join(table.files)}/")
-        said = f"Table {own[:100]!r} has {table.rows:,} rows. Columns: {columns}."
+        said = f"Table {table.own_name[:100]!r} has {table.rows:,} rows. Columns: {columns}."
         return f"{said} {table.about_keys[:600]}".strip()
     what = "It" if title is None else f"Its table {title[:100]!r}"
     what += f" ({table.caption[:100]})" * bool(title and table.caption not in title)

@@ -18,6 +18,7 @@ _IN_DOUBT = (
     "Output:\n{}\n\nThat may be wrong. {}\nSend the corrected code. Only if that was meant, "
     "give the answer, in the language of my question."
 )
+EDITED = "I changed this code myself, and it is now as I want it. Go by its output."
 INSTALLED = (
     "Nothing can be installed. Python has pandas, numpy, scipy, statsmodels, scikit-learn, sympy, "
     "duckdb, networkx, matplotlib, seaborn, plotly, pillow, scikit-image, beautifulsoup4, "

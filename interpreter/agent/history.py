@@ -21,7 +21,9 @@ _ROOM_FOR_A_PLAIN_CARD = 6000
 def remembered(turns: Sequence[Turn]) -> list[Turn]:
     """Without those that came to nothing, so that a question that failed can be asked again."""
     return [
-        turn for turn in turns if turn.card or turn.answer or turn.executions or turn is turns[-1]
+        turn
+        for turn in turns
+        if turn.cards or turn.removes or turn.answer or turn.executions or turn is turns[-1]
     ]
 
 
@@ -40,7 +42,10 @@ class History:
         attachments: dict[str, Attachment] = {}
         number = 0
         for turn in remembered(turns):
-            if turn.card:
+            if turn.kind == "file":
+                if turn.removes:
+                    said = f"I removed the file {turn.removes!r}. It and its tables are gone."
+                    yield Entry([Message.of("user", said)], file=turn.removes)
                 for card in turn.cards:
                     attachments[card.name] = card
                     pictures = self._pictures(turn.pictures if card is turn.card else [])

@@ -72,7 +72,7 @@ class Question:
     settings: Settings
     cancel: threading.Event
     opening: Sequence[Step] = ()
-    """Blocks that the user wants run again, before the model is asked."""
+    """Blocks that the user wants run again, or has edited, before the model is asked."""
     _executions: list[Execution] = field(default_factory=list)
     _usages: list[Usage] = field(default_factory=list)
     _useless_in_a_row: int = 0
@@ -99,7 +99,7 @@ class Question:
             yield self._record(reply.block)
             with deadline.paused():
                 if not self._is_approved(reply.block):
-                    return Ending("declined")
+                    return Ending("cancelled" if self.cancel.is_set() else "declined")
             yield from self._run(reply.asks_to_install)
             if self._doubted and self._failures_in_a_row >= _FAILURES_IN_A_CORRECTION:
                 return Ending("cancelled" if self.cancel.is_set() else "incomplete")
@@ -185,7 +185,8 @@ class Question:
     def _run_the_opening(self) -> Events:
         for step in takewhile(lambda _: not self.cancel.is_set(), self.opening):
             yield self._record(CodeEvent(code=step.code, language=step.language))
-            self.turn.steps[-1].timeout = step.timeout
+            own = self.turn.steps[-1]
+            own.timeout, own.is_edited = step.timeout, step.is_edited
             yield from self._run()
 
     def _run(self, asks_to_install: bool = False) -> Events:
@@ -194,6 +195,7 @@ class Question:
         done = yield from self.transcript.recording(self.turn, running)
         notes = [*self.executor.take_losses(), *self.turn.warnings[earlier:]]
         notes += [feedback.INSTALLED] if asks_to_install else []
+        notes += [feedback.EDITED] if step.is_edited else []
         with self.transcript.changing(self.turn):
             step.notes = list(dict.fromkeys(notes))
         self._pictures().keep_charts(self.turn, step)

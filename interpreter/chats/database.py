@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from interpreter.core.errors import InterpreterError
+from interpreter.core.text import folded
 
 # A file's format version is the number of these that it has been through. Only ever add to them.
 MIGRATIONS: list[tuple[str, ...]] = [
@@ -50,6 +51,7 @@ MIGRATIONS: list[tuple[str, ...]] = [
         """UPDATE turns SET body = json_set(body, '$.has_an_old_reading', json('true'))
         WHERE iif(json_valid(body), json_type(body, '$.card') = 'object', 0)""",
     ),
+    ("UPDATE turns SET words = folded(words)",),
 ]
 
 
@@ -66,7 +68,7 @@ class Database:
             self._connection = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
             # No write-ahead log: it would keep deleted text, and need free space to be read.
             self._connection.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")
-            self._connection.create_function("casefold", 1, str.casefold)
+            self._connection.create_function("folded", 1, folded)
             self._connection.create_function("with_read_as_attached", 2, _with_read_as_attached)
         try:
             self._migrate()

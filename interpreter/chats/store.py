@@ -15,7 +15,7 @@ from interpreter.chats.database import Database, StorageError, explained
 from interpreter.chats.files import Files
 from interpreter.chats.lock import FolderLock
 from interpreter.core.errors import InputError
-from interpreter.core.text import listed
+from interpreter.core.text import folded, listed
 from interpreter.core.turns import Note, Turn
 
 _log = logging.getLogger("interpreter")
@@ -23,7 +23,7 @@ _LONGEST_TITLE = 200
 _MOST_TERMS = 10
 _HAS_TURNS = "EXISTS (SELECT 1 FROM turns WHERE chat = chats.id)"
 _HAS_TERM = (
-    "(instr(casefold(title), ?) OR EXISTS "
+    "(instr(folded(title), ?) OR EXISTS "
     "(SELECT 1 FROM turns WHERE chat = chats.id AND instr(words, ?)))"
 )
 
@@ -65,7 +65,7 @@ class ChatStore:
 
     def headings(self, search: str = "", most: int = -1) -> list[Heading]:
         """Of the chats that hold every word of the search, the latest first."""
-        terms = search.casefold().split()[:_MOST_TERMS]
+        terms = folded(search).split()[:_MOST_TERMS]
         conditions = " AND ".join([_HAS_TURNS, *[_HAS_TERM] * len(terms)])
         query = f"SELECT id, title, updated FROM chats WHERE {conditions} ORDER BY 3 DESC LIMIT ?"
         with self._database.reading() as database:

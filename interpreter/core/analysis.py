@@ -2,7 +2,10 @@
 
 from typing import Literal
 
+from pydantic import Field
+
 from interpreter.core.record import Record
+from interpreter.core.results import Table
 
 
 class Statement(Record):
@@ -46,6 +49,15 @@ class Effects(Record):
     """Those of `changed` that only may have changed, since their fingerprints have not."""
     printed_in_full: bool = True
     """The first release abridged numbers and tables, so its blocks must do that again."""
+
+
+class Preview(Record):
+    """A variable's value in brief."""
+
+    kind: str = Field(max_length=200)
+    items: int | None = None
+    text: str = Field("", max_length=1000)
+    table: Table | None = None
 
 
 class SnapshotSummary(Record):

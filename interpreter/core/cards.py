@@ -194,6 +194,11 @@ class TableCard(Record):
         return self.kind in ("sqlite", "duckdb")
 
     @property
+    def own_name(self) -> str:
+        """Without the path of its file in an archive."""
+        return (self.sheet or "").removeprefix(f"{''.join(self.files)}/")
+
+    @property
     def about_keys(self) -> str:
         said = [f"Primary key: {', '.join(self.primary_key)}."] if self.primary_key else []
         said += [f"{name} refers to {other}." for name, other in self.foreign_keys.items()]
@@ -235,6 +240,10 @@ class Attachment(Record):
     """Those of them that are documents or pictures."""
     unpack: str = ""
     """The plain Python that unpacks it."""
+
+    @property
+    def says_something(self) -> bool:
+        return bool(self.tables or self.notes)
 
     @property
     def frames(self) -> list[TableCard]:

@@ -151,14 +151,22 @@ def checked_name(name: object) -> str:
 
 def check_size(name: str, size: int, scratch: int | None) -> None:
     if size > (limit := scratch or limits.LARGEST_ATTACHMENT_BYTES):
-        raise InputError(
-            f"{name} has {readable_size(size)}, and the limit for a file is "
-            f"{readable_size(limit)}. {more_scratch(size)}"
-        )
+        raise InputError(f"{too_large(name, size, limit)} {more_scratch(size)}")
+
+
+def too_large(name: str, size: int, limit: int) -> str:
+    has, may = readable_size(size), readable_size(limit)
+    has, may = (f"{size:,} bytes", f"{limit:,}") if has == may else (has, may)
+    return f"{name} has {has}, and the limit for a file is {may}."
+
+
+def scratch_for(size: int) -> str:
+    """Enough for files of that size and for what code makes of them."""
+    return f"{max(2 * size // 1024**3 + 1, 2)}g"
 
 
 def more_scratch(size: int) -> str:
-    enough = f"{max(2 * size // 1024**3 + 1, 2)}g"
+    enough = scratch_for(size)
     return f"Give the sandbox disk space with the setting `scratch`, as in --scratch {enough}."
 
 

@@ -6,6 +6,8 @@ SOUNDS = ("audio/wav", "audio/x-wav", "audio/mpeg", "audio/ogg", "audio/flac")
 VIDEOS = ("video/mp4", "video/webm")
 MEDIA = (*PICTURES, *SOUNDS, *VIDEOS)
 """A browser only ever plays or draws these."""
+SVG = "image/svg+xml"
+"""Only ever drawn by an `img`, which runs no script and loads nothing."""
 PAGE = "text/html"
 PLOTLY = "application/vnd.plotly.v1+json"
 _PICTURE_ENDINGS = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".tif", ".tiff")

@@ -18,6 +18,7 @@ StopReason = Literal[
 ]
 # An installer would take anything else for a version, an option, a path or an address.
 _BARE_NAMES = {"pip": r"[a-z0-9][\w.-]*", "npm": r"(@[a-z0-9][\w.-]*/)?[a-z0-9][\w.-]*"}
+_PYTHON_FRAME = re.compile(r'^  File ".*$', re.MULTILINE)
 _ARCHIVES = (
     ".whl",
     ".zip",
@@ -170,10 +171,13 @@ class Result(Record):
 
 
 def error_line(execution: Execution) -> str:
-    """The line of its error that says most. A stack or our hints may follow it."""
-    lines = [line for line in (execution.error or "").splitlines() if line[:1].strip()]
-    lines = [line for line in lines if re.match(r"[\w.]+(: |$)", line)] or lines
-    return lines[-1][:200] if lines else ""
+    """The line that names its exception, or else its last. A stack or our hints may follow it."""
+    error = execution.error or ""
+    if ends := [found.end() for found in _PYTHON_FRAME.finditer(error)]:
+        error = error[ends[-1] :]
+    lines = [line for line in error.splitlines() if line[:1].strip()]
+    named = [line for line in lines if re.match(r"[\w.]+( \[\w+\])?(: |$)", line)]
+    return (named[0] if named else "".join(lines[-1:]))[:200]
 
 
 def last_versions(steps: Iterable[Execution]) -> list[File]:

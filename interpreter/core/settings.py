@@ -175,6 +175,11 @@ class Settings(BaseModel):
         given = self.model_dump(exclude_unset=True)
         return _merge({"the settings": given, "the arguments": changes})
 
+    def replaced(self, changes: Mapping[str, object], without: set[str]) -> "Settings":
+        """Those `without` a value from the changes go back to their defaults."""
+        kept = self.model_dump(exclude_unset=True, exclude=without)
+        return _merge({"the settings": kept, "Settings": changes})
+
 
 _NAMES = tuple(Settings.model_fields)
 

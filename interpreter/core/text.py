@@ -3,6 +3,7 @@
 import io
 import json
 import re
+import unicodedata
 from collections.abc import Sequence
 
 from rich import filesize
@@ -19,6 +20,11 @@ def decode_text(data: bytes) -> str:
 def encodable(text: str) -> str:
     """Spell out broken characters, which neither UTF-8 nor JSON can hold."""
     return text.encode(errors="backslashreplace").decode()
+
+
+def folded(text: str) -> str:
+    """For a search, to which neither case matters nor the way in which a letter is encoded."""
+    return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text).casefold())
 
 
 def line_pieces(text: str) -> list[str]:

@@ -1,7 +1,7 @@
 """The one record of a conversation. The prompt, the page and the exports are all made from it."""
 
 from bisect import insort
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, nullcontext
 from itertools import takewhile
 from operator import attrgetter
@@ -34,9 +34,13 @@ class Transcript:
 
     def up_to(self, turn: Turn) -> list[Turn]:
         """The turns that count for this one, and last the turn itself."""
+        return [*without_removed_files(self.before(turn)), turn]
+
+    def before(self, turn: Turn) -> list[Turn]:
+        """Those that count for it, with the cards of removed files too."""
         first = self.tries(turn)[0]
-        before = takewhile(lambda each: each is not first, self.turns)
-        return [*(each for each in before if not each.superseded), turn]
+        earlier = takewhile(lambda each: each is not first, self.turns)
+        return [each for each in earlier if not each.superseded]
 
     def tries(self, turn: Turn) -> list[Turn]:
         """All those at the same question, in order. Mostly that is the turn alone."""
@@ -168,6 +172,15 @@ def in_force(tries: list[Turn]) -> Turn:
     return next((turn for turn in tries if turn.comparison), tries[0])
 
 
+def without_removed_files(turns: Sequence[Turn]) -> list[Turn]:
+    removed: set[str] = set()
+    latest_first = []
+    for turn in reversed(turns):
+        latest_first.append(turn.without(removed))
+        removed |= {turn.removes} - {""}
+    return latest_first[::-1]
+
+
 def _extend(turn: Turn, kind: type[Prose | Thinking], text: str) -> None:
     if turn.parts and isinstance(last := turn.parts[-1], kind):
         last.text += text
@@ -182,8 +195,9 @@ def _withdraw(turn: Turn, *kinds: type) -> None:
 
 def _conclude(turn: Turn, result: Result) -> None:
     turn.ending, turn.answer, turn.account = result.stop_reason, result.answer, result.account
-    if result.stop_reason == "declined":
-        turn.steps[-1].status = "declined"
+    if result.stop_reason in ("declined", "cancelled"):
+        for step in (step for step in turn.steps if step.status == "pending"):
+            step.status = result.stop_reason
     if result.stop_reason != "answered" and not result.is_partial:
         turn.parts.append(Note(kind="outcome", text=shorten(result.answer, 3000)))
 

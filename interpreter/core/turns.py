@@ -1,12 +1,12 @@
 """What a transcript consists of. Chats store these as JSON, so a change is one of their format."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from itertools import pairwise
 from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
-from interpreter.core.analysis import Effects, SnapshotSummary, Statement
+from interpreter.core.analysis import Effects, Preview, SnapshotSummary, Statement
 from interpreter.core.cards import Attachment
 from interpreter.core.inputs import checked_block, checked_prompt
 from interpreter.core.languages import Kernel, Language, kernel_of
@@ -20,6 +20,7 @@ from interpreter.core.results import (
     StopReason,
     error_line,
 )
+from interpreter.core.text import folded
 
 _NOT_THE_GIST = ("import ", "from ", "#", "//")
 
@@ -89,6 +90,12 @@ class Step(_Model):
     execution: Execution | None = None
     """Without its files' contents."""
     files: list[FileRef] = Field(default_factory=list)
+    rows: dict[int, FileRef] = Field(default_factory=dict)
+    """In a chat, each of its tables whole, by its place among them, if there was room."""
+    previews: dict[str, Preview] = Field(default_factory=dict)
+    """In a chat, those of the variables that it changed."""
+    is_edited: bool = False
+    """Whether the user has changed the model's code."""
     pictures: list[FileRef] = Field(default_factory=list)
     """Small copies of its charts, if the model could see."""
     removed: list[str] = Field(default_factory=list)
@@ -170,6 +177,10 @@ class Turn(_Model):
     pictures: list[FileRef] = Field(default_factory=list)
     """A small copy of the upload, once a model that can see has been asked."""
     thumbnail: FileRef | None = None
+    rows: dict[str, FileRef] = Field(default_factory=dict)
+    """Those of its tables that the user has opened, whole, by a digest of how they are read."""
+    removes: str = ""
+    """In place of an upload, the name of a file that the user has removed."""
     has_an_old_reading: bool = False
     """Whether the card is from an earlier reader, and is yet to be compared with today's."""
     parts: list[Part] = Field(default_factory=list)
@@ -207,7 +218,19 @@ class Turn(_Model):
 
     @property
     def cards(self) -> list[Attachment]:
-        return [card for card in (self.card, self.combined) if card]
+        """Once the files that it combined are gone, a card may have nothing to say."""
+        combined = self.combined if self.combined and self.combined.says_something else None
+        return [card for card in (self.card, combined) if card]
+
+    def without(self, names: Collection[str]) -> Self:
+        """A copy that lacks the cards of these files, or itself if it has none of them."""
+        combined = self.combined.tables if self.combined else []
+        gone: dict[str, None] = {}
+        if self.card and self.card.name in names:
+            gone["card"] = None
+        if any(name in names for table in combined for name in table.files):
+            gone["combined"] = None
+        return self.model_copy(update=gone) if gone else self
 
     @property
     def has_an_answer(self) -> bool:
@@ -267,4 +290,4 @@ class Turn(_Model):
         """What a search looks through."""
         said = [part.text for part in self.parts if isinstance(part, Prose)]
         code, names = [step.code for step in self.steps], [file.name for file in self.files]
-        return "\n".join([self.prompt, *said, *code, *names]).casefold()
+        return folded("\n".join([self.prompt, *said, *code, *names]))

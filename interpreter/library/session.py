@@ -161,11 +161,12 @@ class Session:
 
     def _combine(self, turn: Turn, cancel: threading.Event) -> Events:
         """The files that came since the last question or block count as attached together."""
-        before = reversed(self.transcript.up_to(turn)[:-1])
+        before = reversed(self.transcript.before(turn))
         files = takewhile(lambda each: each.kind == "file" and not each.combined, before)
         new: dict[str, Turn] = {}
         for each in files:
-            new |= {each.card.name: each} if each.card and each.card.name not in new else {}
+            if name := each.card.name if each.card else each.removes:
+                new.setdefault(name, each)
         if not (made := (yield from self.workspace.combine([*new], cancel))):
             return
         for card in made.settled:

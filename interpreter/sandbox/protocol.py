@@ -13,6 +13,7 @@ from interpreter.core.results import Status
 
 LARGEST_HEADER = 4 << 20
 SNAPSHOT_PATH = "/tmp/.cache/values"
+ROWS_FOLDER = "/tmp/.cache/rows"
 _LENGTHS = struct.Struct(">II")
 
 Stream = Literal[
@@ -35,6 +36,8 @@ class _Job(_Message):
     """None stands for the sandbox's own limit."""
     draw: bool = False
     """Whether its charts and tables are wanted."""
+    room_for_rows: int = 0
+    """Within so many bytes, its tables are also written whole, into `ROWS_FOLDER`."""
 
 
 class StandIn(_Message):
@@ -78,6 +81,8 @@ class Execute(_Job):
     watches_data: bool = False
     watched_files: list[str] = []
     """Those of which it is to be said whether the code has read them."""
+    wants_previews: bool = False
+    """Of the variables that it changes."""
 
 
 class _StateJob(_Job):
@@ -216,6 +221,16 @@ class Reload(_FileJob):
     earlier: list[Pin]
 
 
+class Show(_FileJob):
+    """Hand over an attached table, as if a block had displayed it."""
+
+    type: Literal["show"] = "show"
+    draw: bool = True
+    variable: str
+    table: str
+    """Its name, if the variable holds a database."""
+
+
 class Compare(_Read):
     """Say whether a file's tables would be other ones if it were read again."""
 
@@ -243,7 +258,7 @@ class WarmUp(_Job):
 
 
 _AboutState = Parse | Save | Restore | Bind | Checkpoint | Rollback
-Job = Execute | Unpack | Load | Combine | Reload | Compare | Shrink | WarmUp | _AboutState
+Job = Execute | Unpack | Load | Combine | Reload | Show | Compare | Shrink | WarmUp | _AboutState
 
 
 class Run(_Message):

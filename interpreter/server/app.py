@@ -13,8 +13,7 @@ from starlette.staticfiles import StaticFiles
 
 import interpreter
 from interpreter.chats.database import StorageError
-from interpreter.server.page import layout
-from interpreter.server.page.routes import router
+from interpreter.server.page import file_routes, layout, routes, settings_routes
 from interpreter.server.page.snapshot import ServerState
 
 _STATIC = Path(__file__).parent / "page" / "static"
@@ -23,7 +22,8 @@ _STATIC = Path(__file__).parent / "page" / "static"
 def build_app(server: ServerState) -> FastAPI:
     app = FastAPI(openapi_url=None)
     app.state.server = server
-    app.include_router(router)
+    for part in (routes, file_routes, settings_routes):
+        app.include_router(part.router)
     mimetypes.add_type("text/javascript", ".js")  # Windows's registry may call it plain text
     app.mount("/app", StaticFiles(directory=_STATIC))
     app.add_exception_handler(interpreter.InterpreterError, _explain)
@@ -32,7 +32,7 @@ def build_app(server: ServerState) -> FastAPI:
     # Each of these is spelled out because a GRADIO_* variable overrides what is left unset.
     gr.mount_gradio_app(
         app,
-        layout.build(server.health.server.downloads),
+        layout.build(),
         path="/",
         root_path="",
         mcp_server=False,

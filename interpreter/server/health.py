@@ -4,6 +4,7 @@ import contextlib
 import threading
 import time
 from collections.abc import Callable
+from dataclasses import replace
 
 from interpreter.core.diagnosis import Isolation
 from interpreter.core.errors import InterpreterError, IsolationError
@@ -27,7 +28,7 @@ class Health:
         self.docker_problem: str | None = None
         self.building: NoticeEvent | None = None
         self._proofs: dict[str, Isolation] = {}
-        self._runtime = runtime
+        self._runtime = replace(runtime, share=None)
         self._profile: str = runtime.settings.profile
         self._last_wanted = time.monotonic()
         self._closed = threading.Event()
@@ -40,6 +41,15 @@ class Health:
 
     def close(self) -> None:
         self._closed.set()
+
+    def follow(self, runtime: Runtime) -> None:
+        """The user has changed the settings."""
+        if runtime.settings.scratch != self._runtime.settings.scratch:
+            self._proofs = {}
+        self._runtime = replace(runtime, share=None)
+        self.server, self.models = server_for(runtime.settings), None
+        self.server_problem = None
+        threading.Thread(target=self.look_at_server, name="health", daemon=True).start()
 
     def proof(self, profile: str) -> Isolation | None:
         """That of a trial sandbox. Asking for it also keeps the watch going."""
@@ -58,10 +68,13 @@ class Health:
         return next((name for name in listed if self.server.stands_for(model, name)), None)
 
     def look_at_server(self) -> float:
+        server, models, problem = self.server, self.models, None
         try:
-            self.models, self.server_problem = self.server.models(), None
+            models = server.models()
         except InterpreterError as error:
-            self.server_problem = str(error)
+            problem = str(error)
+        if server is self.server:
+            self.models, self.server_problem = models, problem
         return _SECONDS_BETWEEN_LOOKS
 
     def _load(self, model: str | None) -> None:

@@ -34,17 +34,18 @@ def serve(
     runtime = replace(runtime, warns_of_remote_models=False)
     with (
         contextlib.suppress(KeyboardInterrupt),
-        contextlib.closing(Health(runtime)) as health,
-        contextlib.closing(ChatService(runtime, health.note_refusal)) as chats,
+        contextlib.closing(ChatService(runtime)) as chats,
+        contextlib.closing(Health(chats.runtime)) as health,
         _listen(host, port) as listener,
     ):
+        chats.on_refusal = health.note_refusal
         # Or the body of each reply waits 40 ms for its headers to be acknowledged.
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
         address, port = listener.getsockname()[:2]
         chats.store.lock.publish(origin := _origin(address, port))
         credentials = Credentials(port)
         with without_proxies():
-            app = build_app(ServerState(chats, health, Download(runtime.settings), credentials))
+            app = build_app(ServerState(chats, health, Download(), credentials))
         health.start(chats.defaults.model)
         guarded = Guard(app, credentials, [host, address, *names], views.render("visitor.html"))
         _announce(link := f"{origin}/?token={credentials.token}", address)

@@ -5,6 +5,7 @@ Python's checkpoint is a fork of its kernel. Node cannot be forked, so its value
 
 import threading
 from collections.abc import Collection
+from itertools import dropwhile
 
 from interpreter.core.languages import KERNELS, Kernel
 from interpreter.sandbox.protocol import Checkpoint, Rollback
@@ -75,6 +76,9 @@ class Checkpoints:
     def undo(self, entries: Collection[Entry]) -> None:
         """Set them aside in the journal. The sandbox is yet to follow."""
         self.outdated.update(languages_of(entries))
+        from_the_first_on = dropwhile(lambda each: each not in entries, self._journal.entries)
+        if any(each is self._forked_after for each in from_the_first_on):  # it has what they did
+            self._forked_after = None
         self._journal.set_aside(entries)
         self._question_start = None
 

@@ -4,7 +4,7 @@ import threading
 
 from pydantic import TypeAdapter, ValidationError
 
-from interpreter.core.analysis import Effects, Outline, Statement
+from interpreter.core.analysis import Effects, Outline, Preview, Statement
 from interpreter.core.observations import Observations
 from interpreter.core.turns import Step
 from interpreter.sandbox.protocol import Parse
@@ -16,6 +16,7 @@ _STATEMENTS = TypeAdapter(list[Statement], config={"defer_build": True})
 class Report(Effects):
     completed: int
     is_random: bool
+    previews: dict[str, Preview] = {}
 
     @property
     def effects(self) -> Effects:
@@ -37,6 +38,7 @@ def note(step: Step, outcome: Outcome, is_lost: bool) -> None:
         step.statements = []
     if report := None if is_lost else report_in(outcome):
         step.completed, step.effects = report.completed, report.effects
+        step.previews = report.previews
     elif is_lost or outcome.execution.status not in ("ok", "error"):
         step.effects = Effects()
 

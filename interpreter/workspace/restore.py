@@ -213,5 +213,6 @@ def _as_far_as_it_ran(job: Execute, step: Step, entry: Entry) -> Execute:
     """An error is met again at the same place. A stop is not, so the code is cut before it."""
     code = step.code if entry.status in ("ok", "error") else step.completed_code
     watched = list(step.effects.changed) if step.effects else []
-    unobserved = {"draw": False, "watched_files": []}  # rows are still followed, for later blocks
+    # Rows are still followed, for later blocks.
+    unobserved = {"draw": False, "watched_files": [], "wants_previews": False}
     return job.model_copy(update={"code": code, "watched": watched, **unobserved})

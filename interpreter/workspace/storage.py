@@ -35,8 +35,9 @@ class Storage:
         for turn in turns:
             if turn.upload and turn.card and not turn.superseded:
                 attached.record(turn.card, self._files_of(turn.card, turn.upload, turn.unpacked))
-                if turn.combined:
-                    attached.record(turn.combined, {})
+            attached.remove(turn.removes)
+            if turn.combined:
+                attached.record(turn.combined, {})
             if not turn.superseded:
                 self._recall_blocks(turn, attached)
             elif turn.question_id == turns[-1].question_id:  # that try may yet be chosen

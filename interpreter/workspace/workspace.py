@@ -8,20 +8,21 @@ from functools import partial
 
 from interpreter.core import cpu_usage
 from interpreter.core.analysis import Effects, Outline
-from interpreter.core.cards import Attachment, Doubt, StandInUse
+from interpreter.core.cards import Attachment, Doubt, StandInUse, TableCard
 from interpreter.core.diagnosis import Isolation
+from interpreter.core.errors import InputError
 from interpreter.core.events import Event, Events, ExecutionEvent, FileEvent, NoticeEvent
 from interpreter.core.inputs import Upload
 from interpreter.core.languages import TITLES, Kernel
 from interpreter.core.messages import Image
-from interpreter.core.results import Execution, File
+from interpreter.core.results import Execution, File, error_line
 from interpreter.core.transcript import Transcript
 from interpreter.core.turns import FileRef, OtherFiles, Step, Turn
 from interpreter.sandbox.limiter import Share
-from interpreter.sandbox.protocol import Execute, Finished
+from interpreter.sandbox.protocol import Execute, Finished, Show
 from interpreter.sandbox.provider import Provider
 from interpreter.sandbox.sandbox import Sandbox
-from interpreter.workspace import combining, crossing, pictures, reports
+from interpreter.workspace import combining, crossing, pictures, reports, rows
 from interpreter.workspace.attached import Attached
 from interpreter.workspace.attachments import Attachments
 from interpreter.workspace.combining import Combination
@@ -31,6 +32,9 @@ from interpreter.workspace.kernels import Kernels, unless_cancelled
 from interpreter.workspace.lease import State
 from interpreter.workspace.outputs import Outputs, formulas_in, is_listed_whole, tables_in
 from interpreter.workspace.storage import Storage
+
+# Whole tables pass through /tmp, which holds half as much as the work folder.
+_SHARE_FOR_RESULTS, _SHARE_FOR_AN_ATTACHED_TABLE = 4, 2
 
 
 class Workspace:
@@ -165,6 +169,20 @@ class Workspace:
                 return doubt
         return None
 
+    def whole(self, table: TableCard, cancel: threading.Event) -> FileRef | None:
+        """All the rows of an attached table, from its variable. None if they are too many."""
+        with self._turn(cancel):
+            for notice in self._kernels.ready("python", cancel):
+                if notice.kind == "warning":
+                    raise InputError(notice.text)
+            if not (sandbox := self._kernels.lease.usable()):
+                return None
+            room = self._provider.capacity // _SHARE_FOR_AN_ATTACHED_TABLE
+            job = Show(variable=table.variable, table=table.own_name, room_for_rows=room)
+            if (done := sandbox.run(job, cancel).execution).status == "error":
+                raise InputError(f"The table could not be loaded. {error_line(done)}")
+            return rows.fetch(sandbox, room, self._transcript).get(0)
+
     def execute(
         self,
         step: Step,
@@ -224,7 +242,7 @@ class Workspace:
 
     def _job(self, step: Step, stand_in: StandInUse) -> Execute:
         stands_in = stand_in != "never" and step.language == "python"
-        watches_data = self._provider.settings.watch_data
+        watches_data, is_a_chat = self._provider.settings.watch_data, self._transcript.is_saved
         return Execute(
             code=step.code,
             language=step.kernel,
@@ -238,6 +256,8 @@ class Workspace:
             seed=step.seed,
             watches_data=watches_data,
             watched_files=self._attached.unchanged() if watches_data else [],
+            room_for_rows=self._provider.capacity // _SHARE_FOR_RESULTS if is_a_chat else 0,
+            wants_previews=is_a_chat and not self._fresh,
         )
 
     def _record(self, step: Step, job: Execute, sandbox: Sandbox) -> tuple[Execution, list[str]]:
@@ -245,6 +265,8 @@ class Workspace:
         done, json, ending = outcome = sandbox.outcome()
         loss = _loss_of(job.language, ending, sandbox)
         outputs = Outputs(sandbox, ending, self._journal)
+        if job.room_for_rows:
+            step.rows = rows.fetch(sandbox, job.room_for_rows, self._transcript)
         reports.note(step, outcome, is_lost=bool(loss))
         step.observations = reports.observations_in(outcome) if job.watches_data else None
         earlier = [] if self._fresh else [*self._journal.entries]

@@ -29,6 +29,9 @@ Parse = Callable[[CodeEvent], list[Statement]]
 
 _COMMENT = re.compile(r"(?:#|(?<!\S)// ).*")
 _ABOUT_ITS_SHAPE = re.compile(r"\b(columns?|fields?|headers?|sheets?|rows?)\b", re.IGNORECASE)
+_RUN_IT = "Ask to have it run."
+_USE_THE_FILE = "Ask for code that works it out from the file."
+_PRINT_IT = "Go by the output, or ask for code that prints it."
 
 
 class Doubts(NamedTuple):
@@ -49,9 +52,7 @@ class Doubts(NamedTuple):
     def warnings(self) -> list[str]:
         warnings = []
         if self.claims_output:
-            warnings.append(
-                "The code shown was not run, so its output here is a guess. Ask to have it run."
-            )
+            warnings.append(f"The code shown was not run, so its output here is a guess. {_RUN_IT}")
         if self.unread:
             names = listed([attachment.name for attachment in self.unread])
             doubt = (
@@ -59,13 +60,16 @@ class Doubts(NamedTuple):
                 if self.only_asks
                 else f"The answer may be made up: the code never read {names}."
             )
-            warnings.append(f"{doubt} Ask for code that works it out from the file.")
+            warnings.append(f"{doubt} {_USE_THE_FILE}")
         if claims := listed([*self.names, *self.figures]):
-            warnings.append(
-                f"Check {claims}: not found in the code's output or in your words. "
-                "Go by the output, or ask for code that prints it."
-            )
+            doubt = f"Check {claims}: not found in the code's output or in your words."
+            warnings.append(f"{doubt} {_PRINT_IT}")
         return warnings
+
+
+def is_about_a_guess(warning: str) -> bool:
+    """As opposed to one about the data, which another try would meet as well."""
+    return warning.endswith((_RUN_IT, _USE_THE_FILE, _PRINT_IT))
 
 
 class Evidence:
@@ -81,7 +85,7 @@ class Evidence:
         self._has_run_code = self._used_since_attached = self._has_new_files = False
         self._start("")
         for turn in turns:
-            if turn.card:
+            if turn.kind == "file":
                 for card in turn.cards:
                     self._add_attachment(card)
                 self._seen.update(picture.name for picture in turn.pictures)

@@ -82,7 +82,7 @@ class Sources:
 
     def untraced(self, answer: str, code: str, years_count: bool) -> list[str]:
         """`code` is what ran for this answer."""
-        text = _NOT_A_CLAIM.sub(lambda found: " " * len(found[0]), answer)
+        text = only_claims(answer)
         figures = scaled_figures_in(text)
         claims = {f.text: f for f in figures if years_count or not _YEAR.fullmatch(f.text)}
         open_claims = [f for f in claims.values() if not self._is_a_constant(f, text)]
@@ -99,6 +99,13 @@ class Sources:
                 if not (self._is_among(figure, text, values) or _is_rounded(figure, results))
             ]
         return [figure.text for figure in open_claims]
+
+    def is_in(self, figure: Figure, answer: str, line: str) -> bool:
+        """Whether that figure of the answer could have been taken from the line."""
+        values = sorted(_values_in(line))
+        return bool(values) and (
+            self._is_among(figure, answer, values) or _is_rounded(figure, values)
+        )
 
     def _is_a_constant(self, figure: Figure, text: str) -> bool:
         constants = self._constants.values
@@ -129,6 +136,11 @@ class Sources:
         return any(_has(values, meaning) for meaning in meanings) or bool(
             may_be_a_list and all(_has(values, part) for part in figure.parts)
         )
+
+
+def only_claims(answer: str) -> str:
+    """With spaces in place of a list's numbering, file names and the like."""
+    return _NOT_A_CLAIM.sub(lambda found: " " * len(found[0]), answer)
 
 
 def _is_one_number(figure: Figure) -> bool:

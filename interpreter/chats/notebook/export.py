@@ -8,6 +8,7 @@ from interpreter.chats.notebook import cells, file_names
 from interpreter.chats.notebook.cells import Cell, LoadedFile
 from interpreter.chats.notebook.file_names import Version
 from interpreter.chats.notebook.helper_cells import with_helpers
+from interpreter.chats.notebook.markdown import as_a_message, literal
 from interpreter.chats.notebook.needed_code import needed_code
 from interpreter.core.cards import Attachment
 from interpreter.core.results import Execution
@@ -50,10 +51,12 @@ def assemble(title: str, body: list[Cell | LoadedFile]) -> str:
 
 
 def _preface(title: str, cards: list[Attachment], code: list[str]) -> Cell:
-    text = f"# {title}\n\nA model wrote this code. Jupyter has no sandbox, so read it first."
+    text = (
+        f"# {literal(title)}\n\nA model wrote this code. Jupyter has no sandbox, so read it first."
+    )
     if cards:
         names = listed(list(dict.fromkeys(card.name for card in cards)))
-        text += f" It needs {names} in the notebook's folder."
+        text += f" It needs {literal(names)} in the notebook's folder."
     if any("'calamine'" in table.load for card in cards for table in card.tables):
         text += " To read workbooks, pandas needs `pip install python-calamine`."
     if any("[pyarrow]" in table.load for card in cards for table in card.tables):
@@ -93,8 +96,8 @@ def _with_names_apart(body: list[Cell | LoadedFile]) -> Iterator[Cell | LoadedFi
         if isinstance(each, LoadedFile):
             card = file_names.renamed_card(each.card, names[each.card.name])
             if card.name != each.card.name:
-                said = f"This is another file that was attached as {each.card.name}."
-                yield cells.words(f"{said} Here it is named {card.name}.", "reply")
+                said = f"This is another file that was attached as {literal(each.card.name)}."
+                yield cells.words(f"{said} Here it is named {literal(card.name)}.", "reply")
             yield each._replace(card=card)
         else:
             source = file_names.renamed(each.source, names)
@@ -106,18 +109,20 @@ def _with_names_apart(body: list[Cell | LoadedFile]) -> Iterator[Cell | LoadedFi
 def _cells_of(turn: Turn, needed: Iterator[str | None], read: Reader) -> Iterator[Cell]:
     if turn.kind == "question":
         yield cells.words(f"**Question:** {turn.prompt}", "question")
+    if turn.removes:
+        yield cells.words(f"{literal(turn.removes)} was removed from the chat here.", "reply")
     for part in turn.parts:
         if isinstance(part, Step):
             if part.execution and (code := next(needed)) and (done := part.whole(read)):
                 yield _block(done, code)
                 if missing := {f.name for f in part.files} - {f.name for f in done.files}:
-                    text = f"Missing from the saved chat: {listed(sorted(missing))}."
+                    text = f"Missing from the saved chat: {literal(listed(sorted(missing)))}."
                     yield cells.words(text, "reply")
         elif part.type == "prose":
             yield cells.words(part.text, "reply")
         elif part.type == "note" and part.kind != "info":
             label = "**Warning:** " if part.kind == "warning" else ""
-            yield cells.words(label + part.text, "reply")
+            yield cells.words(label + as_a_message(part.text), "reply")
     if turn.comparison and turn.comparison.is_a_warning:
         yield cells.words(f"**Warning:** {turn.comparison.text}", "reply")
 

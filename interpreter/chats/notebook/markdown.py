@@ -14,6 +14,8 @@ _ACTIVE = re.compile(
     rf"|mermaid|{_MARK}",
     re.IGNORECASE,
 )
+# An underscore within a word is no markup. A renderer makes a link of an address by its signs.
+_MARKUP = re.compile(r"[\\`*\[\]<>&~$#|@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.")
 # A table's bars can split a span of code, so it is code only if both say so.
 _PARSERS = MarkdownIt("commonmark"), MarkdownIt("commonmark").enable("table")
 
@@ -45,3 +47,14 @@ def _marks_in_code(tokens: list[Token]) -> Iterator[str]:
         if token.type in ("code_inline", "code_block", "fence"):
             yield from _MARKED.findall(token.content)
         yield from _marks_in_code(token.children or [])
+
+
+def literal(text: str) -> str:
+    """A title or a file's name, which is to read as it is written."""
+    return _MARKUP.sub(lambda sign: f"&#{ord(sign[0])};", text)
+
+
+def as_a_message(text: str) -> str:
+    """Ours name files and columns, and put commands between backticks."""
+    parts = re.split(r"(`[^`\n]+`)", text)
+    return "".join(part if at % 2 else literal(part) for at, part in enumerate(parts))

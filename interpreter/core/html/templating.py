@@ -2,10 +2,10 @@
 
 import jinja2
 
-from interpreter.core.cards import main_tables
-from interpreter.core.html import markup, math
+from interpreter.core.cards import main_tables, tables_of
+from interpreter.core.html import cells, markup, math
 from interpreter.core.languages import TITLES
-from interpreter.core.media import MEDIA, PAGE, PICTURES, PLOTLY, SOUNDS
+from interpreter.core.media import MEDIA, PAGE, PICTURES, PLOTLY, SOUNDS, SVG
 from interpreter.core.screen import as_shown
 
 _STATUSES = {
@@ -35,11 +35,13 @@ class Templates:
         )
         self._environment.globals.update(
             main_tables=main_tables,
+            tables_of=tables_of,
             MEDIA=MEDIA,
             PAGE=PAGE,
             PICTURES=PICTURES,
             PLOTLY=PLOTLY,
             SOUNDS=SOUNDS,
+            SVG=SVG,
             LANGUAGES=TITLES,
             STATUSES=_STATUSES,
         )
@@ -50,7 +52,8 @@ class Templates:
             clipped=markup.clipped,
             as_shown=as_shown,
             typeset=math.typeset,
-            cells=markup.cells,
+            cells=cells.cells,
+            plain_type=cells.plain_type,
             duration=markup.duration,
         )
 

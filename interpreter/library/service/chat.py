@@ -4,37 +4,23 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from itertools import groupby, takewhile
-from typing import NamedTuple
+from itertools import takewhile
 
 from interpreter.agent.attempts.tally import Tally
 from interpreter.chats.files import checked_upload_name
-from interpreter.chats.store import ChatStore, Options
+from interpreter.chats.store import ChatStore
 from interpreter.chats.transcript import SavedTranscript
 from interpreter.core.cards import ReadAs
-from interpreter.core.diagnosis import Isolation
 from interpreter.core.errors import InputError, InterpreterError
-from interpreter.core.inputs import checked_package, checked_timeout
+from interpreter.core.filenames import first_free
+from interpreter.core.inputs import checked_block, checked_package, checked_timeout
 from interpreter.core.turns import FileRef, Note, Part, Step, Turn
-from interpreter.library.service.worker import Activity, Worker
+from interpreter.library.service.inventory import attachments
+from interpreter.library.service.tables import Tables
+from interpreter.library.service.view import ChatView, view_of
+from interpreter.library.service.worker import Worker
 
-
-class ChatView(NamedTuple):
-    """A chat as it stood at one moment."""
-
-    mark: str
-    """To ask next time for only what has changed since."""
-    title: str
-    options: Options
-    order: list[int]
-    changed: list[tuple[list[Turn], Activity | None]]
-    """Each turn comes with the other tries at its question, and goes by the id of the first."""
-    is_working: bool
-    is_answering: bool
-    problem: str | None
-    context: tuple[int, int] | None
-    proof: Isolation | None
-    """That of the sandbox that ran the last block."""
+_AT_WORK = "This chat is still at work. Wait for it, or press Stop."
 
 
 class Chat:
@@ -43,37 +29,18 @@ class Chat:
         self.transcript = transcript
         self.worker = worker
         self.last_seen = time.monotonic()
+        self.tables = Tables(transcript, worker.chosen_runtime)
         self._store = store
 
-    @property
-    def is_answering(self) -> bool:
-        """Files may wait in line, but questions and blocks come one at a time."""
-        return any(turn.kind != "file" for turn in self.worker.queue)
-
     def view(self, since: str = "") -> ChatView:
-        transcript, heading = self.transcript, self._store.heading(self.id)
-        with transcript.lock:
-            latest_first = transcript.turns[::-1]
-            proofs = (done.isolation for turn in latest_first for done in turn.executions[::-1])
-            changed = {turn.question_id for turn in transcript.changed_since(since)}
-            by_question = groupby(transcript.turns, lambda turn: turn.question_id)
-            tries = {number: list(turns) for number, turns in by_question}
-            return ChatView(
-                mark=transcript.mark,
-                title=heading.title if heading else "",
-                options=transcript.options,
-                order=list(tries),
-                changed=[
-                    ([turn.snapshot() for turn in turns], self.worker.activity(turns[0]))
-                    for number, turns in tries.items()
-                    if number in changed
-                ],
-                is_working=bool(self.worker.queue),
-                is_answering=self.is_answering,
-                problem=transcript.problem,
-                context=next((turn.context for turn in latest_first if turn.context), None),
-                proof=next((proof for proof in proofs if proof.checks), None),
-            )
+        heading = self._store.heading(self.id)
+        return view_of(self.transcript, self.worker, heading.title if heading else "", since)
+
+    def turn(self, number: int) -> Turn:
+        with self.transcript.lock:
+            if turn := next((each for each in self.transcript.turns if each.id == number), None):
+                return turn
+        raise InputError("That is no longer a part of this chat. Reload the page.")
 
     def open_with(self, prompt: str, files: dict[str, bytes]) -> None:
         """Nothing happens if the chat has begun, as after a double click."""
@@ -94,46 +61,101 @@ class Chat:
             self._refuse_if_answering()
             self._begin(Turn.question(prompt))
 
+    def ask_again(self, turn_id: int, prompt: str) -> None:
+        """In place of that question, and of all that was asked and run after it."""
+        with self.transcript.lock:
+            self._refuse_if_answering()
+            self.worker.add(self._go_back_to(self._question(turn_id), Turn.question(prompt)))
+
     def run(self, code: str, language: str) -> None:
-        """If a block is waiting for approval, this one is run in its place."""
         turn = Turn.own_block(code, language)
         with self.transcript.lock:
-            if not self._awaiting_approval():
-                self._refuse_if_answering()
+            self._refuse_if_answering()
             self._begin(turn)
-            self.worker.decide(approved=False)
 
-    def upload(self, name: str, size: int, pieces: Iterable[bytes]) -> None:
+    def edit(self, turn_id: int, step: int, code: str) -> None:
+        """Run this in place of the model's block, and have the model go on from there."""
+        with self.transcript.lock:
+            turn = self.turn(turn_id)
+            if not 0 < step <= len(turn.steps):
+                raise InputError("This chat has no such block. Reload the page.")
+            old = turn.steps[step - 1]
+            code = checked_block(code, old.language).code
+            is_edited = old.is_edited or code.strip() != old.code.strip()
+            if self._awaiting_approval() == (turn_id, step):
+                with self.transcript.changing(turn):
+                    old.code, old.is_edited = code, is_edited
+                self.worker.decide(approved=True)
+                return
+            self._refuse_if_answering()
+            new = Step(code=code, language=old.language, timeout=old.timeout, is_edited=is_edited)
+            self._run_again(self._question(turn_id), [*_as_they_ran(turn.steps[: step - 1]), new])
+
+    def upload(
+        self, name: str, size: int, pieces: Iterable[bytes], replaces: str | None = None
+    ) -> None:
+        """If another file has its name, and it `replaces` none or a third, it is numbered."""
         name = checked_upload_name(name, size, self.worker.scratch)
         with self.transcript.lock:
             self.transcript.choose(self.transcript.options)  # a folder needs its saved chat
         file = self._store.files.add(self.id, name, pieces)
         try:
-            self._begin(Turn(kind="file", upload=file))
+            with self.transcript.lock:
+                if replaces != name:
+                    if replaces:
+                        self.remove(replaces)
+                    file.name = first_free(name, self.file_names().__contains__)
+                self._begin(Turn(kind="file", upload=file))
         except InterpreterError:
             self._store.files.discard(self.id, file)
             raise
 
-    def settle(self, turn_id: int, doubt: int, choice: int) -> None:
-        """The file is read again in a turn of its own, so that earlier answers keep their card."""
+    def file_names(self) -> list[str]:
+        """Of those that are attached, or are yet to be read."""
+        with self.transcript.lock:
+            unread = (turn.upload.name for turn in self._unread_files() if turn.upload)
+            return [*attachments(self.transcript.turns), *unread]
+
+    def remove(self, name: str) -> None:
+        """Its copy stays with the chat, since earlier blocks may have to be run again."""
+        with self.transcript.lock:
+            if self.worker.queue:
+                raise InputError(_AT_WORK)
+            if name not in attachments(self.transcript.turns):
+                raise InputError(f"{name} is no longer attached.")
+            for turn in self._unread_files():
+                if turn.upload and turn.upload.name == name:
+                    with self.transcript.changing(turn):
+                        turn.ending = "cancelled"
+            self.transcript.add(Turn(kind="file", removes=name, ending="done"))
+            self.worker.start_from_the_transcript()
+
+    def settle(self, turn_id: int, doubt: int, choice: int, question_id: int = 0) -> None:
+        """The file is read again in a turn of its own, so that earlier answers keep their card.
+
+        That question is then asked again, if there is one.
+        """
         with self.transcript.lock:
             self._refuse_if_answering()
-            turn = next((each for each in self.transcript.turns if each.id == turn_id), None)
-            if not (turn and turn.upload and turn.card):
+            turn, question = self.turn(turn_id), question_id and self._question(question_id)
+            if not (turn.upload and turn.card):
                 raise InputError("This chat has no such file.")
-            later = (
-                each.upload
-                for each in self.transcript.turns
-                if each.id > turn_id and _is_usable(each)
-            )
-            if any(each and each.name == turn.upload.name for each in later):
+            later = [each for each in self.transcript.turns if each.id > turn_id]
+            if any(e.upload and e.upload.name == turn.upload.name and _is_usable(e) for e in later):
                 raise InputError("This file has a newer card further down. Choose on that one.")
+            if any(each.removes == turn.card.name for each in later):
+                raise InputError("This file has been removed. Attach it again.")
             try:
                 chosen = ReadAs.checked(turn.card.doubts[doubt].choices[choice].read_as)
             except IndexError:
                 raise InputError("That choice is no longer offered. Reload the page.") from None
             read_as = ReadAs.checked(turn.read_as).with_(chosen).given
-            self._begin(Turn(kind="file", upload=turn.upload, read_as=read_as))
+            again = Turn(kind="file", upload=turn.upload, read_as=read_as)
+            if question:
+                self.transcript.add(again)
+                self.worker.add(self._go_back_to(question, Turn.question(question.prompt)))
+            else:
+                self._begin(again)
 
     def decide(self, turn: int, step: int, approved: bool) -> None:
         """The block is named, so that a late click cannot approve the next one unseen."""
@@ -147,8 +169,8 @@ class Chat:
             turn = next((each for each in self.transcript.turns if each.id == turn_id), None)
             turn = turn and self.transcript.in_force(turn)
             later = self._after(turn) if turn else []
-            is_last = not self.worker.queue and all(each.upload for each in later)
-            if not (turn and is_last) or turn.kind == "code" or turn.card:
+            is_last = not self.worker.queue and all(each.kind == "file" for each in later)
+            if not (turn and is_last) or turn.kind == "code" or turn.card or turn.removes:
                 raise InputError("Only the last question, or a file that failed, can be retried.")
             for stopped in self._files_stopped_with(turn):
                 self._repeat(stopped)
@@ -162,13 +184,13 @@ class Chat:
         """Run that block again with this time limit, and go on from there."""
         timeout = checked_timeout(seconds)
         with self._stopped_for(turn_id, step) as turn:
-            self._run_again(turn, step, f"The time limit is now {seconds:,g} s.", timeout)
+            self._repeat_up_to(turn, step, f"The time limit is now {seconds:,g} s.", timeout)
 
     def add_package(self, turn_id: int, step: int, installer: str, name: str) -> None:
         """Only a user's click leads here. The block that lacked the package is then run again."""
         package = checked_package(installer, name)
         with self._stopped_for(turn_id, step) as turn:
-            go_on = partial(self._run_again, turn, step, f"{package.name} was added.")
+            go_on = partial(self._repeat_up_to, turn, step, f"{package.name} was added.")
             self.worker.add_package(turn, package, then=go_on)
 
     def check(self, turn_id: int) -> None:
@@ -210,19 +232,25 @@ class Chat:
                 raise InputError("That works only on a block at the end of the chat. Ask again.")
             return turn
 
-    def _run_again(self, turn: Turn, step: int, why: str, timeout: float | None = None) -> None:
-        """The turn is undone first, or what the block did before it stopped would be done twice."""
+    def _repeat_up_to(self, turn: Turn, step: int, why: str, timeout: float | None = None) -> None:
         *earlier, last = turn.finished_steps[:step]
-        # An error is met again at the same place. Of a stopped block, only what ran counts.
-        ran = [(e, e.code if e.status in ("ok", "error") else e.completed_code) for e in earlier]
-        steps = [Step(code=code, language=e.language, timeout=e.timeout) for e, code in ran if code]
-        steps.append(Step(code=last.code, language=last.language, timeout=timeout or last.timeout))
-        note = Note(kind="info", text=why)
+        again = Step(code=last.code, language=last.language, is_edited=last.is_edited)
+        again.timeout = timeout or last.timeout
+        self._run_again(turn, [*_as_they_ran(earlier), again], Note(kind="info", text=why))
+
+    def _run_again(self, turn: Turn, steps: list[Step], *notes: Note) -> None:
+        """The turn is undone first, or what its blocks did would be done twice."""
         with self.transcript.lock:
             if turn.kind == "code":
-                self.worker.add(self._supersede(turn, note, *steps))
+                self.worker.add(self._supersede(turn, *notes, *steps))
             else:
-                self.worker.add_opening_with(self._supersede(turn, note), steps)
+                self.worker.add_opening_with(self._supersede(turn, *notes), steps)
+
+    def _question(self, turn_id: int) -> Turn:
+        turn = self.turn(turn_id)
+        if turn.kind != "question" or turn.superseded:
+            raise InputError("That question has been asked again since. Use the newer one.")
+        return turn
 
     def _last_answer(self, turn_id: int) -> Turn:
         """Not even a file may have come after it, since every try starts from the same tables."""
@@ -236,14 +264,20 @@ class Chat:
         return [each for each in self.transcript.turns if each.question_id > turn.question_id]
 
     def _supersede(self, turn: Turn, *parts: Part) -> Turn:
-        """The model forgets the attempt, and what its blocks did is undone. Return the next."""
+        """Return the next attempt at it."""
         attempt = turn.attempt + (turn.ending != "failed")
         again = Turn(kind=turn.kind, prompt=turn.prompt, attempt=attempt, parts=[*parts])
-        self.transcript.add(again)
-        with self.transcript.changing(turn):
-            turn.superseded = True
+        return self._go_back_to(turn, again)
+
+    def _go_back_to(self, turn: Turn, instead: Turn) -> Turn:
+        """The model forgets it and what followed, and their blocks are undone. Files stay."""
+        void = [turn, *(each for each in self._after(turn) if each.kind != "file")]
+        self.transcript.add(instead)
+        for each in void:
+            with self.transcript.changing(each, save=each is void[-1]):
+                each.superseded = True
         self._queue_unread_files()
-        return again
+        return instead
 
     def _repeat(self, turn: Turn) -> None:
         if not self.worker.activity(turn):
@@ -251,10 +285,13 @@ class Chat:
                 turn.parts, turn.ending, turn.too_long_for = [], None, []
             self.worker.add(turn)
 
+    def _unread_files(self) -> list[Turn]:
+        """Those that wait in line, or came while Docker was down or just before a kill."""
+        return [t for t in self.transcript.turns if t.upload and t.ending in (None, "failed")]
+
     def _queue_unread_files(self, but: Turn | None = None) -> None:
-        """Those that came while Docker was down, or just before a kill."""
-        for turn in self.transcript.turns:
-            if turn.upload and turn is not but and turn.ending in (None, "failed"):
+        for turn in self._unread_files():
+            if turn is not but:
                 self._repeat(turn)
 
     def _files_stopped_with(self, question: Turn) -> list[Turn]:
@@ -271,10 +308,20 @@ class Chat:
         return None
 
     def _refuse_if_answering(self) -> None:
-        if self.is_answering:
-            raise InputError("This chat is still at work. Wait for it, or press Stop.")
+        if self.worker.is_answering:
+            raise InputError(_AT_WORK)
 
 
 def _is_usable(upload: Turn) -> bool:
     """Whether it is read, or may yet be."""
     return upload.card.is_readable if upload.card else not upload.ending
+
+
+def _as_they_ran(steps: list[Step]) -> list[Step]:
+    """An error is met again at the same place. Of a stopped block, only what ran counts."""
+    ran = [(e, e.code if e.status in ("ok", "error") else e.completed_code) for e in steps]
+    return [
+        Step(code=code, language=each.language, timeout=each.timeout, is_edited=each.is_edited)
+        for each, code in ran
+        if code
+    ]

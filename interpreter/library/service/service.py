@@ -9,25 +9,31 @@ from interpreter.chats.database import StorageError
 from interpreter.chats.store import ChatStore, Heading, Options, Saved
 from interpreter.chats.transcript import SavedTranscript
 from interpreter.library.runtime import Runtime
+from interpreter.library.service import configuration
 from interpreter.library.service.chat import Chat
 from interpreter.library.service.worker import OnRefusal, Worker
 from interpreter.sandbox.limiter import Share
 
 MOST_CHATS_WITH_A_SANDBOX = 4
+_SETTINGS = "settings"
 _SECONDS_BETWEEN_SAVES = 0.5
 # Longer than the minute for which a browser lets a hidden tab sleep.
 _SECONDS_UNTIL_UNWATCHED = 300
 
 
 class ChatService:
-    def __init__(self, runtime: Runtime, on_refusal: OnRefusal = lambda *_: None) -> None:
+    def __init__(self, runtime: Runtime) -> None:
         settings = runtime.settings
-        self.scratch = settings.scratch
         given = settings.model_dump(include=set(Options.model_fields), exclude_unset=True)
         self.store = ChatStore(settings.data_dir)
-        self.defaults = Options(**self.store.preferences() | given)
-        self._runtime = replace(runtime, share=Share(MOST_CHATS_WITH_A_SANDBOX))
-        self._on_refusal = on_refusal
+        preferences = self.store.preferences()
+        self.given = settings
+        self._chosen = configuration.at_the_start(settings, preferences.get(_SETTINGS, {}))
+        now = configuration.applied(settings, self._chosen)
+        self.runtime = replace(runtime, settings=now, share=Share(MOST_CHATS_WITH_A_SANDBOX))
+        given["model"] = now.model or preferences.get("model")
+        self.defaults = Options(**preferences | given)
+        self.on_refusal: OnRefusal = lambda *_: None
         self._profile_picked: set[str] = set()
         """The chats in which the user has picked one since the start."""
         self._open: dict[str, Chat] = {}
@@ -40,7 +46,7 @@ class ChatService:
         with self._lock:
             if not (chat := self._open.get(chat_id)):
                 transcript = SavedTranscript(chat_id, self.store, self._load(chat_id))
-                worker = Worker(transcript, self._runtime, self._on_refusal)
+                worker = Worker(transcript, lambda: self.runtime, self.on_refusal)
                 chat = self._open[chat_id] = Chat(transcript, worker, self.store)
             chat.last_seen = time.monotonic()
         return chat
@@ -54,12 +60,23 @@ class ChatService:
     def choose(self, chat: Chat, changes: dict[str, Any]) -> None:
         """New chats start with the latest choice."""
         options = Options.model_validate(chat.transcript.options.model_dump() | changes)
-        self._runtime.changed(model=options.model)  # refuses a bad name
+        self.runtime.changed(model=options.model)  # refuses a bad name
         chat.transcript.choose(options)
         if "profile" in changes:
             self._profile_picked.add(chat.id)
         self.store.prefer(checked := options.model_dump(include={*changes}))
         self.defaults = self.defaults.model_copy(update=checked)
+
+    def configure(self, chat: Chat, form: configuration.Form) -> None:
+        """For every chat, from its next question. Another server has other models."""
+        with self._lock:
+            before = self.runtime.settings
+            chosen = configuration.after(form, self.given, self._chosen)
+            now = configuration.applied(self.given, chosen)
+            self.store.prefer({_SETTINGS: chosen})
+            self._chosen, self.runtime = chosen, replace(self.runtime, settings=now)
+        if configuration.address_of(now) != configuration.address_of(before):
+            self.choose(chat, {"model": None})
 
     def delete(self, chat: Chat) -> None:
         chat.transcript.delete()  # first, so that it takes no new work
@@ -92,8 +109,8 @@ class ChatService:
         options, turns = self.store.load(chat_id) or Saved(self.defaults, [])
         changes: dict[str, Any] = {"model": options.model or self.defaults.model}
         if "run_code" not in options.model_fields_set:  # an earlier release has saved it
-            changes["run_code"] = self._runtime.settings.run_code
-        if self._runtime.settings.profile == "strict" and chat_id not in self._profile_picked:
+            changes["run_code"] = self.runtime.settings.run_code
+        if self.runtime.settings.profile == "strict" and chat_id not in self._profile_picked:
             changes["profile"] = "strict"
         return Saved(options.model_copy(update=changes), turns)
 

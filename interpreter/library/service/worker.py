@@ -40,13 +40,14 @@ class Activity(NamedTuple):
 
 class Worker:
     def __init__(
-        self, transcript: SavedTranscript, runtime: Runtime, on_refusal: OnRefusal
+        self, transcript: SavedTranscript, runtime: Callable[[], Runtime], on_refusal: OnRefusal
     ) -> None:
         self.queue: deque[Turn] = deque()
         """The first is under way."""
         self._transcript, self._lock = transcript, transcript.lock
         self._runtime, self._on_refusal = runtime, on_refusal
         self._session: Session | None = None
+        self._is_session_outdated = False
         self._cancel = threading.Event()
         self._activity = Activity()
         self._verdicts: SimpleQueue[bool] = SimpleQueue()
@@ -62,8 +63,19 @@ class Worker:
         return self._activity if turn.question_id == waiting[0] else Activity("Waiting")
 
     @property
+    def is_answering(self) -> bool:
+        """Files may wait in line, but questions and blocks come one at a time."""
+        return any(turn.kind != "file" for turn in self.queue)
+
+    @property
     def scratch(self) -> int | None:
-        return self._runtime.settings.scratch
+        return self._runtime().settings.scratch
+
+    def chosen_runtime(self) -> Runtime:
+        options = self._transcript.options
+        return self._runtime().changed(
+            model=options.model, profile=options.profile, approve=self._approve
+        )
 
     def add(self, turn: Turn) -> None:
         with self._lock:
@@ -85,6 +97,10 @@ class Worker:
             self._tasks[turn.id] = partial(self._add_package, turn, package, then)
             self.add(turn)
 
+    def start_from_the_transcript(self) -> None:
+        """The next turn gets a new sandbox, with just what the transcript says."""
+        self._is_session_outdated = True
+
     def decide(self, approved: bool) -> None:
         with self._lock:
             if self._activity.needs_approval:
@@ -101,7 +117,7 @@ class Worker:
 
     def outline_old_steps(self) -> None:
         """In a sandbox of its own, since the chat's may be at work. It may come to nothing."""
-        session = Session(self._runtime, Transcript())
+        session = Session(self._runtime(), Transcript())
         with contextlib.suppress(InterpreterError), contextlib.closing(session.workspace):
             session.outline_old_steps(self._transcript, threading.Event())
 
@@ -149,7 +165,7 @@ class Worker:
 
     def _carry_out(self, turn: Turn) -> None:
         transcript, cancel = self._transcript, self._cancel
-        session = self._session_for(self._chosen_runtime())
+        session = self._session_for(self.chosen_runtime())
         if task := self._tasks.get(turn.id):
             task(session)
         elif turn.upload:
@@ -164,7 +180,7 @@ class Worker:
     def _ask(self, turn: Turn, session: Session, opening: Sequence[Step] = ()) -> None:
         transcript, run_code = self._transcript, self._transcript.options.run_code
         self._report(Activity("The model is reading your question"))
-        model = self._chosen_runtime().model()
+        model = self.chosen_runtime().model()
         if turn.try_of:
             self._follow(turn, session.check(turn, model, self._cancel), model)
             return
@@ -189,16 +205,14 @@ class Worker:
             turn.parts.append(note)
         return None
 
-    def _chosen_runtime(self) -> Runtime:
-        options = self._transcript.options
-        return self._runtime.changed(
-            model=options.model, profile=options.profile, approve=self._approve
-        )
-
     def _session_for(self, runtime: Runtime) -> Session:
-        if self._session and self._session.settings.profile != runtime.settings.profile:
-            self._session.workspace.suspend(self._cancel)
-            self._close_session()
+        is_outdated, self._is_session_outdated = self._is_session_outdated, False
+        if session := self._session:
+            before, now = session.settings, runtime.settings
+            session.settings = now
+            if is_outdated or (before.profile, before.scratch) != (now.profile, now.scratch):
+                session.workspace.suspend(self._cancel)
+                self._close_session()
         self._session = self._session or Session(runtime, self._transcript)
         return self._session
 

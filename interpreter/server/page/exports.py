@@ -1,6 +1,6 @@
 """Hands a chat over as a file."""
 
-import re
+import unicodedata
 from base64 import b64encode
 from collections.abc import Callable
 from datetime import date
@@ -17,8 +17,9 @@ from interpreter import InputError
 from interpreter.chats.notebook.export import export
 from interpreter.core.html import csp, frames
 from interpreter.core.media import PAGE, PLOTLY
-from interpreter.core.turns import FileRef, Turn
+from interpreter.core.turns import FileRef, Note, Turn
 from interpreter.library.service.chat import Chat
+from interpreter.library.service.view import Exchange
 from interpreter.server.page import views
 
 _LARGEST_EMBEDDED = 20_000_000
@@ -27,12 +28,31 @@ _FRAMES: dict[str, frames.Frame] = {PLOTLY: "chart", PAGE: "preview"}
 
 def as_download(chat: Chat, form: Literal["ipynb", "html"], headers: dict[str, str]) -> Response:
     view = chat.view()
-    if not (turns := [turn for tries, _ in view.changed for turn in tries if not turn.superseded]):
+    turns = [
+        _marked_as_running(turn) if activity and not turn.ending else turn
+        for tries, activity, _ in view.changed
+        for turn in tries
+        if not turn.superseded
+    ]
+    if not turns:
         raise InputError("This chat is empty. Ask something first.")
     text = (export if form == "ipynb" else report)(view.title, turns, chat.transcript.read)
-    stem = "-".join(re.findall(r"\w+", view.title.lower()))[:60] or "chat"
-    disposition = {"Content-Disposition": f"attachment; filename*=utf-8''{quote(stem)}.{form}"}
-    return Response(text, headers=headers | disposition, media_type="application/octet-stream")
+    return Response(text, headers=headers | saving_as(view.title, form))
+
+
+def saving_as(title: str, ending: str) -> dict[str, str]:
+    """The headers of a download. In many scripts a vowel is a mark, and no letter."""
+    kept = (sign if unicodedata.category(sign)[0] in "LMN" else " " for sign in title.lower())
+    stem = "-".join("".join(kept).split())[:60] or "chat"
+    return {
+        "Content-Disposition": f"attachment; filename*=utf-8''{quote(stem)}.{ending}",
+        "Content-Type": "application/octet-stream",
+    }
+
+
+def _marked_as_running(turn: Turn) -> Turn:
+    note = Note(kind="outcome", text="This was still running when the chat was exported.")
+    return turn.model_copy(update={"parts": [*turn.parts, note], "ending": "done"})
 
 
 def report(title: str, turns: list[Turn], read: Callable[[FileRef], bytes | None]) -> str:
@@ -65,7 +85,9 @@ def report(title: str, turns: list[Turn], read: Callable[[FileRef], bytes | None
         day=date.today().isoformat(),
         policy=csp.self_contained(digests),
         style=_static_text("transcript.css"),
-        turns=[Markup(views.draw_turn([turn], link, None, is_report=True)) for turn in turns],
+        turns=[
+            Markup(views.draw_turn(Exchange([turn]), link, {}, is_report=True)) for turn in turns
+        ],
         script=script,
         frames={frame: frames.document(frame) for frame in needed},
     )

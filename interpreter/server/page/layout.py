@@ -51,11 +51,11 @@ EXAMPLES = [
 ]
 
 
-def build(can_download: bool) -> gr.Blocks:
+def build() -> gr.Blocks:
     page = gr.Blocks(title="Local Code Interpreter", fill_width=True, analytics_enabled=False)
     with page:
         with gr.Sidebar(width=280, elem_id="sidebar"):
-            _sidebar(can_download)
+            _sidebar()
         with gr.Column(elem_id="main"):
             _panel("masthead")
             _panel("conversation", examples=EXAMPLES, sample=SAMPLE.name)
@@ -66,15 +66,17 @@ def build(can_download: bool) -> gr.Blocks:
     return page
 
 
-def _sidebar(can_download: bool) -> None:
+def _sidebar() -> None:
     gr.Button("New chat", variant="primary", size="md").click(None, js=_calling("newChat"))
     search = gr.Textbox(label="Search chats", placeholder="Search chats", max_lines=1, **_BARE)
     search.change(None, search, js=_calling("search"))
     gr.HTML('<nav id="chat-list" aria-label="Chats"></nav>', elem_id="chats", **_UNSTYLED)
-    with gr.Accordion("Get another model", open=False, visible=can_download, elem_id="get-model"):
+    with gr.Accordion("Get another model", open=False, elem_id="get-model"):
         name = gr.Textbox(label="Model to download", placeholder="NAME:TAG", max_lines=1, **_BARE)
         pull = gr.Button("Download", size="sm")
         gr.on([name.submit, pull.click], None, name, name, js=_calling("pull"))
+    settings = gr.Button("Settings", size="md", elem_id="open-settings")
+    settings.click(None, js=_calling("showSettings"))
 
 
 def _question_row() -> None:
@@ -92,7 +94,7 @@ def _question_row() -> None:
         send = gr.Button("Send", variant="primary", elem_id="send", size="md", **_SNUG)
         stop = gr.Button("Stop", variant="stop", elem_id="stop", size="md", **_SNUG)
     attach.click(None, js=_calling("pickFiles"))
-    gr.on([prompt.submit, send.click], None, prompt, prompt, js=_calling("ask"))
+    gr.on([prompt.submit, send.click], None, js=_calling("ask"))
     stop.click(None, js=_calling("stop"))
 
 

@@ -1,45 +1,28 @@
 """What the page's script calls. These routes are private, and may change in any release."""
 
-from collections.abc import Iterator
-from functools import partial
 from typing import Annotated, Any, Literal
 
-from anyio import from_thread
-from fastapi import APIRouter, Body, Depends, Header, Path, Request
-from fastapi.responses import FileResponse, HTMLResponse, Response
+from fastapi import Body
+from fastapi.responses import HTMLResponse, Response
 
-from interpreter import InputError
-from interpreter.chats.files import checked_upload_name
+from interpreter.agent.checks.provenance import origin_of
 from interpreter.core.html import frames
-from interpreter.library.service.chat import Chat
 from interpreter.server.page import exports, views
+from interpreter.server.page.arguments import (
+    UNCACHED,
+    Number,
+    Server,
+    Text,
+    ThisChat,
+    private_router,
+)
+from interpreter.server.page.file_routes import forget_tables
 from interpreter.server.page.layout import EXAMPLES, SAMPLE
-from interpreter.server.page.snapshot import ServerState, proof_for, snapshot
+from interpreter.server.page.snapshot import proof_for, snapshot
 
 _MOST_LISTED = 200
-_UNCACHED = {"Cache-Control": "no-store"}  # or a deleted chat would live on in the browser
 
-
-def _never_cached(response: Response) -> None:
-    response.headers.update(_UNCACHED)
-
-
-async def _server(request: Request) -> Any:
-    return request.app.state.server
-
-
-Server = Annotated[ServerState, Depends(_server)]
-
-
-def _chat(chat_id: Annotated[str, Path(pattern="^[0-9a-f]{32}$")], server: Server) -> Chat:
-    return server.chats.open(chat_id)
-
-
-ThisChat = Annotated[Chat, Depends(_chat)]
-Text = Annotated[str, Body(embed=True)]
-Number = Annotated[int, Body(embed=True, ge=0)]
-
-router = APIRouter(prefix="/api", dependencies=[Depends(_never_cached)])
+router = private_router()
 
 
 @router.get("/chats", response_class=HTMLResponse)
@@ -61,6 +44,17 @@ def ask(chat: ThisChat, prompt: Text) -> None:
     chat.ask(prompt)
 
 
+@router.post("/chats/{chat_id}/ask-again")
+def ask_again(chat: ThisChat, turn: Number, prompt: Text) -> None:
+    chat.ask_again(turn, prompt)
+
+
+@router.get("/chats/{chat_id}/question/{turn}")
+def question(chat: ThisChat, turn: int) -> str:
+    """The page shows only the ends of a long one."""
+    return chat.turn(turn).prompt
+
+
 @router.post("/chats/{chat_id}/example")
 def try_example(
     chat: ThisChat, number: Annotated[int, Body(embed=True, ge=0, lt=len(EXAMPLES))]
@@ -74,14 +68,28 @@ def run(chat: ThisChat, code: Text, language: Text) -> None:
     chat.run(code, language)
 
 
+@router.post("/chats/{chat_id}/edit")
+def edit(chat: ThisChat, turn: Number, step: Number, code: Text) -> None:
+    chat.edit(turn, step, code)
+
+
+@router.post("/chats/{chat_id}/origin", response_class=HTMLResponse)
+def origin(chat: ThisChat, turn: Number, figure: Text, sentence: Text) -> str:
+    answered = chat.turn(turn)
+    found = origin_of(figure, sentence, chat.transcript.up_to(answered))
+    return views.render("origin.html", figure=figure, origin=found, answered=answered)
+
+
 @router.post("/chats/{chat_id}/decide")
 def decide(chat: ThisChat, turn: Number, step: Number, approved: Annotated[bool, Body()]) -> None:
     chat.decide(turn, step, approved)
 
 
 @router.post("/chats/{chat_id}/settle")
-def settle(chat: ThisChat, turn: Number, doubt: Number, choice: Number) -> None:
-    chat.settle(turn, doubt, choice)
+def settle(
+    chat: ThisChat, turn: Number, doubt: Number, choice: Number, question: Number = 0
+) -> None:
+    chat.settle(turn, doubt, choice, question)
 
 
 @router.post("/chats/{chat_id}/stop")
@@ -126,40 +134,15 @@ def rename(chat: ThisChat, title: Text) -> None:
 
 @router.post("/chats/{chat_id}/delete")
 def delete(chat: ThisChat, server: Server) -> None:
+    forget_tables(chat)
     server.chats.delete(chat)
-
-
-@router.post("/check-upload")
-def check_upload(name: Text, size: Number, server: Server) -> None:
-    """A browser sends all of a file before it looks at the answer."""
-    checked_upload_name(name, size, server.chats.scratch)
-
-
-@router.post("/chats/{chat_id}/files")
-def upload(
-    chat: ThisChat, request: Request, name: str, content_length: Annotated[int, Header()]
-) -> None:
-    chat.upload(name, content_length, _pieces_of(request))
-
-
-@router.get("/chats/{chat_id}/files/{key}")
-def download_file(chat: ThisChat, key: str) -> Response:
-    """Always as an attachment."""
-    if not (file := chat.file(key)):
-        return Response("This chat has no such file.", 404)
-    return FileResponse(
-        chat.transcript.path(file),
-        headers=_UNCACHED,
-        media_type=views.served_type(file),
-        filename=file.name.rpartition("/")[2],
-    )
 
 
 @router.get("/chats/{chat_id}/export/{form}")
 def export(chat: ThisChat, form: Literal["ipynb", "html"]) -> Response:
     if form == "ipynb":
         chat.worker.outline_old_steps()
-    return exports.as_download(chat, form, _UNCACHED)
+    return exports.as_download(chat, form, UNCACHED)
 
 
 @router.get("/chats/{chat_id}/isolation", response_class=HTMLResponse)
@@ -168,29 +151,6 @@ def isolation(chat: ThisChat, server: Server) -> str:
     return views.render("isolation.html", proof=proof, is_own=is_own)
 
 
-@router.post("/chats/{chat_id}/pull")
-def pull(chat: ThisChat, server: Server, model: Text) -> None:
-    def use_it(name: str) -> None:
-        server.health.look_at_server()
-        if installed := server.health.installed_as(name):
-            server.chats.choose(chat, {"model": installed})
-
-    if not (model := model.strip()) and server.health.models:
-        raise InputError("Name the model to download, as Ollama's library does: NAME:TAG.")
-    server.download.start(model or None, partial(use_it, model))
-
-
-@router.post("/dismiss-download")
-def dismiss_download(server: Server) -> None:
-    server.download.dismiss()
-
-
 @router.get("/frames/{frame}", response_class=Response)
 def empty_frame(frame: frames.Frame) -> str:
     return frames.document(frame)
-
-
-def _pieces_of(request: Request) -> Iterator[bytes]:
-    stream = request.stream()
-    while piece := from_thread.run(lambda: anext(stream, b"")):
-        yield piece

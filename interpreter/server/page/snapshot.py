@@ -1,12 +1,14 @@
 """All that a tab needs to bring itself up to date."""
 
+from functools import partial
 from typing import Any, NamedTuple
 
 from interpreter.chats.store import Options
 from interpreter.core.diagnosis import Isolation
 from interpreter.core.turns import FileRef
-from interpreter.library.service.chat import Chat, ChatView
+from interpreter.library.service.chat import Chat
 from interpreter.library.service.service import ChatService
+from interpreter.library.service.view import ChatView
 from interpreter.server.health import Health
 from interpreter.server.model_download import Download
 from interpreter.server.page import views
@@ -21,26 +23,32 @@ class ServerState(NamedTuple):
 
 
 def snapshot(chat: Chat, since: str, server: ServerState) -> dict[str, Any]:
-    def link(file: FileRef) -> views.Link:
-        if not chat.transcript.has(file):
-            return views.MISSING
-        return views.Link(server.credentials.signed(f"/api/chats/{chat.id}/files/{file.key}"))
-
-    view, health = chat.view(since), server.health
+    view, health, link = chat.view(since), server.health, partial(link_to, chat, server)
+    doubts = views.open_doubts(view.attachments.values())
+    privacy = health.server.privacy_warning(_model_in_use(view, health) or view.options.model)
     return {
         "mark": view.mark,
         "title": view.title,
         "order": view.order,
-        "turns": {t[0].id: views.draw_turn(t, link, doing) for t, doing in view.changed},
+        "turns": {each.tries[0].id: views.draw_turn(each, link, doubts) for each in view.changed},
         "working": view.is_working,
         "answering": view.is_answering,
+        "refused": view.refused,
+        "is_private": not privacy,
+        "downloads": health.server.downloads,
         "controls": _controls(view.options, health),
         "panels": {
-            "alerts": _alerts(view, health, server.download),
+            "alerts": _alerts(view, health, server.download, privacy),
             "badge": views.render("badge.html", proof=proof_for(view, health)[0]),
             "meter": views.render("meter.html", context=view.context),
         },
     }
+
+
+def link_to(chat: Chat, server: ServerState, file: FileRef) -> views.Link:
+    if not chat.transcript.has(file):
+        return views.MISSING
+    return views.Link(server.credentials.signed(f"/api/chats/{chat.id}/files/{file.key}"))
 
 
 def proof_for(view: ChatView, health: Health) -> tuple[Isolation | None, bool]:
@@ -57,16 +65,21 @@ def _controls(options: Options, health: Health) -> dict[str, Any]:
     return options.model_dump() | {"model": model or next(iter(models), None), "models": models}
 
 
-def _alerts(view: ChatView, health: Health, download: Download) -> str:
-    model, server = view.options.model, health.server
-    listed = health.installed_as(model) if model else next(iter(health.models or []), None)
+def _model_in_use(view: ChatView, health: Health) -> str | None:
+    """As the server lists it."""
+    model = view.options.model
+    return health.installed_as(model) if model else next(iter(health.models or []), None)
+
+
+def _alerts(view: ChatView, health: Health, download: Download, privacy: str | None) -> str:
+    model, server, listed = view.options.model, health.server, _model_in_use(view, health)
     is_known = health.models is not None and not health.server_problem
     needs_no_download = bool(model and server.is_in_a_cloud(model))
     problems = health.docker_problem, health.server_problem, view.problem
     return views.render(
         "alerts.html",
         problems=dict.fromkeys(filter(None, problems)),
-        privacy=server.privacy_warning(listed or model),
+        privacy=privacy,
         building=health.building,
         download=download,
         lacks_model=is_known and not listed and not needs_no_download,

@@ -6,7 +6,7 @@ const { inspect } = require("node:util");
 const { Array, JSON, console } = globalThis;
 const LONGEST_TEXT = 10_000;
 const LONGEST_VALUE = 100_000;
-const MOST_TABLES = 10;
+const MOST_TABLES = 100;
 const MOST_ROWS_PRINTED = 256;
 
 // Only a block that shows an object pays for loading these.
@@ -74,9 +74,22 @@ class Display {
 
   #takeTable(value, columns) {
     if (!this.#options.draws || this.tables.length === MOST_TABLES) return;
-    const table = tables().asTable(value, columns);
-    const isShown = (other) => JSON.stringify(other) === JSON.stringify(table);
-    if (table && !this.tables.some(isShown)) this.tables.push(table);
+    const all = value && typeof value === "object" && tables().byColumn(value, columns);
+    if (!all?.count) return;
+    const table = { ...tables().firstRows(all), whole: this.#writeWhole(all) };
+    const text = JSON.stringify(table);
+    if (this.tables.some((other) => JSON.stringify(other) === text)) return;
+    this.tables.push(table);
+    this.#options.roomForRows -= table.whole?.size ?? 0;
+  }
+
+  #writeWhole(all) {
+    const room = this.#options.roomForRows;
+    try {
+      return room > 0 ? require("./arrow_stream").write(all, room) : null;
+    } catch {
+      return null; // its first rows are still shown
+    }
   }
 }
 

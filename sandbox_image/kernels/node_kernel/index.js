@@ -16,7 +16,7 @@ const MESSAGES = 4;
 const CHUNK_BYTES = 45_000; // encoded, it fits a pipe
 
 // Taken now, because a block may declare these names for itself.
-const { Buffer, JSON, setImmediate } = globalThis;
+const { Buffer, JSON, Object, setImmediate } = globalThis;
 
 function awaitNextJob() {
   // One turn of the event loop lets an interrupt that came too late for the last block pass by.
@@ -52,6 +52,7 @@ function execute(request, done) {
     draws: request.draw,
     fullOutput: request.full_output,
     printsInFull: request.prints_in_full,
+    roomForRows: request.room_for_rows,
   });
   evaluator.evaluate(code, {
     name: `block-${request.number}.${isTypeScript ? "ts" : "js"}`,
@@ -59,7 +60,7 @@ function execute(request, done) {
     onOutline: (statements) => sendInChunks(block, "outline", JSON.stringify(statements)),
     onEnd(ending, program) {
       if (display.tables.length) sendInChunks(block, "tables", JSON.stringify(display.tables));
-      const report = reportOn(program, request.watched);
+      const report = reportOn(program, request.watched, request.wants_previews);
       done({ ...ending, report, read_as_attached: [...attachments.required] });
     },
   });
@@ -77,9 +78,13 @@ function parse({ code, error, is_typescript: isTypeScript }) {
   return { statements, completed: outline.countBefore(statements, code, error) };
 }
 
-function reportOn(program, watched) {
+function reportOn(program, watched, wantsPreviews = false) {
   try {
     const effects = variables.afterBlock(program, watched);
+    if (wantsPreviews) {
+      const changed = variables.among(Object.keys(effects.changed));
+      effects.previews = require("./previews").previewsOf(changed);
+    }
     return { ...effects, completed: program.completed, is_random: random.wasUsed() };
   } catch {} // the block may have changed anything that this relies on
 }

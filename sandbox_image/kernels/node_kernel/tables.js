@@ -19,30 +19,39 @@ const isRows = (value) =>
   Array.isArray(value) && value.length > 0 && value.slice(0, MOST_ROWS).every(isARecord);
 const isTabular = (value) => Array.isArray(value) || types.isMap(value) || isARecord(value);
 
-/** As the host's `Table`, or null if it has no rows. Keys make a column that has no name. */
-function asTable(value, chosen) {
-  if (!isAnObject(value)) return null;
+/** Its columns, each made when it is asked for. Keys make a column that has no name. */
+function byColumn(value, chosen) {
   const isAList = Array.isArray(value) || types.isSet(value);
   const all = isAList ? Array.from(value) : types.isMap(value) ? [...value] : Object.entries(value);
-  const head = all.slice(0, MOST_ROWS).map((each) => (isAList ? each : each[1]));
-  const records = head.map((row) => (isARow(row) ? row : { value: row }));
-  const names = Array.isArray(chosen) ? chosen : columnsOf(records, value.columns);
-  const shown = names.slice(0, MOST_COLUMNS);
-  const keyOf = (at) => (isAList ? [] : [all[at][0]]);
-  let rows = records.map((row, at) => [...keyOf(at), ...shown.map((name) => row[name])].map(plain));
-  if (!rows.length) return null;
-  while (Buffer.byteLength(JSON.stringify(rows)) > LARGEST_TABLE)
-    rows = rows.slice(0, rows.length >> 1);
+  const rows = isAList ? all : all.map((each) => each[1]);
+  const records = rows.map((row) => (isARow(row) ? row : { value: row }));
+  const fields = Array.isArray(chosen) ? chosen : columnsOf(records, value.columns);
+  const keys = isAList ? [] : [""];
   return {
-    columns: [...(isAList ? [] : [""]), ...shown.map((name) => asText(`${name}`))],
-    rows,
-    total_rows: all.length,
-    total_columns: names.length + (isAList ? 0 : 1),
+    names: [...keys, ...fields.map((name) => asText(`${name}`))],
+    count: all.length,
+    mostShown: keys.length + MOST_COLUMNS,
+    column: (at, end) =>
+      at < keys.length
+        ? all.slice(0, end).map(([key]) => key)
+        : records.slice(0, end).map((row) => row[fields[at - keys.length]]),
   };
 }
 
+/** As the host's `Table`. */
+function firstRows({ names, count, mostShown, column }, mostRows = MOST_ROWS) {
+  const shown = names.slice(0, mostShown);
+  const cells = shown.map((_, at) => column(at, mostRows).map(plain));
+  const length = Math.min(count, mostRows);
+  let rows = Array.from({ length }, (_, at) => cells.map((each) => each[at]));
+  while (Buffer.byteLength(JSON.stringify(rows)) > LARGEST_TABLE)
+    rows = rows.slice(0, rows.length >> 1);
+  return { columns: shown, rows, total_rows: count, total_columns: names.length };
+}
+
 function columnsOf(rows, order) {
-  const present = new Set(rows.flatMap((row) => Object.keys(row ?? {})));
+  const present = new Set();
+  for (const row of rows) for (const name of Object.keys(row ?? {})) present.add(name);
   return [
     ...new Set([
       ...(Array.isArray(order) ? order.filter((name) => present.has(name)) : []),
@@ -85,4 +94,4 @@ function withoutNoise(value, depth = 2) {
   return entries.length ? Object.fromEntries(pairs(entries)) : value;
 }
 
-module.exports = { asTable, columnsOf, isRows, isTabular, withoutNoise };
+module.exports = { byColumn, columnsOf, firstRows, isRows, isTabular, plain, withoutNoise };

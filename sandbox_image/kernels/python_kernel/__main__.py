@@ -57,12 +57,12 @@ def _serve(request: Request, jobs: Jobs, namespace: dict[str, Any], messages: Te
         os._exit(0 if ending["status"] == "ok" else 1)
     # Threads that a failed block left would run on into the next.
     ending["restart"] = ending["status"] != "ok" and not workers.abandon_all()
+    send("tables", jobs.display.tables.as_json())
     if request["type"] == "execute":
-        send("tables", jobs.display.tables.as_json())
         send("formulas", jobs.display.typesetting.as_json())
         with warnings.catch_warnings(action="ignore"), contextlib.suppress(Exception):
             send("observations", watcher.take_report())
-            send("report", jobs.report_on_block(request["watched"]))
+            send("report", jobs.report_on_block(request))
     ending |= {"type": "done", "block": request["block"], "helpers": workers.helpers()}
     print(json.dumps(ending), file=messages, flush=True)
 
@@ -81,7 +81,7 @@ def _send_in_chunks(
 
 def _run(request: Request, jobs: Jobs, namespace: dict[str, Any], send: Send) -> dict[str, Any]:
     ending = {"status": "ok"}
-    jobs.display.begin(wanted=request["draw"])
+    jobs.display.begin(request["draw"], request["room_for_rows"])
     try:
         try:
             signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -11,6 +11,11 @@ _TABLES = """
 SELECT database_name, schema_name, table_name, estimated_size * column_count
 FROM duckdb_tables() ORDER BY 4, 1, 2, 3
 """
+_PLACE_OF_A_TABLE = """
+SELECT table_schema, table_name FROM information_schema.tables
+WHERE table_catalog = current_database()
+AND ? = if(table_schema = 'main', table_name, table_schema || '.' || table_name)
+"""
 _DEFINITIONS = " UNION ALL ".join(
     f"SELECT 1 FROM duckdb_{kind}() WHERE NOT internal" for kind in ("tables", "views", "functions")
 )
@@ -76,3 +81,20 @@ def contents(connection: Any) -> object:
             query = f"SELECT sum(hash(_row)) FROM {table} _row"
             found.append((table, (room := room - cells) >= 0 and cursor.execute(query).fetchone()))
     return found
+
+
+def as_frame(value: Any, table: str) -> Any:
+    """A DataFrame itself, all of a view, or the table of that name in a database."""
+    import pandas
+    from readers import sql
+
+    if isinstance(value, pandas.DataFrame):
+        return value
+    if type(value).__module__ == "sqlite3":
+        value.text_factory = lambda data: data.decode(errors="replace")
+        rows = value.execute(f"SELECT * FROM {sql.name(table)}")
+        return pandas.DataFrame(rows, columns=[each[0] for each in rows.description], dtype=object)
+    if hasattr(value, "cursor"):
+        place = value.execute(_PLACE_OF_A_TABLE, [table]).fetchone()
+        value = value.sql(f"FROM {'.'.join(map(sql.name, place))}")
+    return value.to_arrow_table().to_pandas(types_mapper=pandas.ArrowDtype)

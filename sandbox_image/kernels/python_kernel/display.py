@@ -23,9 +23,10 @@ class Display:
         self.figures = Figures(self._gallery, self.animations)
         self.plots = Plots(self._gallery, namespace)
 
-    def begin(self, wanted: bool) -> None:
-        for part in (self._gallery, self.tables, self.typesetting):
-            part.begin(wanted)
+    def begin(self, wanted: bool, room_for_rows: int) -> None:
+        self._gallery.begin(wanted)
+        self.tables.begin(wanted, room_for_rows)
+        self.typesetting.begin(wanted)
 
     def finish(self, draw: bool) -> None:
         if not draw:

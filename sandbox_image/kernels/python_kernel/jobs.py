@@ -9,7 +9,17 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from typing import Any
 
-from . import checkpoint, databases, evaluation, installing, open_files, outline, warm_up, workers
+from . import (
+    checkpoint,
+    databases,
+    evaluation,
+    installing,
+    open_files,
+    outline,
+    previews,
+    warm_up,
+    workers,
+)
 from .display import Display
 from .formulas import formulas
 from .gallery import WORK_FOLDER
@@ -53,6 +63,9 @@ class Jobs:
 
                 send("report", json.dumps(attachments.serve(request, self._namespace)))
                 self._variables.look()
+            case "show":
+                value = self._namespace[request["variable"]]
+                self.display.tables.take(databases.as_frame(value, request["table"]))
             case "parse":
                 send("report", json.dumps(outline.of_code(request["code"], request["error"])))
             case "save" | "restore" | "bind":
@@ -62,8 +75,10 @@ class Jobs:
             case "warm_up":
                 warm_up.carry_out(request["step"], self.display)
 
-    def report_on_block(self, watched: list[str]) -> str:
-        effects = self._variables.after_block(*self._block, watched)
+    def report_on_block(self, request: Request) -> str:
+        effects = self._variables.after_block(*self._block, request["watched"])
+        if request["wants_previews"]:
+            effects["previews"] = previews.of(effects["changed"], self._namespace)
         return json.dumps(effects | {"completed": self._completed, "is_random": seeds.were_used})
 
     def _execute(self, request: Request, ending: dict[str, Any], send: Send) -> None:

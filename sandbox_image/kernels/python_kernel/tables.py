@@ -8,7 +8,7 @@ import numbers
 import sys
 from typing import Any
 
-_MOST_TABLES = 10
+_MOST_TABLES = 100
 _MOST_ROWS = 100
 _MOST_COLUMNS = 100
 _LONGEST_CELL = 500
@@ -20,10 +20,12 @@ Table = dict[str, Any]
 class Tables:
     def __init__(self) -> None:
         self.shown: list[Table] = []
-        self._tries_left = 0
+        self._tries_left = self._room_for_rows = 0
 
-    def begin(self, wanted: bool) -> None:
+    def begin(self, wanted: bool, room_for_rows: int) -> None:
+        """Within that many bytes, each table is also written whole."""
         self.shown, self._tries_left = [], _MOST_TABLES if wanted else 0
+        self._room_for_rows = room_for_rows
 
     def as_json(self) -> str | None:
         return json.dumps(self.shown) if self.shown else None
@@ -50,8 +52,21 @@ class Tables:
         if isinstance(value, pandas.DataFrame):
             self._tries_left -= 1
             with contextlib.suppress(Exception):  # its text is shown all the same
-                if (table := _as_table(value)) not in self.shown:
+                if (table := as_table(value) | self._write_whole(value)) not in self.shown:
                     self.shown.append(table)
+                    self._room_for_rows -= table["whole"]["size"] if table.get("whole") else 0
+
+    def _write_whole(self, frame: Any) -> Table:
+        if self._room_for_rows > 0 and frame.size:
+            from . import arrow_stream
+
+            index, names = frame.index, _index_names(frame)
+            columns = [index.get_level_values(at) for at in range(len(names))]
+            columns += [column for _, column in frame.items()]
+            names += map(label, frame.columns)
+            with contextlib.suppress(OSError, MemoryError):  # its first rows are still shown
+                return {"whole": arrow_stream.write(names, columns, self._room_for_rows)}
+        return {}
 
 
 def plain_rows(frame: Any) -> list[list[object]]:
@@ -63,12 +78,11 @@ def label(name: object) -> str:
     return _text(" ".join(str(part) for part in parts if part != ""))
 
 
-def _as_table(frame: Any) -> Table:
+def as_table(frame: Any) -> Table:
     head = frame.iloc[:_MOST_ROWS, :_MOST_COLUMNS]
     columns, rows = [label(name) for name in head.columns], plain_rows(head)
-    index = head.index
-    if index.names != [None] or not index.equals(sys.modules["pandas"].RangeIndex(len(index))):
-        columns = ["" if name is None else label(name) for name in index.names] + columns
+    if names := _index_names(frame):
+        index, columns = head.index, names + columns
         keys = [[*map(_plain, key if index.nlevels > 1 else [key])] for key in index]
         rows = [key + row for key, row in zip(keys, rows, strict=True)]
     left_out = frame.shape[1] - head.shape[1]
@@ -76,6 +90,14 @@ def _as_table(frame: Any) -> Table:
     while rows and len(json.dumps([table, rows])) > _LARGEST_TABLE:
         rows = rows[: len(rows) // 2]
     return table | {"rows": rows}
+
+
+def _index_names(frame: Any) -> list[str]:
+    """None if it only counts the rows."""
+    index = frame.index[:_MOST_ROWS]
+    if index.names == [None] and index.equals(sys.modules["pandas"].RangeIndex(len(index))):
+        return []
+    return ["" if name is None else label(name) for name in index.names]
 
 
 def _plain(cell: Any) -> object:

@@ -1,9 +1,10 @@
 // Opens the dialogs. One stays open, with what was typed, until its action has succeeded.
 
-import { byId } from "./dom.js";
+import { attempt, byId } from "./dom.js";
 
 const actions = new WeakMap();
 
+/** `action` is given the value of the button that was pressed. */
 export function openDialog(id, action) {
   const dialog = byId(id);
   actions.set(dialog, action);
@@ -18,11 +19,17 @@ export function openDialog(id, action) {
   return dialog;
 }
 
-export async function confirmDialog(dialog) {
-  try {
-    await actions.get(dialog)?.(dialog);
-    dialog.close();
-  } catch (error) {
-    Object.assign(dialog.querySelector(".alert"), { hidden: false, textContent: error.message });
-  }
+export async function confirmDialog(dialog, choice = "") {
+  const action = actions.get(dialog);
+  if (!action) return;
+  actions.delete(dialog); // so that a second press does nothing
+  if (await attempt(() => action(choice))) dialog.close();
+  else actions.set(dialog, action);
+}
+
+export const closingOf = (dialog) =>
+  new Promise((resolve) => dialog.addEventListener("close", resolve, { once: true }));
+
+export function closeDialogs() {
+  document.querySelectorAll("dialog[open]").forEach((dialog) => dialog.close());
 }

@@ -1,8 +1,11 @@
 // Small helpers for the page's elements.
 
+import { Idiomorph } from "./vendor/idiomorph.js";
+
 export const byId = (id) => document.getElementById(id);
 
 const sources = new WeakMap();
+const toggled = new WeakSet();
 
 /** Gradio builds the page after this script has started. */
 export async function appearanceOf(...ids) {
@@ -13,23 +16,43 @@ export function parse(html) {
   return Object.assign(document.createElement("template"), { innerHTML: html }).content;
 }
 
-/** Replaces only the children that differ, so that the rest keep their scroll, focus and folds. */
-export function patch(parent, fresh) {
-  const unused = new Set(parent.children);
-  const children = [...fresh.children].map((child) => {
-    const source = child.outerHTML;
-    const same = [...unused].find((old) => sources.get(old) === source);
-    unused.delete(same);
-    sources.set(child, source);
-    return same ?? child;
-  });
-  unused.forEach((old) => old.remove());
-  children.forEach((child, at) => {
-    if (parent.children[at] !== child) parent.insertBefore(child, parent.children[at] ?? null);
-  });
+export const element = (tag, properties = {}, ...children) => {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+};
+
+addEventListener("click", ({ target }) => {
+  if (target.closest("summary")) toggled.add(target.closest("details"));
+});
+
+/** Changes only what differs, so that the rest keeps its scroll, its focus and the reader's folds. */
+export function patch(parent, html, style = "innerHTML") {
+  if (sources.get(parent) === html) return;
+  sources.set(parent, html);
+  const callbacks = {
+    beforeAttributeUpdated: (name, node) => !(name === "open" && toggled.has(node)),
+    beforeNodeMorphed: (node) => !node.dataset?.frame,
+  };
+  Idiomorph.morph(parent, [...parse(html).childNodes], { morphStyle: style, callbacks });
 }
 
+/** In the open dialog if there is one, since that covers the page. */
 export function complain(error) {
-  byId("complaint").hidden = !error;
-  byId("complaint").firstElementChild.textContent = error?.message ?? "";
+  const own = document.querySelector("dialog[open] > .alert");
+  const place = own ?? byId("complaint");
+  place.hidden = !error;
+  (own ?? place.firstElementChild).textContent = error?.message ?? "";
+}
+
+/** Says whether the work succeeded, and tells the user if it did not. */
+export async function attempt(work) {
+  complain(null);
+  try {
+    await work();
+    return true;
+  } catch (error) {
+    complain(error);
+    return false;
+  }
 }

@@ -1,45 +1,73 @@
-// Gives each Plotly chart and each made page a frame while it is near the screen. That takes tens of MB.
+// Draws each Plotly chart and each made page in a frame of its own, and saves charts.
 
-/** `loadFrame` resolves to the document for a kind of frame. The result takes a `[data-frame]`. */
-export function frameWatcher(loadFrame, root = null) {
-  const wanted = new WeakSet();
+const [LOWEST_CHART, HIGHEST_CHART] = [416, 4000];
 
-  async function draw(place) {
-    const link = place.parentElement.querySelector("a.file");
-    const loading = [loadFrame(place.dataset.frame), fetch(link.href).then((r) => r.text())];
-    const [html, content] = await Promise.all(loading);
-    if (!wanted.has(place)) return;
-    const frame = Object.assign(document.createElement("iframe"), { title: link.download });
-    frame.sandbox =
-      place.dataset.frame === "chart" ? "allow-scripts allow-downloads" : "allow-scripts";
-    frame.srcdoc = html;
-    frame.addEventListener("load", () => frame.contentWindow.postMessage(content, "*"), {
-      once: true,
+export function save(blob, name) {
+  const href = URL.createObjectURL(blob);
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+export class Frames {
+  #loadDocument;
+  #awaitingPicture = new WeakSet();
+
+  /** `loadDocument` resolves to the HTML for a kind of frame. */
+  constructor(loadDocument) {
+    this.#loadDocument = loadDocument;
+    addEventListener("message", (event) => this.#hear(event));
+    addEventListener("click", ({ target, detail }) => {
+      const place = target.closest("[data-save]")?.closest("figure").querySelector("[data-frame]");
+      if (place && detail < 2) this.#save(place, target.dataset.save);
     });
-    place.replaceChildren(frame);
   }
 
-  addEventListener("message", ({ source, data }) => {
-    const frame = [...document.querySelectorAll(".preview iframe")].find(
-      (each) => each.contentWindow === source,
-    );
-    if (frame) frame.parentElement.style.height = `${+data.height + 2}px`;
-  });
+  /** `place` is a `[data-frame]`. */
+  async draw(place, isWanted = () => true) {
+    try {
+      const [html, content] = await this.#load(place);
+      if (!isWanted()) return;
+      const frame = Object.assign(document.createElement("iframe"), { title: place.dataset.name });
+      frame.sandbox =
+        place.dataset.frame === "chart" ? "allow-scripts allow-downloads" : "allow-scripts";
+      frame.srcdoc = html;
+      const send = () => frame.contentWindow.postMessage(content, "*");
+      frame.addEventListener("load", send, { once: true });
+      place.replaceChildren(frame);
+    } catch {
+      place.textContent = "This could not be loaded.";
+    }
+  }
 
-  const observer = new IntersectionObserver(
-    (entries) => {
-      for (const { target: place, isIntersecting } of entries) {
-        if (isIntersecting) {
-          wanted.add(place);
-          draw(place).catch(() => (place.textContent = "This could not be loaded."));
-        } else {
-          wanted.delete(place);
-          place.replaceChildren();
-          if (!place.isConnected) observer.unobserve(place);
-        }
-      }
-    },
-    { root, rootMargin: "900px" },
-  );
-  return (place) => observer.observe(place);
+  #load({ dataset }) {
+    const content = fetch(dataset.source).then((response) => response.text());
+    return Promise.all([this.#loadDocument(dataset.frame), content]);
+  }
+
+  async #save(place, form) {
+    if (form === "picture") {
+      this.#awaitingPicture.add(place);
+      return place.querySelector("iframe")?.contentWindow.postMessage({ wantsPicture: true }, "*");
+    }
+    const [html, content] = await this.#load(place);
+    const page = new DOMParser().parseFromString(html, "text/html");
+    page.getElementById("content").dataset.content = content;
+    save(new Blob(["<!doctype html>\n", page.documentElement.outerHTML]), nameOf(place, "html"));
+  }
+
+  /** What a frame says is untrusted. */
+  #hear({ source, data }) {
+    const frames = [...document.querySelectorAll("[data-frame] > iframe")];
+    const place = frames.find((each) => each.contentWindow === source)?.parentElement;
+    if (place && data.picture && this.#awaitingPicture.delete(place)) {
+      const bytes = Uint8Array.from(atob(data.picture.split(",")[1]), (sign) => sign.charCodeAt());
+      save(new Blob([bytes], { type: "image/png" }), nameOf(place, "png"));
+    } else if (place && data.height) {
+      const height = +data.height + 2;
+      const fitted = Math.min(Math.max(height, LOWEST_CHART), HIGHEST_CHART);
+      place.style.height = `${place.dataset.frame === "chart" ? fitted : height}px`;
+    }
+  }
 }
+
+const nameOf = (place, ending) => place.dataset.name.replace(/plotly\.json$/, ending);

@@ -1,5 +1,7 @@
 // Calls our routes. A failure is an Error whose message can be shown as it is.
 
+import { save } from "./frames.js";
+
 const UNREACHABLE = "The chat's server does not answer. Start it again; your chats are saved.";
 const SIGNED_OUT = "The server has been restarted. Open the new link that its terminal shows.";
 
@@ -39,4 +41,10 @@ export function repeatedly(look) {
     isDue = true;
     wake();
   };
+}
+
+export async function download(path) {
+  const response = await request(path);
+  const name = response.headers.get("Content-Disposition").split("''")[1];
+  save(await response.blob(), decodeURIComponent(name));
 }

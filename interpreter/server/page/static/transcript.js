@@ -1,23 +1,30 @@
 // Shows a chat's turns, and follows the newest unless the reader has scrolled up.
 
 import { byId, parse, patch } from "./dom.js";
-import { frameWatcher } from "./frames.js";
+import { Frames } from "./frames.js";
 import { text } from "./server.js";
+
+const isAtEnd = (box) => box.scrollHeight - box.scrollTop - box.clientHeight < 40;
 
 export class Transcript {
   #messages = byId("messages");
   #scroller = byId("scroller");
   #turns = new Map();
   #isFollowing = true;
-  #frames = {};
-  #watchFrame = frameWatcher((kind) => this.#loadFrame(kind), this.#scroller);
+  #documents = {};
+  #nearTheScreen = new WeakSet();
+  // A frame takes tens of MB, so it lasts only while it is near the screen.
+  #frameWatcher = new IntersectionObserver((entries) => entries.forEach(this.#toggleFrame), {
+    root: this.#scroller,
+    rootMargin: "900px",
+  });
+  frames = new Frames((kind) => this.#loadFrame(kind));
 
   constructor() {
     const scroller = this.#scroller;
     let lastTop = 0;
     scroller.addEventListener("scroll", () => {
-      const isAtEnd = scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < 40;
-      if (isAtEnd || scroller.scrollTop < lastTop) this.#isFollowing = isAtEnd;
+      if (isAtEnd(scroller) || scroller.scrollTop < lastTop) this.#isFollowing = isAtEnd(scroller);
       lastTop = scroller.scrollTop;
     });
     // What the reader unfolds must not slide away from under them.
@@ -42,18 +49,44 @@ export class Transcript {
       this.#turns.delete(id);
     }
     for (const id of order.filter((each) => each in changed)) {
-      const fresh = parse(changed[id]).firstElementChild;
-      if (!this.#turns.has(id)) this.#turns.set(id, this.#messages.appendChild(fresh.cloneNode()));
-      patch(this.#turns.get(id), fresh);
-      this.#turns.get(id).querySelectorAll("[data-frame]").forEach(this.#watchFrame);
+      let turn = this.#turns.get(id);
+      const live = () => [...(turn?.querySelectorAll(".running .output") ?? [])];
+      const scrolledUp = live().filter((output) => !isAtEnd(output));
+      if (turn) patch(turn, changed[id], "outerHTML");
+      else turn = this.#messages.appendChild(parse(changed[id]).firstElementChild);
+      this.#turns.set(id, turn);
+      for (const output of live().filter((each) => !scrolledUp.includes(each))) {
+        output.scrollTop = output.scrollHeight;
+      }
+      turn.querySelectorAll("[data-frame]").forEach((place) => this.#frameWatcher.observe(place));
     }
   }
 
+  /** Unfolds that step, and brings it into view. */
+  goTo(id) {
+    const step = byId(id);
+    if (!step.open) step.querySelector("summary").click();
+    this.#isFollowing = false;
+    step.scrollIntoView({ block: "center" });
+    step.querySelector("summary").focus();
+  }
+
+  #toggleFrame = ({ target: place, isIntersecting }) => {
+    if (isIntersecting) {
+      this.#nearTheScreen.add(place);
+      this.frames.draw(place, () => this.#nearTheScreen.has(place));
+    } else {
+      this.#nearTheScreen.delete(place);
+      place.replaceChildren();
+      if (!place.isConnected) this.#frameWatcher.unobserve(place);
+    }
+  };
+
   async #loadFrame(kind) {
     try {
-      return await (this.#frames[kind] ??= text(`frames/${kind}`));
+      return await (this.#documents[kind] ??= text(`frames/${kind}`));
     } catch (error) {
-      this.#frames[kind] = null;
+      this.#documents[kind] = null;
       throw error;
     }
   }

@@ -1,8 +1,8 @@
 // Keeps the page in step with the open chat, by asking the server what has changed.
 // It polls, because a browser allows a server only six lasting connections for all its tabs.
 
-import { byId, parse, patch } from "./dom.js";
-import { repeatedly, request } from "./server.js";
+import { byId, patch } from "./dom.js";
+import { post, repeatedly, request } from "./server.js";
 import { Transcript } from "./transcript.js";
 
 const NAME = "Local Code Interpreter";
@@ -19,12 +19,14 @@ export function chatInAddress() {
   return /^[0-9a-f]{32}$/.test(id) ? id : newChatId();
 }
 
-export class View {
+/** Its events: `change` with each new state, `leave` with the next chat, and `sent`. */
+export class View extends EventTarget {
   transcript = new Transcript();
   controls = null;
   #mark = "";
 
   constructor() {
+    super();
     this.open(chatInAddress());
     this.refresh = repeatedly(() => this.#look());
   }
@@ -35,11 +37,19 @@ export class View {
     address.searchParams.delete("token");
     address.searchParams.set("chat", chat);
     history[remember ? "pushState" : "replaceState"](null, "", address);
+    this.dispatchEvent(new CustomEvent("leave", { detail: chat }));
     this.chat = chat;
     this.#mark = "";
     this.transcript.show([], {});
     this.transcript.follow();
     this.refresh?.();
+  }
+
+  /** Has the server do something in a chat, and shows what comes of it. */
+  async send(action, values, chat = this.chat) {
+    await post(`chats/${chat}/${action}`, values);
+    this.refresh();
+    this.dispatchEvent(new Event("sent"));
   }
 
   async #look() {
@@ -55,11 +65,14 @@ export class View {
     }
   }
 
-  #show({ mark, title, order, turns, working, answering, controls, panels }) {
+  #show(state) {
+    const { mark, title, order, turns, working, answering, controls, panels } = state;
+    const hasChanged = mark !== this.#mark;
     this.#mark = mark;
     this.transcript.show(order, turns);
-    for (const [id, html] of Object.entries(panels)) patch(byId(id), parse(html));
+    for (const [id, html] of Object.entries(panels)) patch(byId(id), html);
     const classes = { empty: !order.length, started: order.length > 0, working, answering };
+    Object.assign(classes, { private: state.is_private, downloads: state.downloads });
     for (const [name, isOn] of Object.entries(classes)) document.body.classList.toggle(name, isOn);
     if (byId("title").textContent !== (title || NAME)) {
       document.title = byId("title").textContent = title || NAME;
@@ -68,5 +81,6 @@ export class View {
       this.controls = controls;
       byId("sync").click();
     }
+    if (hasChanged) this.dispatchEvent(new CustomEvent("change", { detail: state }));
   }
 }

@@ -1,0 +1,75 @@
+"""Reads the one form in which a sandbox hands over a whole table. It is untrusted.
+
+That is Arrow's stream format, with one uncompressed batch of plain types. So nothing in it is
+larger than the file, and no code is chosen by what it says.
+"""
+
+import struct
+
+import pyarrow
+
+from interpreter.core.errors import SandboxError
+
+MOST_COLUMNS = 16_384
+_PLAIN = {
+    pyarrow.bool_(),
+    pyarrow.int64(),
+    pyarrow.float64(),
+    pyarrow.string(),
+    pyarrow.date32(),
+    pyarrow.timestamp("us"),
+    pyarrow.duration("us"),
+}
+_LARGEST_METADATA = 16_000_000
+# The numbers of two fields in Arrow's flatbuffers.
+_HEADER_OF_A_MESSAGE, _COMPRESSION_OF_A_BATCH = 2, 3
+
+
+def read(data: pyarrow.Buffer) -> pyarrow.RecordBatch:
+    try:
+        return _checked(data)
+    except (pyarrow.ArrowException, OSError, StopIteration, ValueError, struct.error):
+        raise SandboxError("The saved table is damaged. Run its code again.") from None
+
+
+def _checked(data: pyarrow.Buffer) -> pyarrow.RecordBatch:
+    messages = pyarrow.ipc.MessageReader.open_stream(data)
+    head, body = next(messages), next(messages)
+    _require(next(messages, None) is None and (head.type, body.type) == ("schema", "record batch"))
+    for message in (head, body):
+        _require(message.metadata_version == pyarrow.ipc.MetadataVersion.V5)
+        _require(message.metadata.size <= _LARGEST_METADATA)
+    _require(not _is_compressed(body.metadata.to_pybytes()))
+    # Arrow would build an extension type as it reads the schema, from this entry.
+    _require(b"ARROW:extension:" not in head.metadata.to_pybytes())
+    schema = pyarrow.ipc.read_schema(head)
+    _require(0 < len(schema) <= MOST_COLUMNS and sum(map(len, schema.names)) <= data.size)
+    _require(all(each in _PLAIN or pyarrow.types.is_decimal128(each) for each in schema.types))
+    batch = pyarrow.ipc.read_record_batch(body, schema)
+    buffers = (buffer for column in batch.columns for buffer in column.buffers() if buffer)
+    _require(sum(buffer.size for buffer in buffers) <= data.size)  # they may overlap
+    batch.validate(full=True)
+    return batch
+
+
+def _require(holds: bool) -> None:
+    if not holds:
+        raise ValueError
+
+
+def _is_compressed(message: bytes) -> bool:
+    """Arrow has no call that tells, short of unpacking it."""
+    root = _number(message, "I", 0)
+    pointer = root + _place_of_field(message, root, _HEADER_OF_A_MESSAGE)
+    batch = pointer + _number(message, "I", pointer)
+    return bool(_place_of_field(message, batch, _COMPRESSION_OF_A_BATCH))
+
+
+def _place_of_field(message: bytes, table: int, field: int) -> int:
+    """Within the table, or 0 if it is absent."""
+    places, entry = table - _number(message, "i", table), 4 + 2 * field
+    return _number(message, "H", places + entry) if entry < _number(message, "H", places) else 0
+
+
+def _number(message: bytes, kind: str, at: int) -> int:
+    return int(struct.unpack_from(f"<{kind}", message, at)[0])

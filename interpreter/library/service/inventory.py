@@ -1,0 +1,65 @@
+"""What exists in a chat: its files and its variables. It is worked out from the transcript."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from interpreter.core.analysis import Preview, is_a_variable
+from interpreter.core.cards import TableCard
+from interpreter.core.languages import Kernel
+from interpreter.core.transcript import without_removed_files
+from interpreter.core.turns import FileRef, Step, Turn
+
+
+class Variable(NamedTuple):
+    name: str
+    kernel: Kernel
+    preview: Preview | None = None
+    """None for an attached table, and for one that a block of an earlier release made."""
+    table: TableCard | None = None
+    """If it is an attached table, which no block has changed."""
+
+
+class Inventory(NamedTuple):
+    attached: list[Turn]
+    made: list[FileRef]
+    variables: list[Variable]
+
+
+def attachments(turns: Sequence[Turn]) -> dict[str, Turn]:
+    """The turn that has each file's present card."""
+    return {turn.card.name: turn for turn in without_removed_files(turns) if turn.card}
+
+
+def inventory(turns: Sequence[Turn], keeps_variables: bool) -> Inventory:
+    counting = [turn for turn in turns if not turn.superseded]
+    made: dict[str, FileRef] = {}
+    variables: dict[tuple[Kernel, str], Variable] = {}
+    bound_by: dict[str, list[str]] = {}
+    for turn, kept in zip(counting, without_removed_files(counting), strict=True):
+        made.pop(turn.card.name if turn.card else turn.removes, None)
+        for name in [turn.removes, *(card.name for card in (turn.card, turn.combined) if card)]:
+            for variable in bound_by.pop(name, ()):
+                variables.pop(("python", variable), None)
+        for card in turn.cards:
+            bound_by[card.name] = [name for table in card.tables for name in table.variables]
+        for table in (table for card in kept.cards for table in card.tables):
+            variables["python", table.variable] = Variable(table.variable, "python", table=table)
+        for step in turn.finished_steps:
+            made |= {file.name: file for file in step.files}
+            made = {name: file for name, file in made.items() if name not in step.removed}
+            if keeps_variables:
+                _note_variables(step, variables)
+    return Inventory([*attachments(counting).values()], [*made.values()], [*variables.values()])
+
+
+def _note_variables(step: Step, variables: dict[tuple[Kernel, str], Variable]) -> None:
+    if not (effects := step.effects):
+        return
+    imports = (each for each in step.statements or [] if each.kind == "import")
+    imported = {name for each in imports for name in each.binds}
+    for name, fingerprint in effects.changed.items():
+        key = step.kernel, name
+        if fingerprint == "" or name in imported:
+            variables.pop(key, None)
+        elif is_a_variable(name) and not name.startswith("_"):
+            variables[key] = Variable(name, step.kernel, step.previews.get(name))
