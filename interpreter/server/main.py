@@ -50,7 +50,11 @@ def serve(
         guarded = Guard(app, credentials, [host, address, *names], views.render("visitor.html"))
         _announce(link := f"{origin}/?token={credentials.token}", address)
         config = uvicorn.Config(
-            guarded, log_level="error", proxy_headers=False, timeout_graceful_shutdown=2
+            guarded,
+            log_level="error",
+            proxy_headers=False,
+            timeout_graceful_shutdown=2,
+            lifespan="off",  # it would only start Gradio's queue, which polls every millisecond
         )
         browser = opened_in_a_browser(link, chats.store.folder)
         with browser if open_browser else contextlib.nullcontext():

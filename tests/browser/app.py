@@ -11,6 +11,8 @@ import httpx
 from tests.browser.forked import Forked
 from tests.support import COMMAND, free_port, wait_until
 
+_FIGURE = r'<a class="figure"[^>]*>([^<]*)</a>'
+
 
 class App:
     def __init__(self, data_dir, *flags, browser=False, cold=False, **variables):
@@ -79,8 +81,12 @@ class Chat:
     def post(self, action, **values):
         return self._app.http.post(f"{self.path}/{action}", json=values)
 
-    def upload(self, name, content):
-        return self._app.http.post(f"{self.path}/files", params={"name": name}, content=content)
+    def get(self, path):
+        return self._app.http.get(f"{self.path}/{path}")
+
+    def upload(self, name, content, **more):
+        params = {"name": name, **more}
+        return self._app.http.post(f"{self.path}/files", params=params, content=content)
 
     def state(self):
         return self._app.http.get(self.path).raise_for_status().json()
@@ -91,7 +97,7 @@ class Chat:
     def settled(self):
         """The last turn, once nothing is under way."""
         wait_until(lambda: not self.state()["working"])
-        return list(self.state()["turns"].values())[-1]
+        return re.sub(_FIGURE, r"\1", list(self.state()["turns"].values())[-1])
 
     def do(self, action, **values):
         self.post(action, **values).raise_for_status()

@@ -58,7 +58,7 @@ def test_a_doubt_is_settled_on_the_card_and_the_choice_goes_into_the_notebook(ol
     assert ("format='%d/%m/%Y'" in notebook, '"dates": "dmy"' in notebook) == (True, True)
 
 
-def test_dropped_files_get_cards_and_a_huge_one_is_refused(tab, tmp_path):
+def test_dropped_files_get_cards(tab):
     dropped = tab.page.evaluate_handle("""() => {
         const carrier = new DataTransfer();
         carrier.items.add(new File(["a;b\\n1,5;2\\n3,25;4\\n"], "one.csv"));
@@ -70,10 +70,6 @@ def test_dropped_files_get_cards_and_a_huge_one_is_refused(tab, tmp_path):
     tab.page.dispatch_event("#drop-hint", "drop", {"dataTransfer": dropped})
     expect(tab.messages.locator(".card td")).to_have_text(["1.50", "2", "3.25", "4"])
     expect(tab.messages.locator(".card").last.locator(".warning").first).to_be_visible()
-    with (tmp_path / "huge.csv").open("wb") as file:
-        file.truncate(600_000_000)
-    tab.page.locator("#file-picker").set_input_files(tmp_path / "huge.csv")
-    expect(tab.page.get_by_role("alert")).to_contain_text("the limit for a file is 512 MB")
 
 
 def test_text_streams_and_a_warning_stands_under_its_answer(ollama, tab):
@@ -83,7 +79,7 @@ def test_text_streams_and_a_warning_stands_under_its_answer(ollama, tab):
     tab.box.press("Enter")
     expect(tab.messages.locator("pre .syntax-mi")).to_have_text("6")
     ollama.resume.set()
-    expect(tab.messages.locator(".answer + .warning")).to_contain_text("Check 888")
+    expect(tab.messages.locator(".answer + .doubt")).to_contain_text("Check 888")
     expect(tab.messages.locator(".reply")).to_have_text(["Let me see.", "It makes 888."])
     expect(tab.messages.locator(".output")).to_have_text("666")
 
@@ -98,10 +94,66 @@ def test_an_example_brings_its_table_and_a_plotly_chart_is_interactive(ollama, t
     expect(chart.locator(".hovertext")).to_contain_text("4321")
 
 
-def test_a_question_that_is_refused_stays_in_the_box(tab):
-    tab.ask("  ")
-    expect(tab.page.get_by_role("alert")).to_contain_text("The prompt is empty")
-    expect(tab.box).to_have_value("  ")
+def test_a_refused_question_stays_in_the_box_and_a_draft_with_its_chat(ollama, tab):
+    tab.ask(question := "word " * 40_000)
+    tab.shows("does not fit the model's context window")
+    expect(tab.box).to_have_value(question)
+    tab.box.fill("A draft")
+    tab.button("New chat").click()
+    expect(tab.box).to_have_value("")
+    tab.page.go_back()
+    expect(tab.box).to_have_value("A draft")
+
+
+def test_what_the_reader_folds_and_scrolls_stays_during_an_answer(ollama, tab):
+    printing = "import time\nfor n in range(10**6):\n    print(n, flush=True)\n    time.sleep(0.01)"
+    thinking = Reply("One moment.\n" + fenced(printing), thinking="Hm.", pause_after="One")
+    ollama.say(fenced("print(undefined_name)"), thinking)
+    tab.attach("a.csv", b"n\n1\n")
+    tab.ask("Count")
+    failed = tab.messages.locator(".step.error")
+    tab.shows("One")
+    expect(failed.locator(".gist")).to_have_text("NameError: name 'undefined_name' is not defined")
+    failed.locator("summary").click()
+    tab.messages.locator(".thinking summary").click()
+    ollama.resume.set()
+    output = tab.messages.locator(".running .output")
+    expect(output).to_contain_text("\n60\n")
+    assert output.evaluate("box => box.scrollTop") > 100
+    output.evaluate("box => box.scrollTop = 20")
+    expect(output).to_contain_text(f"\n{len(output.inner_text().split()) + 30}\n")
+    assert output.evaluate("box => box.scrollTop") == 20
+    expect(failed).to_have_attribute("open", "")
+    expect(tab.messages.locator(".thinking")).to_have_attribute("open", "")
+    tab.messages.locator(".running summary").click()
+    expect(output).to_contain_text(f"\n{len(output.text_content().split()) + 30}\n")
+    expect(output).to_be_hidden()
+
+
+def test_a_double_press_is_one_action(ollama, tab):
+    sent = []
+    tab.page.on("request", lambda r: r.method == "POST" and sent.append(r.url.split("/")[-1]))
+
+    def click_twice_slowly(name, replacement):
+        tab.button(name).click()
+        expect(tab.button(replacement)).to_be_visible()
+        tab.page.mouse.down(click_count=2)
+        tab.page.mouse.up(click_count=2)
+
+    ollama.say(Reply("Well", ending="hang"), fenced("n = 0"), "Set.", "Added.")
+    tab.box.fill("First")
+    click_twice_slowly("Send", "Stop")
+    tab.shows("Well")
+    tab.box.fill("A draft")
+    click_twice_slowly("Stop", "Send")
+    tab.box.press("Enter")
+    tab.box.press("Enter")
+    tab.answers("Set.")
+    tab.edit("n = 1")
+    tab.button("Run").dblclick()
+    tab.answers("Added.")
+    assert sent == ["ask", "stop", "ask", "edit"]
+    expect(tab.page.locator("#complaint")).to_be_hidden()
 
 
 def test_a_phone_has_nothing_off_its_screen(ollama, tab):

@@ -2,6 +2,7 @@
 
 from playwright.sync_api import expect
 
+from tests.browser.app import Chat
 from tests.scripted_ollama import Installed, Reply
 from tests.support import fenced, wait_until
 
@@ -39,13 +40,16 @@ def test_a_block_waits_to_be_approved_declined_or_edited(ollama, tab):
     tab.button("Decline").click()
     tab.shows("The code was declined")
 
-    ollama.say(fenced("ran.append('third')"))
+    ollama.say(fenced("ran.append('third')"), "Only the first ran.")
     tab.ask("Again")
-    tab.messages.locator(".waiting").get_by_role("button", name="Edit and run").click()
-    tab.page.get_by_label("Code", exact=True).fill("print(*ran)")
+    expect(tab.messages.locator(".waiting")).to_contain_text("third")
+    tab.edit("print(*ran)")
     tab.button("Run").click()
+    tab.answers("Only the first ran.")
     expect(tab.last_output).to_have_text("first")
-    expect(tab.messages.locator(".status")).to_have_text(["ran", "declined", "declined", "ran"])
+    expect(tab.messages.locator(".status")).to_have_text(["ran", "declined", "ran"])
+    expect(tab.button("Retry")).to_be_visible()
+    assert ("I changed this code" in ollama.told(-1), "third" in str(ollama.chats[-1])) == (1, 0)
 
 
 def test_a_late_click_does_not_approve_the_next_block(ollama, app):
@@ -58,26 +62,86 @@ def test_a_late_click_does_not_approve_the_next_block(ollama, app):
     chat.post("decide", turn=turn, step=1, approved=True)
     wait_until(lambda: chat.html().count("<details") == 2 and "approval" in chat.html())
     chat.post("decide", turn=turn, step=1, approved=True)
-    assert "step declined" in chat.do("stop")
+    stopped = chat.do("stop")
+    assert ("step cancelled" in stopped, "Stopped on" in stopped, "declined" in stopped) == (
+        1,
+        1,
+        0,
+    )
 
 
-def test_an_edited_block_runs_among_the_variables_and_the_model_is_told(ollama, tab):
+def test_a_block_of_ones_own_runs_among_the_variables_and_the_model_is_told(ollama, tab):
     ollama.say(fenced("x = 6\nprint(x)"), "It is 6.", "You got 4242.")
     tab.ask("Take six")
     tab.answers("It is 6.")
     tab.button("Edit and run").click()
     editor = tab.page.get_by_label("Code", exact=True)
-    expect(editor).to_have_value("x = 6\nprint(x)")
+    expect(editor.locator(".cm-line")).to_have_text(["x = 6", "print(x)"])
     editor.fill("")
     tab.button("Run").click()
     expect(tab.page.get_by_role("dialog")).to_contain_text("The code is empty")
     editor.fill("print(x * 707)")
-    editor.press("Control+Enter")
+    tab.button("Only run it at the end").click()
     expect(tab.last_output).to_have_text("4242")
     tab.ask("What did I get?")
     tab.answers("You got 4242.")
     assert "print(x * 707)" in str(ollama.chats[-1])
     expect(tab.messages.locator(".warning")).to_have_count(0)
+
+
+def test_the_model_answers_from_an_edited_block_and_the_old_one_is_undone(ollama, tab):
+    ollama.say(fenced("n = 10"), fenced("n += 1\nprint(n)"), "It is 11.", "It is 15.")
+    tab.ask("Add")
+    tab.answers("It is 11.")
+    tab.edit("n += 100")
+    tab.page.evaluate("history.pushState(null, '', location.href)")
+    tab.page.go_back()
+    expect(tab.page.get_by_role("dialog")).to_have_count(0)
+
+    tab.edit("if n:")
+    for key in ("End", "Enter", "Shift+Tab", "Tab", "Space", "Backspace"):
+        tab.page.keyboard.press(key)
+    tab.page.keyboard.press("Shift+Tab")
+    tab.page.keyboard.press("Tab")
+    tab.page.keyboard.type("print(n + 5)")
+    tab.page.keyboard.press("Escape")
+    expect(tab.button("Run")).to_be_focused()
+    tab.page.keyboard.press("Enter")
+    tab.answers("It is 15.")
+    assert "if n:\n    print(n + 5)" in ollama.chats[-1]["messages"][-2]["content"]
+    assert ("Output:\n15" in ollama.told(-1), "n += 1" in str(ollama.chats[-1])) == (True, False)
+    expect(tab.messages.locator(".question")).to_have_count(1)
+    expect(tab.messages.locator(".turn > .step b").last).to_have_text("Python, edited by you")
+
+
+def test_an_earlier_question_is_edited_and_what_followed_is_undone(ollama, tab):
+    ollama.say(fenced("early = 1"), "Done once.", fenced("late = len(df)"), "Done twice.")
+    tab.ask("Set early")
+    tab.answers("Done once.")
+    tab.attach("a.csv", b"n\n1\n")
+    tab.ask("Set late")
+    tab.answers("Done twice.")
+    tab.button("Edit this question").first.click()
+    box = tab.page.get_by_label("Your question")
+    expect(box).to_have_value("Set early")
+    ollama.say(fenced("print({'early', 'late', 'df'} & {*globals()})"), "Only the table.")
+    box.fill("What is there?")
+    box.press("Control+Enter")
+    tab.answers("Only the table.")
+    expect(tab.last_output).to_have_text("{'df'}")
+    assert "Set " not in str(ollama.chats[-1]["messages"][1:])
+    expect(tab.messages.locator(".superseded > summary")).to_have_text(
+        ["Set aside: Set early", "Set aside: Set late"]
+    )
+
+
+def test_retry_after_the_model_died_shows_the_question_once(ollama, app):
+    ollama.say(fenced("print(1)"), Reply("It is", ending="error"))
+    (chat := app.chat()).do("ask", prompt="Why?")
+    ollama.replies.clear()
+    ollama.say("Because.")
+    assert "Because." in chat.retry()
+    assert chat.html().count(">Why?<") == 1
 
 
 def test_retry_undoes_the_attempt_and_asks_another_way(ollama, tab):
@@ -117,11 +181,12 @@ def test_a_question_is_retried_with_the_file_that_was_forgotten(ollama, app):
     chat.do("ask", prompt="Hi")
     chat.upload("a.csv", b"n\n1\n5\n")
     chat.settled()
-    assert "It has 2." in chat.retry(0)
+    retried = chat.retry(0)
+    assert ("It has 2." in retried, ">Hi<" in retried, chat.html().count(">Hi<")) == (1, 1, 1)
     assert chat.post("retry", turn=chat.state()["order"][0]).status_code == 400
 
 
-def test_models_are_picked_and_downloaded(ollama, tab):
+def test_models_are_picked_and_downloaded(ollama, app, tab):
     ollama.models += [Installed("other:3b", "3B"), Installed("embed:1b", capabilities=())]
     picker = tab.page.get_by_label("Model", exact=True)
     wait_until(lambda: picker.click() or tab.page.get_by_role("option").count() == 2)
@@ -139,8 +204,16 @@ def test_models_are_picked_and_downloaded(ollama, tab):
     tab.page.get_by_label("Model to download").fill("qwen3.5:4b")
     tab.button("Download").click()
     expect(tab.alerts.locator("progress")).to_have_attribute("value", "0.5")
+    left = Chat(app, tab.chat_id)
+    with tab.page.expect_response("**/follow-download"):
+        tab.button("New chat").click()
+    expect(tab.alerts.locator("progress")).to_be_visible()
     ollama.resume.set()
     expect(picker).to_have_value("qwen3.5:4b")
+    tab.page.go_back()
+    expect(picker).to_have_value("other:3b")
+    assert left.state()["controls"]["model"] == "other:3b"
+    tab.choose("Model", "qwen3.5:4b")
     tab.ask("Hi again")
     tab.answers("Hello again.")
     assert [chat["model"] for chat in ollama.chats] == ["other:3b", "qwen3.5:4b"]

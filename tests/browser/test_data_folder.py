@@ -83,7 +83,7 @@ def test_a_missing_attachment_is_named_and_can_be_attached_again(ollama, saved):
             True,
             True,
         )
-        chat.upload("sales.csv", content)
+        chat.upload("sales.csv", content, replaces="sales.csv")
         assert "\n31.5</pre>" in chat.run("print(df.amount.sum())")
 
 

@@ -13,8 +13,7 @@ def test_it_lists_the_servers_models_and_offers_no_download(containers, server, 
     with App(tmp_path, "--allow-cloud", INTERPRETER_API_KEY=KEY) as app:
         chat = app.chat()
         assert wait_until(lambda: chat.state()["controls"]["models"]) == ["/my models/a.gguf"]
-        parts = [each["props"] for each in app.http.get("/config").json()["components"]]
-        assert [each["visible"] for each in parts if each.get("elem_id") == "get-model"] == [False]
+        assert not chat.state()["downloads"]
         assert "I dislike ***" in chat.do("ask", prompt="Hi")
         assert "Hello." in chat.do("ask", prompt="Hi")
         for model, alert in [("gone", "has no model gone"), ("big:cloud", "leave this machine")]:

@@ -81,7 +81,9 @@ def test_a_block_is_undone_and_run_again_with_more_time(ollama, hurried_app, ope
     tab.button("Run it again with 10 minutes").click()
     tab.answers("It is 7.")
     assert "Output:\n7\n" in ollama.chats[-1]["messages"][-1]["content"]
-    expect(tab.messages.locator(".turn:last-child :is(.warning, .offer)")).to_have_count(0)
+    expect(tab.messages.locator(".turn:last-child > :is(.warning, .doubt, .offer)")).to_have_count(
+        0
+    )
 
     Chat(hurried_app, tab.chat_id).run("count += 1\ntime.sleep(1.5)\nprint(count)")
     tab.button("Run it again with 10 minutes").click()

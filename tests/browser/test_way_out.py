@@ -138,7 +138,7 @@ def test_made_documents_are_only_ever_downloaded(app, tab, elsewhere):
         url = tab.page.get_by_role("link", name=name).get_attribute("href")
         headers = app.http.get(url).headers
         assert headers["Content-Disposition"] == f'attachment; filename="{name}"'
-        assert headers["Content-Type"] in ("application/octet-stream", "image/png")
+        assert headers["Content-Type"] in ("application/octet-stream", "image/png", "image/svg+xml")
         assert headers["X-Content-Type-Options"] == "nosniff"
         assert "sandbox" in headers["Content-Security-Policy"]
         with tab.page.expect_download() as download:
@@ -177,9 +177,9 @@ def test_exports_have_no_row_that_the_analysis_did_not_show(ollama, app):
     copy = "import glob, shutil; shutil.copy(*glob.glob('*.xlsx'), '/tmp/copy.xlsx')"
     ollama.say(fenced(f"{copy}\nprint(df_sheet.Salary.sum())"), "The total is 153580.")
     chat.do("ask", prompt="The total?")
-    private = ["Okonkwo", "51234", "Szabo", "77777", "Abernathy"]
+    private = ["Okonkwo", "51234", "Szabo", "77,777", "Abernathy"]
     assert [text for text in private if text in chat.html()] == private
-    private += ["Layoffs", "Payout", ";base64,"]
+    private += ["77777", "Layoffs", "Payout", ";base64,"]
     for form in ("html", "ipynb"):
         exported = app.http.get(f"{chat.path}/export/{form}").text
         assert ("153580" in exported, "payroll.xlsx" in exported) == (True, True)

@@ -213,3 +213,11 @@ def test_neither_a_damaged_turn_nor_other_text_on_the_line_upsets_the_migration(
     with closing(ChatStore(tmp_path)) as store:
         done = store.load("a" * 32)[1][-1].executions[0]
     assert (done.stderr[:4], done.read_as_attached) == ("50% ", ["sales.csv"])
+
+
+def test_a_search_finds_an_accent_however_it_is_encoded_in_old_chats_too(tmp_path):
+    shutil.copytree(ROOT / "tests/released/format_1", tmp_path, dirs_exist_ok=True)
+    sql(tmp_path, "UPDATE turns SET words = 'cafe\u0301' WHERE words LIKE 'hi%'")
+    with closing(ChatStore(tmp_path)) as store:
+        store.save("a", Options(), [Turn.question("Hello"), Turn.question("CAFÉ")])
+        assert [len(titles(store, each)) for each in ("café", "cafe\u0301")] == [2, 2]

@@ -26,7 +26,7 @@ _FORMULA = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _IN_BRACES_OR_A_COMMAND = re.compile(r"\{[^{}]*\}|\\[A-Za-z]+")
-_WORD = re.compile(r"[^\W\d_]{3}|[^\x00-\u1fff\u2100-\u2bff]|\d [A-Za-z]{2}|\*\*")
+_WORD = re.compile(r"[^\W\d_]{3}|[^\x00-\u1fff\u2100-\u2bff]|[\d,;.] [^\W\d_]|\*\*")
 _UNFINISHED = re.compile(r"[-+=/*(\[,;:<>~–—|]$")
 _PERCENT = re.compile(r"(?<!\\)%")
 

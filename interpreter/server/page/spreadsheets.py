@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 from typing import Any
-from xml.sax.saxutils import escape
 
 import pyarrow
 import xlsxwriter
@@ -51,7 +50,7 @@ def as_workbook(batch: pyarrow.RecordBatch) -> bytes:
         for at, field in enumerate(batch.schema):
             least = 19 if types.is_timestamp(field.type) else 12
             sheet.set_column(at, at, min(max(len(field.name) + 4, least), 40))
-            sheet.write_string(0, at, _as_cell_text(field.name), bold)
+            sheet.write_string(0, at, field.name, bold)
         sheet.freeze_panes(1, 0)
         rows = (
             row
@@ -61,7 +60,7 @@ def as_workbook(batch: pyarrow.RecordBatch) -> bytes:
         for number, row in enumerate(rows, 1):
             for at, value in enumerate(row):
                 if isinstance(value, str):
-                    sheet.write_string(number, at, _as_cell_text(value))
+                    sheet.write_string(number, at, value)
                 elif value is not None:
                     sheet.write(number, at, value, formats.get(type(value)))
     return file.getvalue()
@@ -114,8 +113,3 @@ def _is_beyond_excel(value: object) -> bool:
     if isinstance(value, Decimal):
         return len(value.as_tuple().digits) > _MOST_DIGITS and Decimal(f"{value:.15g}") != value
     return isinstance(value, int) and abs(value) >= 10**_MOST_DIGITS
-
-
-def _as_cell_text(text: str) -> str:
-    """XlsxWriter takes text in these tags for its own XML."""
-    return f"<r><t>{escape(text)}</t></r>" if text.startswith("<r>") else text

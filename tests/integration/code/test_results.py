@@ -54,7 +54,7 @@ def test_many_large_tables_are_cut_to_size(shared):
     tables = shared.execute(code).tables
     assert [(t.total_rows, t.total_columns, len(t.columns)) for t in tables] == [
         (120, 150, 100)
-    ] * 10
+    ] * 12
     assert all(table.rows for table in tables)
 
 

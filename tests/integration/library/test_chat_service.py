@@ -39,7 +39,8 @@ def run(chat, code):
 
 def test_a_sandbox_that_fails_its_proof_turns_the_badge(weaken, tmp_path, containers):
     health = Health(runtime := Runtime.from_keywords({"data_dir": tmp_path}))
-    with closing(ChatService(runtime, health.note_refusal)) as chats:
+    with closing(ChatService(runtime)) as chats:
+        chats.on_refusal = health.note_refusal
         run(chat := chats.open("a"), "1")
         assert proof_for(chat.view(), health)[0].ok
         chat.worker.close()

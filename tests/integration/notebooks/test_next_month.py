@@ -45,7 +45,7 @@ def exported_today(folder):
         chat = chats.open("a" * 32)
         for (name, content), code in zip(MARCH, BLOCKS, strict=True):
             write(folder / name, content)
-            chat.upload(name, len(data := (folder / name).read_bytes()), [data])
+            chat.upload(name, len(data := (folder / name).read_bytes()), [data], name)
             wait_until(lambda: not chat.view().is_working)
             tables = chat.transcript.turns[-1].card.tables
             run(chat, code.format(*(each.variable for each in tables), load=tables[0].load))

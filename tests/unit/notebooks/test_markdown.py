@@ -1,9 +1,14 @@
+import json
+from html import escape
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from interpreter.chats.notebook.export import export
 from interpreter.chats.notebook.markdown import inert
+from tests.unit.turns import attached
 
 RENDERER = MarkdownIt("commonmark").enable("table")
 
@@ -44,3 +49,14 @@ PIECES = ["`", "``", "```", "\n", "\n\n", "    ", "\\", "|", "|-|", "> ", "<img 
 @given(st.lists(st.sampled_from(PIECES), max_size=12).map("".join))
 def test_no_mixture_of_code_and_text_shows_a_picture(text):
     assert "<img" not in RENDERER.render(inert(text))
+
+
+def test_a_title_and_a_files_name_read_as_they_are_written():
+    name = r"**a** _b_ [c](d) `e` ~~f~~ \* &amp; #.csv"
+    notebook = json.loads(export(name, [attached(name, n=[1])], lambda file: None))
+    html = (
+        MarkdownIt("commonmark")
+        .enable("strikethrough")
+        .render("".join(notebook["cells"][0]["source"]))
+    )
+    assert html.count(escape(name)) == 2
