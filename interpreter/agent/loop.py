@@ -195,7 +195,7 @@ class Question:
         done = yield from self.transcript.recording(self.turn, running)
         notes = [*self.executor.take_losses(), *self.turn.warnings[earlier:]]
         notes += [feedback.INSTALLED] if asks_to_install else []
-        notes += [feedback.EDITED] if step.is_edited else []
+        notes += [feedback.EDITED] if step.is_edited and done.status == "ok" else []
         with self.transcript.changing(self.turn):
             step.notes = list(dict.fromkeys(notes))
         self._pictures().keep_charts(self.turn, step)

@@ -44,12 +44,16 @@ def _checked(data: pyarrow.Buffer) -> pyarrow.RecordBatch:
     _require(b"ARROW:extension:" not in head.metadata.to_pybytes())
     schema = pyarrow.ipc.read_schema(head)
     _require(0 < len(schema) <= MOST_COLUMNS and sum(map(len, schema.names)) <= data.size)
-    _require(all(each in _PLAIN or pyarrow.types.is_decimal128(each) for each in schema.types))
+    _require(all(map(_is_plain, schema.types)))
     batch = pyarrow.ipc.read_record_batch(body, schema)
     buffers = (buffer for column in batch.columns for buffer in column.buffers() if buffer)
     _require(sum(buffer.size for buffer in buffers) <= data.size)  # they may overlap
     batch.validate(full=True)
     return batch
+
+
+def _is_plain(kind: pyarrow.DataType) -> bool:
+    return kind in _PLAIN or (pyarrow.types.is_decimal128(kind) and 0 <= kind.scale <= 38)
 
 
 def _require(holds: bool) -> None:

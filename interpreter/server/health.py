@@ -16,7 +16,6 @@ from interpreter.models.select import load_model, server_for
 _SECONDS_BETWEEN_LOOKS = 3
 _SECONDS_AFTER_A_COSTLY_FAILURE = 30
 _SECONDS_OF_INTEREST = 10
-_SECONDS_AT_REST = 0.2
 
 
 class Health:
@@ -32,6 +31,7 @@ class Health:
         self._profile: str = runtime.settings.profile
         self._last_wanted = time.monotonic()
         self._closed = threading.Event()
+        self._news = threading.Condition()
 
     def start(self, model: str | None) -> None:
         """`model` is the one that a new chat would ask."""
@@ -41,6 +41,7 @@ class Health:
 
     def close(self) -> None:
         self._closed.set()
+        self._tell_the_watchers()
 
     def follow(self, runtime: Runtime) -> None:
         """The user has changed the settings."""
@@ -54,6 +55,7 @@ class Health:
     def proof(self, profile: str) -> Isolation | None:
         """That of a trial sandbox. Asking for it also keeps the watch going."""
         self._last_wanted = time.monotonic()
+        self._tell_the_watchers()
         if profile not in self._proofs:
             self._profile = profile
         return self._proofs.get(profile)
@@ -75,13 +77,13 @@ class Health:
             problem = str(error)
         if server is self.server:
             self.models, self.server_problem = models, problem
+            self._tell_the_watchers()
         return _SECONDS_BETWEEN_LOOKS
 
     def _load(self, model: str | None) -> None:
         """Once, as soon as the server has one. If that fails, the first question says why."""
-        while not self.models:
-            if self._closed.wait(_SECONDS_AT_REST):
-                return
+        if not self._wait_until(lambda: bool(self.models)):
+            return
         with contextlib.suppress(InterpreterError):
             load_model(self._runtime.settings.changed(model=model))
 
@@ -106,7 +108,18 @@ class Health:
 
     def _watch(self, look: Callable[[], float]) -> None:
         """Each look says how long to wait until the next."""
-        pause = look()
-        while not self._closed.wait(pause):
-            is_wanted = time.monotonic() - self._last_wanted < _SECONDS_OF_INTEREST
-            pause = look() if is_wanted else _SECONDS_AT_REST
+        while not self._closed.wait(look()) and self._wait_until(self._is_wanted):
+            pass
+
+    def _is_wanted(self) -> bool:
+        return time.monotonic() - self._last_wanted < _SECONDS_OF_INTEREST
+
+    def _wait_until(self, holds: Callable[[], bool]) -> bool:
+        """False if it was closed first."""
+        with self._news:
+            self._news.wait_for(lambda: self._closed.is_set() or holds())
+        return not self._closed.is_set()
+
+    def _tell_the_watchers(self) -> None:
+        with self._news:
+            self._news.notify_all()

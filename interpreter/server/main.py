@@ -1,5 +1,6 @@
 """Starts the web server, and keeps it up until it is told to stop."""
 
+import asyncio
 import contextlib
 import ipaddress
 import signal
@@ -23,6 +24,15 @@ from interpreter.server.security.credentials import Credentials
 from interpreter.server.security.middleware import Guard
 
 _USUAL_PORTS = range(7860, 7960)
+_SECONDS_BETWEEN_TICKS = 0.3
+
+
+class _RestingServer(uvicorn.Server):
+    """Uvicorn's own wakes ten times a second, to renew the date and see if it is to stop."""
+
+    async def main_loop(self) -> None:
+        while not await self.on_tick(0):
+            await asyncio.sleep(_SECONDS_BETWEEN_TICKS)
 
 
 def serve(
@@ -58,7 +68,7 @@ def serve(
         )
         browser = opened_in_a_browser(link, chats.store.folder)
         with browser if open_browser else contextlib.nullcontext():
-            uvicorn.Server(config).run([listener])
+            _RestingServer(config).run([listener])
 
 
 def _listen(host: str, port: int | None) -> socket.socket:

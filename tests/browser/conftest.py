@@ -104,6 +104,14 @@ class Tab:
             self.button("Attach files").click()
         chooser.value.set_files({"name": name, "mimeType": "text/csv", "buffer": content})
 
+    def edit(self, code, step=-1):
+        """Leaves the dialog open."""
+        block = self.messages.locator(".turn > .step").nth(step)
+        if block.get_attribute("open") is None:
+            block.locator("summary").click()
+        block.get_by_role("button", name="Edit and run").click()
+        self.page.get_by_label("Code", exact=True).fill(code)
+
     def choose(self, picker, option):
         self.page.get_by_label(picker, exact=True).click()
         with self.page.expect_response("**/options"):

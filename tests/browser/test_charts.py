@@ -14,8 +14,8 @@ from tests.support import wait_until
 CHARTS = """
 import matplotlib.pyplot as plt, plotly.graph_objects as go
 plt.figure(figsize=(4, 16)); plt.plot([1, 2]); plt.savefig("tall.png"); plt.close()
-script = "<script>parent.document.title = 'run'</script><image href='{0}/a'/>"
-open("drawn.svg", "w").write(f"<svg xmlns='http://www.w3.org/2000/svg' width='90' height='9'>{{script}}</svg>")
+svg = "<svg xmlns='http://www.w3.org/2000/svg' width='90' height='9'><image href='{0}/a'/>"
+open("drawn.svg", "w").write(svg + "<script>parent.document.title = 'run'</script></svg>")
 go.Figure(go.Bar(x=[*range(50)], y=[f"shop {{n}}" for n in range(50)], orientation="h"))
 """
 
@@ -50,7 +50,7 @@ def test_the_report_prints_whole_and_says_what_is_still_running(ollama, app, tab
     chat = Chat(app, tab.chat_id)
     ollama.say(
         "```python\nimport pandas as pd\nfor n in range(70): print(f'line{n}x')\n"
-        "open('t', 'w').write('')\npd.DataFrame({f'c{c}': [f'r{n}c{c}' for n in range(100)] for c in range(12)})\n```",
+        "pd.DataFrame({f'c{c}': [f'r{n}c{c}' for n in range(100)] for c in range(12)})\n```",
         "Done.",
         Reply("Well", ending="hang"),
     )

@@ -94,17 +94,17 @@ frame
         ["b", "2", "", "2024-01-02 03:04:00", zoned, "-0:00:30", "", "", "1", "", "?"],
     ]
     files = len(list((app.data_dir / "chats/files" / chat.id).iterdir()))
-    assert "\nFalse</pre>" in chat.run(
-        "import os\nprint(frame)\nos.path.exists('/tmp/.cache/rows/new')"
-    )
+    chat.run("frame")
+    assert "\nFalse</pre>" in chat.run("import os\nos.path.exists('/tmp/.cache/rows')")
     assert len(list((app.data_dir / "chats/files" / chat.id).iterdir())) == files
 
     rows = """Array.from({ length: 300 }, (_, n) => ({
-        n, half: n / 2, day: new Date(Date.UTC(2024, 0, 1 + n)), at: new Date(n * 1001), any: n % 2 ? n : "x",
-        big: 2n ** 60n + BigInt(n), odd: n % 2 === 1, ...(n === 299 && { late: "é" }),
+        n, half: n / 2, day: new Date(Date.UTC(2024, 0, 1 + n)), at: new Date(n * 1001),
+        any: n % 2 ? n : "x", big: 2n ** 60n + BigInt(n),
+        odd: n % 2 === 1, ...(n === 299 && { late: "é" }),
     }))"""
     chat.do("run", code=f"display({rows})", language="javascript")
-    assert page_of(chat, 2, start=299).json()["rows"] == [
+    assert page_of(chat, 3, start=299).json()["rows"] == [
         [
             "299",
             "149.5",
@@ -140,7 +140,8 @@ with sqlite3.connect("shop.db") as db:
     db.execute('CREATE TABLE "a b" (id, paid)')
     db.executemany('INSERT INTO "a b" VALUES (?, ?)', [(2**60 + n, n or None) for n in range(300)])
 with duckdb.connect("shop.duckdb") as db:
-    db.execute("CREATE SCHEMA s; CREATE TABLE s.t AS SELECT (range / 4)::DECIMAL(9, 2) AS x FROM range(300)")
+    db.execute("CREATE SCHEMA s")
+    db.execute("CREATE TABLE s.t AS SELECT (range / 4)::DECIMAL(9, 2) AS x FROM range(300)")
 """
 
 

@@ -49,11 +49,12 @@ POSING = pyarrow.field("a", pyarrow.int64(), metadata={"ARROW:extension:name": "
         stream(pyarrow.record_batch([[1]], schema=pyarrow.schema([POSING]))),
         one_column(pyarrow.nulls(10**9)),
         one_column([[1]]),
+        one_column(pyarrow.nulls(1, pyarrow.decimal128(9, 10**9))),
         one_column([b"bytes"]),
         one_column(pyarrow.array(["a"]).dictionary_encode()),
         one_column(pyarrow.array([1], pyarrow.timestamp("us", "../../etc/passwd"))),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_anything_else_is_refused(data):
     with pytest.raises(SandboxError, match="damaged"):

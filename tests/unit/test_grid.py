@@ -123,3 +123,11 @@ def test_a_workbook_keeps_text_as_text_and_loses_no_digit():
     ]
     with pytest.raises(InputError, match="32,767 characters"):
         cells_of({"a": ["x" * 40_000]})
+
+
+def test_extreme_values_are_shown_sorted_and_filtered():
+    values = [1e308, float("nan"), -float("inf"), 0.125, 1e-9]
+    table = grid.Grid(pyarrow.record_batch({"x": values, "none": pyarrow.nulls(5, "double")}))
+    texts = [row[0] for row in table.page(grid.Query(sort=0))["rows"]]
+    assert texts == ["-inf", "1e-09", "0.125", "1e+308", "nan"]
+    assert table.page(grid.Query(filters={0: ">0"}))["matching"] == 3

@@ -14,7 +14,7 @@ from interpreter.core.cards import ReadAs
 from interpreter.core.errors import InputError, InterpreterError
 from interpreter.core.filenames import first_free
 from interpreter.core.inputs import checked_block, checked_package, checked_timeout
-from interpreter.core.turns import FileRef, Note, Part, Step, Turn
+from interpreter.core.turns import FileRef, Note, Step, Turn
 from interpreter.library.service.inventory import attachments
 from interpreter.library.service.tables import Tables
 from interpreter.library.service.view import ChatView, view_of
@@ -166,11 +166,10 @@ class Chat:
     def retry(self, turn_id: int) -> None:
         """Only files may have come after it."""
         with self.transcript.lock:
-            turn = next((each for each in self.transcript.turns if each.id == turn_id), None)
-            turn = turn and self.transcript.in_force(turn)
-            later = self._after(turn) if turn else []
+            turn = self.transcript.in_force(self.turn(turn_id))
+            later = self._after(turn)
             is_last = not self.worker.queue and all(each.kind == "file" for each in later)
-            if not (turn and is_last) or turn.kind == "code" or turn.card or turn.removes:
+            if not is_last or turn.kind == "code" or turn.card or turn.removes:
                 raise InputError("Only the last question, or a file that failed, can be retried.")
             for stopped in self._files_stopped_with(turn):
                 self._repeat(stopped)
@@ -178,7 +177,9 @@ class Chat:
                 self._queue_unread_files()
                 self._repeat(turn)
             else:
-                self.worker.add(self._supersede(turn))
+                again = Turn.question(turn.prompt)
+                again.attempt = turn.attempt + (turn.ending != "failed")
+                self.worker.add(self._go_back_to(turn, again))
 
     def allow_more_time(self, turn_id: int, step: int, seconds: float) -> None:
         """Run that block again with this time limit, and go on from there."""
@@ -226,9 +227,9 @@ class Chat:
 
     def _last_turn(self, turn_id: int, step: int) -> Turn:
         with self.transcript.lock:
-            turn = next((each for each in self.transcript.turns if each.id == turn_id), None)
-            is_last = turn and not (turn.superseded or self._after(turn))
-            if not (turn and is_last and 0 < step <= len(turn.finished_steps)):
+            turn = self.turn(turn_id)
+            is_last = not (turn.superseded or self._after(turn))
+            if not (is_last and 0 < step <= len(turn.finished_steps)):
                 raise InputError("That works only on a block at the end of the chat. Ask again.")
             return turn
 
@@ -240,11 +241,13 @@ class Chat:
 
     def _run_again(self, turn: Turn, steps: list[Step], *notes: Note) -> None:
         """The turn is undone first, or what its blocks did would be done twice."""
+        again = Turn(kind=turn.kind, prompt=turn.prompt, attempt=turn.attempt, parts=[*notes])
         with self.transcript.lock:
             if turn.kind == "code":
-                self.worker.add(self._supersede(turn, *notes, *steps))
+                again.parts += steps
+                self.worker.add(self._go_back_to(turn, again))
             else:
-                self.worker.add_opening_with(self._supersede(turn, *notes), steps)
+                self.worker.add_opening_with(self._go_back_to(turn, again), steps)
 
     def _question(self, turn_id: int) -> Turn:
         turn = self.turn(turn_id)
@@ -255,19 +258,13 @@ class Chat:
     def _last_answer(self, turn_id: int) -> Turn:
         """Not even a file may have come after it, since every try starts from the same tables."""
         self._refuse_if_answering()
-        turn = next((each for each in self.transcript.turns if each.id == turn_id), None)
-        if not (turn and turn.has_an_answer) or self._after(turn):
+        turn = self.turn(turn_id)
+        if not turn.has_an_answer or self._after(turn):
             raise InputError("That works only on an answer at the end of the chat. Ask again.")
         return turn
 
     def _after(self, turn: Turn) -> list[Turn]:
         return [each for each in self.transcript.turns if each.question_id > turn.question_id]
-
-    def _supersede(self, turn: Turn, *parts: Part) -> Turn:
-        """Return the next attempt at it."""
-        attempt = turn.attempt + (turn.ending != "failed")
-        again = Turn(kind=turn.kind, prompt=turn.prompt, attempt=attempt, parts=[*parts])
-        return self._go_back_to(turn, again)
 
     def _go_back_to(self, turn: Turn, instead: Turn) -> Turn:
         """The model forgets it and what followed, and their blocks are undone. Files stay."""

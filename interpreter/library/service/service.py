@@ -81,6 +81,7 @@ class ChatService:
     def delete(self, chat: Chat) -> None:
         chat.transcript.delete()  # first, so that it takes no new work
         chat.worker.close()
+        chat.tables.close()
         self.store.files.remove(chat.id)  # what its last block made as it was stopped
         with self._lock:
             self._open.pop(chat.id, None)
@@ -91,6 +92,7 @@ class ChatService:
         try:
             for chat in self._all():
                 chat.worker.stop()
+                chat.tables.close()
             for chat in self._all():
                 chat.worker.wind_down()
                 chat.worker.suspend()

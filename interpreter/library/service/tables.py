@@ -30,7 +30,13 @@ class Whole(NamedTuple):
 class Tables:
     def __init__(self, transcript: SavedTranscript, runtime: Callable[[], Runtime]) -> None:
         self._transcript, self._runtime = transcript, runtime
-        self._fetching = threading.Lock()
+        self._fetching, self._closed = threading.Lock(), threading.Event()
+
+    def close(self) -> None:
+        """Return once nothing more will be written to the chat's folder."""
+        self._closed.set()
+        with self._fetching:
+            pass
 
     def find(self, turn: Turn, step: int, number: int) -> Whole:
         """Steps count from 1, and 0 stands for the turn's cards."""
@@ -68,9 +74,9 @@ class Tables:
         if table.rows * len(table.columns) * _BYTES_OF_A_CELL <= provider.capacity:
             excerpt = _Excerpt(self._transcript, self._turns_behind(turn, table))
             with contextlib.closing(Workspace(provider, None, excerpt)) as workspace:
-                for _ in workspace.prepare(cancel := threading.Event()):
+                for _ in workspace.prepare(self._closed):
                     pass
-                file = workspace.whole(table, cancel)
+                file = workspace.whole(table, self._closed)
         if not file:
             raise InputError(
                 "This table is too large to open here. Click the file's name to download it, "

@@ -42,7 +42,10 @@ def style_of(column: Any) -> Style:
         return Style.of([])
     extremes = compute.min_max(column).as_py().values()
     style = Style.of([*column[:: len(column) // _SAMPLE_ROWS + 1].to_pylist(), *extremes])
-    while types.is_floating(column.type) and style.decimals < MOST_DECIMALS:
+    if not types.is_floating(column.type):
+        return style
+    column = column.filter(compute.less(compute.abs(column), 1e9))  # larger ones are not so exact
+    while style.decimals < MOST_DECIMALS:
         lost = compute.abs(compute.subtract(column, compute.round(column, style.decimals)))
         if not compute.any(compute.greater(lost, _HALF_THE_LAST_DECIMAL)).as_py():
             break

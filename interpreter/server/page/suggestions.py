@@ -37,7 +37,8 @@ def _about(table: TableCard, where: str) -> list[str]:
     keys = {*table.primary_key, *table.foreign_keys, *filter(_KEY.search, kinds)}
     numbers = [name for name, kind in kinds.items() if kind.endswith("number") and name not in keys]
     # Amounts mostly have decimals, and come after what describes them.
-    numbers = sorted(numbers[::-1], key=lambda name: kinds[name] != "number")
+    numbers.reverse()
+    numbers.sort(key=lambda name: kinds[name] != "number")
     groups = [
         n for n, values in table.categories.items() if n in kinds and 1 < len(values) < table.rows
     ]

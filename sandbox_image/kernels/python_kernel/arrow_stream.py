@@ -65,8 +65,8 @@ def _in_a_plain_type(array: Any, column: Any) -> Any:
         return array.cast(pyarrow.duration("us"))
     if types.is_date32(kind):  # Arrow would drop the times from a mixture
         return None if any(hasattr(cell, "hour") for cell in _objects_in(column)) else array
-    is_plain = types.is_boolean(kind) or types.is_float64(kind) or types.is_decimal128(kind)
-    return array if is_plain else None
+    is_a_decimal = types.is_decimal128(kind) and 0 <= kind.scale <= kind.precision
+    return array if is_a_decimal or types.is_boolean(kind) or types.is_float64(kind) else None
 
 
 def _objects_in(column: Any) -> Any:
