@@ -8,7 +8,7 @@ from interpreter.agent import cards, feedback, javascript, variables
 from interpreter.agent.context import Cut, Entry
 from interpreter.core.cards import Attachment, tables_of
 from interpreter.core.messages import Image, Message, Text, ToolCall, ToolResult
-from interpreter.core.text import shorten
+from interpreter.core.text import listed, shorten
 from interpreter.core.turns import FileRef, Step, Turn
 
 Wording = Callable[[str, list[Attachment]], str]
@@ -41,7 +41,8 @@ class History:
     ) -> Iterator[Entry]:
         attachments: dict[str, Attachment] = {}
         number = 0
-        for turn in remembered(turns):
+        kept = remembered(turns)
+        for at, turn in enumerate(kept):
             if turn.kind == "file":
                 if turn.removes:
                     said = f"I removed the file {turn.removes!r}. It and its tables are gone."
@@ -57,6 +58,8 @@ class History:
             elif turn.kind == "question":
                 files = list(attachments.values())
                 facts = f"\n({javascript.facts(files)})" * javascript.is_named_in(turn.prompt)
+                if kept[at - 1].kind == "file" and (reset := variables.reset_before(kept[:at])):
+                    facts += f"\n(Loaded again, without earlier code's changes: {listed(reset)}.)"
                 asked = Message.of("user", wording(turn.prompt, files) + facts)
                 parts += [Entry([asked], {Cut.QUESTION: []}), *self._attempts(turn, files)]
                 if turn.answer or turn is not turns[-1]:

@@ -1,7 +1,11 @@
-"""Lists the live variables, for a model that can no longer see the code that made them."""
+"""Follows the variables: which are live, and which have lost what code did to them."""
+
+from collections.abc import Sequence
 
 from interpreter.agent import tokens
-from interpreter.core.turns import Step
+from interpreter.core.cards import tables_of
+from interpreter.core.text import listed
+from interpreter.core.turns import Step, Turn
 
 _LONGEST_DEFINITION = 120
 
@@ -38,3 +42,30 @@ def for_model(live: Definitions, room: int) -> str:
             shown[name] = definition
     listing = "; ".join(dict.fromkeys(shown.values()))
     return listing and f"Earlier code made these variables, which you can still use: {listing}"
+
+
+def reset_before(turns: Sequence[Turn]) -> list[str]:
+    """The tables that code had changed, and that the files at the end of these turns load anew."""
+    changed: set[str] = set()
+    reset: list[str] = []
+    for turn in turns:
+        loaded = [name for table in tables_of(turn.cards) for name in table.variables]
+        reset = [*reset, *filter(changed.__contains__, loaded)] if turn.kind == "file" else []
+        changed.difference_update(loaded)
+        for step in turn.finished_steps:
+            changed |= _changed_by(step)
+    return list(dict.fromkeys(reset))
+
+
+def warning_of_a_reset(names: list[str]) -> str:
+    return (
+        f"Earlier code had changed {listed(names)}. That is undone, since the data was loaded "
+        "again. If you still want those changes, such as rows left out, ask for them again."
+    )
+
+
+def _changed_by(step: Step) -> set[str]:
+    if not step.effects:
+        return set()
+    written = {name for each in step.statements or [] for name in (*each.binds, *each.alters)}
+    return written.intersection(step.effects.changed).difference(step.effects.seem_the_same)

@@ -179,8 +179,10 @@ class Turn(_Model):
     thumbnail: FileRef | None = None
     rows: dict[str, FileRef] = Field(default_factory=dict)
     """Those of its tables that the user has opened, whole, by a digest of how they are read."""
+    replaces: str = ""
+    """The name of another file, which is to be removed if the upload can be read."""
     removes: str = ""
-    """In place of an upload, the name of a file that the user has removed."""
+    """The name of a file that is gone from here on."""
     has_an_old_reading: bool = False
     """Whether the card is from an earlier reader, and is yet to be compared with today's."""
     parts: list[Part] = Field(default_factory=list)

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import takewhile
 
-from interpreter.agent import cards
+from interpreter.agent import cards, variables
 from interpreter.agent.attempts.tally import Tally
 from interpreter.agent.attempts.tries import Tries
 from interpreter.agent.context import Cut
@@ -111,6 +111,17 @@ class Session:
                 with self.transcript.changing(turn):
                     turn.thumbnail = picture and self.transcript.keep_picture(card.name, picture)
 
+    def replace(self, turn: Turn, upload: Upload, cancel: threading.Event) -> Events:
+        """The file that it `replaces` goes first, to free its variable, if this one is sound."""
+        yield from self.workspace.prepare(cancel)
+        if not (turn.removes or self.workspace.has(upload.name)):
+            trial = yield from self.workspace.attach(upload._replace(is_kept=False), cancel)
+            if trial and trial.is_readable:
+                with self.transcript.changing(turn):
+                    turn.removes = turn.replaces
+                self.workspace.remove(turn.removes, cancel)
+        yield from self.attach(turn, upload, cancel)
+
     def add_package(self, package: Package, cancel: threading.Event) -> Events:
         """To the image, for good. The next sandbox has it, and this one's variables."""
         more = Packages(**{package.installer: (package.name,)})
@@ -158,6 +169,8 @@ class Session:
             yield from self.attach(file := Turn(kind="file"), upload, cancel)
             yield from cards.notices(file.card, turn.kind == "question") if file.card else ()
         yield from self._combine(turn, cancel)
+        if names := variables.reset_before(self.transcript.before(turn)):
+            yield NoticeEvent(kind="warning", text=variables.warning_of_a_reset(names))
 
     def _combine(self, turn: Turn, cancel: threading.Event) -> Events:
         """The files that came since the last question or block count as attached together."""
@@ -165,7 +178,7 @@ class Session:
         files = takewhile(lambda each: each.kind == "file" and not each.combined, before)
         new: dict[str, Turn] = {}
         for each in files:
-            if name := each.card.name if each.card else each.removes:
+            for name in filter(None, [each.card.name if each.card else "", each.removes]):
                 new.setdefault(name, each)
         if not (made := (yield from self.workspace.combine([*new], cancel))):
             return

@@ -62,8 +62,12 @@ class NeededFile(Purpose):
         return self.model_copy(update={"name": name, "tables": tables, "source": source})
 
 
-Item = NeededFile | Block | str
-"""A file to attach, a block to run, or Markdown to keep."""
+class Removal(NamedTuple):
+    name: str
+
+
+Item = NeededFile | Removal | Block | str
+"""A file to attach or remove, a block to run, or Markdown to keep."""
 
 
 class _Output(BaseModel):
@@ -122,7 +126,9 @@ def _items(cells: list[_Cell]) -> Iterator[Item]:
     for cell in cells:
         source = "".join(cell.source).replace("\r\n", "\n")
         purpose = Purpose.model_validate(cell.metadata.get(KEY) or {"role": "block"})
-        if cell.cell_type != "code":
+        if purpose.role == "removal":
+            yield Removal(purpose.name)
+        elif cell.cell_type != "code":
             if purpose.role not in ("reply", "preface"):  # the answers were about the old data
                 yield source
         elif purpose.role == "file" and not (files[-1:] == [purpose] and _is_a_part(source)):
@@ -188,7 +194,7 @@ def _with_names_apart(items: list[Item]) -> Iterator[Item]:
             history[at, False] = None
     in_force = dict(zip(history, file_names.tell_apart([*history.values()]), strict=True))
     for at, item in enumerate(items):
-        if isinstance(item, str):
+        if isinstance(item, str | Removal):
             yield item
         elif isinstance(item, Block):
             yield item._replace(code=file_names.renamed(item.code, in_force[at, False] or {}))

@@ -10,7 +10,7 @@ from interpreter.chats.notebook.cells import LoadedFile, loads_of
 from interpreter.core.cards import Attachment, StandInUse, TableCard
 from interpreter.replay import blocks, edits, naming
 from interpreter.replay.blocks import FileChange, Fitted, Load
-from interpreter.replay.notebook import Block, Item, NeededFile, code_of
+from interpreter.replay.notebook import Block, Item, NeededFile, Removal, code_of
 from interpreter.replay.reading import Reading
 
 
@@ -46,7 +46,7 @@ class Run(NamedTuple):
     has_a_cell: bool = True
 
 
-Action = Attach | Run | str
+Action = Attach | Removal | Run | str
 
 
 class Planner:
@@ -77,8 +77,16 @@ class Planner:
                 yield from self._load(next(replacements))
             elif isinstance(item, Block):
                 yield from self._run(item, count := count + 1)
+            elif isinstance(item, Removal):
+                yield from self._remove(item.name)
             else:
                 yield item
+
+    def _remove(self, name: str) -> Iterator[Action]:
+        if name in self._names:
+            olds = (each.old for each in self._replacements if each.old.name == name)
+            self._loaded -= {n for old in olds for t in old.tables for n in (t.variable, t.totals)}
+            yield Removal(self._names[name])
 
     def _load(self, replacement: Replacement) -> Iterator[Action]:
         old, _, sha256, reading = replacement

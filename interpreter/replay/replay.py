@@ -25,7 +25,7 @@ from interpreter.library.runtime import Runtime
 from interpreter.library.session import Session
 from interpreter.replay import naming, old_readings, plan
 from interpreter.replay.differences import differences
-from interpreter.replay.notebook import NeededFile, code_of, read_notebook
+from interpreter.replay.notebook import NeededFile, Removal, code_of, read_notebook
 from interpreter.replay.plan import Attach, Replacement, Run
 from interpreter.replay.reading import Reader, Reading
 from interpreter.replay.successors import Successors, named_pairs, shown
@@ -121,6 +121,10 @@ class Replay:
                 return
             if isinstance(action, Attach):
                 yield from self._load(action)
+            elif isinstance(action, Removal):
+                self._session.transcript.add(Turn(kind="file", removes=action.name, ending="done"))
+                self._session.workspace.remove(action.name, self._cancel)
+                self._body.append(cells.removal(action.name))
             elif isinstance(action, Run):
                 yield from self._execute(action)
             else:

@@ -46,16 +46,17 @@ class Attached:
         for name in (name for name in card.members if card.unpack and name in versions):
             self._journal.unpacked[name.partition("/")[2]] = versions[name]
 
-    def remove(self, name: str) -> None:
-        """With its members and its tables. Only a new sandbox follows this."""
-        if card := self.card(name):
-            files = [name, *card.members, *filter(None, [card.folder])]
-            pins = self.earlier(name)
-            del self._known[name]
-            # A file that was read late may have been given one of its variables.
-            own = [pin for pin in pins if pin.variable not in self.variables]
-            job = Reload(tables=[], earlier=own) if own else None
-            self._journal.add(Entry(job, dict.fromkeys(files), name))
+    def remove(self, name: str) -> Entry | None:
+        """With its members and its tables. Return what the sandbox is yet to do, if anything."""
+        if not (card := self.card(name)):
+            return None
+        files, pins = [name, *card.members, *filter(None, [card.folder])], self.earlier(name)
+        del self._known[name]
+        # A file that was read late may have been given one of its variables.
+        own = [pin for pin in pins if pin.variable not in self.variables]
+        entry = Entry(Reload(tables=[], earlier=own) if own else None, dict.fromkeys(files), name)
+        self._journal.add(entry)
+        return entry
 
     def members_of(self, name: str) -> list[str]:
         card = self.card(name)

@@ -33,9 +33,9 @@ class Storage:
         """Fill the journal, so that the next sandbox gets the chat's files and variables."""
         turns = self._transcript.turns
         for turn in turns:
+            attached.remove(turn.removes)
             if turn.upload and turn.card and not turn.superseded:
                 attached.record(turn.card, self._files_of(turn.card, turn.upload, turn.unpacked))
-            attached.remove(turn.removes)
             if turn.combined:
                 attached.record(turn.combined, {})
             if not turn.superseded:

@@ -10,7 +10,7 @@ from interpreter.core import cpu_usage
 from interpreter.core.analysis import Effects, Outline
 from interpreter.core.cards import Attachment, Doubt, StandInUse, TableCard
 from interpreter.core.diagnosis import Isolation
-from interpreter.core.errors import InputError
+from interpreter.core.errors import InputError, SandboxError
 from interpreter.core.events import Event, Events, ExecutionEvent, FileEvent, NoticeEvent
 from interpreter.core.inputs import Upload
 from interpreter.core.languages import TITLES, Kernel
@@ -137,6 +137,24 @@ class Workspace:
                 self._kernels.note_losses()
                 return attached
         return None
+
+    def remove(self, name: str, cancel: threading.Event) -> None:
+        """An attachment. If this sandbox cannot follow, the next block gets a new one."""
+        with self._turn(cancel), contextlib.suppress(SandboxError):
+            lease = self._kernels.lease
+            if not (entry := self._attached.remove(name)):
+                return
+            sandbox = lease.usable()
+            lease.spoil(State.HALF_ATTACHED)
+            if sandbox:
+                for each in entry.changes:
+                    sandbox.remove(each)
+                if not entry.job or sandbox.run(entry.job, cancel).execution.status == "ok":
+                    lease.state = State.SOUND
+                self._kernels.note_losses()
+
+    def has(self, name: str) -> bool:
+        return name in self._journal.contents
 
     def keep_members(self, card: Attachment) -> FileRef | None:
         return self._storage.keep_members(card)

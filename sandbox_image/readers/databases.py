@@ -89,7 +89,9 @@ def _sqlite_table(database: Any, call: Call, name: str) -> Loaded:
     key = tuple(column for column, _, place in sorted(columns, key=lambda c: c[2]) if place)
     types = [kind or "ANY" for _, kind, _ in columns]
     on_disk = OnDisk("sqlite", rows, types, key, tuple(references))
-    plan, sample = Table(call, None, [], sheet=name, on_disk=on_disk), sample.infer_objects()
+    # With a blank among them, whole numbers would become floats, and a long one lose digits.
+    sample = sample.convert_dtypes(convert_string=False, convert_floating=False).infer_objects()
+    plan = Table(call, None, [], sheet=name, on_disk=on_disk)
     plan.doubts += _on_text_among_numbers(database, name, [*sample.select_dtypes("number")])
     return Loaded(plan, sample)
 

@@ -66,4 +66,4 @@ def test_the_report_prints_whole_and_says_what_is_still_running(ollama, app, tab
     with pdfplumber.open(io.BytesIO(tab.page.pdf())) as printed:
         text = " ".join(page.extract_text() for page in printed.pages)
     assert ("still running" in text, len(set(re.findall(r"line\d+x", text)))) == (True, 70)
-    assert (text.count("r0c0"), text.count("r99c0"), "r99c11" in text) == (2, 2, True)
+    assert (text.count("r99c0"), "r99c11" in text) == (3, True)

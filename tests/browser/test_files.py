@@ -94,4 +94,9 @@ total, gone, traps, top = df_all.n.sum(), 1, [Trap()], df_all.tail(2)
     expect(panel.locator("section bdi")).to_have_text(["mar.csv", "other.csv"])
     look = "print(sorted(os.listdir()), 'df_all' in globals())"
     assert "[&#39;mar.csv&#39;, &#39;other.csv&#39;] False" in chat.run(look)
-    assert chat.get("export/ipynb").text.count("was removed from the chat") == 2
+    assert "The sandbox" not in chat.html()
+    chat.upload("bad.xlsx", b"no workbook", replaces="mar.csv")
+    assert "stays, since" in chat.settled()
+    chat.run("open('made.csv', 'w').write('mine')")
+    assert chat.post("check-upload", name="made.csv", size=1).json()["is_taken"]
+    assert "&#39;mar.csv&#39;" in chat.run(look)

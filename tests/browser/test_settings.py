@@ -43,6 +43,13 @@ def test_settings_last_and_a_key_goes_only_to_its_address(ollama, open_tab, tmp_
             assert KEY not in app.http.get("/api/settings").text
         with App(tmp_path, OLLAMA_HOST="") as app:
             tab = open_tab(app.link)
+            tab.button("Settings").click()
+            tab.page.get_by_label("Thinking").select_option("false")
+            app.chat().post("settings", instructions="Answer in Spanish. Be brief.")  # another tab
+            tab.button("Save").click()
+            expect(tab.page.get_by_role("dialog")).to_have_count(0)
+            now = app.http.get("/api/settings").json()
+            assert (now["thinking"], now["instructions"][-9:]) == (False, "Be brief.")
             tab.ask("Hi")
             tab.answers("Otra vez.")
             save(Address=second.address)

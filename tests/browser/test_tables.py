@@ -118,6 +118,11 @@ frame
     ]
 
 
+def test_labels_that_only_begin_like_row_numbers_are_kept(app):
+    (chat := app.chat()).run("import pandas as pd\npd.Series(7, index=[*range(150), 999])")
+    assert page_of(chat, 0, start=150).json()["rows"] == [["999", "7"]]
+
+
 def test_a_table_past_the_room_keeps_its_first_rows_and_a_forged_one_is_refused(app):
     chat = app.chat()
     chat.post("options", profile="strict")
@@ -170,5 +175,6 @@ def test_attachments_and_results_open_after_a_restart_as_they_were(ollama, tmp_p
             [str(2**60), ""],
             [str(2**60 + 1), "1"],
         ]
+        assert f">{2**60 + 1}<" in chat.html()
         assert page_of(chat, 4, step=0, start=299).json()["rows"] == [["74.75"]]
     wait_until(lambda: not containers())

@@ -33,6 +33,9 @@ def shops(**query):
         (0, "<3.5", ["Berlin"]),
         (1, "ZU\u0308R", ["Zürich"]),
         (1, ".*", []),
+        (1, "avila", ["ávila"]),
+        (2, "!=0.3", ["ávila", "Berlin", ""]),
+        (2, ">", ["Zürich", "ávila", "Berlin", ""]),
         (1, "=berlin", ["Berlin"]),
         (1, "=", [""]),
         (2, "0.3", ["Zürich"]),
@@ -49,7 +52,7 @@ def test_filters(column, text, expected):
     assert shops(filters={column: text}) == expected
 
 
-@pytest.mark.parametrize(("column", "text"), [(2, "1,5"), (2, "e5"), (3, ">March"), (9, "x")])
+@pytest.mark.parametrize(("column", "text"), [(2, "1,5"), (2, "e5"), (3, "01/02/2024"), (9, "x")])
 def test_a_filter_that_could_be_misread_is_refused(column, text):
     with pytest.raises(InputError):
         shops(filters={column: text})

@@ -68,6 +68,10 @@ def test_types_are_in_plain_words():
         "Between 5$ and 10$, or US$5 and R$ 7.",
         "It was $5, or 6$ with tax.",
         "$5-$x",
+        "Revenue ($) and cost ($) rose, in $/kg or ($/t).",
+        "The $$ tier has 40 and the $$$ tier has 12",
+        "Cheap ($$) places beat pricey ($$$) ones",
+        "$(500)/$(300) and $100→$-50",
         "价格是$5到$十",
         "Use $HOME and $PATH.",
         "Call __init__, _private_ or a_b_c.",
@@ -93,6 +97,10 @@ def test_maths_is_typeset(text, display):
     html = prose(text)
     assert (html.count("<math"), "<mfrac>" in html, f'display="{display}"' in html) == (1, 1, 1)
     assert html.count("$") == text.count("$5")
+
+
+def test_maths_needs_no_command():
+    assert prose("If $x$ is $2x + 1$, then $$E = mc^2$$").count("<math") == 3
 
 
 def test_a_formula_loses_nothing_after_a_percent_sign_and_links_nowhere():

@@ -22,6 +22,7 @@ TURNS = [
         ("88.5", "It lost 88.5", "output", 1, "loss -88.5", False),
         ("1.234.567,89", "Nord hat 1.234.567,89 €", "output", 2, "Nord 1234567.891", False),
         ("1,2 Mio", "Süd hat 1,2 Mio. €", "output", 2, "Süd 1234567.891", False),
+        ("1234568", "Süd 1234568 und Nord 1234568", "output", 2, "Nord 1234567.891", False),
         ("12", "There are 12.", "output", 2, "rows 12", True),
         ("250", "Above 250.", "question", 0, "Above 250?", True),
         ("31,337", "It was 31,337", "output", 1, "old 31337", True),
@@ -29,11 +30,11 @@ TURNS = [
     ],
 )
 def test_a_figure_is_found_on_its_line(figure, sentence, kind, number, line, is_exact):
-    text, at, exact, _ = origin_of(figure, sentence, TURNS)
+    text, at, exact, _ = origin_of(*sentence.rpartition(figure), TURNS)
     assert (text.kind, text.step_number, text.lines[at], exact) == (kind, number, line, is_exact)
 
 
 def test_a_figure_from_the_card_is_told_from_one_that_nothing_backs():
-    assert origin_of("17", "It has 17 rows.", TURNS).text.kind == "card"
-    assert origin_of("9191", "It is 9191.", TURNS) is None
+    assert origin_of("It has ", "17", " rows.", TURNS).text.kind == "card"
+    assert origin_of("It is ", "9191", ".", TURNS) is None
     assert [each.text for each in figures_of("Step 2 wrote 5 rows to 2024.csv")] == ["5"]

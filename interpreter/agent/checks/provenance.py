@@ -42,30 +42,38 @@ def figures_of(answer: str) -> list[Figure]:
     return list(scaled_figures_in(only_claims(answer)))
 
 
-def origin_of(written: str, sentence: str, turns: Sequence[Turn]) -> Origin | None:
-    """The last turn has the answer, and `sentence` is the part of it around the figure.
+def origin_of(before: str, written: str, after: str, turns: Sequence[Turn]) -> Origin | None:
+    """The last turn has the answer, in which those words stand around the figure.
 
-    Of several lines, the best shares most words with that sentence, and then has the very figure.
+    Of several lines, the best has the nearest of those words, and then the very figure.
     """
-    figure = next((each for each in figures_of(sentence) if each.text == written), None)
-    if not figure:
+    if not (found_figures := figures_of(written)):
         return None
-    sources, words, lines_left = Sources(), {*_WORD.findall(sentence.casefold())}, _MOST_LINES
+    sentence, figure = before + written + after, found_figures[0]._replace(start=len(before))
+    sources, weights, lines_left = Sources(), _weights(before, after), _MOST_LINES
     sources.add_words(turns[-1].prompt)
     for texts in _likeliest_first(turns):
-        found: list[tuple[tuple[int, bool], Origin]] = []
+        found: list[tuple[tuple[float, bool], Origin]] = []
         for text in texts if lines_left > 0 else ():
             lines_left -= len(text.lines)
             places = [
                 at for at, line in enumerate(text.lines) if sources.is_in(figure, sentence, line)
             ]
             for at in reversed(places):
-                shared = words.intersection(_WORD.findall(text.lines[at].casefold()))
+                words = {*_WORD.findall(text.lines[at].casefold())}
+                score = sum(weight for word, weight in weights.items() if word in words)
                 is_exact = _has_exactly(text.lines[at], figure)
-                found.append(((len(shared), is_exact), Origin(text, at, is_exact, len(places) - 1)))
+                found.append(((score, is_exact), Origin(text, at, is_exact, len(places) - 1)))
         if found:
             return max(found, key=lambda each: each[0])[1]
     return None
+
+
+def _weights(before: str, after: str) -> dict[str, float]:
+    """By how near each word stands. A label more often comes first."""
+    earlier, later = (_WORD.findall(text.casefold()) for text in (before, after))
+    weights = {word: 1 / (at + 1.5) for at, word in reversed([*enumerate(later)])}
+    return weights | {word: 1 / (len(earlier) - at) for at, word in enumerate(earlier)}
 
 
 def _has_exactly(line: str, figure: Figure) -> bool:

@@ -11,7 +11,7 @@ import nbformat
 from pydantic import BaseModel
 
 from interpreter.chats.notebook import code_lines
-from interpreter.chats.notebook.markdown import inert
+from interpreter.chats.notebook.markdown import inert, literal
 from interpreter.core.cards import Attachment, Convention, TableCard
 from interpreter.core.languages import Language
 from interpreter.core.results import Execution, File
@@ -68,7 +68,7 @@ class TableShape(BaseModel):
 
 
 class Purpose(BaseModel):
-    role: Literal["file", "question", "block", "reply", "helper", "preface"]
+    role: Literal["file", "question", "block", "reply", "helper", "preface", "removal"]
     name: str = ""
     sha256: str | None = None
     encoding: str | None = None
@@ -119,6 +119,12 @@ def notebook(cells: list[Cell], title: str) -> str:
 
 def words(markdown: str, role: Literal["question", "reply", "preface"]) -> Cell:
     cell: Cell = _v4.new_markdown_cell(inert(markdown), metadata=Purpose(role=role).metadata)
+    return cell
+
+
+def removal(name: str) -> Cell:
+    text = f"{literal(name)} was removed from the chat here. The code below did not have it."
+    cell: Cell = _v4.new_markdown_cell(text, metadata=Purpose(role="removal", name=name).metadata)
     return cell
 
 

@@ -33,7 +33,9 @@ def export(title: str, turns: list[Turn], read: Reader) -> str:
     stood_in = cells.read_by_pandas_as_attached(blocks)
     in_order = iter(needed_code([step for turn in turns for step in turn.finished_steps]))
     body: list[Cell | LoadedFile] = []
-    for turn in turns:
+    for turn in _without_files_that_no_block_had(turns):
+        if any(isinstance(each, LoadedFile) and each.card.name == turn.removes for each in body):
+            body.append(cells.removal(turn.removes))
         if (card := turn.card) and (card.is_readable or card.name in code):
             data = read(turn.upload) if turn.upload else None
             digest = None if data is None else sha256(data).hexdigest()
@@ -71,6 +73,15 @@ def _preface(title: str, cards: list[Attachment], code: list[str]) -> Cell:
     return cells.words(text, "preface")
 
 
+def _without_files_that_no_block_had(turns: list[Turn]) -> list[Turn]:
+    removed: set[str] = set()
+    latest_first = []
+    for turn in reversed(turns):
+        latest_first.append(turn.without(removed))
+        removed = set() if turn.finished_steps else removed | {turn.removes}
+    return latest_first[::-1]
+
+
 def _without_unused_sheets(file: LoadedFile, code: str) -> LoadedFile:
     """Even their headings may be private. Code that opens the file itself may use any of them."""
     card = file.card
@@ -90,18 +101,22 @@ def _with_names_apart(body: list[Cell | LoadedFile]) -> Iterator[Cell | LoadedFi
         if isinstance(each, LoadedFile) or each.cell_type == "code"
     }
     in_force = dict(zip(history, file_names.tell_apart([*history.values()]), strict=True))
+    latest: dict[str, str] = {}
     for at, each in enumerate(body):
         if (names := in_force.get(at, {})) is None:
             continue
         if isinstance(each, LoadedFile):
             card = file_names.renamed_card(each.card, names[each.card.name])
+            latest[each.card.name] = card.name
             if card.name != each.card.name:
                 said = f"This is another file that was attached as {literal(each.card.name)}."
                 yield cells.words(f"{said} Here it is named {literal(card.name)}.", "reply")
             yield each._replace(card=card)
+        elif (purpose := each.metadata[cells.KEY])["role"] == "removal":
+            yield cells.removal(latest.get(purpose["name"], purpose["name"]))
         else:
             source = file_names.renamed(each.source, names)
-            is_a_helper = each.metadata[cells.KEY]["role"] == "helper"
+            is_a_helper = purpose["role"] == "helper"
             each.source = source
             yield cells.helper(source) if is_a_helper else each
 
@@ -109,8 +124,6 @@ def _with_names_apart(body: list[Cell | LoadedFile]) -> Iterator[Cell | LoadedFi
 def _cells_of(turn: Turn, needed: Iterator[str | None], read: Reader) -> Iterator[Cell]:
     if turn.kind == "question":
         yield cells.words(f"**Question:** {turn.prompt}", "question")
-    if turn.removes:
-        yield cells.words(f"{literal(turn.removes)} was removed from the chat here.", "reply")
     for part in turn.parts:
         if isinstance(part, Step):
             if part.execution and (code := next(needed)) and (done := part.whole(read)):

@@ -25,9 +25,10 @@ _FORMULA = re.compile(
     | (?<![A-Za-z0-9\\$])\$(?P<dollars>(?:\\.|[^$\\\n`]){1,500})\$(?![A-Za-z0-9$])""",
     re.VERBOSE | re.DOTALL,
 )
-_IN_BRACES_OR_A_COMMAND = re.compile(r"\{[^{}]*\}|\\[A-Za-z]+")
-_WORD = re.compile(r"[^\W\d_]{3}|[^\x00-\u1fff\u2100-\u2bff]|[\d,;.] [^\W\d_]|\*\*")
-_UNFINISHED = re.compile(r"[-+=/*(\[,;:<>~–—|]$")
+_COMMAND = re.compile(r"\\[A-Za-z]+")
+_IN_BRACES = re.compile(r"\{[^{}]*\}")
+_WORDS = re.compile(r"[^\W\d_]{3}|[^\x00-\u1fff\u2100-\u2bff]|[\d,;.] [^\W\d_]|\*\*")
+_WHOLE = re.compile(r"(?![)\]/*,;:=%]).*(?<=[\w)\]}'!%|#°.])", re.DOTALL)
 _PERCENT = re.compile(r"(?<!\\)%")
 
 
@@ -41,20 +42,29 @@ def formula_at(text: str, start: int, end: int) -> Formula | None:
     found = _FORMULA.match(text, start, end)
     if not found or not (kind := found.lastgroup):
         return None
-    if kind == "dollars" and _is_between_prices(found[kind]):
-        return None
-    if kind == "bracketed" and re.fullmatch(r"\w+", found[kind]):  # as in a footnote's mark
-        return None
-    return Formula(found[kind].strip(), kind in ("inline", "dollars"), found.end())
+    latex = found[kind].strip()
+    is_padded = kind == "dollars" and latex != found[kind]
+    is_a_footnote = kind == "bracketed" and latex.isalnum()
+    has_a_command = _COMMAND.search(latex) and not (kind == "dollars" and _is_an_amount(latex))
+    if (
+        kind == "inline"
+        or has_a_command
+        or (_is_bare_maths(latex) and not (is_padded or is_a_footnote))
+    ):
+        return Formula(latex, kind in ("inline", "dollars"), found.end())
+    return None
 
 
-def _is_between_prices(text: str) -> bool:
-    """As in "$5 and $10", "$5, or 6$" and "$5-$x". A space just inside needs a command."""
-    if text != text.strip() and not re.search(r"\\[A-Za-z]", text):
-        return True
-    bare = _IN_BRACES_OR_A_COMMAND.sub("#", text).strip()
-    may_be_an_amount = re.match(r"[-−+.]?\d", bare)
-    return bool(may_be_an_amount and (_UNFINISHED.search(bare) or _WORD.search(bare)))
+def _is_bare_maths(text: str) -> bool:
+    """As opposed to what stands between two dollar signs of prose, as in "($) and cost ($)"."""
+    bare = _IN_BRACES.sub("#", text)
+    is_balanced = all(bare.count(one) == bare.count(other) for one, other in ("()", "[]"))
+    return is_balanced and bool(_WHOLE.fullmatch(bare)) and not _WORDS.search(bare)
+
+
+def _is_an_amount(text: str) -> bool:
+    """With words after it, as in "$5 for the row in C:\\data, or 6$"."""
+    return text[0].isdigit() and bool(_WORDS.search(_IN_BRACES.sub("#", _COMMAND.sub("#", text))))
 
 
 @lru_cache(maxsize=256)  # a turn is drawn again many times a second while it is under way

@@ -15,7 +15,7 @@ from interpreter.core.errors import InputError, InterpreterError
 from interpreter.core.filenames import first_free
 from interpreter.core.inputs import checked_block, checked_package, checked_timeout
 from interpreter.core.turns import FileRef, Note, Step, Turn
-from interpreter.library.service.inventory import attachments
+from interpreter.library.service.inventory import attachments, inventory
 from interpreter.library.service.tables import Tables
 from interpreter.library.service.view import ChatView, view_of
 from interpreter.library.service.worker import Worker
@@ -91,9 +91,7 @@ class Chat:
             new = Step(code=code, language=old.language, timeout=old.timeout, is_edited=is_edited)
             self._run_again(self._question(turn_id), [*_as_they_ran(turn.steps[: step - 1]), new])
 
-    def upload(
-        self, name: str, size: int, pieces: Iterable[bytes], replaces: str | None = None
-    ) -> None:
+    def upload(self, name: str, size: int, pieces: Iterable[bytes], replaces: str = "") -> None:
         """If another file has its name, and it `replaces` none or a third, it is numbered."""
         name = checked_upload_name(name, size, self.worker.scratch)
         with self.transcript.lock:
@@ -101,20 +99,23 @@ class Chat:
         file = self._store.files.add(self.id, name, pieces)
         try:
             with self.transcript.lock:
+                turn = Turn(kind="file", upload=file)
                 if replaces != name:
-                    if replaces:
-                        self.remove(replaces)
                     file.name = first_free(name, self.file_names().__contains__)
-                self._begin(Turn(kind="file", upload=file))
+                    turn.replaces = (
+                        replaces if replaces in attachments(self.transcript.turns) else ""
+                    )
+                self._begin(turn)
         except InterpreterError:
             self._store.files.discard(self.id, file)
             raise
 
     def file_names(self) -> list[str]:
-        """Of those that are attached, or are yet to be read."""
+        """Of those that are attached, are yet to be read, or were made by code."""
         with self.transcript.lock:
             unread = (turn.upload.name for turn in self._unread_files() if turn.upload)
-            return [*attachments(self.transcript.turns), *unread]
+            made = (file.name for file in inventory(self.transcript.turns, False).made)
+            return [*attachments(self.transcript.turns), *unread, *made]
 
     def remove(self, name: str) -> None:
         """Its copy stays with the chat, since earlier blocks may have to be run again."""
@@ -127,8 +128,8 @@ class Chat:
                 if turn.upload and turn.upload.name == name:
                     with self.transcript.changing(turn):
                         turn.ending = "cancelled"
-            self.transcript.add(Turn(kind="file", removes=name, ending="done"))
-            self.worker.start_from_the_transcript()
+            self.transcript.add(removal := Turn(kind="file", removes=name, ending="done"))
+            self.worker.add(removal)
 
     def settle(self, turn_id: int, doubt: int, choice: int, question_id: int = 0) -> None:
         """The file is read again in a turn of its own, so that earlier answers keep their card.
@@ -169,7 +170,7 @@ class Chat:
             turn = self.transcript.in_force(self.turn(turn_id))
             later = self._after(turn)
             is_last = not self.worker.queue and all(each.kind == "file" for each in later)
-            if not is_last or turn.kind == "code" or turn.card or turn.removes:
+            if not is_last or turn.kind == "code" or turn.card or turn.ending == "done":
                 raise InputError("Only the last question, or a file that failed, can be retried.")
             for stopped in self._files_stopped_with(turn):
                 self._repeat(stopped)

@@ -1,5 +1,6 @@
 """What exists in a chat: its files and its variables. It is worked out from the transcript."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -34,16 +35,19 @@ def inventory(turns: Sequence[Turn], keeps_variables: bool) -> Inventory:
     counting = [turn for turn in turns if not turn.superseded]
     made: dict[str, FileRef] = {}
     variables: dict[tuple[Kernel, str], Variable] = {}
-    bound_by: dict[str, list[str]] = {}
-    for turn, kept in zip(counting, without_removed_files(counting), strict=True):
-        made.pop(turn.card.name if turn.card else turn.removes, None)
+    loaded_from = defaultdict[str, list[str]](list)
+    for turn in counting:
         for name in [turn.removes, *(card.name for card in (turn.card, turn.combined) if card)]:
-            for variable in bound_by.pop(name, ()):
+            made.pop(name, None)
+            for variable in loaded_from.pop(name, ()):
                 variables.pop(("python", variable), None)
         for card in turn.cards:
-            bound_by[card.name] = [name for table in card.tables for name in table.variables]
-        for table in (table for card in kept.cards for table in card.tables):
-            variables["python", table.variable] = Variable(table.variable, "python", table=table)
+            for table in card.tables:
+                variables["python", table.variable] = Variable(
+                    table.variable, "python", None, table
+                )
+                for name in (card.name, *table.files):
+                    loaded_from[name] += table.variables
         for step in turn.finished_steps:
             made |= {file.name: file for file in step.files}
             made = {name: file for name, file in made.items() if name not in step.removed}

@@ -65,8 +65,11 @@ class Tables:
                 file = self._fetch(turn, table)
                 with self._transcript.changing(turn):
                     turn.rows = turn.rows | {key: file}
-        name = "combined" if table.parts or not turn.card else Path(turn.card.name).stem
-        return Whole(" ".join(filter(None, [name, table.own_name])), self._transcript.path(file))
+        source = Path((table.files or [turn.title])[0])
+        sheet = "" if table.sheet in table.files else table.own_name
+        return Whole(
+            "combined" if table.parts else f"{source.stem} {sheet}", self._transcript.path(file)
+        )
 
     def _fetch(self, turn: Turn, table: TableCard) -> FileRef:
         """In a sandbox of its own, since code may have changed the variable in the chat's."""

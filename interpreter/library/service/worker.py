@@ -47,7 +47,6 @@ class Worker:
         self._transcript, self._lock = transcript, transcript.lock
         self._runtime, self._on_refusal = runtime, on_refusal
         self._session: Session | None = None
-        self._is_session_outdated = False
         self._cancel = threading.Event()
         self._activity = Activity()
         self._verdicts: SimpleQueue[bool] = SimpleQueue()
@@ -96,10 +95,6 @@ class Worker:
         with self._lock:
             self._tasks[turn.id] = partial(self._add_package, turn, package, then)
             self.add(turn)
-
-    def start_from_the_transcript(self) -> None:
-        """The next turn gets a new sandbox, with just what the transcript says."""
-        self._is_session_outdated = True
 
     def decide(self, approved: bool) -> None:
         with self._lock:
@@ -165,13 +160,18 @@ class Worker:
 
     def _carry_out(self, turn: Turn) -> None:
         transcript, cancel = self._transcript, self._cancel
+        if turn.removes and not turn.upload:
+            if self._session:  # a new one goes by the transcript
+                self._session.workspace.remove(turn.removes, cancel)
+            return
         session = self._session_for(self.chosen_runtime())
         if task := self._tasks.get(turn.id):
             task(session)
         elif turn.upload:
             upload = checked_upload(transcript.path(turn.upload), turn.upload.name, turn.read_as)
             session.workspace.check([upload])
-            self._follow(turn, transcript.recording(turn, session.attach(turn, upload, cancel)))
+            attach = session.replace if turn.replaces else session.attach
+            self._follow(turn, transcript.recording(turn, attach(turn, upload, cancel)))
         elif turn.kind == "code":
             self._follow(turn, transcript.recording(turn, session.execute(turn, cancel)))
         else:
@@ -206,11 +206,10 @@ class Worker:
         return None
 
     def _session_for(self, runtime: Runtime) -> Session:
-        is_outdated, self._is_session_outdated = self._is_session_outdated, False
         if session := self._session:
             before, now = session.settings, runtime.settings
             session.settings = now
-            if is_outdated or (before.profile, before.scratch) != (now.profile, now.scratch):
+            if (before.profile, before.scratch) != (now.profile, now.scratch):
                 session.workspace.suspend(self._cancel)
                 self._close_session()
         self._session = self._session or Session(runtime, self._transcript)

@@ -22,7 +22,6 @@ _SIGNS = {
     ">": compute.greater,
     ">=": compute.greater_equal,
     "=": compute.equal,
-    "!=": compute.not_equal,
 }
 
 
@@ -59,37 +58,36 @@ def _by_distinct_value(column: Any, work: Callable[[Any], Any]) -> Any:
 
 
 def _folded(texts: Any) -> Any:
-    return compute.utf8_lower(compute.utf8_normalize(texts, "NFKD"))
+    """Without case, and without the accents of Latin, Greek and Cyrillic letters."""
+    lower = compute.utf8_lower(compute.utf8_normalize(texts, "NFKD"))
+    return compute.replace_substring_regex(lower, "[\u0300-\u036f]", "")
 
 
 def sort_keys(column: Any) -> Any:
-    """Text is sorted whatever its case, with an accented letter beside its plain one."""
-    if not types.is_string(column.type):
-        return column
-
-    def ranks(texts: Any) -> Any:
-        return compute.rank(compute.replace_substring_regex(_folded(texts), "[\u0300-\u036f]", ""))
-
-    return _by_distinct_value(column, ranks)
+    is_text = types.is_string(column.type)
+    return (
+        _by_distinct_value(column, lambda each: compute.rank(_folded(each))) if is_text else column
+    )
 
 
 def matches(column: Any, name: str, text: str) -> Any:
-    comparison, is_ordered = (
-        _COMPARISON.fullmatch(text),
-        plain_type(column.type) == "date" or _is_numeric(column),
-    )
-    if comparison and not comparison["value"] and comparison["sign"] in ("=", "!="):
-        is_blank = compute.is_null(column, nan_is_null=True)
-        if types.is_string(column.type):
-            is_blank = compute.equal(column.fill_null(""), "")
-        return is_blank if comparison["sign"] == "=" else compute.invert(is_blank)
+    comparison = _COMPARISON.fullmatch(text)
+    sign, value = (comparison["sign"], comparison["value"]) if comparison else ("", text)
+    is_ordered = plain_type(column.type) == "date" or _is_numeric(column)
+    if sign == "!=":
+        return compute.invert(matches(column, name, f"={value}").fill_null(False))
+    if sign == "=" and not value:
+        is_text = types.is_string(column.type)
+        return (
+            compute.equal(column.fill_null(""), "") if is_text else column.is_null(nan_is_null=True)
+        )
     if is_ordered and ".." in text:
         low, _, high = text.partition("..")
         return compute.and_(_compared(column, name, ">=", low), _compared(column, name, "<=", high))
-    if comparison and (is_ordered or comparison["sign"] in ("=", "!=")):
-        return _compared(column, name, comparison["sign"], comparison["value"])
-    if _is_numeric(column):
-        return _compared(column, name, "=", text)
+    if is_ordered and not value:  # the rest is yet to be typed
+        return pyarrow.repeat(True, len(column))
+    if is_ordered or sign == "=":
+        return _compared(column, name, sign or "=", value)
     wanted = _folded(pyarrow.scalar(text)).as_py()
     return _by_distinct_value(column, lambda each: compute.match_substring(_words(each), wanted))
 

@@ -45,7 +45,7 @@ def upload(
     request: Request,
     name: str,
     content_length: Annotated[int, Header()],
-    replaces: str | None = None,
+    replaces: str = "",
 ) -> None:
     chat.upload(name, content_length, _pieces_of(request), replaces)
 

@@ -74,9 +74,9 @@ def edit(chat: ThisChat, turn: Number, step: Number, code: Text) -> None:
 
 
 @router.post("/chats/{chat_id}/origin", response_class=HTMLResponse)
-def origin(chat: ThisChat, turn: Number, figure: Text, sentence: Text) -> str:
+def origin(chat: ThisChat, turn: Number, before: Text, figure: Text, after: Text) -> str:
     answered = chat.turn(turn)
-    found = origin_of(figure, sentence, chat.transcript.up_to(answered))
+    found = origin_of(before, figure, after, chat.transcript.up_to(answered))
     return views.render("origin.html", figure=figure, origin=found, answered=answered)
 
 

@@ -76,9 +76,7 @@ def _corner(value: Any) -> dict[str, Any]:
     corner = frame.iloc[:_MOST_ROWS, :_MOST_COLUMNS].copy()
     for at in [at for at, kind in enumerate(corner.dtypes) if kind == "object"]:
         corner.isetitem(at, [_cell(each) for each in corner.iloc[:, at]])
-    table = as_table(corner)
-    left_out = frame.shape[1] - corner.shape[1]
-    return table | {"total_rows": len(frame), "total_columns": table["total_columns"] + left_out}
+    return as_table(corner) | {"total_rows": len(frame), "total_columns": frame.shape[1]}
 
 
 def _cell(value: Any) -> Any:

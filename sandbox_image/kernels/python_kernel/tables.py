@@ -94,7 +94,7 @@ def as_table(frame: Any) -> Table:
 
 def _index_names(frame: Any) -> list[str]:
     """None if it only counts the rows."""
-    index = frame.index[:_MOST_ROWS]
+    index = frame.index
     if index.names == [None] and index.equals(sys.modules["pandas"].RangeIndex(len(index))):
         return []
     return ["" if name is None else label(name) for name in index.names]

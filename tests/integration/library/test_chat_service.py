@@ -6,9 +6,11 @@ from pathlib import Path
 
 import pytest
 
+from interpreter.chats.notebook.export import export
 from interpreter.chats.store import Options
 from interpreter.library.runtime import Runtime
 from interpreter.library.service.service import ChatService
+from interpreter.replay.replay import Replay
 from interpreter.server.health import Health
 from interpreter.server.page.snapshot import proof_for
 from tests.scripted_ollama import Installed, Reply
@@ -185,3 +187,45 @@ def test_a_chat_keeps_its_sandbox_for_an_approval_and_one_that_gave_way_is_rebui
         waiting.worker.decide(approved=True)
         wait_until(lambda: not waiting.view().is_working)
         assert waiting.transcript.turns[-1].executions[0].stdout == drawn
+
+
+def attach(chat, name, content):
+    chat.upload(name, len(content), [content], replaces=name)
+
+
+def test_changes_that_a_new_reading_undoes_are_not_lost_in_silence(ollama, chats):
+    attach(chat := chats.open("a"), "a.csv", b"day,n\n01/02/2024,5\n03/04/2024,-2\n")
+    run(chat, "df = df[df.n > 0]")
+    ollama.say(*[fenced("print(df.n.sum())"), "Done."] * 2, "Hello.")
+    first = ask(chat, "Sum?")
+    chat.settle(chat.transcript.turns[0].id, 0, 1, first.id)
+    wait_until(lambda: not chat.view().is_working)
+    again = chat.transcript.turns[-1]
+    assert [turn.executions[0].stdout for turn in (first, again)] == ["5\n", "3\n"]
+    assert (first.warnings, again.warnings[0][:29]) == ([], "Earlier code had changed df. ")
+    assert "without earlier code's changes: df" in ollama.told(2)
+    assert not ask(chat, "Hi").warnings
+
+
+def test_a_removed_file_stays_out_after_a_restart_and_in_a_replay(ollama, tmp_path, containers):
+    total = "import glob\nprint(df_all.n.sum(), len(glob.glob('*.csv')))"
+    with service(tmp_path) as chats:
+        chat = chats.open("a")
+        for name, number in {"a.csv": 1, "b.csv": 20, "c.csv": 300, "unused.csv": 4000}.items():
+            (tmp_path / name).write_bytes(content := f"n\n{number}\n".encode())
+            attach(chat, name, content)
+        wait_until(lambda: not chat.view().is_working)
+        chat.remove("unused.csv")
+        run(chat, total)
+        chat.remove("b.csv")
+    with service(tmp_path) as chats:
+        chat = chats.open("a")
+        assert run(chat, total).executions[0].stdout == "301 2\n"
+        notebook = export("Sums", chat.transcript.turns, chat.transcript.read)
+    assert "unused.csv" not in notebook
+    (tmp_path / "sums.ipynb").write_text(notebook)
+    runtime = Runtime.from_keywords({})
+    replay = Replay(str(tmp_path / "sums.ipynb"), [], runtime, lambda _: None)
+    *_, made = replay.run()
+    assert [step.stdout for step in replay.outcome.steps] == ["321 3\n", "301 2\n"]
+    assert b"b.csv was removed" in made.file.data

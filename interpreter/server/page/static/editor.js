@@ -13,6 +13,9 @@ const colours = cm.tagHighlighter([
   { tag: cm.tags.comment, class: "syntax-c" },
 ]);
 
+/** An edit that was left with Esc comes back when its block is opened again. */
+let left = null;
+
 /** `run` is given the code, and the value of the button that was pressed. */
 export async function edit(code, language, run) {
   const dialog = byId("editor");
@@ -20,7 +23,7 @@ export async function edit(code, language, run) {
   const leave = () => !dialog.querySelector(".primary").focus();
   const keys = [{ key: "Escape", run: leave }, { key: "Mod-Enter", run: () => true }];
   const editor = new cm.EditorView({
-    doc: code,
+    doc: left?.original === code ? left.text : code,
     extensions: [
       isPython ? cm.python() : cm.javascript({ typescript: language === "typescript" }),
       cm.indentUnit.of(isPython ? "    " : "  "),
@@ -34,5 +37,7 @@ export async function edit(code, language, run) {
   dialog.querySelector(".editor").replaceChildren(editor.dom);
   openDialog("editor", (choice) => run(editor.state.doc.toString(), choice));
   editor.focus();
+  left = null;
+  dialog.oncancel = () => (left = { original: code, text: editor.state.doc.toString() });
   closingOf(dialog).then(() => editor.destroy());
 }

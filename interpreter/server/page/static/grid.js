@@ -7,7 +7,12 @@ import { DataTable } from "./vendor/datatables.js";
 
 const ROWS_OF_A_PAGE = 100;
 const PAUSE_IN_TYPING = 300;
-const HINTS = { number: ">5 or 5..10", "whole number": ">5 or 5..10", date: "2024-03 or >2024" };
+const HINTS = {
+  number: ">5 or 5..10",
+  "whole number": ">5 or 5..10",
+  date: "2024-03 or >2024",
+  "yes or no": "True or False",
+};
 
 /** `path` is the table's route. */
 export async function openTable(path) {

@@ -114,6 +114,7 @@ const actions = {
 
   removeFile(button) {
     const name = (byId("remover").querySelector("b").textContent = fileBeside(button));
+    byId("inventory").querySelector("button").focus(); // it returns there, as this button will go
     openDialog("remover", () => view.send("remove", { name }));
   },
   rename(button) {

@@ -29,16 +29,20 @@ export async function showSettings(view) {
   };
   form.oninput({ target: kind });
   form.onsubmit = (event) => event.preventDefault();
+  const groups = () => [
+    { base_url: null, [kind.value]: address.value.trim() || USUAL[kind.value] },
+    { thinking: JSON.parse(others.thinking.value) },
+    { instructions: others.instructions.value },
+    { scratch: others.scratch.value.trim().replace(/^[\d.]+$/, "$&g") },
+  ];
+  const before = groups().map((group) => JSON.stringify(group));
   openDialog("settings", async () => {
-    const hasNewKey = kind.value === "base_url" && (key.value || forgetsKey.checked);
-    await view.send("settings", {
-      base_url: null,
-      [kind.value]: address.value.trim() || USUAL[kind.value],
-      ...(hasNewKey && { api_key: key.value }),
-      thinking: JSON.parse(others.thinking.value),
-      instructions: others.instructions.value,
-      scratch: others.scratch.value.trim(),
-    });
+    // Only what was changed here, since another tab may have changed the rest meanwhile.
+    const changes = groups().filter((group, at) => JSON.stringify(group) !== before[at]);
+    if (kind.value === "base_url" && (key.value || forgetsKey.checked)) {
+      changes.push(groups()[0], { api_key: key.value });
+    }
+    await view.send("settings", Object.assign({}, ...changes));
     key.value = "";
   });
 }

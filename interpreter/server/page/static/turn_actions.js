@@ -65,7 +65,7 @@ export function turnActions(view) {
 
     async showOrigin(link) {
       const turn = +link.closest(".turn").dataset.turn;
-      const values = { turn, figure: link.textContent, sentence: sentenceAround(link) };
+      const values = { turn, figure: link.textContent, ...wordsAround(link) };
       const html = await (await post(`chats/${view.chat}/origin`, values)).text();
       byId("origin").querySelector(".transcript").replaceChildren(parse(html));
       openDialog("origin");
@@ -91,16 +91,13 @@ export function turnActions(view) {
   };
 }
 
-/** The words that tell what a figure is: its row of a table, or else its sentence. */
-function sentenceAround(link) {
-  const row = link.closest("tr");
-  if (row) return [...row.cells].map((cell) => cell.textContent).join(" | ");
-  const block = link.closest("p, li, h1, h2, h3, h4, h5, h6");
-  const before = new Range();
-  before.setStart(block, 0);
+/** The words that tell what a figure is: its row of a table, or else its part of a sentence. */
+function wordsAround(link) {
+  const block = link.closest("tr") ?? link.closest("p, li, h1, h2, h3, h4, h5, h6");
+  const [before, after] = [new Range(), new Range()];
+  [before, after].forEach((range) => range.selectNodeContents(block));
   before.setEndBefore(link);
-  const [head, text] = [`${before}`, block.textContent];
-  const ends = /[.;!?]\s|\n|, (?=\D)/;
-  const tail = text.slice(head.length + link.textContent.length);
-  return head.split(ends).at(-1) + link.textContent + tail.split(ends)[0];
+  after.setStartAfter(link);
+  const parts = (range) => (block.matches("tr") ? [`${range}`] : `${range}`.split(/[.,;!?]\s|\n/));
+  return { before: parts(before).at(-1), after: parts(after)[0] };
 }
