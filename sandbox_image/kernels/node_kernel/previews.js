@@ -7,7 +7,12 @@ const { byColumn, firstRows, isRows } = require("./tables");
 const { Array, Object } = globalThis;
 const [MOST_VARIABLES, MOST_ROWS, MOST_COLUMNS, LONGEST_TEXT] = [100, 5, 12, 300];
 const KINDS = { string: "text", bigint: "number", boolean: "yes or no", undefined: "nothing" };
-const BRIEFLY = { depth: 1, maxArrayLength: 6, maxStringLength: LONGEST_TEXT, customInspect: false };
+const BRIEFLY = {
+  depth: 1,
+  maxArrayLength: 6,
+  maxStringLength: LONGEST_TEXT,
+  customInspect: false,
+};
 
 /** `variables` are pairs of a name and a value. */
 function previewsOf(variables) {

@@ -16,7 +16,12 @@ function heightFor(traces, layout) {
 }
 
 async function sendPicture() {
-  const picture = await Plotly.toImage(chart, { format: "png", width: null, height: null, scale: 2 });
+  const picture = await Plotly.toImage(chart, {
+    format: "png",
+    width: null,
+    height: null,
+    scale: 2,
+  });
   parent.postMessage({ picture }, "*");
 }
 

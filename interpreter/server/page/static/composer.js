@@ -19,7 +19,8 @@ export class Composer {
       this.#lastAsked = null;
     });
     // Send and Stop take each other's place, so a double click would press both.
-    const once = (event) => event.detail > 1 && event.target.closest("button") && event.stopPropagation();
+    const once = (event) =>
+      event.detail > 1 && event.target.closest("button") && event.stopPropagation();
     byId("question-row").addEventListener("click", once, { capture: true });
   }
 

@@ -21,7 +21,10 @@ export async function edit(code, language, run) {
   const dialog = byId("editor");
   const isPython = language === "python";
   const leave = () => !dialog.querySelector(".primary").focus();
-  const keys = [{ key: "Escape", run: leave }, { key: "Mod-Enter", run: () => true }];
+  const keys = [
+    { key: "Escape", run: leave },
+    { key: "Mod-Enter", run: () => true },
+  ];
   const editor = new cm.EditorView({
     doc: left?.original === code ? left.text : code,
     extensions: [

@@ -39,7 +39,9 @@ export class Uploads {
     }
     sessionStorage.removeItem("uploads");
     view.addEventListener("leave", () => {
-      byId("uploads").querySelectorAll(".problem").forEach((line) => line.remove());
+      byId("uploads")
+        .querySelectorAll(".problem")
+        .forEach((line) => line.remove());
     });
   }
 
@@ -94,9 +96,12 @@ export class Uploads {
   }
 
   async #send({ file, chat, replaces, together, signal }) {
-    await file.slice(0, 1).arrayBuffer().catch(() => {
-      throw new Error(`${file.name} cannot be read. If it is a folder, attach the files in it.`);
-    });
+    await file
+      .slice(0, 1)
+      .arrayBuffer()
+      .catch(() => {
+        throw new Error(`${file.name} cannot be read. If it is a folder, attach the files in it.`);
+      });
     const checking = await post(`chats/${chat}/check-upload`, { name: file.name, size: file.size });
     const { refusal, scratch, name, is_taken: isTaken } = await checking.json();
     if (refusal) throw Object.assign(new Error(refusal), { scratch });
@@ -125,7 +130,10 @@ export class Uploads {
   }
 
   #refuse(words) {
-    const line = this.#say(words, button("Dismiss", () => line.remove()));
+    const line = this.#say(
+      words,
+      button("Dismiss", () => line.remove()),
+    );
     line.classList.add("problem");
     return line;
   }
@@ -134,7 +142,10 @@ export class Uploads {
   #note(file, isOnItsWay) {
     if (this.#isLeaving) return;
     this.#onTheirWay[isOnItsWay ? "add" : "delete"](file);
-    sessionStorage.setItem("uploads", JSON.stringify([...this.#onTheirWay].map(({ name }) => name)));
+    sessionStorage.setItem(
+      "uploads",
+      JSON.stringify([...this.#onTheirWay].map(({ name }) => name)),
+    );
   }
 }
 
