@@ -114,7 +114,7 @@ def test_malformed_requests_are_refused(app):
     assert app.http.get(f"{chat.path}/files/unknown").status_code == 404
     assert chat.post("options", profile="none").status_code == 400
     assert "without spaces" in chat.post("options", model="a b").text
-    assert "Only the last question" in chat.post("retry", turn=1).text
+    assert "no longer a part of this chat" in chat.post("retry", turn=1).text
     assert "empty" in app.http.get(f"{chat.path}/export/html").text
 
 

@@ -94,7 +94,7 @@ def as_frame(value: Any, table: str) -> Any:
         value.text_factory = lambda data: data.decode(errors="replace")
         rows = value.execute(f"SELECT * FROM {sql.name(table)}")
         return pandas.DataFrame(rows, columns=[each[0] for each in rows.description], dtype=object)
-    if hasattr(value, "cursor"):
+    if connection_of(value):
         (place,) = value.execute(_PLACE_OF_A_TABLE, [table]).fetchall()
         value = value.sql(f"FROM {'.'.join(map(sql.name, place))}")
     return value.to_arrow_table().to_pandas(types_mapper=pandas.ArrowDtype)
