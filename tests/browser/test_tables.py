@@ -118,6 +118,13 @@ frame
     ]
 
 
+def test_a_nested_value_is_downloaded_whole(app):
+    code = "display([{ list: Array.from({ length: 300 }, (_, n) => n), deep: [[[[7]]]] }])"
+    (chat := app.chat()).do("run", code=code, language="javascript")
+    text = chat.get(f"tables/{chat.state()['order'][0]}/1/0/csv").text
+    assert (str([*range(300)])[1:-1] in text, "7 ] ] ] ]" in text) == (True, True)
+
+
 def test_labels_that_only_begin_like_row_numbers_are_kept(app):
     (chat := app.chat()).run("import pandas as pd\npd.Series(7, index=[*range(150), 999])")
     assert page_of(chat, 0, start=150).json()["rows"] == [["999", "7"]]

@@ -8,6 +8,7 @@ import pyarrow
 import pytest
 
 from interpreter import InputError, Table
+from interpreter.library.service.tables import is_whole
 from interpreter.server.page import grid
 from interpreter.server.page.spreadsheets import as_csv, as_workbook
 
@@ -81,6 +82,8 @@ def test_past_its_limit_a_table_can_only_be_downloaded():
 def test_an_earlier_releases_table_opens_from_its_preview():
     old = Table(columns=["a", "a"], rows=[[1, "x"], [2.5, 7]], total_rows=2, total_columns=2)
     assert grid.Grid(grid.load(old)).page(grid.Query())["rows"] == [("1.0", "x"), ("2.5", "7")]
+    cut = old.model_copy(update={"rows": [[1, "x" * 500 + "…"], [2, ""]]})
+    assert (is_whole(old), is_whole(cut)) == (True, False)
 
 
 TEXTS = [

@@ -18,6 +18,7 @@ from interpreter.library.service.inventory import attachments
 from interpreter.workspace.workspace import Workspace
 
 _BYTES_OF_A_CELL = 8
+_LONGEST_CELL_OF_A_PREVIEW = 500  # a kernel cuts it there, and adds an ellipsis
 _NO_SUCH_TABLE = "This chat has no such table. Reload the page."
 
 
@@ -97,7 +98,10 @@ class Tables:
 
 
 def is_whole(preview: Table) -> bool:
-    return (len(preview.rows), len(preview.columns)) == (preview.total_rows, preview.total_columns)
+    size = len(preview.rows), len(preview.columns)
+    texts = (cell for row in preview.rows for cell in row if isinstance(cell, str))
+    has_all_cells = size == (preview.total_rows, preview.total_columns)
+    return has_all_cells and all(len(text) <= _LONGEST_CELL_OF_A_PREVIEW for text in texts)
 
 
 class _Excerpt(Transcript):

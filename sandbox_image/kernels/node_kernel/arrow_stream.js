@@ -5,11 +5,12 @@ const { createHash } = require("node:crypto");
 const fs = require("node:fs");
 const { types } = require("node:util");
 const arrow = require("@uwdata/flechette");
-const { plain } = require("./tables");
+const { textOf } = require("./tables");
 
 const { BigInt, Math, Number, process } = globalThis;
 const FOLDER = "/tmp/.cache/rows";
 const COPIES = 4; // it is in memory as values, as columns, as a stream and as a file
+const IN_FULL = { depth: null, compact: true, maxArrayLength: null, maxStringLength: null };
 const BYTES_OF_A_CELL = 8;
 const MILLISECONDS_OF_A_DAY = 86_400_000;
 
@@ -45,7 +46,7 @@ function typed(cells) {
     const areDays = all((cell) => cell % MILLISECONDS_OF_A_DAY === 0);
     return [cells, areDays ? arrow.dateDay() : arrow.timestamp(arrow.TimeUnit.MICROSECOND)];
   }
-  const text = (cell) => (typeof cell === "string" ? cell.toWellFormed() : `${plain(cell)}`);
+  const text = (cell) => textOf(cell, IN_FULL).toWellFormed();
   return [cells.map((cell) => (cell === null ? null : text(cell))), arrow.utf8()];
 }
 

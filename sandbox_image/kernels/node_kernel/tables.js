@@ -39,10 +39,10 @@ function byColumn(value, chosen) {
 }
 
 /** As the host's `Table`. */
-function firstRows({ names, count, mostShown, column }, mostRows = MOST_ROWS) {
+function firstRows({ names, count, mostShown, column }) {
   const shown = names.slice(0, mostShown);
-  const cells = shown.map((_, at) => column(at, mostRows).map(plain));
-  const length = Math.min(count, mostRows);
+  const cells = shown.map((_, at) => column(at, MOST_ROWS).map(plain));
+  const length = Math.min(count, MOST_ROWS);
   let rows = Array.from({ length }, (_, at) => cells.map((each) => each[at]));
   while (Buffer.byteLength(JSON.stringify(rows)) > LARGEST_TABLE)
     rows = rows.slice(0, rows.length >> 1);
@@ -63,8 +63,12 @@ function columnsOf(rows, order) {
 /** NaN is spelt out, since here it stands for a mistake and not for a blank. */
 function plain(cell) {
   if (cell === undefined || cell === null) return null;
-  if (typeof cell === "boolean" || Number.isFinite(cell)) return cell;
-  if (typeof cell === "string" || typeof cell === "bigint") return asText(`${cell}`);
+  return typeof cell === "boolean" || Number.isFinite(cell) ? cell : asText(textOf(cell));
+}
+
+/** `options` are those of `inspect`. */
+function textOf(cell, options = {}) {
+  if (typeof cell === "string" || typeof cell === "bigint") return `${cell}`;
   if (types.isDate(cell) && !Number.isNaN(+cell)) {
     return cell
       .toISOString()
@@ -73,7 +77,7 @@ function plain(cell) {
   }
   const hasOwnText =
     isARow(cell) && !isTabular(cell) && cell.toString !== Object.prototype.toString;
-  return asText(hasOwnText ? `${cell}` : inspect(cell, { breakLength: Infinity }));
+  return hasOwnText ? `${cell}` : inspect(cell, { breakLength: Infinity, ...options });
 }
 
 function asText(text) {
@@ -94,4 +98,4 @@ function withoutNoise(value, depth = 2) {
   return entries.length ? Object.fromEntries(pairs(entries)) : value;
 }
 
-module.exports = { byColumn, columnsOf, firstRows, isRows, isTabular, plain, withoutNoise };
+module.exports = { byColumn, columnsOf, firstRows, isRows, isTabular, textOf, withoutNoise };

@@ -7,11 +7,13 @@ import os
 from collections.abc import Sequence
 from typing import Any
 
+import numpy
 import pandas
 import pyarrow
 
 _FOLDER = "/tmp/.cache/rows"
 _SAMPLE_ROWS = 1000
+_NUMBERS_OR_TEXT = "integer", "floating", "mixed-integer-float", "string"
 _COPIES = 3  # it is in memory as columns, as one batch and as a file
 
 
@@ -40,17 +42,27 @@ def write(names: list[str], columns: Sequence[Any], room: int) -> dict[str, Any]
 def plain(column: Any) -> Any:
     """A Series or an Index. What has no plain type that holds it exactly becomes text."""
     with contextlib.suppress(pyarrow.ArrowException, OverflowError, TypeError, ValueError):
-        array = pyarrow.array(column, from_pandas=True)
-        array = array.combine_chunks() if isinstance(array, pyarrow.ChunkedArray) else array
-        if (found := _in_a_plain_type(array, column)) is not None:
-            return found
+        if _is_of_one_kind(column):
+            array = pyarrow.array(column, from_pandas=True)
+            array = array.combine_chunks() if isinstance(array, pyarrow.ChunkedArray) else array
+            if (found := _in_a_plain_type(array)) is not None:
+                return found
     return pyarrow.array(map(_text, column), pyarrow.string())
 
 
-def _in_a_plain_type(array: Any, column: Any) -> Any:
+def _is_of_one_kind(column: Any) -> bool:
+    """Arrow would force a mixture into one type, and make a day in 1970 of a number among dates."""
+    if isinstance(column.dtype, pandas.CategoricalDtype):
+        column = column.dtype.categories
+    if column.dtype != object or pandas.api.types.infer_dtype(column) in _NUMBERS_OR_TEXT:
+        return True
+    return len({(type(cell), getattr(cell, "tzinfo", None)) for cell in column.dropna()}) < 2
+
+
+def _in_a_plain_type(array: Any) -> Any:
     types, kind = pyarrow.types, array.type
     if types.is_dictionary(kind):
-        return _in_a_plain_type(array.dictionary_decode(), column)
+        return _in_a_plain_type(array.dictionary_decode())
     if types.is_integer(kind):
         return array.cast(pyarrow.int64())
     if types.is_float32(kind):  # by way of its digits, or 0.1 would become 0.100000001
@@ -63,17 +75,13 @@ def _in_a_plain_type(array: Any, column: Any) -> Any:
         return days if days.cast(times.type).equals(times) else times
     if types.is_duration(kind):
         return array.cast(pyarrow.duration("us"))
-    if types.is_date32(kind):  # Arrow would drop the times from a mixture
-        return None if any(hasattr(cell, "hour") for cell in _objects_in(column)) else array
     is_a_decimal = types.is_decimal128(kind) and 0 <= kind.scale <= kind.precision
-    return array if is_a_decimal or types.is_boolean(kind) or types.is_float64(kind) else None
-
-
-def _objects_in(column: Any) -> Any:
-    return column if column.dtype == object else ()
+    is_plain = kind in (pyarrow.bool_(), pyarrow.float64(), pyarrow.date32())
+    return array if is_plain or is_a_decimal else None
 
 
 def _text(cell: Any) -> str | None:
     if pandas.api.types.is_scalar(cell) and pandas.isna(cell):
         return None
+    cell = cell.tolist() if isinstance(cell, numpy.ndarray) else cell  # or it would be abridged
     return str(cell).encode(errors="replace").decode()
