@@ -58,7 +58,7 @@ class History:
             elif turn.kind == "question":
                 files = list(attachments.values())
                 facts = f"\n({javascript.facts(files)})" * javascript.is_named_in(turn.prompt)
-                if kept[at - 1].kind == "file" and (reset := variables.reset_before(kept[:at])):
+                if reset := variables.reset_before(kept[:at]):
                     facts += f"\n(Loaded again, without earlier code's changes: {listed(reset)}.)"
                 asked = Message.of("user", wording(turn.prompt, files) + facts)
                 parts += [Entry([asked], {Cut.QUESTION: []}), *self._attempts(turn, files)]

@@ -45,16 +45,19 @@ def for_model(live: Definitions, room: int) -> str:
 
 
 def reset_before(turns: Sequence[Turn]) -> list[str]:
-    """The tables that code had changed, and that the files at the end of these turns load anew."""
-    changed: set[str] = set()
-    reset: list[str] = []
-    for turn in turns:
-        loaded = [name for table in tables_of(turn.cards) for name in table.variables]
-        reset = [*reset, *filter(changed.__contains__, loaded)] if turn.kind == "file" else []
-        changed.difference_update(loaded)
+    """The tables that code had changed, and that were loaded anew since the last block."""
+    waiting: set[str] = set()
+    reset: set[str] = set()
+    has_passed_a_block = False
+    for turn in reversed(turns):
+        has_passed_a_block |= bool(turn.steps)
+        if has_passed_a_block and not waiting:
+            break
         for step in turn.finished_steps:
-            changed |= _changed_by(step)
-    return list(dict.fromkeys(reset))
+            reset |= waiting & _changed_by(step)
+        loaded = {name for table in tables_of(turn.cards) for name in table.variables}
+        waiting = waiting - loaded if has_passed_a_block else waiting | loaded
+    return sorted(reset)
 
 
 def warning_of_a_reset(names: list[str]) -> str:

@@ -26,7 +26,7 @@ def test_a_figure_leads_to_its_line_and_a_doubt_to_a_new_answer(ollama, tab):
         tab.button("Go to that step").click()
     expect(tab.messages.locator(".step summary").nth(1)).to_be_focused()
     figures.last.click()
-    expect(dialog).to_contain_text("No line of output has it")
+    expect(dialog).to_contain_text("No line of output was found that has it")
     tab.button("Close").click()
 
     guess, reading = tab.messages.locator(".doubt").all()

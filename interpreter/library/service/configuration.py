@@ -61,5 +61,11 @@ def after(form: Form, given: Settings, saved: Saved) -> Saved:
     return kept | differing
 
 
+def to_store(stored: Saved, chosen: Saved) -> Saved:
+    """What was only overruled at this start stays. A server's address and key go together."""
+    has_a_server = not chosen.keys().isdisjoint(_ADDRESSES)
+    return {n: v for n, v in stored.items() if n in _PLAIN or not has_a_server} | chosen
+
+
 def address_of(settings: Settings) -> str:
     return settings.base_url or settings.ollama_host

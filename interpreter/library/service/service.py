@@ -73,7 +73,8 @@ class ChatService:
             before = self.runtime.settings
             chosen = configuration.after(form, self.given, self._chosen)
             now = configuration.applied(self.given, chosen)
-            self.store.prefer({_SETTINGS: chosen})
+            stored = self.store.preferences().get(_SETTINGS, {})
+            self.store.prefer({_SETTINGS: configuration.to_store(stored, chosen)})
             self._chosen, self.runtime = chosen, replace(self.runtime, settings=now)
         if configuration.address_of(now) != configuration.address_of(before):
             self.choose(chat, {"model": None})

@@ -9,6 +9,7 @@ import pytest
 from interpreter.chats.notebook.export import export
 from interpreter.chats.store import Options
 from interpreter.library.runtime import Runtime
+from interpreter.library.service.configuration import Form
 from interpreter.library.service.service import ChatService
 from interpreter.replay.replay import Replay
 from interpreter.server.health import Health
@@ -229,3 +230,29 @@ def test_a_removed_file_stays_out_after_a_restart_and_in_a_replay(ollama, tmp_pa
     *_, made = replay.run()
     assert [step.stdout for step in replay.outcome.steps] == ["321 3\n", "301 2\n"]
     assert b"b.csv was removed" in made.file.data
+
+
+def test_the_warning_of_a_reset_waits_for_a_question_that_runs_code(ollama, chats):
+    attach(chat := chats.open("a"), "a.csv", b"n\n5\n-2\n")
+    run(chat, "df = df[df.n > 0]")
+    attach(chat, "a.csv", b"n\n6\n-2\n")
+    assert ask(chat, "word " * 40_000).ending == "refused"
+    ollama.say(fenced("print(df.n.sum())"), "Done.")
+    assert "Earlier code had changed df." in ask(chat, "Sum?").warnings[0]
+
+
+def test_saving_a_setting_loses_none_that_a_flag_has_overruled(tmp_path, monkeypatch):
+    monkeypatch.delenv("OLLAMA_HOST")  # it would overrule the saved server at every start
+    server = {"base_url": "http://127.0.0.1:1/v1", "api_key": "k"}
+    with service(tmp_path) as chats:
+        chats.configure(chats.open("a"), Form(instructions="Be brief.", **server))
+    with service(tmp_path, instructions="Other.", ollama_host="127.0.0.1:2") as chats:
+        chats.configure(chats.open("a"), Form(thinking=False))
+    with service(tmp_path) as chats:
+        now = chats.runtime.settings
+    assert (now.instructions, now.thinking, now.base_url) == (
+        "Be brief.",
+        False,
+        server["base_url"],
+    )
+    assert now.api_key.get_secret_value() == "k"
