@@ -150,11 +150,14 @@ def checked_name(name: object) -> str:
 
 
 def check_size(name: str, size: int, scratch: int | None) -> None:
-    if size > (limit := scratch or limits.LARGEST_ATTACHMENT_BYTES):
-        raise InputError(f"{too_large(name, size, limit)} {more_scratch(size)}")
+    if refusal := too_large(name, size, scratch):
+        raise InputError(f"{refusal} {more_scratch(size)}")
 
 
-def too_large(name: str, size: int, limit: int) -> str:
+def too_large(name: str, size: int, scratch: int | None) -> str | None:
+    """The sentence that says so, if it is."""
+    if size <= (limit := scratch or limits.LARGEST_ATTACHMENT_BYTES):
+        return None
     has, may = readable_size(size), readable_size(limit)
     has, may = (f"{size:,} bytes", f"{limit:,}") if has == may else (has, may)
     return f"{name} has {has}, and the limit for a file is {may}."

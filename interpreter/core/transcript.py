@@ -172,12 +172,13 @@ def in_force(tries: list[Turn]) -> Turn:
     return next((turn for turn in tries if turn.comparison), tries[0])
 
 
-def without_removed_files(turns: Sequence[Turn]) -> list[Turn]:
+def without_removed_files(turns: Sequence[Turn], keeps_used: bool = False) -> list[Turn]:
+    """A file counts as used if any block ran while it was attached."""
     removed: set[str] = set()
     latest_first = []
     for turn in reversed(turns):
         latest_first.append(turn.without(removed))
-        removed |= {turn.removes} - {""}
+        removed = set() if keeps_used and turn.finished_steps else removed | {turn.removes}
     return latest_first[::-1]
 
 

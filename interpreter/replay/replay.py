@@ -236,7 +236,7 @@ class Replay:
 
     def _warn(self, text: str) -> NoticeEvent:
         """The new notebook gets it too. A card's warnings stay out, since they quote its rows."""
-        self._body.append(cells.words(f"**Warning:** {text}", "reply"))
+        self._body.append(cells.message(text, is_a_warning=True))
         return NoticeEvent(kind="warning", text=text)
 
     def _notebook(self) -> File:

@@ -192,16 +192,16 @@ def _why_it_stays(name: str) -> str | None:
 
 
 def tables_in(data: bytes) -> list[Table]:
-    return _list_in(data, _TABLES)
+    return list_in(data, _TABLES)
 
 
 def formulas_in(data: bytes) -> list[str]:
-    return [each for each in _list_in(data, _FORMULAS) if len(each) <= _LONGEST_FORMULA][
+    return [each for each in list_in(data, _FORMULAS) if len(each) <= _LONGEST_FORMULA][
         :_MOST_FORMULAS
     ]
 
 
-def _list_in(data: bytes, adapter: TypeAdapter[list[_T]]) -> list[_T]:
+def list_in(data: bytes, adapter: TypeAdapter[list[_T]]) -> list[_T]:
     try:
         return adapter.validate_json(data) if data else []
     except ValidationError:

@@ -2,7 +2,7 @@
 
 import contextlib
 
-from pydantic import Field, TypeAdapter, ValidationError
+from pydantic import Field, TypeAdapter
 
 from interpreter.core.errors import InterpreterError
 from interpreter.core.record import Record
@@ -10,6 +10,7 @@ from interpreter.core.transcript import Transcript
 from interpreter.core.turns import FileRef
 from interpreter.sandbox.protocol import ROWS_FOLDER
 from interpreter.sandbox.sandbox import Sandbox
+from interpreter.workspace.outputs import list_in
 
 _MOST_TABLES = 100
 
@@ -26,11 +27,10 @@ class _Shown(Record):
 _SHOWN = TypeAdapter(list[_Shown], config={"defer_build": True})
 
 
-def fetch(sandbox: Sandbox, room: int, transcript: Transcript) -> dict[int, FileRef]:
-    """Those of the last job, by their place among its tables. Equal ones share a file."""
-    try:
-        shown = _SHOWN.validate_json(sandbox.outcome().json["tables"])[:_MOST_TABLES]
-    except ValidationError:
+def fetch(sandbox: Sandbox, tables: bytes, room: int, transcript: Transcript) -> dict[int, FileRef]:
+    """Those of the last job, by their place among its `tables`. Equal ones share a file."""
+    shown = list_in(tables, _SHOWN)[:_MOST_TABLES]
+    if not any(each.whole for each in shown):
         return {}
     steps = (step for turn in transcript.turns for step in turn.steps)
     earlier = {file.name: file for step in steps for file in step.rows.values()}
@@ -44,7 +44,6 @@ def fetch(sandbox: Sandbox, room: int, transcript: Transcript) -> dict[int, File
             else:
                 pieces = sandbox.read(f"{ROWS_FOLDER}/{stream.digest}", stream.size)
                 kept[at] = transcript.keep_pieces(stream.digest, pieces)
-    if any(each.whole for each in shown):
-        with contextlib.suppress(InterpreterError):
-            sandbox.remove(ROWS_FOLDER)  # it counts as memory
+    with contextlib.suppress(InterpreterError):
+        sandbox.remove(ROWS_FOLDER)  # it counts as memory
     return kept

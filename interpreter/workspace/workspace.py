@@ -197,9 +197,10 @@ class Workspace:
                 return None
             room = self._provider.capacity // _SHARE_FOR_AN_ATTACHED_TABLE
             job = Show(variable=table.variable, table=table.own_name, room_for_rows=room)
-            if (done := sandbox.run(job, cancel).execution).status == "error":
+            done, json, _ = sandbox.run(job, cancel)
+            if done.status == "error":
                 raise InputError(f"The table could not be loaded. {error_line(done)}")
-            return rows.fetch(sandbox, room, self._transcript).get(0)
+            return rows.fetch(sandbox, json["tables"], room, self._transcript).get(0)
 
     def execute(
         self,
@@ -284,7 +285,7 @@ class Workspace:
         loss = _loss_of(job.language, ending, sandbox)
         outputs = Outputs(sandbox, ending, self._journal)
         if job.room_for_rows:
-            step.rows = rows.fetch(sandbox, job.room_for_rows, self._transcript)
+            step.rows = rows.fetch(sandbox, json["tables"], job.room_for_rows, self._transcript)
         reports.note(step, outcome, is_lost=bool(loss))
         step.observations = reports.observations_in(outcome) if job.watches_data else None
         earlier = [] if self._fresh else [*self._journal.entries]

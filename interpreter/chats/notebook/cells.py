@@ -11,7 +11,7 @@ import nbformat
 from pydantic import BaseModel
 
 from interpreter.chats.notebook import code_lines
-from interpreter.chats.notebook.markdown import inert, literal
+from interpreter.chats.notebook.markdown import as_a_message, inert, literal
 from interpreter.core.cards import Attachment, Convention, TableCard
 from interpreter.core.languages import Language
 from interpreter.core.results import Execution, File
@@ -120,6 +120,11 @@ def notebook(cells: list[Cell], title: str) -> str:
 def words(markdown: str, role: Literal["question", "reply", "preface"]) -> Cell:
     cell: Cell = _v4.new_markdown_cell(inert(markdown), metadata=Purpose(role=role).metadata)
     return cell
+
+
+def message(text: str, is_a_warning: bool) -> Cell:
+    """One of ours."""
+    return words("**Warning:** " * is_a_warning + as_a_message(text), "reply")
 
 
 def removal(name: str) -> Cell:

@@ -8,11 +8,12 @@ from interpreter.chats.notebook import cells, file_names
 from interpreter.chats.notebook.cells import Cell, LoadedFile
 from interpreter.chats.notebook.file_names import Version
 from interpreter.chats.notebook.helper_cells import with_helpers
-from interpreter.chats.notebook.markdown import as_a_message, literal
+from interpreter.chats.notebook.markdown import literal
 from interpreter.chats.notebook.needed_code import needed_code
 from interpreter.core.cards import Attachment
 from interpreter.core.results import Execution
 from interpreter.core.text import listed
+from interpreter.core.transcript import without_removed_files
 from interpreter.core.turns import FileRef, Step, Turn
 
 Reader = Callable[[FileRef], bytes | None]
@@ -33,7 +34,7 @@ def export(title: str, turns: list[Turn], read: Reader) -> str:
     stood_in = cells.read_by_pandas_as_attached(blocks)
     in_order = iter(needed_code([step for turn in turns for step in turn.finished_steps]))
     body: list[Cell | LoadedFile] = []
-    for turn in _without_files_that_no_block_had(turns):
+    for turn in without_removed_files(turns, keeps_used=True):
         if any(isinstance(each, LoadedFile) and each.card.name == turn.removes for each in body):
             body.append(cells.removal(turn.removes))
         if (card := turn.card) and (card.is_readable or card.name in code):
@@ -71,15 +72,6 @@ def _preface(title: str, cards: list[Attachment], code: list[str]) -> Cell:
     if any(source.startswith(cells.NODE_MAGICS["typescript"]) for source in code):
         text += " For TypeScript, run `npm install typescript@7` in the notebook's folder."
     return cells.words(text, "preface")
-
-
-def _without_files_that_no_block_had(turns: list[Turn]) -> list[Turn]:
-    removed: set[str] = set()
-    latest_first = []
-    for turn in reversed(turns):
-        latest_first.append(turn.without(removed))
-        removed = set() if turn.finished_steps else removed | {turn.removes}
-    return latest_first[::-1]
 
 
 def _without_unused_sheets(file: LoadedFile, code: str) -> LoadedFile:
@@ -134,10 +126,9 @@ def _cells_of(turn: Turn, needed: Iterator[str | None], read: Reader) -> Iterato
         elif part.type == "prose":
             yield cells.words(part.text, "reply")
         elif part.type == "note" and part.kind != "info":
-            label = "**Warning:** " if part.kind == "warning" else ""
-            yield cells.words(label + as_a_message(part.text), "reply")
+            yield cells.message(part.text, is_a_warning=part.kind == "warning")
     if turn.comparison and turn.comparison.is_a_warning:
-        yield cells.words(f"**Warning:** {turn.comparison.text}", "reply")
+        yield cells.message(turn.comparison.text, is_a_warning=True)
 
 
 def _block(done: Execution, code: str) -> Cell:

@@ -35,7 +35,7 @@ class ChatView(NamedTuple):
     proof: Isolation | None
     """That of the sandbox that ran the last block."""
     refused: str | None
-    """The last question, if it was too long for the model."""
+    """The last question, if it has just been refused as too long for the model."""
 
 
 def view_of(transcript: SavedTranscript, worker: Worker, title: str, since: str) -> ChatView:
@@ -44,6 +44,7 @@ def view_of(transcript: SavedTranscript, worker: Worker, title: str, since: str)
         proofs = (done.isolation for turn in latest_first for done in turn.executions[::-1])
         changed = {turn.question_id for turn in transcript.changed_since(since)}
         exchanges = {each.tries[0].id: each for each in _exchanges(transcript.turns)}
+        refused = (t for t in latest_first[:1] if t.ending == "refused" and t.id in changed)
         return ChatView(
             mark=transcript.mark,
             title=title,
@@ -60,7 +61,7 @@ def view_of(transcript: SavedTranscript, worker: Worker, title: str, since: str)
             problem=transcript.problem,
             context=next((turn.context for turn in latest_first if turn.context), None),
             proof=next((proof for proof in proofs if proof.checks), None),
-            refused=next((t.prompt for t in latest_first[:1] if t.ending == "refused"), None),
+            refused=next((turn.prompt for turn in refused), None),
         )
 
 

@@ -9,7 +9,6 @@ from fastapi import Header, Path, Request
 from fastapi.responses import FileResponse, HTMLResponse, Response, StreamingResponse
 
 from interpreter.core.inputs import checked_name, scratch_for, too_large
-from interpreter.core.limits import LARGEST_ATTACHMENT_BYTES
 from interpreter.library.service.chat import Chat
 from interpreter.library.service.inventory import inventory
 from interpreter.library.service.tables import Whole
@@ -33,9 +32,9 @@ _last_opened: WeakKeyDictionary[Chat, tuple[Whole, grid.Grid]] = WeakKeyDictiona
 @router.post("/chats/{chat_id}/check-upload")
 def check_upload(chat: ThisChat, name: Text, size: Number) -> dict[str, Any]:
     """A browser sends all of a file before it looks at the answer."""
-    name, limit = checked_name(name), chat.worker.scratch or LARGEST_ATTACHMENT_BYTES
-    if size > limit:
-        return {"refusal": too_large(name, size, limit), "scratch": scratch_for(size)}
+    name = checked_name(name)
+    if refusal := too_large(name, size, chat.worker.scratch):
+        return {"refusal": refusal, "scratch": scratch_for(size)}
     return {"name": name, "is_taken": name in chat.file_names()}
 
 

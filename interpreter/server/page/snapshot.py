@@ -25,7 +25,9 @@ class ServerState(NamedTuple):
 def snapshot(chat: Chat, since: str, server: ServerState) -> dict[str, Any]:
     view, health, link = chat.view(since), server.health, partial(link_to, chat, server)
     doubts = views.open_doubts(view.attachments.values())
-    privacy = health.server.privacy_warning(_model_in_use(view, health) or view.options.model)
+    listed = _model_in_use(view.options, health)
+    model = listed or view.options.model
+    privacy = health.server.privacy_warning(model)
     return {
         "mark": view.mark,
         "title": view.title,
@@ -36,9 +38,9 @@ def snapshot(chat: Chat, since: str, server: ServerState) -> dict[str, Any]:
         "refused": view.refused,
         "is_private": not privacy,
         "downloads": health.server.downloads,
-        "controls": _controls(view.options, health),
+        "controls": _controls(view.options, health, model),
         "panels": {
-            "alerts": _alerts(view, health, server.download, privacy),
+            "alerts": _alerts(view, health, server.download, listed, privacy),
             "badge": views.render("badge.html", proof=proof_for(view, health)[0]),
             "meter": views.render("meter.html", context=view.context),
         },
@@ -59,20 +61,21 @@ def proof_for(view: ChatView, health: Health) -> tuple[Isolation | None, bool]:
     return view.proof, True
 
 
-def _controls(options: Options, health: Health) -> dict[str, Any]:
-    model = options.model and (health.installed_as(options.model) or options.model)
+def _controls(options: Options, health: Health, model: str | None) -> dict[str, Any]:
     models = list(dict.fromkeys(filter(None, [*(health.models or []), model])))
-    return options.model_dump() | {"model": model or next(iter(models), None), "models": models}
+    return options.model_dump() | {"model": model, "models": models}
 
 
-def _model_in_use(view: ChatView, health: Health) -> str | None:
+def _model_in_use(options: Options, health: Health) -> str | None:
     """As the server lists it."""
-    model = view.options.model
+    model = options.model
     return health.installed_as(model) if model else next(iter(health.models or []), None)
 
 
-def _alerts(view: ChatView, health: Health, download: Download, privacy: str | None) -> str:
-    model, server, listed = view.options.model, health.server, _model_in_use(view, health)
+def _alerts(
+    view: ChatView, health: Health, download: Download, listed: str | None, privacy: str | None
+) -> str:
+    model, server = view.options.model, health.server
     is_known = health.models is not None and not health.server_problem
     needs_no_download = bool(model and server.is_in_a_cloud(model))
     problems = health.docker_problem, health.server_problem, view.problem
