@@ -19,14 +19,13 @@ from pathlib import Path
 
 import peers
 from peers import Run
-from timing import Report, in_turns, milliseconds
+from timing import Report, full_pool, in_turns, milliseconds
 
 import interpreter
 from interpreter.evaluation.bundled import bundled_tasks
 from interpreter.evaluation.files import content_of
 from interpreter.evaluation.tasks import interleaved
 from interpreter.library.runtime import Runtime, default_manager
-from interpreter.sandbox import pool
 from interpreter.sandbox.backends.docker.engine import Engine
 
 _CHART = """
@@ -47,7 +46,6 @@ _BLOCKS = {
 _READY, _COLD, _KERNEL = "**Ours, pool ready**", "Ours, no pool", "ipykernel, warm, no sandbox"
 _NEW = "llm-sandbox, new container"
 _SECONDS_OF_REST = 0.5
-_SECONDS_TO_FILL_THE_POOL = 120
 
 
 def ours(code: str, language: str, pool_size: int = 2) -> str:
@@ -67,17 +65,6 @@ def rested(run: Run, code: str, language: str) -> float:
     full_pool()
     time.sleep(_SECONDS_OF_REST)
     return timed(run, code, language)
-
-
-def full_pool() -> pool.Pool:
-    if not default_manager.pools:
-        ours(*_PRINT)
-    (only,), deadline = default_manager.pools, time.monotonic() + _SECONDS_TO_FILL_THE_POOL
-    while not only.is_ready:
-        if time.monotonic() > deadline:
-            sys.exit("The pool does not fill. Run `code-interpreter doctor`.")
-        time.sleep(0.05)
-    return only
 
 
 def first_blocks(report: Report, rounds: int) -> None:

@@ -1,10 +1,17 @@
 """Takes samples, and prints them as a table."""
 
 import math
+import sys
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from statistics import median
+
+import interpreter
+from interpreter.library.runtime import default_manager
+from interpreter.sandbox.pool import Pool
+
+_SECONDS_TO_FILL_THE_POOL = 120
 
 Samples = dict[str, list[float]]
 """By contender."""
@@ -14,6 +21,17 @@ def milliseconds(work: Callable[[], object]) -> float:
     started = time.perf_counter()
     work()
     return (time.perf_counter() - started) * 1000
+
+
+def full_pool() -> Pool:
+    if not default_manager.pools:
+        interpreter.execute("0")
+    (only,), deadline = default_manager.pools, time.monotonic() + _SECONDS_TO_FILL_THE_POOL
+    while not only.is_ready:
+        if time.monotonic() > deadline:
+            sys.exit("The pool does not fill. Run `code-interpreter doctor`.")
+        time.sleep(0.05)
+    return only
 
 
 def in_turns(contenders: Mapping[str, Callable[[], float]], rounds: int) -> Samples:

@@ -27,6 +27,7 @@ from interpreter.core.errors import (
     SandboxError,
 )
 from interpreter.core.events import (
+    CallEvent,
     CodeEvent,
     DoneEvent,
     Event,
@@ -44,6 +45,7 @@ from interpreter.core.results import (
     Agreement,
     Execution,
     File,
+    FunctionCall,
     Package,
     Result,
     Status,
@@ -70,6 +72,7 @@ __all__ = [
     "Agreement",
     "Attachables",
     "Attachment",
+    "CallEvent",
     "Check",
     "Choice",
     "Cleanup",
@@ -85,6 +88,7 @@ __all__ = [
     "File",
     "FileEvent",
     "Finding",
+    "FunctionCall",
     "InputError",
     "InterpreterError",
     "Isolation",

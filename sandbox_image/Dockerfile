@@ -50,6 +50,8 @@ COPY --from=installer /packages/node_modules /node_modules
 
 COPY runner /usr/lib/python3/dist-packages/sandbox_runner
 COPY readers /usr/lib/python3/dist-packages/readers
+# The host adds this package of its own to the folder.
+COPY interchange /usr/lib/python3/dist-packages/interpreter/core/interchange
 COPY kernels/python_kernel /usr/lib/python3/dist-packages/python_kernel
 COPY kernels/node_kernel /opt/kernels/node_kernel
 

@@ -47,6 +47,8 @@ _FOR_THE_USER = {
     "useless": "That reply was of no use. Asking again.",
     "repeated": "That code has been run already. Asking again.",
     "invented_data": "That code made its data up. Asking again.",
+    "redefining": "That code replaced a function that it was given. Asking again.",
+    "no_output": "No code has computed the value that was asked for. Asking again.",
     "installing": "Nothing can be installed. Asking again.",
     "unrun": "That block was not run. Asking whether it should be.",
     "unbacked": "That answer was not backed by the output. Asking again.",
@@ -106,6 +108,8 @@ def on_step(steps: list[Step], attachments: list[Attachment], room: int) -> str:
     if step.status != "ok":
         advice = [*_advice(steps, attachments), *noticed]
         return "\n".join(["The code failed:", output_of(step), *advice, "Send the corrected code."])
+    if step.mismatch:
+        return "\n".join([output_of(step, LONGEST_ASIDE), *noticed, step.mismatch]).strip()
     if noticed:
         return _IN_DOUBT.format(output_of(step, room) or "(none)", "\n".join(noticed))
     if output := output_of(step, room):
@@ -126,6 +130,8 @@ def on_repeat(step: Step) -> str:
         return _TOO_SLOW
     if step.status != "ok":
         return f"That code has failed already:\n{_error_in(step.result)}\nWrite it another way."
+    if step.mismatch:
+        return step.mismatch
     if output := output_of(step):
         return f"That code has run already. Its output:\n{output}\n\nAnswer in words, without code."
     return "That code has run already, and printed nothing. Print the result."

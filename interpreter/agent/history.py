@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import dropwhile, takewhile
 
-from interpreter.agent import cards, feedback, javascript, variables
+from interpreter.agent import cards, feedback, javascript, output, variables
 from interpreter.agent.context import Cut, Entry
 from interpreter.core.cards import Attachment, tables_of
 from interpreter.core.messages import Image, Message, Text, ToolCall, ToolResult
@@ -60,6 +60,7 @@ class History:
                 facts = f"\n({javascript.facts(files)})" * javascript.is_named_in(turn.prompt)
                 if reset := variables.reset_before(kept[:at]):
                     facts += f"\n(Loaded again, without earlier code's changes: {listed(reset)}.)"
+                facts += f"\n({output.request(turn.output_shape)})" * bool(turn.output_shape)
                 asked = Message.of("user", wording(turn.prompt, files) + facts)
                 parts += [Entry([asked], {Cut.QUESTION: []}), *self._attempts(turn, files)]
                 if turn.answer or turn is not turns[-1]:

@@ -6,10 +6,11 @@ import time
 from collections.abc import Generator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
+from functools import cached_property, partial
 from itertools import takewhile
 from typing import Protocol
 
-from interpreter.agent import feedback
+from interpreter.agent import feedback, output
 from interpreter.agent.checks import data
 from interpreter.agent.checks.evidence import Doubts
 from interpreter.agent.checks.review import Review
@@ -23,10 +24,11 @@ from interpreter.core.cards import StandInUse
 from interpreter.core.errors import InputError, ModelError
 from interpreter.core.events import CodeEvent, DoneEvent, Event, Events, NoticeEvent, TextEvent
 from interpreter.core.messages import Image
+from interpreter.core.output_type import OutputType
 from interpreter.core.results import Execution, StopReason, Usage
 from interpreter.core.settings import Settings
 from interpreter.core.transcript import Transcript
-from interpreter.core.turns import Rejection, Step, Turn
+from interpreter.core.turns import Examine, Rejection, Step, Turn
 
 # How many useless replies in a row the model may follow with another try.
 _SECOND_CHANCES = 2
@@ -39,7 +41,11 @@ _NEEDS_MORE_TIME = (
     "The code was stopped at its time limit, so its work is not finished. "
     "To allow more time, raise the setting `timeout`."
 )
-_STOPS: dict[str, StopReason] = {"useless": "incomplete", "repeated": "repeated"}
+_STOPS: dict[str, StopReason] = {
+    "useless": "incomplete",
+    "redefining": "incomplete",
+    "repeated": "repeated",
+}
 
 
 class Executor(Protocol):
@@ -47,7 +53,7 @@ class Executor(Protocol):
         """The model is writing or the user deciding meanwhile, which is time to get ready."""
 
     def execute(
-        self, step: Step, cancel: threading.Event, *, stand_in: StandInUse
+        self, step: Step, cancel: threading.Event, *, stand_in: StandInUse, examine: Examine | None
     ) -> Generator[Event, None, Execution]:
         """The last event is an `ExecutionEvent`."""
 
@@ -73,6 +79,7 @@ class Question:
     cancel: threading.Event
     opening: Sequence[Step] = ()
     """Blocks that the user wants run again, or has edited, before the model is asked."""
+    output_type: OutputType | None = None
     _executions: list[Execution] = field(default_factory=list)
     _usages: list[Usage] = field(default_factory=list)
     _useless_in_a_row: int = 0
@@ -92,6 +99,9 @@ class Question:
                     return Ending(_STOPS[rejection.reason])
                 yield from self._send_back(reply, rejection)
                 continue
+            if not reply.block and (rejection := self._for_lack_of_a_value(reply)):
+                yield from self._send_back(reply, rejection)
+                continue
             if not reply.block:
                 return Ending("answered", reply)
             if len(self._executions) >= self.settings.max_steps:
@@ -101,6 +111,8 @@ class Question:
                 if not self._is_approved(reply.block):
                     return Ending("cancelled" if self.cancel.is_set() else "declined")
             yield from self._run(reply.asks_to_install)
+            if self._collector and self._collector.has_run_out_of_chances:
+                return Ending("invalid_output")
             if self._doubted and self._failures_in_a_row >= _FAILURES_IN_A_CORRECTION:
                 return Ending("cancelled" if self.cancel.is_set() else "incomplete")
         return Ending("cancelled" if self.cancel.is_set() else "out_of_time")
@@ -126,18 +138,31 @@ class Question:
             yield self._record(TextEvent(text=reply.text))
             # Code that ran since may have printed its figures, but cannot have borne out a guess.
             doubts = self._review().doubts(reply) if first_doubts.figures else first_doubts
+        ending, value, about_the_value = self._with_its_value(ending)
         turns = self.transcript.up_to(self.turn)
         basis = data.check(turns, ending.reply and ending.reply.claims, not self.settings.fresh)
         was_cut_short = [step.status for step in self._executions[-1:]] == ["timeout"]
         warnings = [
             ending.warning,
+            about_the_value,
             _NEEDS_MORE_TIME * was_cut_short,
             *(doubts.warnings if doubts else ()),
             *basis.warnings,
         ]
         yield from map(self._warn, filter(None, warnings))
-        result = result_of(self.turn, ending, self._executions, self._usages, basis.account)
+        result = result_of(self.turn, ending, self._executions, self._usages, basis.account, value)
         yield self._record(DoneEvent(result=result))
+
+    @cached_property
+    def _collector(self) -> output.Collector | None:
+        turns = partial(self.transcript.up_to, self.turn)
+        return output.Collector(self.output_type, turns) if self.output_type else None
+
+    def _for_lack_of_a_value(self, reply: Reply) -> Rejection | None:
+        return self._collector.rejection(reply) if self._collector else None
+
+    def _with_its_value(self, ending: Ending) -> output.Conclusion:
+        return self._collector.conclude(ending) if self._collector else (ending, None, "")
 
     def _sum_up(self, ending: Ending) -> Generator[Event, None, Ending]:
         """Ask for an answer from what is known."""
@@ -191,7 +216,9 @@ class Question:
 
     def _run(self, asks_to_install: bool = False) -> Events:
         step, started, earlier = self.turn.steps[-1], time.monotonic(), len(self.turn.warnings)
-        running = self.executor.execute(step, self.cancel, stand_in=self.prompter.strategy.stand_in)
+        stand_in = self.prompter.strategy.stand_in
+        examine = self._collector.examine if self._collector else None
+        running = self.executor.execute(step, self.cancel, stand_in=stand_in, examine=examine)
         done = yield from self.transcript.recording(self.turn, running)
         notes = [*self.executor.take_losses(), *self.turn.warnings[earlier:]]
         notes += [feedback.INSTALLED] if asks_to_install else []

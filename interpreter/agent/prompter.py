@@ -1,5 +1,6 @@
 """Prompts the model from the transcript, and reads its reply."""
 
+import logging
 import threading
 import time
 from collections import Counter
@@ -19,6 +20,8 @@ from interpreter.core.settings import Settings
 from interpreter.core.transcript import Transcript
 from interpreter.core.turns import FileRef, Turn
 from interpreter.models.base import Chunk, Driver, End, Request, TooLongError
+
+_log = logging.getLogger("interpreter.model")
 
 _MOST_UNDERESTIMATES = 3
 _MARGIN_FOR_AN_UNDERESTIMATE = 1.4
@@ -46,7 +49,9 @@ class Prompter:
         messages, cuts = self.prompt(question)
         if warning := context.warning_about(self._news_among(cuts)):
             yield NoticeEvent(kind="warning", text=warning)
-        meter = _Meter(messages)
+        meter = _Meter(messages, name := self.model.name or "your model")
+        if _log.isEnabledFor(logging.DEBUG):
+            _log.debug("Asking %s: %r", name, [message.as_dict() for message in messages])
         request = Request(
             messages,
             self.strategy.offers_tool,
@@ -64,6 +69,7 @@ class Prompter:
             with self._transcript.changing(question):
                 question.too_long_for.append(self.model.name)
             return (yield from self.ask(question, cancel, retry, is_urgent))
+        _log.debug("The reply: %r", reply.text)
         return reply._replace(usage=meter.usage)
 
     def _entries(self, question: Turn) -> tuple[list[Entry], int]:
@@ -91,8 +97,8 @@ class Prompter:
 class _Meter:
     """It estimates the tokens, since a server counts them only when a reply runs to its end."""
 
-    def __init__(self, prompt: list[Message]) -> None:
-        self._prompt = prompt
+    def __init__(self, prompt: list[Message], model: str) -> None:
+        self._prompt, self._model = prompt, model
         self.usage = Usage()
 
     def counting(self, chunks: Generator[Chunk, None, None]) -> Generator[Chunk, None, None]:
@@ -107,6 +113,9 @@ class _Meter:
             read, written = counted or (tokens_in(self._prompt), estimate)
             seconds = time.monotonic() - started
             self.usage = Usage(input_tokens=read, output_tokens=written, model_seconds=seconds)
+            _log.debug(
+                "%s read %d tokens and wrote %d in %.3f s", self._model, read, written, seconds
+            )
 
 
 def _tokens_in(chunk: Chunk) -> int:

@@ -15,6 +15,7 @@ _WHY_STOPPED: dict[StopReason, str] = {
     **{reason: f"There is no answer: {limit}." for reason, limit in _LIMITS.items()},
     "repeated": "There is no answer: the model kept sending the same code.",
     "incomplete": "There is no answer: the model's replies were empty, cut off or of no use.",
+    "invalid_output": "There is no answer: the code computed no value of the type asked for.",
     "declined": "The code was declined, so it was not run.",
     "cancelled": "Stopped on request.",
 }
@@ -40,10 +41,12 @@ def result_of(
     executions: list[Execution],
     usages: list[Usage],
     account: Account | None,
+    output: object,
 ) -> Result:
     answer = ending.reply.text if ending.reply else _why_not(ending.reason, turn.finished_steps)
     return Result(
         answer=f"Partial answer:\n\n{answer}" if ending.warning else answer,
+        output=output,
         is_partial=bool(ending.warning),
         steps=executions,
         files=last_versions(executions),

@@ -1,12 +1,13 @@
 """What was found in an attached file, and how the user can have it read otherwise."""
 
 import codecs
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import ConfigDict, Field, JsonValue, ValidationError, field_validator
 
-from interpreter.core.errors import InputError
+from interpreter.core.errors import InputError, wrong_type
+from interpreter.core.interchange.files import ENDING
 from interpreter.core.record import Record
 
 StandInUse = Literal["never", "if_sure", "always"]
@@ -41,6 +42,8 @@ class ReadAs(Record):
 
     @classmethod
     def checked(cls, given: object) -> Self:
+        if not isinstance(given, Mapping | ReadAs | None):
+            raise wrong_type("`read_as`", given, 'a dict, such as {"dates": "dmy"}')
         try:
             return cls.model_validate({} if given is None else given)
         except ValidationError as error:
@@ -240,6 +243,11 @@ class Attachment(Record):
     """Those of them that are documents or pictures."""
     unpack: str = ""
     """The plain Python that unpacks it."""
+
+    @property
+    def is_a_frame(self) -> bool:
+        """Whether a program has passed it as a table, and not as a file."""
+        return self.name.endswith(ENDING) and bool(self.tables)
 
     @property
     def says_something(self) -> bool:

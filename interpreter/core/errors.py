@@ -1,6 +1,7 @@
 """What a failing service or a bad argument raises. A failing program is data, never an error."""
 
 from interpreter.core.diagnosis import Isolation
+from interpreter.core.interchange.values import kind_of
 
 
 class InterpreterError(Exception):
@@ -39,3 +40,7 @@ class IsolationError(SandboxError):
     def __init__(self, message: str, isolation: Isolation | None = None) -> None:
         super().__init__(message)
         self.isolation = isolation or Isolation(ok=False, checks=[])
+
+
+def wrong_type(what: str, given: object, accepted: str) -> InputError:
+    return InputError(f"{what} is of type {kind_of(given)}. Pass {accepted}.")

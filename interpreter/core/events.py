@@ -7,7 +7,7 @@ from pydantic import Field
 
 from interpreter.core.languages import Language
 from interpreter.core.record import Bytes, Record
-from interpreter.core.results import Execution, File, Result
+from interpreter.core.results import Execution, File, FunctionCall, Result
 
 
 class TextEvent(Record):
@@ -42,6 +42,13 @@ class OutputEvent(Record):
     text: str
     raw: Bytes | None = Field(default=None, repr=False)
     """The piece as it was written, if that is not UTF-8."""
+
+
+class CallEvent(Record):
+    """The running block has called one of the `tools`."""
+
+    type: Literal["call"] = "call"
+    call: FunctionCall
 
 
 class FileEvent(Record):
@@ -82,6 +89,7 @@ Event = Annotated[
     | ThinkingEvent
     | CodeEvent
     | OutputEvent
+    | CallEvent
     | FileEvent
     | ExecutionEvent
     | NoticeEvent

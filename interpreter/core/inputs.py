@@ -2,27 +2,44 @@
 
 import os
 import stat
+import unicodedata
 from collections.abc import Iterable, Mapping
-from io import IOBase
+from io import TextIOBase
+from keyword import iskeyword
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, Any, NamedTuple, Protocol
 
 from pydantic import ValidationError
 
-from interpreter.core import filenames, limits
+from interpreter.core import contents, filenames, limits
 from interpreter.core.cards import Attachment, Precedent, ReadAs
-from interpreter.core.errors import InputError
+from interpreter.core.errors import InputError, wrong_type
 from interpreter.core.events import CodeEvent
-from interpreter.core.languages import language_named
+from interpreter.core.interchange.files import ENDING
+from interpreter.core.interchange.values import is_a_table
+from interpreter.core.languages import Language, language_named
 from interpreter.core.media import is_a_picture
 from interpreter.core.results import File, Package
 from interpreter.core.text import readable_size
 
-Attachable = str | os.PathLike[str] | tuple[str, bytes] | File
-Attachables = Attachable | Iterable[Attachable] | Mapping[str, bytes] | None
-"""The type of `files`."""
 
-_BYTES = bytes | bytearray | memoryview
+class Frame(Protocol):
+    """A table of pandas, Polars or Arrow."""
+
+    def __arrow_c_stream__(self, requested_schema: Any = None, /) -> object: ...
+
+
+Content = bytes | IO[bytes] | Frame
+Attachable = str | os.PathLike[str] | tuple[str, Content] | File | IO[bytes] | Frame
+Attachables = Attachable | Iterable[Attachable] | Mapping[str, Content] | None
+"""The type of `files`."""
+Place = str | os.PathLike[str] | IO[bytes]
+"""Where a conversation is saved."""
+
+_ATTACHABLE = (
+    "its path, a table of pandas, Polars or Arrow, an open binary file, a File, or its name and "
+    'its bytes, as in ("sales.csv", data)'
+)
 _WRITE_AHEAD_LOGS = "-wal", ".wal"  # SQLite's and DuckDB's
 _DOCUMENTS_AND_ARCHIVES = (
     *(".pdf", ".docx", ".pptx", ".html", ".htm", ".md"),
@@ -53,6 +70,8 @@ class Upload(NamedTuple):
     """The files in it, if it is a folder."""
     links: tuple[str, ...] = ()
     """Those in the folder, which are left out."""
+    variable: str | None = None
+    """The one that the caller has chosen for its table."""
 
 
 def checked_prompt(prompt: object) -> str:
@@ -63,13 +82,35 @@ def checked_prompt(prompt: object) -> str:
 
 
 def checked_block(code: object, language: object) -> CodeEvent:
-    known = language_named(language) if isinstance(language, str) else None
-    if not known:
-        raise InputError(f"Unknown language {language!r}. Use python, javascript or typescript.")
+    known = checked_language(language)
     text = _checked_text(code, "code").removeprefix("\ufeff")
     if not text.strip():
         raise InputError("The code is empty. Give a program to run, such as print(6 * 7).")
     return CodeEvent(code=text, language=known)
+
+
+def checked_language(language: object) -> Language:
+    if not isinstance(language, str):
+        raise wrong_type(
+            f"Unknown language {language!r:.100}: it",
+            language,
+            "a str: python, javascript or typescript",
+        )
+    if not (known := language_named(language)):
+        raise InputError(f"Unknown language {language!r}. Use python, javascript or typescript.")
+    return known
+
+
+def checked_variable(name: object) -> str:
+    if not (text := _checked_text(name, "variable's name")).replace("$", "_").isidentifier():
+        raise InputError(f"{text[:100]!r} is not the name of a variable. Assign it to one first.")
+    return text
+
+
+def check_place(place: object) -> None:
+    is_binary = contents.is_an_open_file(place) and not isinstance(place, TextIOBase)
+    if not (isinstance(place, str | os.PathLike) or is_binary):
+        raise wrong_type("The file", place, "its path, or a file that is open in binary mode")
 
 
 def checked_package(installer: str, name: str) -> Package:
@@ -85,7 +126,11 @@ def checked_package(installer: str, name: str) -> Package:
 def checked_timeout(timeout: object) -> float | None:
     if timeout is None:
         return None
-    if not isinstance(timeout, int | float) or not 0 < timeout <= limits.LONGEST_TIMEOUT_SECONDS:
+    if not isinstance(timeout, int | float):
+        raise wrong_type(
+            f"Bad timeout {timeout!r:.100}: it", timeout, "an int or a float, in seconds"
+        )
+    if not 0 < timeout <= limits.LONGEST_TIMEOUT_SECONDS:
         raise InputError(
             f"Bad timeout {timeout!r}. "
             f"Give a number of seconds above 0, up to {limits.LONGEST_TIMEOUT_SECONDS}."
@@ -102,20 +147,27 @@ def checked_uploads(files: object) -> list[Upload]:
         if not any(_is_the_same(upload, other) for other in uploads.values()):
             name = filenames.first_free(upload.name, lambda name: name in uploads)
             uploads[name] = upload._replace(name=name)
-    return sorted(uploads.values(), key=_may_hold_a_table_in_passing)
+    return sorted(uploads.values(), key=lambda u: (not u.variable, _may_hold_a_table_in_passing(u)))
 
 
 def checked_upload(file: object, name: object = None, read_as: object = None) -> Upload:
     if isinstance(file, Upload):
         return file
     if read_as is not None:
-        return checked_upload(file, name)._replace(read_as=ReadAs.checked(read_as))
+        upload, corrections = checked_upload(file, name), ReadAs.checked(read_as)
+        if corrections.given and upload.name.endswith(ENDING):
+            raise InputError("`read_as` is for files. Change the table before you attach it.")
+        return upload._replace(read_as=corrections)
     if isinstance(file, File):
         file = file.name.rpartition("/")[2], file.data
     if isinstance(file, tuple) and len(file) == 2:
-        return _checked_bytes(file[0] if name is None else name, file[1])
-    if isinstance(file, _BYTES) and name is not None:
-        return _checked_bytes(name, file)
+        return _checked_content(file[0] if name is None else name, file[1])
+    if contents.is_one(file) and name is not None:
+        return _checked_content(name, file)
+    if is_a_table(file):
+        return _checked_content("table", file)._replace(variable=None)
+    if contents.is_an_open_file(file):
+        return _checked_content(contents.name_of(file), file)
     path = checked_path(file)
     if os.path.isdir(path):
         return _checked_folder(path, checked_name(path.resolve().name if name is None else name))
@@ -132,18 +184,17 @@ def check_single_file(file: object) -> None:
 
 def checked_path(file: object) -> Path:
     if not isinstance(file, str | os.PathLike):
-        raise InputError(
-            f"A file to attach is of type {type(file).__name__}. Pass its path, or its name and "
-            'its bytes, as in ("sales.csv", data).'
-        )
+        raise wrong_type("A file to attach", file, _ATTACHABLE)
     return Path(os.path.expanduser(os.fsdecode(file))).absolute()
 
 
 def checked_name(name: object) -> str:
-    plain = filenames.for_attachment(name) if isinstance(name, str) else ""
+    if not isinstance(name, str):
+        raise wrong_type("A file's name", name, "a str, such as sales.csv")
+    plain = filenames.for_attachment(name)
     if plain in ("", ".", "..") or "/" in plain or len(plain.encode()) > filenames.LONGEST_BYTES:
         raise InputError(
-            f"{str(name)[:300]!r} cannot be a file's name. Use one of up to "
+            f"{name[:300]!r} cannot be a file's name. Use one of up to "
             f"{filenames.LONGEST_BYTES} bytes, without a folder, such as sales.csv."
         )
     return plain
@@ -182,26 +233,26 @@ def _may_hold_a_table_in_passing(upload: Upload) -> bool:
 def _one_by_one(files: object) -> Iterable[object]:
     if isinstance(files, Mapping):
         return files.items()
-    is_a_pair = isinstance(files, tuple) and len(files) == 2 and _is_content(files[1])
-    is_one = is_a_pair or isinstance(files, str | File | IOBase | _BYTES)
+    is_a_pair = isinstance(files, tuple) and len(files) == 2 and _is_a_name_with_content(*files)
+    is_one = is_a_pair or isinstance(files, str | File) or contents.is_one(files)
     if isinstance(files, Iterable) and not is_one:
         return files
     return [] if files is None else [files]
 
 
-def _is_content(thing: object) -> bool:
-    """As opposed to a second path."""
-    return isinstance(thing, _BYTES) or (isinstance(thing, str) and "\n" in thing)
+def _is_a_name_with_content(first: object, second: object) -> bool:
+    """As opposed to two files."""
+    is_text = isinstance(second, str) and "\n" in second
+    return isinstance(first, str) and (is_text or contents.is_one(second))
 
 
-def _checked_bytes(name: object, data: object) -> Upload:
-    plain = checked_name(name)
-    if not isinstance(data, _BYTES):
-        raise InputError(
-            f"The content of {plain} is of type {type(data).__name__}. Pass bytes, such as "
-            "text.encode(). A path goes on its own, without a name."
-        )
-    return Upload(plain, bytes(data), memoryview(data).nbytes)
+def _checked_content(name: object, content: object) -> Upload:
+    data = contents.as_bytes(content, plain := checked_name(name))
+    if not is_a_table(content):
+        return Upload(plain, data, len(data))
+    is_usable = plain.isidentifier() and not iskeyword(plain)
+    variable = unicodedata.normalize("NFKC", plain) if is_usable else None  # as Python reads it
+    return Upload(checked_name(plain + ENDING), data, len(data), variable=variable)
 
 
 def _checked_folder(top: Path, name: str) -> Upload:
@@ -269,7 +320,7 @@ def _is_the_same(one: Upload, other: Upload) -> bool:
 
 def _checked_text(text: object, what: str) -> str:
     if not isinstance(text, str):
-        raise InputError(f"The {what} is of type {type(text).__name__}. Pass it as a str.")
+        raise wrong_type(f"The {what}", text, "a str")
     try:
         size = len(text.encode())
     except UnicodeEncodeError as error:

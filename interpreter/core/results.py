@@ -4,9 +4,10 @@ import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Generic, Literal, Self
 
 from pydantic import Field, JsonValue, model_validator
+from typing_extensions import TypeVar
 
 from interpreter.core.diagnosis import Isolation
 from interpreter.core.languages import Language
@@ -14,8 +15,16 @@ from interpreter.core.record import Bytes, Record
 
 Status = Literal["ok", "error", "timeout", "out_of_memory", "crashed", "cancelled"]
 StopReason = Literal[
-    "answered", "max_steps", "out_of_time", "repeated", "incomplete", "declined", "cancelled"
+    "answered",
+    "max_steps",
+    "out_of_time",
+    "repeated",
+    "incomplete",
+    "invalid_output",
+    "declined",
+    "cancelled",
 ]
+Output = TypeVar("Output", default=Any, covariant=True)
 # An installer would take anything else for a version, an option, a path or an address.
 _BARE_NAMES = {"pip": r"[a-z0-9][\w.-]*", "npm": r"(@[a-z0-9][\w.-]*/)?[a-z0-9][\w.-]*"}
 _PYTHON_FRAME = re.compile(r'^  File ".*$', re.MULTILINE)
@@ -79,6 +88,20 @@ class Package(Record):
         return self
 
 
+class FunctionCall(Record):
+    """A call that a block made of one of the `tools`."""
+
+    name: str
+    arguments: dict[str, JsonValue]
+    """As the code gave them, before they were validated."""
+    result: JsonValue = None
+    error: str | None = None
+    """What the code was told in place of a result."""
+    was_replayed: bool = False
+    """Whether an earlier try had made the same call, so that the function was not run again."""
+    seconds: float = 0.0
+
+
 class Execution(Record):
     """One block of code, and what came of running it."""
 
@@ -109,6 +132,7 @@ class Execution(Record):
 
     In JavaScript, those whose `require` gave their table.
     """
+    calls: list[FunctionCall] = []
     seconds: float
     isolation: Isolation = Field(repr=False)
 
@@ -147,10 +171,12 @@ class Agreement(Record):
     """Those of the tries that differ."""
 
 
-class Result(Record):
+class Result(Record, Generic[Output]):
     """The answer to a question, and the steps that led to it."""
 
     answer: str
+    output: Output | None = None
+    """The value that the code computed, if an `output_type` was given and the value fits it."""
     steps: list[Execution] = []
     files: list[File] = []
     """The last version of each file that the steps made."""

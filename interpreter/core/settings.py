@@ -16,6 +16,7 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    InstanceOf,
     SecretStr,
     ValidationError,
     ValidationInfo,
@@ -24,6 +25,8 @@ from pydantic_core import ErrorDetails
 
 from interpreter.core.addresses import parse_base_url, parse_ollama_host
 from interpreter.core.errors import InputError
+from interpreter.core.functions import Function, checked_functions
+from interpreter.core.interchange.values import kind_of
 from interpreter.core.limits import LONGEST_TIMEOUT_SECONDS, MIB
 from interpreter.core.text import decode_text
 from interpreter.core.version import APP_NAME
@@ -137,6 +140,7 @@ class Settings(BaseModel):
     watch_data: bool = _setting(True, "", "Notice when code loses, repeats or misses rows.")
     run_code: bool = _setting(True, "", "Run the model's code. Without this, it is only shown.")
     approve: Annotated[Callable[[Any], bool], AfterValidator(_check_plain)] | None = None
+    tools: Annotated[tuple[InstanceOf[Function], ...], BeforeValidator(checked_functions)] = ()
 
     profile: Literal["standard", "strict"] = _setting(
         "standard", "NAME", "A set of limits: standard or strict."
@@ -246,5 +250,8 @@ def _unknown_setting(name: str, origin: str) -> str:
 def _bad_value(bad: ErrorDetails, origins: Mapping[str, str]) -> str:
     name = str(bad["loc"][0])
     remedy = bad["msg"].removeprefix("Value error, ").replace("Input should", "It should")
-    value = "" if name in _MAY_HOLD_A_KEY else f"={bad['input']!r}"
-    return f"Bad setting {name}{value} in {origins[name]}. {remedy}."
+    value = "" if name in _MAY_HOLD_A_KEY else f"={bad['input']!r:.200}"
+    is_text = isinstance(bad["input"], str)  # as all that a variable or a flag gives
+    is_misplaced = bad["type"].endswith("_type") or not isinstance(bad["input"], str | int | float)
+    given = f", and is of type {kind_of(bad['input'])}" * (is_misplaced and not is_text)
+    return f"Bad setting {name}{value} in {origins[name]}. {remedy}{given}."

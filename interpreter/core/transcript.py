@@ -56,6 +56,7 @@ class Transcript:
         further = Turn(
             kind="question",
             prompt=turn.prompt,
+            output_shape=turn.output_shape,
             parts=[Note(kind="warning", text=text) for text in warnings],
             attempt=turn.attempt,
             superseded=True,
@@ -114,7 +115,7 @@ class Transcript:
     def record(self, turn: Turn, event: Event) -> Event:
         """Write the event into the turn, and hand it back."""
         is_progress = event.type == "notice" and event.kind == "progress"
-        if not is_progress and event.type != "file":  # the execution has all the files
+        if not is_progress and event.type not in ("file", "call"):  # the execution has them all
             with self.changing(turn, save=event.type not in _PIECES):
                 self._write(turn, event)
         return event
@@ -155,7 +156,7 @@ class Transcript:
 
     def _end_step(self, turn: Turn, execution: Execution) -> None:
         step = turn.steps[-1]
-        step.execution = execution.model_copy(update={"files": []})
+        step.execution = execution.model_copy(update={"files": [], "calls": []})
         step.status, step.output = execution.status, ""
         for file in execution.files:
             try:

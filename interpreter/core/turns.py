@@ -16,6 +16,7 @@ from interpreter.core.results import (
     Agreement,
     Execution,
     File,
+    FunctionCall,
     Status,
     StopReason,
     error_line,
@@ -43,6 +44,9 @@ class OtherFiles(_Model):
     files: list[FileRef] = Field(default_factory=list)
     folders: list[str] = Field(default_factory=list)
     removed: list[str] = Field(default_factory=list)
+    is_all: bool = False
+    """Whether those that the user got are among them, as in a saved conversation."""
+    has_unlisted: bool = False
 
 
 class SavedValues(_Model):
@@ -50,6 +54,15 @@ class SavedValues(_Model):
 
     file: FileRef
     summary: SnapshotSummary
+
+
+class Trace(_Model):
+    """What restoring needs to know of how a block went."""
+
+    status: Status
+    output: int | None
+    """The fingerprint of what it showed."""
+    read_as_attached: list[str]
 
 
 class Prose(_Model):
@@ -73,7 +86,15 @@ class Rejection(_Model):
 
     type: Literal["rejection"] = "rejection"
     reason: Literal[
-        "useless", "repeated", "invented_data", "installing", "unrun", "unbacked", "limit"
+        "useless",
+        "repeated",
+        "invented_data",
+        "redefining",
+        "installing",
+        "unrun",
+        "unbacked",
+        "no_output",
+        "limit",
     ]
     reply: str = ""
     """A model tends to repeat what it sees, so a reply of no use is left out."""
@@ -88,7 +109,13 @@ class Step(_Model):
     output: str = ""
     """What it has printed so far, until there is an execution."""
     execution: Execution | None = None
-    """Without its files' contents."""
+    """Without its files' contents, and without its calls."""
+    trace: Trace | None = None
+    """In a saved conversation, if it has run. One that the model was not told of has only this."""
+    functions: dict[str, list[str]] = Field(default_factory=dict)
+    """The host's that it could call, with the names of their parameters."""
+    calls: list[FunctionCall] = Field(default_factory=list)
+    """If it is run again, they are answered from here."""
     files: list[FileRef] = Field(default_factory=list)
     rows: dict[int, FileRef] = Field(default_factory=dict)
     """In a chat, each of its tables whole, by its place among them, if there was room."""
@@ -102,6 +129,8 @@ class Step(_Model):
     """Names that are not in the work folder afterwards. A file made in /tmp is among them."""
     notes: list[str] = Field(default_factory=list)
     """What the model is told besides the output, such as that variables were lost."""
+    mismatch: str = ""
+    """What it is told in place of the output, if its value is not of the type asked for."""
     seed: str = ""
     timeout: float | None = None
     """If it has a time limit of its own."""
@@ -159,6 +188,14 @@ class Comparison(_Model):
 
 Part = Annotated[Prose | Thinking | Note | Rejection | Step, Field(discriminator="type")]
 
+Fetch = Callable[[str | None], object]
+"""Gives a variable's value, or for None the only value that the block has shown.
+
+It raises KeyError if there is none, and UnsupportedError if that cannot leave the sandbox.
+"""
+Examine = Callable[[Step, Execution, Fetch], Execution]
+"""Looks at a block's values while its sandbox is still there, and may add to what it showed."""
+
 
 class Turn(_Model):
     """Something that the user did, and all that came of it."""
@@ -166,6 +203,8 @@ class Turn(_Model):
     id: int = Field(0, exclude=True)
     kind: Literal["question", "file", "code"]
     prompt: str = ""
+    output_shape: str = ""
+    """If the caller wants a value, the form that the model is asked for."""
     upload: FileRef | None = None
     read_as: dict[str, JsonValue] = Field(default_factory=dict)
     """What the user has chosen for the upload."""

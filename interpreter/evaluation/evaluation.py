@@ -25,7 +25,7 @@ from interpreter.models.select import chosen_model
 from interpreter.sandbox import image
 
 _NOT_IN_THE_KEY = {
-    *("model", "ollama_host", "api_key", "allow_cloud", "data_dir", "approve"),
+    *("model", "ollama_host", "api_key", "allow_cloud", "data_dir", "approve", "tools"),
     *("idle_timeout", "pool_size", "max_sandboxes"),
 }
 

@@ -5,6 +5,7 @@ up everything else that the program sends there.
 """
 
 import asyncio
+import contextvars
 import threading
 import weakref
 from collections.abc import AsyncGenerator, Callable
@@ -13,6 +14,7 @@ from contextlib import closing
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
+from interpreter.core.awaiting import callers_loop
 from interpreter.core.events import Event, Events
 from interpreter.core.threads import fulfil, in_the_background
 
@@ -24,7 +26,7 @@ _SECONDS_TO_WIND_DOWN = 5
 
 async def in_a_thread(work: Callable[[], _T], cancel: threading.Event | None = None) -> _T:
     """If the task is cancelled, `cancel` is set and the work is seen to its end."""
-    outcome = asyncio.wrap_future(in_the_background(work))
+    outcome = asyncio.wrap_future(_start(work))
     try:
         await asyncio.wait([outcome])
     except asyncio.CancelledError:
@@ -46,6 +48,12 @@ def relayed(start: Callable[[], Events], cancel: threading.Event) -> AsyncGenera
     return stream
 
 
+def _start(work: Callable[[], _T]) -> Future[_T]:
+    context = contextvars.copy_context()
+    context.run(callers_loop.set, asyncio.get_running_loop())
+    return context.run(in_the_background, work)
+
+
 class _Relay:
     """One thread serves the whole stream."""
 
@@ -55,7 +63,7 @@ class _Relay:
         self._is_stopped = False
 
     async def events(self) -> AsyncGenerator[Event, None]:
-        serving = in_the_background(self._serve)
+        serving = _start(self._serve)
         try:
             while not self._is_stopped and (event := await self._next()):
                 # A task that is cancelled between two events tells the stream nothing.

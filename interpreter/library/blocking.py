@@ -4,12 +4,18 @@ import logging
 from collections.abc import Callable, Iterable
 from contextlib import closing
 
+from interpreter.core.errors import wrong_type
 from interpreter.core.events import DoneEvent, Event, Events, ExecutionEvent, NoticeEvent
 from interpreter.core.results import Execution, File, Result
 
 OnProgress = Callable[[NoticeEvent], object] | None
 
 _log = logging.getLogger("interpreter")
+
+
+def check_callback(on_progress: object) -> None:
+    if not (on_progress is None or callable(on_progress)):
+        raise wrong_type("`on_progress`", on_progress, "a function that takes a NoticeEvent")
 
 
 def result_of(events: Events, made: list[File] | None = None) -> Result:

@@ -1,7 +1,7 @@
 """The settings as keyword arguments. `Settings` declares them; this is for type checkers."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Literal, TypedDict
 
 from interpreter.core.events import CodeEvent
@@ -29,6 +29,7 @@ class SettingsDict(TypedDict, total=False):
     watch_data: bool | None
     run_code: bool | None
     approve: Callable[[CodeEvent], bool] | None
+    tools: Iterable[Callable[..., object]] | None
     profile: Literal["standard", "strict"] | None
     timeout: float | None
     memory: str | int | None

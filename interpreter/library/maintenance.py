@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Unpack
 
 from interpreter.core.diagnosis import Cleanup, Diagnosis, Finding
 from interpreter.core.version import __version__
-from interpreter.library.blocking import OnProgress, drain
+from interpreter.library.blocking import OnProgress, check_callback, drain
 from interpreter.library.keywords import SettingsDict
 from interpreter.models import select
 
@@ -33,6 +33,7 @@ def build_image(
     from interpreter.sandbox.package_merging import merged
     from interpreter.sandbox.packages import Packages
 
+    check_callback(on_progress)
     runtime, more = _runtime(settings), Packages.checked(pip, npm)
     if reset or any(more):
         drain(
@@ -50,6 +51,7 @@ def pull_model(
     name: str | None = None, *, on_progress: OnProgress = None, **settings: Unpack[SettingsDict]
 ) -> None:
     """Download a model into Ollama: this one, else the one in the settings, else the default."""
+    check_callback(on_progress)
     server = select.server_for(_runtime(settings).settings.changed(model=name or None))
     drain(server.pull(), on_progress)
 
@@ -64,6 +66,7 @@ def diagnose(*, on_progress: OnProgress = None, **settings: Unpack[SettingsDict]
     from interpreter.models import diagnose as model
     from interpreter.sandbox import diagnose as sandbox
 
+    check_callback(on_progress)
     runtime = _runtime(settings)
     found: list[Finding] = []
     for item in sandbox.examine(runtime.settings, runtime.manager):

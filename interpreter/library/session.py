@@ -17,6 +17,7 @@ from interpreter.core.cards import StandInUse
 from interpreter.core.events import CodeEvent, Events, NoticeEvent
 from interpreter.core.inputs import Upload
 from interpreter.core.media import is_a_picture
+from interpreter.core.output_type import OutputType
 from interpreter.core.results import Package, Result
 from interpreter.core.settings import Settings
 from interpreter.core.transcript import Transcript
@@ -38,6 +39,8 @@ class Session:
         self.tries: dict[int, Result] = {}
         """If the last question had `attempts`, each try's own result, by its number."""
         self._cuts_warned_of = Counter[Cut]()
+        self._output_type: OutputType | None = None
+        """That of the last question."""
 
     def ask(
         self,
@@ -48,8 +51,10 @@ class Session:
         *,
         run_code: bool | None = None,
         opening: Sequence[Step] = (),
+        output_type: OutputType | None = None,
     ) -> Events:
-        transcript = self.transcript
+        transcript, self._output_type = self.transcript, output_type
+        turn.output_shape = output_type.shape if output_type else ""
         yield from (transcript.record(turn, notice) for notice in model.prepare(cancel))
         settings = self.settings if run_code is None else self.settings.changed(run_code=run_code)
         prompter = Prompter(model, settings, transcript, self._cuts_warned_of)
@@ -64,7 +69,9 @@ class Session:
             return
         if transcript.is_saved:  # only a chat has Retry
             self.workspace.begin_question()
-        question = Question(turn, transcript, prompter, self.workspace, settings, cancel, opening)
+        question = Question(
+            turn, transcript, prompter, self.workspace, settings, cancel, opening, output_type
+        )
         yield from question.answer(Deadline(seconds_for_a_question(settings), cancel), sums_up=True)
 
     def check(self, further: Turn, model: Driver, cancel: threading.Event) -> Events:
@@ -122,6 +129,10 @@ class Session:
                 self.workspace.remove(turn.removes, cancel)
         yield from self.attach(turn, upload, cancel)
 
+    def settle(self, cancel: threading.Event) -> Events:
+        """Before the variables are read. They may be those of a try that has not won."""
+        yield from self.workspace.take_up(Turn(kind="code"), cancel)
+
     def add_package(self, package: Package, cancel: threading.Event) -> Events:
         """To the image, for good. The next sandbox has it, and this one's variables."""
         more = Packages(**{package.installer: (package.name,)})
@@ -154,7 +165,9 @@ class Session:
             # Any try may win, so each tells of what its prompt has lost.
             warned_of = before.copy() if turn.try_of else self._cuts_warned_of
             prompter = Prompter(model, settings, transcript, warned_of)
-            question = Question(turn, transcript, prompter, workspace, settings, cancel)
+            question = Question(
+                turn, transcript, prompter, workspace, settings, cancel, (), self._output_type
+            )
             yield from question.answer(deadline, sums_up)
 
         return Tries(transcript, self.tally(asked), make, deadline, cancel)

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import interpreter
 from interpreter.core import filenames
-from interpreter.core.text import encodable, readable_size
+from interpreter.core.text import encodable
+from interpreter.mcp_server.reports import Entry, Folder
 
 _MOST_LISTED = 200
 
@@ -27,9 +28,9 @@ class SharedFolders:
             "there is. Only the user can share more."
         )
 
-    def listing(self, given: str) -> str:
+    def listing(self, given: str) -> list[Folder]:
         """Of one folder, or else of each shared one."""
-        return "\n\n".join(map(self._list, [self.find(given)] if given else self._required_tops()))
+        return list(map(self._list, [self.find(given)] if given else self._required_tops()))
 
     def _required_tops(self) -> list[Path]:
         if not self._tops:
@@ -49,22 +50,21 @@ class SharedFolders:
         )
         return real if is_shared and os.path.exists(real) else None
 
-    def _list(self, folder: Path) -> str:
+    def _list(self, folder: Path) -> Folder:
         try:
             names = sorted(name for name in os.listdir(folder) if not filenames.is_hidden(name))
             found = {name: real for name in names if (real := self._permitted(folder / name))}
-            lines = [_entry(*each) for each in list(found.items())[:_MOST_LISTED]]
+            entries = [_entry(*each) for each in list(found.items())[:_MOST_LISTED]]
         except OSError as error:
             raise interpreter.InputError(
                 f"{folder} cannot be listed: {error.strerror}. Name a folder, or none."
             ) from None
-        more = [f"and {len(found) - len(lines):,} more"] if len(found) > len(lines) else []
-        return "\n".join([f"{encodable(str(folder))}:", *(lines or ["(empty)"]), *more])
+        path = encodable(str(folder))
+        return Folder(path=path, entries=entries, left_out=len(found) - len(entries))
 
 
-def _entry(name: str, real: Path) -> str:
-    size = "/" if real.is_dir() else f" ({readable_size(real.stat().st_size)})"
-    return encodable(name) + size
+def _entry(name: str, real: Path) -> Entry:
+    return Entry(name=encodable(name), size=None if real.is_dir() else real.stat().st_size)
 
 
 def _checked_folder(given: str) -> Path:

@@ -13,6 +13,7 @@ from interpreter.core.version import APP_NAME
 from interpreter.library.runtime import Runtime
 from interpreter.mcp_server.content import Save
 from interpreter.mcp_server.folders import SharedFolders
+from interpreter.mcp_server.reports import FILE_ADDRESS
 from interpreter.mcp_server.tools import Tools
 
 _INSTRUCTIONS = (
@@ -31,9 +32,12 @@ def serve(runtime: Runtime, folders: Sequence[str], save: Save) -> None:
         APP_NAME, instructions=_INSTRUCTIONS, version=interpreter.__version__, log_level=None
     )
     server.add_tool(tools.run_code, annotations=_ACTS)
-    server.add_tool(tools.list_files, annotations=_READS, structured_output=False)
-    server.add_tool(tools.attach_file, annotations=_ACTS, structured_output=False)
-    server.add_tool(tools.reset, annotations=_DISCARDS, structured_output=False)
+    server.add_tool(tools.list_variables, annotations=_READS)
+    server.add_tool(tools.get_file, annotations=_READS)
+    server.add_tool(tools.list_files, annotations=_READS)
+    server.add_tool(tools.attach_file, annotations=_ACTS)
+    server.add_tool(tools.reset, annotations=_DISCARDS)
+    server.resource(FILE_ADDRESS, mime_type="application/octet-stream")(tools.made_file)
     # A first build takes longer than a client waits. If it fails, the first call says why.
     in_the_background(lambda: list(runtime.build_image()))
     signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -6,19 +6,21 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import closing, contextmanager
-from typing import Any
+from functools import partial
+from typing import Annotated, Any
 
 import anyio
 from mcp.server.mcpserver import Context
-from mcp.server.mcpserver.exceptions import ToolError
+from mcp.server.mcpserver.exceptions import ResourceError, ToolError
 from mcp.types import CallToolResult
+from pydantic import Field
 
 import interpreter
 from interpreter.core.text import encodable
 from interpreter.core.threads import in_the_background
-from interpreter.library.conversation import conversation_in
+from interpreter.library.conversation import conversation_in, file_in, variables_in
 from interpreter.library.runtime import Runtime
-from interpreter.mcp_server import content
+from interpreter.mcp_server import content, reports
 from interpreter.mcp_server.folders import SharedFolders
 
 
@@ -31,7 +33,7 @@ class Tools:
 
     async def run_code(
         self, code: str, context: Context, language: interpreter.Language = "python"
-    ) -> CallToolResult:
+    ) -> Annotated[CallToolResult, reports.Run]:
         """Run Python, JavaScript or TypeScript (Node.js) in a sandbox, as a cell of a notebook.
 
         Variables and files last from call to call. You get what was printed, the value of the
@@ -58,14 +60,38 @@ class Tools:
                         await anyio.to_thread.run_sync(self._stop)
                     raise
 
-    def list_files(self, folder: str = "") -> str:
+    async def list_variables(self) -> Annotated[CallToolResult, reports.Variables]:
+        """List the sandbox's variables in both languages, each with a glimpse of its value."""
+        notices: list[interpreter.NoticeEvent] = []
+        async with self._in_order:
+            with _told_to_the_agent():
+                work = partial(variables_in, self._conversation, notices.append)
+                found = await anyio.to_thread.run_sync(work)
+        return content.of_variables(found, _lasting(notices))
+
+    async def get_file(
+        self, name: str, offset: Annotated[int, Field(ge=0)] = 0
+    ) -> Annotated[CallToolResult, reports.Fetched]:
+        """Fetch a file that code has made, by the name that run_code gave.
+
+        Text comes in parts, which begin at the character `offset`. Any other file comes whole.
+        """
+        with _told_to_the_agent():
+            return content.of_made_file(await self._made_file(name), offset)
+
+    async def made_file(self, name: str) -> bytes:
+        """All of a file that code has made."""
+        with _told_to_the_agent(ResourceError):
+            return (await self._made_file(name)).data
+
+    def list_files(self, folder: str = "") -> Annotated[CallToolResult, reports.Folders]:
         """List the user's files that can be attached: in the shared folders, or in one below."""
         with _told_to_the_agent():
-            return self._folders.listing(folder)
+            return content.of_folders(self._folders.listing(folder))
 
     async def attach_file(
         self, path: str, name: str = "", read_as: dict[str, Any] | None = None
-    ) -> str:
+    ) -> Annotated[CallToolResult, reports.Attached]:
         """Copy a shared file or folder into the sandbox, where code opens it by its name.
 
         Its tables (CSV, Excel, PDF, Word, zip and others) are loaded into pandas, and described.
@@ -81,8 +107,7 @@ class Tools:
                 card = await self._conversation.aattach(
                     real, name=name, read_as=read_as, on_progress=notices.append
                 )
-        notes = [notice.text for notice in notices if notice.kind != "progress"]
-        return "\n".join([*notes, content.of_attachment(card)])
+        return content.of_attachment(card, _lasting(notices))
 
     async def reset(self) -> str:
         """Destroy the sandbox, with its variables and files. The user's own files are untouched."""
@@ -96,6 +121,10 @@ class Tools:
     def close(self) -> None:
         with closing(self._conversation):
             self._stop()
+
+    async def _made_file(self, name: str) -> interpreter.File:
+        async with self._in_order:
+            return await anyio.to_thread.run_sync(file_in, self._conversation, name)
 
     def _stop(self) -> None:
         """Return once the running block's files are saved."""
@@ -117,10 +146,14 @@ class Tools:
         return content.of_execution(event.execution, notices, self._save)
 
 
+def _lasting(notices: list[interpreter.NoticeEvent]) -> list[str]:
+    return [notice.text for notice in notices if notice.kind != "progress"]
+
+
 @contextmanager
-def _told_to_the_agent() -> Iterator[None]:
+def _told_to_the_agent(kind: type[Exception] = ToolError) -> Iterator[None]:
     """The SDK withholds the message of any other kind of error."""
     try:
         yield
     except interpreter.InterpreterError as error:
-        raise ToolError(encodable(str(error))) from error
+        raise kind(encodable(str(error))) from error

@@ -1,14 +1,15 @@
 """A model that the caller brings: what it must offer, and how the loop drives it."""
 
-import inspect
 import threading
-from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import closing
+from collections.abc import AsyncIterable, Awaitable, Callable, Generator, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Protocol, cast
 
+from interpreter.core.awaiting import AbandonedError, awaited
 from interpreter.core.errors import InputError, ModelError
 from interpreter.core.events import NoticeEvent, TextEvent
+from interpreter.core.interchange.values import kind_of
 from interpreter.core.limits import LARGEST_TEXT_BYTES
 from interpreter.core.text import encodable
 from interpreter.core.threads import Feed
@@ -21,7 +22,7 @@ from interpreter.models.base import (
     room_for_a_reply,
 )
 
-_REMEDY = "Its `reply(request)` must be a plain method that returns a str, or yields pieces of one."
+_REMEDY = "Its `reply(request)` must be a method that returns a str, or yields pieces of one."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,11 +40,13 @@ class ModelRequest:
 class Model(Protocol):
     """Anything with this method can be passed as `model`, in place of a model's name."""
 
-    def reply(self, request: ModelRequest, /) -> str | Iterable[str]:
-        """Return the reply, in Markdown, or yield it in pieces.
+    def reply(
+        self, request: ModelRequest, /
+    ) -> str | Iterable[str] | Awaitable[str] | AsyncIterable[str]:
+        """Return the reply, in Markdown, or yield it in pieces. The method may be async.
 
-        It is called in a worker thread, so it may block, and a conversation makes one call at a
-        time. After a whole block, or a cancellation, a generator is closed when it next yields.
+        A plain one is called in a worker thread, so it may block. A conversation makes one call at
+        a time. After a whole block, or a cancellation, a generator is closed when it next yields.
         """
 
 
@@ -76,27 +79,59 @@ class CustomDriver:
             request.cancel.set()
 
     def _pass_on(self, request: ModelRequest, emit: Callable[[Chunk], None]) -> None:
-        room = LARGEST_TEXT_BYTES
-        with self._one_at_a_time, closing(self._pieces(request)) as pieces:
-            for piece in [] if request.cancel.is_set() else pieces:
-                if request.cancel.is_set() or (room := room - max(len(piece), 1)) < 0:
-                    return emit(End(complete=False))
-                if piece:
-                    emit(TextEvent(text=piece))
-        return emit(End(complete=True))
+        relay = _Relay(self._name, request.cancel, emit)
+        with self._one_at_a_time, suppress(AbandonedError):
+            reply: object = "" if request.cancel.is_set() else self._model.reply(request)
+            if isinstance(reply, Awaitable | AsyncIterable):
+                awaited(relay.take_awaited(reply), request.cancel.is_set)
+            else:
+                relay.take_all(reply)
+        emit(End(complete=relay.is_wanted))
 
-    def _pieces(self, request: ModelRequest) -> Generator[str, None, None]:
-        reply: object = self._model.reply(request)
+
+class _Relay:
+    """Passes a reply's pieces on, for as long as they are wanted."""
+
+    def __init__(self, model: str, cancel: threading.Event, emit: Callable[[Chunk], None]) -> None:
+        self._model, self._cancel, self._emit = model, cancel, emit
+        self._room = LARGEST_TEXT_BYTES
+
+    @property
+    def is_wanted(self) -> bool:
+        return self._room >= 0 and not self._cancel.is_set()
+
+    def take_all(self, reply: object) -> None:
         is_whole = isinstance(reply, str | bytes | dict)
         try:
             for piece in reply if isinstance(reply, Iterable) and not is_whole else [reply]:
-                if not isinstance(piece, str):
-                    kind = type(piece).__name__
-                    raise ModelError(f"The model {self._name} replied with a {kind}. {_REMEDY}")
-                yield encodable(piece)
+                if not self._take(piece):
+                    return
         finally:
             if close := getattr(reply, "close", None):
                 close()
+
+    async def take_awaited(self, reply: object) -> None:
+        """All in one task, which a generator's `async with` may depend on."""
+        reply = await reply if isinstance(reply, Awaitable) else reply
+        if not isinstance(reply, AsyncIterable):
+            self.take_all(reply)
+            return
+        try:
+            async for piece in reply:
+                if not self._take(piece):
+                    return
+        finally:
+            if close := getattr(reply, "aclose", None):
+                await close()
+
+    def _take(self, piece: object) -> bool:
+        if not isinstance(piece, str):
+            kind = type(piece).__name__
+            raise ModelError(f"The model {self._model} replied with a {kind}. {_REMEDY}")
+        self._room -= max(len(piece := encodable(piece)), 1)
+        if piece and self.is_wanted:
+            self._emit(TextEvent(text=piece))
+        return self.is_wanted
 
 
 def checked_model(model: object) -> Model | None:
@@ -106,9 +141,7 @@ def checked_model(model: object) -> Model | None:
     reply = getattr(model, "reply", None)
     if isinstance(model, type) or not callable(reply):
         raise InputError(
-            f"Bad setting model={model!r:.100}. It should be the name of a model, "
-            "or an object (not a class) with a `reply(request)` method."
+            f"Bad setting model={model!r:.100}, of type {kind_of(model)}. It should be the name "
+            "of a model as a str, or an object (not a class) with a `reply(request)` method."
         )
-    if inspect.iscoroutinefunction(reply) or inspect.isasyncgenfunction(reply):
-        raise InputError(f"The model {type(model).__name__} is asynchronous. {_REMEDY}")
     return cast(Model, model)

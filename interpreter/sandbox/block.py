@@ -13,10 +13,20 @@ from typing import Final
 from pydantic import ValidationError
 
 from interpreter.core.diagnosis import Isolation
-from interpreter.core.events import OutputEvent
+from interpreter.core.events import CallEvent, OutputEvent
 from interpreter.core.limits import FULL_OUTPUT_BYTES, LARGEST_JSON_BYTES, OUTPUT_BYTES, PIECE
 from interpreter.core.results import Execution, Package, Status
-from interpreter.sandbox.protocol import Chunk, Execute, Finished, Job, ProtocolError, Reply, Stream
+from interpreter.sandbox.calls import Calls
+from interpreter.sandbox.protocol import (
+    Call,
+    Chunk,
+    Execute,
+    Finished,
+    Job,
+    ProtocolError,
+    Reply,
+    Stream,
+)
 
 PRINTED: Final = "stdout", "stderr"
 IN_JSON: Final[tuple[Stream, ...]] = "tables", "formulas", "outline", "report", "observations"
@@ -41,8 +51,8 @@ class _Capture:
 
 
 class Block:
-    def __init__(self, number: int, job: Job) -> None:
-        self.number, self.job = number, job
+    def __init__(self, number: int, job: Job, calls: Calls | None = None) -> None:
+        self.number, self.job, self.calls = number, job, calls
         is_full = isinstance(job, Execute) and job.full_output
         text = FULL_OUTPUT_BYTES if is_full else OUTPUT_BYTES
         self.limits: dict[Stream, int] = {"stdout": text, "stderr": text, "value": text}
@@ -60,7 +70,11 @@ class Block:
         return self._endings[0] if self._endings else None
 
     def accept(self, reply: Reply, payload: bytes) -> None:
-        if self.ending or not isinstance(reply, Chunk | Finished) or reply.block != self.number:
+        is_ours = isinstance(reply, Chunk | Call | Finished) and reply.block == self.number
+        if is_ours and isinstance(reply, Call) and self.calls and not self.ending:
+            self.calls.accept(reply, payload)
+            return
+        if self.ending or not (is_ours and isinstance(reply, Chunk | Finished)):
             raise ProtocolError("a frame out of turn")
         if isinstance(reply, Finished):
             self._end(reply)
@@ -85,7 +99,8 @@ class Block:
         if self._news.wait(seconds):
             self._news.clear()
 
-    def unseen_output(self, final: bool = False) -> Iterator[OutputEvent]:
+    def unseen(self, final: bool = False) -> Iterator[OutputEvent | CallEvent]:
+        yield from self.calls.unseen() if self.calls else ()
         for stream in PRINTED:
             for piece in filter(None, self._captures[stream].unseen(final)):
                 text = piece.decode(errors="replace")
@@ -111,9 +126,12 @@ class Block:
             seconds=ending.seconds,
             read_as_attached=ending.read_as_attached,
             missing_package=_package(ending.missing_package),
+            calls=self.calls.made if self.calls else [],
         )
 
     def _end(self, ending: Finished) -> None:
+        if self.calls:
+            self.calls.close()
         self._endings.append(ending)
         self.ended.set()
         self._news.set()

@@ -2,16 +2,19 @@
 
 import hashlib
 from functools import cache
+from pathlib import Path
 
+from interpreter.core import interchange
 from interpreter.core.assets import asset
 from interpreter.sandbox.owner import LABEL
 
 
 @cache
 def sources() -> dict[str, bytes]:
-    folder = asset("sandbox_image")
+    folders = {"": asset("sandbox_image"), "interchange/": Path(interchange.__file__).parent}
     return {
-        path.relative_to(folder).as_posix(): path.read_bytes()
+        place + path.relative_to(folder).as_posix(): path.read_bytes()
+        for place, folder in folders.items()
         for path in folder.rglob("*")
         if path.is_file() and "__pycache__" not in path.parts and not path.name.startswith(".")
     }

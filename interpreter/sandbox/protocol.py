@@ -14,6 +14,7 @@ from interpreter.core.results import Status
 LARGEST_HEADER = 4 << 20
 SNAPSHOT_PATH = "/tmp/.cache/values"
 ROWS_FOLDER = "/tmp/.cache/rows"
+EXPORT_PATH = "/tmp/.cache/export"
 _LENGTHS = struct.Struct(">II")
 
 Stream = Literal[
@@ -83,6 +84,10 @@ class Execute(_Job):
     """Those of which it is to be said whether the code has read them."""
     wants_previews: bool = False
     """Of the variables that it changes."""
+    functions: dict[str, list[str]] = {}
+    """Those of the host that it may call, each with the names of its parameters."""
+    keeps_its_value: bool = False
+    """If it shows just one, that can be exported afterwards."""
 
 
 class _StateJob(_Job):
@@ -121,6 +126,23 @@ class Bind(_StateJob):
     names: list[str]
     is_last: bool
     """If so, it is all that are left, except those named."""
+
+
+class Export(_StateJob):
+    """Write a variable's value to a file, in the form that the host may read."""
+
+    type: Literal["export"] = "export"
+    timeout: float | None = Field(default=180, exclude=True)
+    name: str | None
+    """None stands for the value that the last block has kept."""
+    path: str = EXPORT_PATH
+    room: int
+
+
+class Describe(_StateJob):
+    """Send a preview of each variable."""
+
+    type: Literal["describe"] = "describe"
 
 
 class Checkpoint(_StateJob):
@@ -191,6 +213,8 @@ class Load(_Read):
     """The variables of the other files."""
     binds: bool = True
     """Whether the tables are wanted, and not only the card."""
+    variable: str | None = None
+    """For its only table, if the caller has chosen."""
 
 
 class Part(_Message):
@@ -257,7 +281,7 @@ class WarmUp(_Job):
     step: str
 
 
-_AboutState = Parse | Save | Restore | Bind | Checkpoint | Rollback
+_AboutState = Parse | Save | Restore | Bind | Export | Describe | Checkpoint | Rollback
 Job = Execute | Unpack | Load | Combine | Reload | Show | Compare | Shrink | WarmUp | _AboutState
 
 
@@ -271,6 +295,13 @@ class Run(_Message):
 
 class Interrupt(_Message):
     type: Literal["interrupt"] = "interrupt"
+    block: int
+
+
+class Return(_Message):
+    """Its payload is what the kernel is told of a call."""
+
+    type: Literal["return"] = "return"
     block: int
 
 
@@ -291,7 +322,7 @@ class FileRequest(_Message):
     offset: int = 0
 
 
-Request = Run | Interrupt | Probe | Signal | FileRequest
+Request = Run | Interrupt | Return | Probe | Signal | FileRequest
 
 
 class ScratchReport(_Message):
@@ -329,6 +360,15 @@ class Chunk(_Message):
     stream: Stream
 
 
+class Call(_Message):
+    """Of a function of the host's. Its payload has the arguments."""
+
+    type: Literal["call"]
+    block: int
+    number: _Count
+    name: str = Field(max_length=200)
+
+
 class Change(_Message):
     """What a block did to a name, by the sandbox's own word."""
 
@@ -363,7 +403,7 @@ class Answer(_Message):
     error: str | None
 
 
-Reply = Report | Chunk | Finished | Answer
+Reply = Report | Chunk | Call | Finished | Answer
 _REPLIES = TypeAdapter[Reply](Annotated[Reply, Field(discriminator="type")])
 
 

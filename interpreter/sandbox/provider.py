@@ -1,6 +1,8 @@
 """Finds sandboxes that fit one set of settings: a spare from the pool, or else a new one."""
 
+import logging
 import threading
+import time
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import replace
 from functools import cached_property, partial
@@ -15,6 +17,8 @@ from interpreter.sandbox.manager import Manager
 from interpreter.sandbox.policy import WORK_FOLDER, Policy, choose_policy, wanted_policy
 from interpreter.sandbox.pool import Pool
 from interpreter.sandbox.sandbox import Sandbox
+
+_log = logging.getLogger(__name__)
 
 
 class Provider:
@@ -54,6 +58,7 @@ class Provider:
 
         Unless it `waits`, it does not stay in line when all are in use.
         """
+        started = time.monotonic()
         settings, limiter, backend = self.settings, self._manager.limiter, self.backend
         if pool := self.pool:
             pool.renew(settings)
@@ -68,6 +73,7 @@ class Provider:
         if isinstance(found, Slot):
             found = self._hand_over(launch(backend, policy, found, gives_up), holder)
         found.heed(gives_up)
+        _log.debug("Opened %s in %.3f s", found.name, time.monotonic() - started)
         return found
 
     def _fitted(self, backend: Backend) -> Policy:

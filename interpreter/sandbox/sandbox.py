@@ -9,17 +9,26 @@ from typing import NamedTuple
 
 from interpreter.core.diagnosis import Isolation
 from interpreter.core.errors import SandboxError
-from interpreter.core.events import OutputEvent
+from interpreter.core.events import CallEvent, OutputEvent
 from interpreter.core.limits import PIECE
 from interpreter.core.results import Execution
 from interpreter.core.threads import POLL_SECONDS, in_the_background
 from interpreter.core.timers import Timer
 from interpreter.sandbox import warm_up
 from interpreter.sandbox.block import IN_JSON, Block
+from interpreter.sandbox.calls import Calls, Respond
 from interpreter.sandbox.client import SECONDS_OF_SILENCE, Client, RefusedError
 from interpreter.sandbox.limiter import Holder
 from interpreter.sandbox.policy import Policy
-from interpreter.sandbox.protocol import FileRequest, Finished, Interrupt, Job, Signal, Stream
+from interpreter.sandbox.protocol import (
+    FileRequest,
+    Finished,
+    Interrupt,
+    Job,
+    Return,
+    Signal,
+    Stream,
+)
 
 # How long the runner gets to stop a block itself before the host kills the sandbox.
 _DEADLINE_GRACE = 3.0
@@ -33,6 +42,8 @@ _UNCONFIRMED = (
     "Docker has not confirmed that the sandbox is gone, so the code may still be running in it. "
     "It will be removed as soon as Docker answers."
 )
+
+Running = Generator[OutputEvent | CallEvent, None, None]
 
 
 class Outcome(NamedTuple):
@@ -100,14 +111,14 @@ class Sandbox:
         self._client.supervisor.slot.holder = holder
         self._timeout, self._removed_in_background = timeout, removed_in_background
 
-    def stream(self, job: Job, cancel: threading.Event) -> Generator[OutputEvent, None, None]:
-        """Yield the job's output as it comes. Closing the generator stops the job."""
+    def stream(self, job: Job, cancel: threading.Event, respond: Respond | None = None) -> Running:
+        """Yield the job's output and calls as they come. Closing the generator stops the job."""
         self._blocks_run += 1
         self.heed(cancel.is_set)
-        return self._run(Block(self._blocks_run, job), cancel)
+        return self._run(Block(self._blocks_run, job, Calls(respond) if respond else None), cancel)
 
-    def run(self, job: Job, cancel: threading.Event) -> Outcome:
-        for _ in self.stream(job, cancel):
+    def run(self, job: Job, cancel: threading.Event, respond: Respond | None = None) -> Outcome:
+        for _ in self.stream(job, cancel, respond):
             pass
         return self.outcome()
 
@@ -170,7 +181,7 @@ class Sandbox:
         """A block's files are part of its result, so its deadline counts for them too."""
         return self._is_stopping() or time.monotonic() > self._deadline
 
-    def _run(self, block: Block, cancel: threading.Event) -> Generator[OutputEvent, None, None]:
+    def _run(self, block: Block, cancel: threading.Event) -> Running:
         self._last, timeout = block, block.job.timeout or self._timeout
         self._deadline = time.monotonic() + timeout
         self._client.expect(block)
@@ -180,9 +191,12 @@ class Sandbox:
         timer = Timer(POLL_SECONDS, watch)
         try:
             self._client.run(block, timeout)
+            if block.calls:
+                send = partial(self._client.send, Return(block=block.number))
+                in_the_background(partial(block.calls.serve, send), "functions")
             while not block.ending:
                 block.wait_for_news(POLL_SECONDS)
-                yield from block.unseen_output()
+                yield from block.unseen()
         finally:
             stop_wanted.set()
             if not block.ended.wait(2 * _INTERRUPT_GRACE):
@@ -190,7 +204,7 @@ class Sandbox:
             timer.cancel()
             if not self.alive:
                 self._client.supervisor.confirm(in_a_hurry=True)
-        yield from block.unseen_output(final=True)
+        yield from block.unseen(final=True)
 
     def _watch(self, block: Block, timeout: float, *stop_signs: threading.Event) -> None:
         """Kill the sandbox if the runner does not end the block in time, or when asked to."""

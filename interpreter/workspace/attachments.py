@@ -1,5 +1,6 @@
 """Takes the user's files into the sandbox, which alone looks inside them."""
 
+import logging
 import re
 import threading
 from typing import Any
@@ -19,6 +20,8 @@ from interpreter.workspace.attached import Attached
 from interpreter.workspace.cards import Findings
 from interpreter.workspace.copies import Copies, Unpacked, Versions, seconds_for
 from interpreter.workspace.journal import FOLDER, Journal, Version
+
+_log = logging.getLogger("interpreter.sandbox")
 
 _PACKING = re.compile(r"(\.tar)?\.\w+$", re.IGNORECASE)
 _SMALLEST_VIEW = 16_000_000
@@ -126,6 +129,7 @@ class Attachments:
                 earlier=earlier,
                 taken=self._attached.taken(but=name),
                 binds=upload.is_kept,
+                variable=upload.variable,
                 **budget(self._journal, self._attached, name, upload.size + sum(members.values())),
             )
             job = job.model_copy(update={"largest_text": 0}) if upload.as_views else job
@@ -133,6 +137,7 @@ class Attachments:
             if cancel.is_set():
                 return None
             found = cards.findings_in(outcome, name)
+            _log.debug("Read %r (%d bytes) in %.3f s", name, upload.size, outcome.execution.seconds)
         own = {"read_as": upload.read_as.given, "unpack": "\n".join(unpacked.code)}
         card = Attachment(name=name, size=upload.size, members=members, **own | dict(found))
         links = [f"Left out as links: {quoted(upload.links)}."] if upload.links else []
@@ -144,6 +149,11 @@ class Attachments:
         if present and (present is FOLDER or upload.members) and not replaces_a_folder:
             what = "folder" if present is FOLDER else "file"
             raise InputError(f"The work folder has a {what} {upload.name} already. Rename yours.")
+        if upload.variable and not own and upload.variable in self._attached.taken(but=upload.name):
+            raise InputError(
+                f"The name {upload.variable} is taken, by another attachment or in JavaScript. "
+                "Give the table another one."
+            )
 
     def _folder_for(self, archive: str) -> str:
         if (own := self._attached.card(archive)) and own.folder:

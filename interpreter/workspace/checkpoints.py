@@ -51,10 +51,13 @@ class Checkpoints:
         if language != "python" or not self._forked_after:
             self._save(language, sandbox, cancel)
 
-    def save_all(self, sandbox: Sandbox, cancel: threading.Event) -> None:
-        """The sandbox is of no use afterwards."""
+    def save_latest(self, sandbox: Sandbox, cancel: threading.Event) -> None:
         for language in KERNELS:
             self._save(language, sandbox, cancel)
+
+    def save_all(self, sandbox: Sandbox, cancel: threading.Event) -> None:
+        """The sandbox is of no use afterwards."""
+        self.save_latest(sandbox, cancel)
         # Retry needs the values from before the question too, and so does a crash.
         if self._forked_after in self._journal.entries and not cancel.is_set():
             before = self._journal.entries.index(self._forked_after) + 1

@@ -38,7 +38,9 @@ def files_due(attached: Attached, new: Collection[str]) -> list[Attachment] | No
     if not new:  # as before nearly every block
         return None
     groups: dict[frozenset[str], set[str]] = defaultdict(set)
-    files = [card for card in attached.cards if attached.is_current(card) and not card.members]
+    # A program that passes DataFrames can stack them itself, and knows what to do with an index.
+    files = [card for card in attached.cards if not (card.members or card.is_a_frame)]
+    files = [card for card in files if attached.is_current(card)]
     for card in files:
         for table in (table for table in card.tables if not table.is_in_a_database):
             groups[_columns(table)].add(card.name)

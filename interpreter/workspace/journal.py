@@ -1,6 +1,7 @@
 """What has been done in a conversation's sandboxes, in order, so that it can be done again."""
 
 import secrets
+import zlib
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -9,7 +10,7 @@ from interpreter.core.analysis import SnapshotSummary
 from interpreter.core.cards import COMBINED
 from interpreter.core.languages import Kernel
 from interpreter.core.results import Execution, Status
-from interpreter.core.turns import Step
+from interpreter.core.turns import Step, Trace
 from interpreter.sandbox.policy import TEMP_FOLDER
 from interpreter.sandbox.protocol import Change, Execute, Reload
 from interpreter.workspace.blobs import BlobStore
@@ -48,6 +49,7 @@ class Entry:
     status: Status = "ok"
     output: int | None = None
     """The fingerprint of what it showed."""
+    read_as_attached: list[str] = field(default_factory=list)
     snapshot: Snapshot | None = None
     """The values right after it."""
 
@@ -61,8 +63,14 @@ def new_seed() -> str:
 
 def fingerprint(execution: Execution) -> int | None:
     """Of its output, unless that has an object's address, which differs by nature."""
-    output = execution.stdout, execution.value
-    return None if " at 0x" in str(output) else hash(output)
+    output = f"{execution.stdout}\0{execution.value}"
+    return None if " at 0x" in output else zlib.crc32(output.encode())
+
+
+def trace_of(done: Execution) -> Trace:
+    return Trace(
+        status=done.status, output=fingerprint(done), read_as_attached=done.read_as_attached
+    )
 
 
 class Journal:
@@ -96,15 +104,16 @@ class Journal:
         self._forget_old_versions()
 
     def add_block(
-        self, step: Step, job: Execute, done: Execution, changes: Contents, is_whole: bool
+        self, step: Step, job: Execute, trace: Trace, changes: Contents, is_whole: bool
     ) -> Entry:
         """`is_whole` says whether those are all of its changes to files."""
         self.blocks_run += 1
-        label = done.code.strip().partition("\n")[0][:60]
+        label = step.code.strip().partition("\n")[0][:60]
         left_no_trace = step.effects and not (step.completed or step.effects.changed)
         again = None if left_no_trace else job
-        self.add(entry := Entry(again, changes, label, not is_whole, step, done.status))
-        entry.output = fingerprint(done)
+        self.add(entry := Entry(again, changes, label, not is_whole, step, trace.status))
+        entry.output = trace.output
+        entry.read_as_attached = trace.read_as_attached
         return entry
 
     def set_aside(self, undone: Collection[Entry]) -> None:

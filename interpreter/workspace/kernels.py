@@ -64,7 +64,7 @@ class Kernels:
         lease = self.lease
         if not self._fresh and (sandbox := lease.usable()):
             return None if cancel.is_set() else sandbox
-        self._save_values(cancel)
+        self._save_for_the_next(cancel)
         if cancel.is_set():
             return None
         cause, restoration = lease.state, self._restoration(cancel)
@@ -142,6 +142,12 @@ class Kernels:
             self._snapshots.discard(entry)
             self._journal.forget(entry)
 
+    def save_values(self, cancel: threading.Event) -> None:
+        """Those of the present sandbox, which goes on."""
+        if not self._fresh and (sandbox := self.lease.usable()):
+            self.checkpoints.save_latest(sandbox, cancel)
+            self.lease.spoil(_LOSSES.get(frozenset(self.checkpoints.outdated), State.SOUND))
+
     def note_losses(self) -> None:
         """After each job, since any may end a kernel."""
         if sandbox := self.lease.sandbox:
@@ -204,9 +210,9 @@ class Kernels:
     def _before_release(self, cancel: threading.Event) -> None:
         self._take_over(cancel)
         self._catch_up()
-        self._save_values(cancel)
+        self._save_for_the_next(cancel)
 
-    def _save_values(self, cancel: threading.Event) -> None:
+    def _save_for_the_next(self, cancel: threading.Event) -> None:
         sandbox = None if self._fresh else self.lease.sandbox
         # Asked first, or a hung engine would hold up a shutdown for as long as saving may take.
         if sandbox and not cancel.is_set() and sandbox.is_still_there(cancel.is_set):

@@ -104,7 +104,7 @@ class Outputs:
             if refusal or isinstance(data, str):
                 self._left_out[refusal or str(data)].append(name)
             elif not self._is_an_input(name, data):
-                self.files[name] = File(name=name, mime=_mime(name), data=data)
+                self.files[name] = File(name=name, mime=mime_of(name), data=data)
 
     def _is_an_input(self, name: str, data: bytes) -> bool:
         """Whether the code has only unpacked it from an attached archive."""
@@ -145,7 +145,7 @@ class Outputs:
         if not (is_a_copy or self._is_an_input(name, data)):
             name = filenames.first_free(name, self._is_taken)
             self._journal.temp_files[name] = change
-            self.files[name] = File(name=name, mime=_mime(name), data=data)
+            self.files[name] = File(name=name, mime=mime_of(name), data=data)
 
     def _is_taken(self, name: str) -> bool:
         in_work = self.changes.get(name, self._journal.contents.get(name))
@@ -214,7 +214,7 @@ def _known_types() -> dict[str, str]:
     return mimetypes.MimeTypes().types_map[True] | _TYPES
 
 
-def _mime(name: str) -> str:
+def mime_of(name: str) -> str:
     if name.endswith(".plotly.json"):
         return PLOTLY
     return _known_types().get(PurePosixPath(name).suffix.lower(), "application/octet-stream")

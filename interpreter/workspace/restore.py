@@ -4,6 +4,7 @@ Each block meets the files that it met before, so one that appends to a file doe
 Then the recorded files take the place of its own, which chance or the clock may have changed.
 """
 
+import logging
 import threading
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
@@ -16,7 +17,7 @@ from interpreter.core.text import quoted
 from interpreter.core.turns import Step
 from interpreter.sandbox.protocol import Bind, Execute, Finished
 from interpreter.sandbox.sandbox import Outcome, Sandbox
-from interpreter.workspace import reports
+from interpreter.workspace import reports, responders
 from interpreter.workspace.differences import Differences
 from interpreter.workspace.folder import Folder
 from interpreter.workspace.journal import Entry, Journal, Version, contents_after, fingerprint
@@ -24,6 +25,8 @@ from interpreter.workspace.outputs import Outputs, is_listed_whole, stays_inside
 from interpreter.workspace.plan import Action, plan
 from interpreter.workspace.snapshots import Snapshots
 from interpreter.workspace.storage import Storage
+
+_log = logging.getLogger("interpreter.sandbox")
 
 # These hold the time of their writing, so they differ although nothing else does.
 _DATED = (".docx", ".gz", ".html", ".log", ".ods", ".pdf", ".svg", ".wal", ".xlsx", ".zip", "db")
@@ -138,7 +141,9 @@ class Restoration:
         assert job
         if step and isinstance(job, Execute):
             job = _as_far_as_it_ran(job, step, entry)
-        outcome = sandbox.run(job, self._cancel)
+        respond = responders.replaying(step.calls) if step and step.functions else None
+        outcome = sandbox.run(job, self._cancel, respond)
+        _log.debug("Restored %r in %.3f s", entry.label, outcome.execution.seconds)
         if self._cancel.is_set():
             return
         self._start_over_if_lost(entry, sandbox)

@@ -20,6 +20,7 @@ from interpreter.workspace.journal import (
     Snapshot,
     Version,
     new_seed,
+    trace_of,
 )
 
 
@@ -46,9 +47,12 @@ class Storage:
                 for step in turn.finished_steps:
                     self._set_values(step, None)
 
-    def changing(self, step: Step, save: bool = True) -> AbstractContextManager[None]:
+    def turn_of(self, step: Step) -> Turn | None:
         turns = (t for t in reversed(self._transcript.turns) if any(step is s for s in t.parts))
-        turn = next(turns, None)
+        return next(turns, None)
+
+    def changing(self, step: Step, save: bool = True) -> AbstractContextManager[None]:
+        turn = self.turn_of(step)
         return self._transcript.changing(turn, save) if turn else contextlib.nullcontext()
 
     def keep_other_files(self, entry: Entry, handed_back: Collection[str]) -> None:
@@ -85,12 +89,14 @@ class Storage:
                 self._set_values(entry.step, saved)
 
     def _recall_blocks(self, turn: Turn, attached: Attached) -> list[Entry]:
-        return [self._recall_block(step, attached) for step in turn.finished_steps]
+        ran = (step for step in turn.steps if step.execution or step.trace)
+        return [self._recall_block(step, attached) for step in ran]
 
     def _recall_block(self, step: Step, attached: Attached) -> Entry:
-        others, done = step.other_files or OtherFiles(), step.result
-        changes: Contents = dict.fromkeys([*step.removed, *others.removed])
-        changes |= {file.name: self._copy(file) for file in step.files if file.name not in changes}
+        others, done = step.other_files or OtherFiles(), step.trace or trace_of(step.result)
+        removed, given = ([], []) if others.is_all else (step.removed, step.files)
+        changes: Contents = dict.fromkeys([*removed, *others.removed])
+        changes |= {file.name: self._copy(file) for file in given if file.name not in changes}
         changes |= {file.name: self._copy(file) for file in others.files}
         changes |= dict.fromkeys(others.folders, FOLDER)
         step.seed = step.seed or new_seed()
@@ -104,9 +110,11 @@ class Storage:
             number=self._journal.blocks_run + 1,
             seed=step.seed,
             stand_ins=stand_ins,
+            functions=step.functions,
             prints_in_full=bool(step.effects and step.effects.printed_in_full),
         )
-        entry = self._journal.add_block(step, job, done, changes, bool(step.other_files))
+        is_whole = bool(step.other_files) and not others.has_unlisted
+        entry = self._journal.add_block(step, job, done, changes, is_whole)
         if step.values and (data := self._copy(step.values.file)).key:
             entry.snapshot = Snapshot(data, step.values.summary)
         return entry

@@ -1,40 +1,57 @@
 """Runs blocks and takes attachments, in a sandbox that is replaced and restored when need be."""
 
 import contextlib
+import logging
 import os
 import threading
 from collections.abc import Generator, Iterable, Iterator
 from functools import partial
 
 from interpreter.core import cpu_usage
-from interpreter.core.analysis import Effects, Outline
+from interpreter.core.analysis import Effects, Outline, Preview
 from interpreter.core.cards import Attachment, Doubt, StandInUse, TableCard
 from interpreter.core.diagnosis import Isolation
 from interpreter.core.errors import InputError, SandboxError
 from interpreter.core.events import Event, Events, ExecutionEvent, FileEvent, NoticeEvent
 from interpreter.core.inputs import Upload
-from interpreter.core.languages import TITLES, Kernel
+from interpreter.core.interchange.errors import UnsupportedError
+from interpreter.core.languages import KERNELS, TITLES, Kernel
+from interpreter.core.limits import LARGEST_JSON_BYTES
 from interpreter.core.messages import Image
 from interpreter.core.results import Execution, File, error_line
+from interpreter.core.text import shorten
 from interpreter.core.transcript import Transcript
-from interpreter.core.turns import FileRef, OtherFiles, Step, Turn
+from interpreter.core.turns import Examine, FileRef, OtherFiles, Step, Turn
+from interpreter.sandbox.calls import Respond
 from interpreter.sandbox.limiter import Share
-from interpreter.sandbox.protocol import Execute, Finished, Show
+from interpreter.sandbox.protocol import Execute, Export, Finished, Show
 from interpreter.sandbox.provider import Provider
 from interpreter.sandbox.sandbox import Sandbox
-from interpreter.workspace import combining, crossing, pictures, reports, rows
+from interpreter.workspace import (
+    combining,
+    crossing,
+    exports,
+    pictures,
+    portable,
+    reports,
+    responders,
+    rows,
+)
 from interpreter.workspace.attached import Attached
 from interpreter.workspace.attachments import Attachments
 from interpreter.workspace.combining import Combination
 from interpreter.workspace.copies import Copies
-from interpreter.workspace.journal import Journal, new_seed
+from interpreter.workspace.journal import Journal, new_seed, trace_of
 from interpreter.workspace.kernels import Kernels, unless_cancelled
 from interpreter.workspace.lease import State
-from interpreter.workspace.outputs import Outputs, formulas_in, is_listed_whole, tables_in
+from interpreter.workspace.outputs import Outputs, formulas_in, is_listed_whole, mime_of, tables_in
 from interpreter.workspace.storage import Storage
 
 # Whole tables pass through /tmp, which holds half as much as the work folder.
 _SHARE_FOR_RESULTS, _SHARE_FOR_AN_ATTACHED_TABLE = 4, 2
+_LONGEST_LOGGED = 10_000
+
+_log = logging.getLogger("interpreter.sandbox")
 
 
 class Workspace:
@@ -207,15 +224,22 @@ class Workspace:
         step: Step,
         cancel: threading.Event,
         stand_in: StandInUse = "never",
+        examine: Examine | None = None,
     ) -> Generator[Event, None, Execution]:
         """It notes in the step what is needed to run it again."""
         step.seed, names = new_seed(), set(self._journal.contents)
+        step.functions = {each.name: each.parameters for each in self._provider.settings.tools}
         with self._turn(cancel):
-            job = self._job(step, stand_in)
+            job = self._job(step, stand_in, keeps_its_value=bool(examine))
             if sandbox := (yield from self._kernels.ready_for_a_block(step.kernel, cancel)):
                 self._unrecorded = step, job
-                yield from sandbox.stream(job, cancel)
+                _log.debug("Running %s in %s: %r", step.language, sandbox.name, step.code)
+                yield from sandbox.stream(job, cancel, self._responder(step))
                 execution, warnings = self._record(step, job, sandbox)
+                if examine and self._kernels.lease.usable():
+                    fetch = partial(self._fetch, step.kernel, LARGEST_JSON_BYTES, sandbox, cancel)
+                    with unless_cancelled(cancel):
+                        execution = examine(step, execution, fetch)
             else:
                 step.statements, step.effects, step.other_files = [], Effects(), OtherFiles()
                 execution, warnings = _never_started(step, self._undelivered.values()), []
@@ -226,6 +250,46 @@ class Workspace:
         yield from (NoticeEvent(kind="warning", text=text) for text in warnings)
         yield ExecutionEvent(execution=execution)
         return execution
+
+    def value(
+        self, name: str, language: Kernel | None, cancel: threading.Event
+    ) -> Generator[NoticeEvent, None, object]:
+        with self._turn(cancel):
+            language = language or exports.kernel_with(name, self._journal.entries)
+            try:
+                if not self._journal.entries:
+                    raise KeyError
+                sandbox = yield from self._as_it_was(language, cancel)
+                return self._fetch(language, self._provider.capacity // 2, sandbox, cancel, name)
+            except (KeyError, UnsupportedError) as error:
+                raise exports.refusal(name, error) from None
+
+    def variables(
+        self, cancel: threading.Event
+    ) -> Generator[NoticeEvent, None, dict[Kernel, dict[str, Preview]]]:
+        found = {}
+        with self._turn(cancel):
+            for language in KERNELS:
+                is_used = any(entry.is_in(language) for entry in self._journal.entries)
+                if is_used and (sandbox := (yield from self._kernels.ready(language, cancel))):
+                    found[language] = exports.previews(language, sandbox, cancel)
+                    self._kernels.note_losses()
+        return found
+
+    def read(self, name: str) -> File:
+        """A file that code has made, as it is now."""
+        change = self._journal.temp_files.get(name)
+        version = self._journal.contents.get(change.name if change else name)
+        if not (version and version.key and version.size <= 2 * self._provider.capacity):
+            raise InputError(f"There is no file {name[:300]!r} to fetch. Run code that makes it.")
+        data = b"".join(self._journal.store.get(version.key))
+        return File(name=name, mime=mime_of(name), data=data)
+
+    def portable(self, keep: portable.Keep, cancel: threading.Event) -> list[Turn]:
+        """Copies of the turns, from which another workspace can be filled."""
+        with self._turn(cancel):
+            self._kernels.save_values(cancel)
+            return portable.turns_of(self._transcript, self._journal, keep)
 
     def deliver_later(self, files: Iterable[File]) -> None:
         """Files that never reached the caller come back with the next block's."""
@@ -259,7 +323,41 @@ class Workspace:
         if self._unrecorded and (sandbox := self._kernels.lease.sandbox):
             self._record(*self._unrecorded, sandbox)
 
-    def _job(self, step: Step, stand_in: StandInUse) -> Execute:
+    def _as_it_was(
+        self, language: Kernel, cancel: threading.Event
+    ) -> Generator[NoticeEvent, None, Sandbox]:
+        """A bare value has no room for a warning, so one is raised."""
+        yield from self.prepare(cancel)
+        notices = list(self._kernels.ready(language, cancel))
+        yield from notices
+        if losses := [notice.text for notice in notices if notice.kind == "warning"]:
+            raise SandboxError(f"{' '.join(losses)} Ask again to get the value as it is now.")
+        if cancel.is_set() or not (sandbox := self._kernels.lease.usable()):
+            raise InputError("The value was not fetched: that was cancelled. Try again.")
+        return sandbox
+
+    def _fetch(
+        self,
+        language: Kernel,
+        room: int,
+        sandbox: Sandbox,
+        cancel: threading.Event,
+        name: str | None,
+    ) -> object:
+        try:
+            return exports.fetch(Export(language=language, name=name, room=room), sandbox, cancel)
+        finally:
+            self._kernels.note_losses()
+
+    def _responder(self, step: Step) -> Respond | None:
+        if not (functions := self._provider.settings.tools):
+            return None
+        turn = self._storage.turn_of(step)
+        others = [each for each in self._transcript.tries(turn) if each is not turn] if turn else []
+        calls = [call for each in others for own in each.steps for call in own.calls]
+        return responders.running(functions, calls)
+
+    def _job(self, step: Step, stand_in: StandInUse, keeps_its_value: bool) -> Execute:
         stands_in = stand_in != "never" and step.language == "python"
         watches_data, is_a_chat = self._provider.settings.watch_data, self._transcript.is_saved
         return Execute(
@@ -277,6 +375,8 @@ class Workspace:
             watched_files=self._attached.unchanged() if watches_data else [],
             room_for_rows=self._provider.capacity // _SHARE_FOR_RESULTS if is_a_chat else 0,
             wants_previews=is_a_chat and not self._fresh,
+            functions=step.functions,
+            keeps_its_value=keeps_its_value,
         )
 
     def _record(self, step: Step, job: Execute, sandbox: Sandbox) -> tuple[Execution, list[str]]:
@@ -287,9 +387,13 @@ class Workspace:
         if job.room_for_rows:
             step.rows = rows.fetch(sandbox, json["tables"], job.room_for_rows, self._transcript)
         reports.note(step, outcome, is_lost=bool(loss))
+        step.calls = done.calls
+        _log.debug("The block ended as %s after %.3f s: %r", done.status, done.seconds, _told(done))
         step.observations = reports.observations_in(outcome) if job.watches_data else None
         earlier = [] if self._fresh else [*self._journal.entries]
-        entry = self._journal.add_block(step, job, done, outputs.changes, is_listed_whole(ending))
+        entry = self._journal.add_block(
+            step, job, trace_of(done), outputs.changes, is_listed_whole(ending)
+        )
         self._unrecorded = None
         self._storage.keep_other_files(entry, handed_back=outputs.files)
         self._kernels.note_losses()
@@ -304,6 +408,11 @@ class Workspace:
         shown = {"tables": tables_in(json["tables"]), "formulas": formulas_in(json["formulas"])}
         error = done.error and crossing.with_advice(done.error, step.kernel, earlier)
         return done.model_copy(update={**made, **shown, "error": error}), warnings
+
+
+def _told(done: Execution) -> dict[str, str]:
+    told = {"stdout": done.stdout, "stderr": done.stderr, "value": done.value, "error": done.error}
+    return {name: shorten(text, _LONGEST_LOGGED) for name, text in told.items() if text}
 
 
 def _steps_in(turns: Iterable[Turn]) -> set[int]:

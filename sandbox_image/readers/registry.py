@@ -6,6 +6,8 @@ import re
 import warnings
 from typing import NamedTuple
 
+from interpreter.core.interchange.files import SIGNATURE
+
 from . import plain_text
 from .errors import PROTECTED, UnreadableError
 from .plan import Doubt, File, Reading
@@ -24,6 +26,7 @@ class _Format(NamedTuple):
 
 
 _FORMATS = (
+    _Format("frames", signature=SIGNATURE),
     _Format("parquet", (".parquet", ".pq"), b"PAR1"),
     _Format("databases", (".sqlite", ".sqlite3", ".duckdb"), rb"SQLite format 3\0|.{8}DUCK.\0"),
     _Format("labelled", (".dta", ".sav", ".zsav", ".por", ".sas7bdat", ".xpt")),

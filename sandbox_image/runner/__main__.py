@@ -34,7 +34,7 @@ def main() -> None:
                     ending |= folder.changes(is_memory_short=ending["status"] == "out_of_memory")
                 ending["opened"] = folder.read_among(watched)
                 channel.send({"type": "finished", "block": request["block"], **ending})
-            case "interrupt":  # it came after its block had finished
+            case "interrupt" | "return":  # it came after its block had finished
                 pass
             case "ping":
                 channel.answer()

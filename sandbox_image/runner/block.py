@@ -17,6 +17,8 @@ from .output import Relay
 from .scratch import SECONDS_BETWEEN_LOOKS, Scratch
 
 _FULL = "full"
+_STOPPED = b'{"is_stopped": true}\n'  # Node heeds no signal while it waits for a result
+_LARGEST_PAYLOAD, _LONGEST_NAME = 1 << 20, 200
 _SECONDS_TO_OBEY_AN_INTERRUPT = 0.5
 # Waking for every printed line would use up more of the CPU limit than the printing does.
 _SECONDS_BETWEEN_READS = 0.002
@@ -54,6 +56,7 @@ class Block:
             for stream, limit in request["limits"].items()
         }
         self._reply: dict[str, Any] | None = None
+        self._may_call = bool(self._job.get("functions"))
 
     def run(self) -> Header:
         """Run the block to its end, and return the fields of its `finished` message."""
@@ -70,16 +73,23 @@ class Block:
             self._job["room"] = int(min(processes.free_memory() / 8, _MOST_BYTES_COPIED_AHEAD))
         self._job["seconds"] = self._timeout
         if self._job["type"] == "save":
-            self._job["room"] = _room_for_a_snapshot()
+            self._job["room"] = _room_for_values()
+        if self._job["type"] == "export":
+            self._job["room"] = min(self._job["room"], _room_for_values())
         if self._job["type"] == "shrink":
             self._job["room"] = int(min(processes.free_memory() * 0.8, 1 << 30)) - _BYTES_OF_PILLOW
             if self._job["room"] <= 0 or processes.free_slots() < _SLOTS_TO_START_A_KERNEL:
                 return {"status": "error", "error": "There is no room for that.", "seconds": 0}
         kernel = self._kernel()
+        if self._may_call:
+            kernel.discard_returns()
         kernel.submit(self._number, self._job)
         stopped = self._watch(kernel, started + self._timeout)
         if stopped and stopped != _FULL:
             processes.send_signal(kernel.pid, signal.SIGINT)
+            if self._may_call:
+                self._may_call = False
+                kernel.returns.put(_STOPPED)
             self._watch(kernel, time.monotonic() + _SECONDS_TO_OBEY_AN_INTERRUPT)
         self._clear_up(kernel)
         if self._scratch and (stopped == _FULL or self._scratch.is_exceeded()):
@@ -131,13 +141,14 @@ class Block:
         controls: list[Any] = [self._channel, self._reaper]
         resting = True  # so that a quick block's output and its ending travel together
         while self._reply is None and kernel.exit_code is None:
-            if self._serve_requests():
+            if self._serve_requests(kernel):
                 return "cancelled"
             if (remaining := deadline - time.monotonic()) <= 0:
                 return "timeout"
             if self._scratch and self._scratch.is_exceeded():
                 return _FULL
-            unsent = [box for box in (self._channel.outbox, kernel.requests) if box.pending]
+            boxes = self._channel.outbox, kernel.requests, kernel.returns
+            unsent = [box for box in boxes if box.pending]
             is_behind = len(self._channel.outbox.pending) > _MOST_UNSENT_BYTES
             pipes = [kernel.messages] if resting else [kernel.messages, *kernel.outputs.values()]
             sources = controls if is_behind else [*controls, *pipes]
@@ -155,12 +166,15 @@ class Block:
             resting = not is_behind and 0 < self._relay_output(kernel) < _LARGE_READ
         return None
 
-    def _serve_requests(self) -> bool:
+    def _serve_requests(self, kernel: Kernel) -> bool:
         """Say whether the block is to be interrupted. A request that would race the code waits."""
         requests = self._channel.requests
-        while requests and requests[0][0]["type"] == "ping":
-            requests.popleft()
-            self._channel.answer()
+        while requests and requests[0][0]["type"] in ("ping", "return"):
+            request, payload = requests.popleft()
+            if request["type"] == "ping":
+                self._channel.answer()
+            elif request["block"] == self._number:
+                kernel.returns.put(payload + b"\n")
         if (interrupt := ({"type": "interrupt", "block": self._number}, b"")) not in requests:
             return False
         requests.remove(interrupt)
@@ -173,12 +187,26 @@ class Block:
                 case {"type": "chunk", "stream": str(stream), "base64": str(encoded)}:
                     with contextlib.suppress(KeyError, ValueError):
                         self._relays[stream].write(binascii.a2b_base64(encoded))
+                case {
+                    "type": "call",
+                    "number": int(number),
+                    "name": str(name),
+                    "base64": str(data),
+                }:
+                    with contextlib.suppress(ValueError):
+                        self._pass_on_call(number, name, binascii.a2b_base64(data))
                 case {"type": "done"}:
                     kernel.keep_helpers(message.get("helpers"))
                     if self._job["type"] == "checkpoint":
                         checkpoint.keep(self._kernels, message.get("checkpoint"))
                     self._reply = message
                     return
+
+    def _pass_on_call(self, number: int, name: str, arguments: bytes) -> None:
+        if self._may_call and len(arguments) <= _LARGEST_PAYLOAD:
+            call = {"type": "call", "block": self._number, "number": number}
+            self._channel.send(call | {"name": name[:_LONGEST_NAME]}, arguments)
+            self._channel.outbox.flush()
 
     def _clear_up(self, kernel: Kernel) -> None:
         """End the block's processes and freeze the kernels: no code runs between blocks."""
@@ -223,7 +251,7 @@ class Block:
         self._channel.send({"type": "chunk", "block": self._number, "stream": stream}, data)
 
 
-def _room_for_a_snapshot() -> int:
-    """It is written to /tmp, which counts as memory."""
+def _room_for_values() -> int:
+    """They are written to /tmp, which counts as memory."""
     folder = os.statvfs("/tmp")
     return int(min(folder.f_bavail * folder.f_frsize, processes.free_memory() * 0.6))

@@ -22,8 +22,9 @@ _COMMANDS = {
 }
 # So that a set of texts comes out in the same order in each of a conversation's sandboxes.
 _HASH_SEED = {"PYTHONHASHSEED": "0"}
-_STDOUT, _STDERR, _REQUESTS, _MESSAGES = 1, 2, 3, 4
+_STDOUT, _STDERR, _REQUESTS, _MESSAGES, _RETURNS = 1, 2, 3, 4, 5
 _LARGEST_PIPE = 1 << 20
+_LONGEST_LINE = 2 << 20
 _MOST_HELPERS = 3
 
 
@@ -34,16 +35,19 @@ def read_available(descriptor: int) -> bytes:
 
 
 class Kernel:
-    """Takes a job as a line of JSON on descriptor 3, and sends messages likewise on 4."""
+    """Takes a job as a line of JSON on descriptor 3, and sends messages likewise on 4.
+
+    What the host's functions return comes on 5, where a late result cannot be taken for a job.
+    """
 
     def __init__(self, language: str, *arguments: str) -> None:
-        pipes = {number: _pipe() for number in (_STDOUT, _STDERR, _REQUESTS, _MESSAGES)}
+        pipes = {number: _pipe() for number in range(_STDOUT, _RETURNS + 1)}
         # Holding the kernel's ends too means that ours never report an end of file: only its exit
         # tells us that a kernel is gone, whatever its children do with the pipes.
         self._descriptors = [end for pipe in pipes.values() for end in pipe]
         plumbing: list[tuple[Any, ...]] = [(os.POSIX_SPAWN_OPEN, 0, os.devnull, os.O_RDONLY, 0)]
         for number, (read_end, write_end) in pipes.items():
-            its_end = read_end if number == _REQUESTS else write_end
+            its_end = read_end if number in (_REQUESTS, _RETURNS) else write_end
             plumbing.append((os.POSIX_SPAWN_DUP2, its_end, number))
         command = [*_COMMANDS[language], *arguments]
         try:
@@ -74,7 +78,7 @@ class Kernel:
     def read_messages(self, block: int) -> list[Header]:
         """Those about `block` that have come. Any other line is the code's, not the kernel's."""
         *lines, rest = (self._partial_line + read_available(self.messages)).split(b"\n")
-        self._partial_line = rest[-_LARGEST_PIPE:]
+        self._partial_line = rest[-_LONGEST_LINE:]
         messages = []
         for line in lines:
             with contextlib.suppress(ValueError, RecursionError):
@@ -94,21 +98,29 @@ class Kernel:
 
     def empty_pipes(self) -> None:
         """Of whatever the process that shared them has left there."""
-        its_requests = self._descriptors[2 * _REQUESTS - 2]
-        for descriptor in (its_requests, self.messages, *self.outputs.values()):
-            while select.select([descriptor], [], [], 0)[0]:
-                read_available(descriptor)
+        _empty(self._descriptors[2 * _REQUESTS - 2], self.messages, *self.outputs.values())
+
+    def discard_returns(self) -> None:
+        """Those that an earlier block did not wait for."""
+        self.returns.pending.clear()
+        _empty(self._descriptors[2 * _RETURNS - 2])
 
     def close(self) -> None:
         for descriptor in self._descriptors:
             os.close(descriptor)
 
     def _connect(self) -> None:
-        stdout, _, stderr, _, _, requests, self.messages, _ = self._descriptors
-        self.requests = Outbox(requests)
+        stdout, _, stderr, _, _, requests, self.messages, _, _, returns = self._descriptors
+        self.requests, self.returns = Outbox(requests), Outbox(returns)
         self.outputs = {"stdout": stdout, "stderr": stderr}
         for descriptor in (self.messages, stdout, stderr):
             os.set_blocking(descriptor, False)
+
+
+def _empty(*descriptors: int) -> None:
+    for descriptor in descriptors:
+        while select.select([descriptor], [], [], 0)[0]:
+            read_available(descriptor)
 
 
 def _pipe() -> list[int]:
@@ -121,4 +133,4 @@ def _pipe() -> list[int]:
 
 def _moved(descriptor: int) -> int:
     """A copy that cannot be overwritten while a kernel's descriptors are put in place."""
-    return fcntl.fcntl(descriptor, fcntl.F_DUPFD_CLOEXEC, _MESSAGES + 1)
+    return fcntl.fcntl(descriptor, fcntl.F_DUPFD_CLOEXEC, _RETURNS + 1)

@@ -6,8 +6,8 @@ from decimal import Decimal
 import pyarrow
 import pytest
 
-from interpreter import SandboxError
-from interpreter.core import arrow_stream
+from interpreter.core.interchange import arrow_stream
+from interpreter.core.interchange.errors import DamagedError
 
 PLAIN = pyarrow.record_batch(
     {"n": [1, None], "x": [0.5, 2.0], "text": ["é", ""], "paid": [Decimal("1.10"), None]}
@@ -57,7 +57,7 @@ POSING = pyarrow.field("a", pyarrow.int64(), metadata={"ARROW:extension:name": "
     ids=range(13),
 )
 def test_anything_else_is_refused(data):
-    with pytest.raises(SandboxError, match="damaged"):
+    with pytest.raises(DamagedError):
         read(data)
 
 
@@ -67,6 +67,6 @@ def test_a_stream_with_changed_bytes_is_refused_or_sound():
         data = bytearray(original)
         for _ in range(2):
             data[chance.randrange(len(data))] = chance.randrange(256)
-        with contextlib.suppress(SandboxError):
+        with contextlib.suppress(DamagedError):
             sound += len(read(bytes(data)).columns[0].to_pylist()) <= 2
     assert 0 < sound < 2000

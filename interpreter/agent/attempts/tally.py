@@ -12,7 +12,7 @@ from interpreter.core.transcript import Transcript
 from interpreter.core.turns import Comparison, Turn
 
 # A further try that the model itself gave up on is one that failed to confirm the answer.
-_GAVE_UP = ("max_steps", "repeated", "incomplete")
+_GAVE_UP = ("max_steps", "repeated", "incomplete", "invalid_output")
 
 
 class Tally:

@@ -27,6 +27,8 @@ class Rules(NamedTuple):
     runs_code: bool = True
     has_tool: bool = False
     """Whether the model runs code by a call, so that code in its text is only shown."""
+    functions: Sequence[str] = ()
+    """Those of the host's that the code may call."""
 
 
 class Review:
@@ -87,11 +89,20 @@ class Review:
                 return Rejection(reason="repeated", feedback=feedback.on_repeat(step))
             if step.status == "ok":
                 break  # it may have mended what made the earlier ones fail
+        if name := self._function_replaced_by(block, parse):
+            told = f"That was not run: {name} exists already. Call it, with no def or import."
+            return Rejection(reason="redefining", feedback=told)
         if "invented_data" not in self._reasons and self._evidence.would_invent_data(block, parse):
             where = feedback.where_the_data_is(self._evidence.attachments)
             told = f"That makes data up, so it was not run. {where}"
             return Rejection(reason="invented_data", feedback=told)
         return None
+
+    def _function_replaced_by(self, block: CodeEvent, parse: Parse) -> str | None:
+        """A model that writes its own makes up what it returns."""
+        named = [name for name in self._rules.functions if name in block.code]
+        bound = {name for each in parse(block) for name in each.binds} if named else ()
+        return next((name for name in named if name in bound), None)
 
     def _against_answer(self, reply: Reply) -> Rejection | None:
         unasked = "install" not in self._prompt.lower() and not self._outputs

@@ -21,6 +21,8 @@ _SANDBOX = """\
 Use Python unless JavaScript is asked for. There is no internet or keyboard input. pandas, \
 matplotlib, scipy, python-pptx, python-docx, weasyprint (for PDFs) and the like are installed, and \
 the user gets the charts and files you make."""
+_FUNCTIONS = """\
+Your code can call these functions, in either language. Do not define, import or await them:"""
 _VARIABLES = {
     False: "Variables and files last from block to block.",
     True: "Files last from block to block, but variables do not.",
@@ -49,7 +51,9 @@ class Strategy:
 
     def review(self, turns: Sequence[Turn]) -> Review:
         settings = self.settings
-        return Review(turns, Rules(settings.instructions, settings.run_code, self.offers_tool))
+        functions = [each.name for each in settings.tools]
+        rules = Rules(settings.instructions, settings.run_code, self.offers_tool, functions)
+        return Review(turns, rules)
 
     def system(self) -> Entry:
         """It changes only with the day, so a server reads it once."""
@@ -57,6 +61,8 @@ class Strategy:
         lines = [
             self.task,
             f"{_SANDBOX} {_VARIABLES[settings.fresh]}" if settings.run_code else "",
+            *[_FUNCTIONS] * bool(settings.tools),
+            *(each.description for each in settings.tools),
             f"Today is {today:%A}, {today}. Answer in the user's language.",
             settings.instructions,
             javascript.IN_GENERAL if javascript.is_named_in(settings.instructions) else "",

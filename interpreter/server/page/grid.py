@@ -8,9 +8,10 @@ import pyarrow
 from pyarrow import compute
 from pydantic import BaseModel, Field
 
-from interpreter.core import arrow_stream
-from interpreter.core.errors import InputError
+from interpreter.core.errors import InputError, SandboxError
 from interpreter.core.html.cells import plain_type
+from interpreter.core.interchange import arrow_stream
+from interpreter.core.interchange.errors import DamagedError
 from interpreter.core.results import Table
 from interpreter.server.page.columns import as_text, matches, sort_keys, style_of
 
@@ -29,8 +30,11 @@ class Query(BaseModel):
 
 def load(rows: Path | Table) -> pyarrow.RecordBatch:
     if isinstance(rows, Path):
-        with pyarrow.memory_map(str(rows)) as file:
-            return arrow_stream.read(file.read_buffer())
+        try:
+            with pyarrow.memory_map(str(rows)) as file:
+                return arrow_stream.read(file.read_buffer())
+        except DamagedError:
+            raise SandboxError("The saved table is damaged. Run its code again.") from None
     if any(len(row) != len(rows.columns) for row in rows.rows):
         raise InputError("This table is damaged. Run its code again.")
     columns = ([row[at] for row in rows.rows] for at in range(len(rows.columns)))

@@ -50,4 +50,4 @@ function typed(cells) {
   return [cells.map((cell) => (cell === null ? null : text(cell))), arrow.utf8()];
 }
 
-module.exports = { write };
+module.exports = { isWhole, write };

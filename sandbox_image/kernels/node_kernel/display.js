@@ -15,6 +15,8 @@ const tables = () => require("./tables");
 
 class Display {
   tables = [];
+  /** What each of the block's outputs has shown besides text, if it is to keep its value. */
+  shown = [];
   #drawChart;
   #options = {};
   #printTable = console.table;
@@ -30,14 +32,25 @@ class Display {
       this.#takeTable(rows, columns);
       this.#print(rows, columns);
     };
+    const log = console.log;
+    console.log = (...values) => {
+      this.#keep(values.length > 1 ? values.filter((each) => typeof each !== "string") : values);
+      log(...values);
+    };
+  }
+
+  /** The block's one value in a list, or an empty list. */
+  get onlyValue() {
+    return this.shown.length === 1 && this.shown[0].length === 1 ? this.shown[0] : [];
   }
 
   begin(options) {
-    [this.tables, this.#options] = [[], options];
+    [this.tables, this.shown, this.#options] = [[], [], options];
   }
 
   /** Shows the last expression's value, and returns the text that stands for it. */
   present(value) {
+    this.#keep([value]);
     if (typeof value === "object") {
       if (this.#takeChart(value, false)) return null;
       if (tables().isRows(value)) this.#takeTable(value);
@@ -47,6 +60,10 @@ class Display {
     if (!printsInFull) return shorten(inspect(value));
     const text = inspect(value, { maxArrayLength: MOST_ROWS_PRINTED, maxStringLength: null });
     return shorten(text, LONGEST_VALUE);
+  }
+
+  #keep(values) {
+    if (this.#options.keepsItsValue && this.shown.length < 2) this.shown.push(values);
   }
 
   #show(value) {

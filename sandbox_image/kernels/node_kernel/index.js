@@ -6,6 +6,7 @@ const attachments = require("./attachments");
 const { Display } = require("./display");
 const evaluator = require("./evaluator");
 const helpers = require("./helpers");
+const hostFunctions = require("./host_functions");
 const outline = require("./outline");
 const random = require("./random");
 const { readRequest } = require("./requests");
@@ -36,6 +37,13 @@ function run(request) {
         return bind(request, done);
       case "save":
         return done({ status: "ok", report: variables.save(request.path, request.room) });
+      case "export":
+        return done({ status: "ok", report: exported(request) });
+      case "describe":
+        return done({
+          status: "ok",
+          report: require("./previews").previewsOf(variables.among(), Infinity),
+        });
       case "parse":
         return done({ status: "ok", report: parse(request) });
     }
@@ -48,7 +56,9 @@ function execute(request, done) {
   const { block, code, is_typescript: isTypeScript } = request;
   random.begin(request.seed);
   attachments.offer(helpers.tablesOf(request.tables), evaluator.lexicalNames);
+  hostFunctions.offer(request.functions, (message) => send({ block, ...message }));
   display.begin({
+    keepsItsValue: request.keeps_its_value,
     draws: request.draw,
     fullOutput: request.full_output,
     printsInFull: request.prints_in_full,
@@ -71,6 +81,12 @@ function bind({ names, is_last: isLast }, done) {
     name: "saved.js",
     onEnd: (ending, program) => done({ ...ending, report: reportOn(program, []) }),
   });
+}
+
+function exported({ name, path, room }) {
+  const found = name ? variables.among([name]).map(([, value]) => value) : display.onlyValue;
+  if (!found.length) return { others: variables.among().map(([other]) => other) };
+  return require("./exports").write(found[0], path, room);
 }
 
 function parse({ code, error, is_typescript: isTypeScript }) {

@@ -1,4 +1,4 @@
-// Describes variables for the page.
+// Describes variables in brief.
 "use strict";
 
 const { inspect, types } = require("node:util");
@@ -15,8 +15,8 @@ const BRIEFLY = {
 };
 
 /** `variables` are pairs of a name and a value. */
-function previewsOf(variables) {
-  const pairs = variables.slice(0, MOST_VARIABLES).flatMap(([name, value]) => {
+function previewsOf(variables, most = MOST_VARIABLES) {
+  const pairs = variables.slice(0, most).flatMap(([name, value]) => {
     try {
       return [[name, preview(value)]];
     } catch {

@@ -29,6 +29,7 @@ function byColumn(value, chosen) {
   const keys = isAList ? [] : [""];
   return {
     names: [...keys, ...fields.map((name) => asText(`${name}`))],
+    fields,
     count: all.length,
     mostShown: keys.length + MOST_COLUMNS,
     column: (at, end) =>
@@ -98,4 +99,13 @@ function withoutNoise(value, depth = 2) {
   return entries.length ? Object.fromEntries(pairs(entries)) : value;
 }
 
-module.exports = { byColumn, columnsOf, firstRows, isRows, isTabular, textOf, withoutNoise };
+module.exports = {
+  byColumn,
+  columnsOf,
+  firstRows,
+  isARecord,
+  isRows,
+  isTabular,
+  textOf,
+  withoutNoise,
+};

@@ -63,11 +63,11 @@ class Variables {
     return { reads: [...reads, FOLDER], changed };
   }
 
-  /** Those of these names that exist, each with its value. A library is no variable. */
+  /** Those of these names that exist, or all, each with its value. A library is no variable. */
   among(names) {
     const values = this.#values();
     const isALibrary = (name) => this.#definitions.get(name)?.isOwn === false;
-    return [...values].filter(([name]) => names.includes(name) && !isALibrary(name));
+    return [...values].filter(([name]) => (names?.includes(name) ?? true) && !isALibrary(name));
   }
 
   /** Report its size, and what the host must know to make the rest again. */

@@ -15,16 +15,17 @@ from functools import partial
 from typing import Any, TextIO
 
 from . import documents, evaluation, hints, libraries, own_modules, workers
+from .host_functions import MESSAGES, RETURNS
 from .jobs import Jobs, Request, Send, TakenOverError
 from .watching.watcher import watcher
 
-_REQUESTS, _MESSAGES = 3, 4
+_REQUESTS = 3
 _CHUNK_BYTES = 45_000  # encoded, it fits a pipe
 
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    for descriptor in (_REQUESTS, _MESSAGES):
+    for descriptor in (_REQUESTS, MESSAGES, RETURNS):
         os.set_inheritable(descriptor, False)
     sys.path.append("")  # last, so that an attached csv.py cannot stand in for the real one
     expects_load, sys.argv = "--expect-load" in sys.argv, [""]
@@ -42,7 +43,7 @@ def main() -> None:
         importlib.import_module(".attachments", __package__)
     originals = [os.dup(descriptor) for descriptor in range(3)]
     _restore_streams(originals)
-    with open(_REQUESTS) as requests, open(_MESSAGES, "w") as messages:
+    with open(_REQUESTS) as requests, open(MESSAGES, "w") as messages:
         for line in requests:
             with contextlib.suppress(TakenOverError):
                 _serve(json.loads(line), jobs, vars(module), messages)

@@ -55,6 +55,8 @@ def _load(request: Request, namespace: Names) -> dict[str, Any]:
     variables = table_names.choose(
         request["name"], reading, earlier, [*namespace, *request["taken"]]
     )
+    if request["variable"] and variables:
+        variables = [(request["variable"], None)]
     card = cards.of_file(reading, variables)
     if reading.is_readable and request["binds"]:
         _bind(_values(reading, variables), earlier, namespace)

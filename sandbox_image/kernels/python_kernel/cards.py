@@ -202,7 +202,7 @@ def _categories(frame: Any) -> dict[str, list[str]]:
 
 def _periods(frame: Any) -> dict[str, list[str]]:
     return {
-        label(name): [str(end.date()) for end in (column.min(), column.max())]
+        label(name): [str(pd.Timestamp(end).date()) for end in (column.min(), column.max())]
         for name, column in frame.items()
         if column.dtype.kind == "M" and column.notna().any()
     }

@@ -13,6 +13,7 @@ from . import (
     checkpoint,
     databases,
     evaluation,
+    exports,
     installing,
     open_files,
     outline,
@@ -23,6 +24,7 @@ from . import (
 from .display import Display
 from .formulas import formulas
 from .gallery import WORK_FOLDER
+from .host_functions import host
 from .printing import printing
 from .seeds import seeds
 from .variables import Variables
@@ -66,6 +68,11 @@ class Jobs:
             case "show":
                 value = self._namespace[request["variable"]]
                 self.display.tables.take(databases.as_frame(value, request["table"]))
+            case "export":
+                send("report", json.dumps(self._export(request)))
+            case "describe":
+                values = self._variables.values
+                send("report", json.dumps(previews.of(values, values, most=len(values))))
             case "parse":
                 send("report", json.dumps(outline.of_code(request["code"], request["error"])))
             case "save" | "restore" | "bind":
@@ -87,10 +94,14 @@ class Jobs:
         formulas.note_code(code)
         databases.drop_cached_pages(self._namespace.values())
         seeds.begin(request["seed"])
+        host.offer(request["functions"], request["block"])
+        self._namespace.pop(exports.SHOWN, None)
         self.display.animations.deadline = time.monotonic() + request["seconds"]
         tree = installing.parse_without_commands(code, name)
         self._block = tree, outline.statements(code, tree)
         send("outline", json.dumps(self._block[1]))  # now, in case the block ends this process
+        if request["keeps_its_value"]:
+            exports.keep_the_value_shown(tree)
         was_read: set[str] = set()
         in_full = request["prints_in_full"]
         try:
@@ -127,6 +138,11 @@ class Jobs:
             if not self.is_a_fork:
                 open_files.flush_all()
             self.display.finish(draw=not (self.is_a_fork or interrupted))
+
+    def _export(self, request: Request) -> object:
+        if (name := request["name"] or exports.SHOWN) not in self._namespace:
+            return {"others": [*self._variables.values]}
+        return exports.write(self._namespace[name], request["path"], request["room"])
 
     def _serve_snapshots(self, request: Request) -> object:
         from . import snapshot

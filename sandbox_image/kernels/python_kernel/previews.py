@@ -1,4 +1,4 @@
-"""Describes variables for the page. It calls no method that a block may have written."""
+"""Describes variables in brief. It calls no method that a block may have written."""
 
 import contextlib
 import datetime
@@ -46,9 +46,11 @@ _BRIEF = _Brief()
 _BRIEF.maxlevel, _BRIEF.maxstring = 2, _LONGEST_TEXT
 
 
-def of(names: Iterable[str], namespace: dict[str, Any]) -> dict[str, Any]:
+def of(
+    names: Iterable[str], namespace: dict[str, Any], most: int = _MOST_VARIABLES
+) -> dict[str, Any]:
     previews = {}
-    for name in itertools.islice(filter(namespace.__contains__, names), _MOST_VARIABLES):
+    for name in itertools.islice(filter(namespace.__contains__, names), most):
         with contextlib.suppress(Exception):
             if not issubclass(type(value := namespace[name]), types.ModuleType):
                 previews[name] = _preview(value)

@@ -36,7 +36,7 @@ def test_bytes_get_a_card_and_outlive_their_sandbox(containers):
         (("a.csv", "n\n1\n"), r"text\.encode"),
         (("../a.csv", CSV), "without a folder"),
         ({"": CSV}, "cannot be a file's name"),
-        ({None: CSV}, "cannot be a file's name"),
+        ({None: CSV}, "name is of type NoneType"),
     ],
 )
 def test_what_is_not_a_name_with_bytes_is_refused(files, cause):

@@ -1,4 +1,6 @@
+import asyncio
 import itertools
+import re
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -90,11 +92,56 @@ def test_a_reply_that_is_not_text_is_named(reply):
         interpreter.run("Hi", model=SimpleNamespace(reply=lambda _: reply))
 
 
-async def awaited(_):
-    return "Hi"
+def test_an_async_model_may_return_its_reply():
+    async def reply(request):
+        await asyncio.sleep(0)
+        return f"You said: {request.messages[-1]['content']}"
+
+    assert interpreter.run("Hi", model=SimpleNamespace(reply=reply)).answer == "You said: Hi"
 
 
-@pytest.mark.parametrize("model", [object(), len, ScriptedModel, SimpleNamespace(reply=awaited)])
+@pytest.mark.anyio
+async def test_an_async_model_streams_on_the_callers_loop_and_is_stopped_after_its_block():
+    loops, was_stopped = [], asyncio.Event()
+
+    async def reply(_):
+        loops.append(asyncio.get_running_loop())
+        if loops[1:]:
+            yield "It is 42."
+            return
+        try:
+            yield code_block("print(6 * 7)")
+            await asyncio.sleep(600)
+        finally:
+            was_stopped.set()
+
+    result = await interpreter.arun("Go", model=SimpleNamespace(reply=reply))
+    assert (result.answer, loops) == ("It is 42.", [asyncio.get_running_loop()] * 2)
+    assert was_stopped.is_set()
+
+
+def test_the_debug_log_has_each_request_block_and_timing(caplog):
+    def rate() -> float:
+        return 0.9
+
+    model = ScriptedModel(code_block("print('\\x1b[2J', rate())"), "It is 0.9.")
+    with caplog.at_level("DEBUG", "interpreter"):
+        interpreter.run("Größe?", model=model, tools=[rate], api_key="sk-secret")
+    log = "\n".join(caplog.messages)
+    in_order = [
+        r"Asking your model: .*Größe\?",
+        r"your model read \d+ tokens and wrote \d+ in [\d.]+ s",
+        r"Running python in \S+: .*rate\(\)",
+        r"rate gave 0.9 in [\d.]+ s",
+        r"The block ended as ok after [\d.]+ s: .*0\.9",
+        r"Asking your model: .*Output",
+        r"The reply: 'It is 0.9.'",
+    ]
+    assert re.search(".*".join(in_order), log, re.DOTALL)
+    assert not re.search("\x1b|sk-secret", log)
+
+
+@pytest.mark.parametrize("model", [object(), len, ScriptedModel])
 def test_what_is_no_model_is_refused_at_once(model):
     with pytest.raises(interpreter.InputError, match="reply"):
         interpreter.Conversation(model=model)

@@ -41,12 +41,16 @@ interpreter.run("Hi", max_steps=2, model=interpreter.testing.ScriptedModel()).an
 interpreter.run("Hi", max_step=2)
 interpreter.Conversation(profile="fast")
 interpreter.execute("1").stdot
+interpreter.run("Hi", {"a.csv": open("a.csv", "rb")}, tools=[len], output_type=list[int]).output
+numbers: list[int] | None = interpreter.run("Hi", output_type=list[int]).output
+text: str | None = interpreter.Conversation().run("Hi", output_type=float).output
+any_result: interpreter.Result = interpreter.run("Hi", output_type=float)
 """
     (tmp_path / "program.py").write_text(program)
     command = [sys.executable, "-m", "mypy", tmp_path / "program.py"]
     said = subprocess.run(command, cwd=ROOT, capture_output=True, text=True).stdout
     errors = [line.split(":")[1] for line in said.splitlines() if ": error:" in line]
-    assert errors == ["3", "4", "5"], said
+    assert errors == ["3", "4", "5", "8"], said
 
 
 def test_it_is_quiet_until_logging_is_configured(containers):

@@ -9,6 +9,7 @@ import signal
 import subprocess
 import sys
 from contextlib import asynccontextmanager, closing, suppress
+from pathlib import Path
 
 import docker.errors
 import pytest
@@ -53,6 +54,8 @@ async def test_an_agent_attaches_analyses_draws_and_resets(tmp_path):
         tools = {tool.name: tool.input_schema for tool in (await client.list_tools()).tools}
         assert {name: list(schema["properties"]) for name, schema in tools.items()} == {
             "run_code": ["code", "language"],
+            "list_variables": [],
+            "get_file": ["name", "offset"],
             "list_files": ["folder"],
             "attach_file": ["path", "name", "read_as"],
             "reset": [],
@@ -165,3 +168,41 @@ def test_without_the_extra_it_says_how_to_get_it():
     program = "import sys; sys.modules['mcp'] = None; from interpreter.cli.main import main; main()"
     done = subprocess.run([sys.executable, "-c", program, "mcp"], capture_output=True, text=True)
     assert (done.returncode, 'pip install ".[mcp]"' in done.stderr) == (2, True)
+
+
+@pytest.mark.anyio
+async def test_results_are_structured_and_files_and_variables_can_be_fetched(tmp_path):
+    (tmp_path / "sales.csv").write_text("region,amount\nnorth,1\nsouth,2\n")
+    code = """
+import os; os.mkdir("out")
+open("out/Größe 1.txt", "w").write("é" * 13_000)
+df.to_excel("/tmp/a.xlsx"); total = df["amount"].sum()
+df
+"""
+    async with served(tmp_path) as client:
+
+        async def structured(tool, **arguments):
+            return (await client.call_tool(tool, arguments)).structured_content
+
+        assert all(tool.output_schema for tool in (await client.list_tools()).tools)
+        assert await said(client, "list_variables") == "There are no variables."
+        assert (await structured("list_files"))["folders"][0]["entries"][0]["name"] == "sales.csv"
+        assert (await structured("attach_file", path="sales.csv"))["tables"][0]["rows"] == 2
+        done = await structured("run_code", code=code)
+        assert (done["status"], done["tables"][0]["rows"]) == ("ok", [["north", 1], ["south", 2]])
+        text, workbook = done["files"]
+        first = await structured("get_file", name=text["name"])
+        rest = await structured("get_file", name=text["name"], offset=first["next_offset"])
+        assert (first["text"] + rest["text"], rest["next_offset"]) == ("é" * 13_000, None)
+        (whole,) = (await client.read_resource(text["uri"])).contents
+        assert base64.b64decode(whole.blob).decode() == "é" * 13_000
+        fetched = (await client.call_tool("get_file", {"name": "a.xlsx"})).content[1].resource
+        assert base64.b64decode(fetched.blob) == Path(workbook["saved_as"]).read_bytes()
+        assert "no file" in await said(client, "get_file", fails=True, name="../etc/passwd")
+        failed = await structured("run_code", code="const n = [1, 2]; oops", language="javascript")
+        assert (failed["status"], "ReferenceError" in failed["error"]) == ("error", True)
+        assert (await said(client, "list_variables")).splitlines() == [
+            "df (python), table of 2 rows and 2 columns: region, amount",
+            "total (python), number: 3",
+            "n (javascript), list of 2 items: [ 1, 2 ]",
+        ]

@@ -22,12 +22,12 @@ the result. It is run, and you are shown the output. Then answer in plain words,
 Small talk needs no code. If the user wants only to see code, mark its fence no-run."""
 
     def request(self, turns: Sequence[Turn], history: History) -> list[Entry]:
-        if _replies_to_a_word_problem(turns) == []:
+        if self._replies_to_a_word_problem(turns) == []:
             return prompts.for_a_word_problem(turns[-1].prompt, self.settings.instructions)
         return [self.system(), *prompts.examples(), *history.entries(turns, with_clues)]
 
     def read(self, turns: Sequence[Turn], chunks: Generator[Chunk, None, None]) -> Replying:
-        question, replies = turns[-1], _replies_to_a_word_problem(turns)
+        question, replies = turns[-1], self._replies_to_a_word_problem(turns)
         match replies:
             case [Step() as step] if conclusion := _confirmed_conclusion(question, step):
                 yield TextEvent(text=conclusion)
@@ -41,13 +41,13 @@ Small talk needs no code. If the user wants only to see code, mark its fence no-
             return reply._replace(block=block)
         return reply
 
-
-def _replies_to_a_word_problem(turns: Sequence[Turn]) -> list[Step | Rejection] | None:
-    """None for any other question, and for a later one, whose prompt must start as the last did."""
-    *earlier, question = remembered(turns)
-    if earlier or question.answer or not is_word_problem(question.prompt):
-        return None
-    return [part for part in question.parts if isinstance(part, Step | Rejection)]
+    def _replies_to_a_word_problem(self, turns: Sequence[Turn]) -> list[Step | Rejection] | None:
+        """None for any other question, and for a later one, whose prompt must start as the last."""
+        *earlier, question = remembered(turns)
+        needs_code = question.output_shape or self.settings.tools
+        if earlier or question.answer or needs_code or not is_word_problem(question.prompt):
+            return None
+        return [part for part in question.parts if isinstance(part, Step | Rejection)]
 
 
 def _confirmed_conclusion(question: Turn, step: Step) -> str | None:

@@ -1,4 +1,4 @@
-"""Reads the one form in which a sandbox hands over a whole table. It is untrusted.
+"""The one form in which a sandbox hands over whole columns. What is read is untrusted.
 
 That is Arrow's stream format, with one uncompressed batch of plain types. So nothing in it is
 larger than the file, and no code is chosen by what it says.
@@ -8,7 +8,7 @@ import struct
 
 import pyarrow
 
-from interpreter.core.errors import SandboxError
+from .errors import DamagedError, require
 
 MOST_COLUMNS = 16_384
 _PLAIN = {
@@ -25,40 +25,42 @@ _LARGEST_METADATA = 16_000_000
 _HEADER_OF_A_MESSAGE, _COMPRESSION_OF_A_BATCH = 2, 3
 
 
+def write(column: pyarrow.Array) -> pyarrow.Buffer:
+    batch, sink = pyarrow.record_batch([column], names=[""]), pyarrow.BufferOutputStream()
+    with pyarrow.ipc.new_stream(sink, batch.schema) as stream:
+        stream.write_batch(batch)
+    return sink.getvalue()
+
+
 def read(data: pyarrow.Buffer) -> pyarrow.RecordBatch:
     try:
         return _checked(data)
     except (pyarrow.ArrowException, OSError, StopIteration, ValueError, struct.error):
-        raise SandboxError("The saved table is damaged. Run its code again.") from None
+        raise DamagedError from None
 
 
 def _checked(data: pyarrow.Buffer) -> pyarrow.RecordBatch:
     messages = pyarrow.ipc.MessageReader.open_stream(data)
     head, body = next(messages), next(messages)
-    _require(next(messages, None) is None and (head.type, body.type) == ("schema", "record batch"))
+    require(next(messages, None) is None and (head.type, body.type) == ("schema", "record batch"))
     for message in (head, body):
-        _require(message.metadata_version == pyarrow.ipc.MetadataVersion.V5)
-        _require(message.metadata.size <= _LARGEST_METADATA)
-    _require(not _is_compressed(body.metadata.to_pybytes()))
+        require(message.metadata_version == pyarrow.ipc.MetadataVersion.V5)
+        require(message.metadata.size <= _LARGEST_METADATA)
+    require(not _is_compressed(body.metadata.to_pybytes()))
     # Arrow would build an extension type as it reads the schema, from this entry.
-    _require(b"ARROW:extension:" not in head.metadata.to_pybytes())
+    require(b"ARROW:extension:" not in head.metadata.to_pybytes())
     schema = pyarrow.ipc.read_schema(head)
-    _require(0 < len(schema) <= MOST_COLUMNS and sum(map(len, schema.names)) <= data.size)
-    _require(all(map(_is_plain, schema.types)))
+    require(0 < len(schema) <= MOST_COLUMNS and sum(map(len, schema.names)) <= data.size)
+    require(all(map(is_plain, schema.types)))
     batch = pyarrow.ipc.read_record_batch(body, schema)
     buffers = (buffer for column in batch.columns for buffer in column.buffers() if buffer)
-    _require(sum(buffer.size for buffer in buffers) <= data.size)  # they may overlap
+    require(sum(buffer.size for buffer in buffers) <= data.size)  # they may overlap
     batch.validate(full=True)
     return batch
 
 
-def _is_plain(kind: pyarrow.DataType) -> bool:
+def is_plain(kind: pyarrow.DataType) -> bool:
     return kind in _PLAIN or (pyarrow.types.is_decimal128(kind) and 0 <= kind.scale <= 38)
-
-
-def _require(holds: bool) -> None:
-    if not holds:
-        raise ValueError
 
 
 def _is_compressed(message: bytes) -> bool:
