@@ -46,7 +46,7 @@ EVERY_TYPE = pd.DataFrame(
         "interval": pd.interval_range(0, 3, closed="left"),
         "category": pd.Categorical(["low", None, "high"], ["low", "unused", "high"], ordered=True),
         "bins": pd.cut([1, 5, 9], 2),
-        "category of times": pd.Categorical(_DAYS.tz_localize("Asia/Tokyo")),
+        "category of times": pd.Categorical(list(_DAYS.tz_localize("Asia/Tokyo"))),
         "arrow int": arrow([1, None, 2**64 - 1], pa.uint64()),
         "arrow float": arrow([0.1, None, 2], pa.float32()),
         "arrow text": arrow(["a", None, ""], pa.large_string()),

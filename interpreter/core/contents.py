@@ -40,7 +40,7 @@ def name_of(file: object) -> str:
     return os.path.basename(os.path.splitext(path)[0] if is_unpacked else path)
 
 
-def as_bytes(content: object, name: str) -> bytes:
+def as_bytes(content: object, name: str) -> bytes | memoryview:
     if isinstance(content, _BYTES):
         return bytes(content)
     if is_a_table(content):
@@ -54,21 +54,22 @@ def as_bytes(content: object, name: str) -> bytes:
         raise InputError(f'{cause}. Pass a file that is open in the mode "rb".') from None
 
 
-def _of_table(table: Any, name: str) -> bytes:
+def _of_table(table: Any, name: str) -> memoryview:
     import pandas  # noqa: PLC0415
+    import pyarrow  # noqa: PLC0415
 
     from interpreter.core.interchange.from_arrow import as_pandas  # noqa: PLC0415
 
-    pieces: list[Any] = []
+    data = pyarrow.BufferOutputStream()
     try:
         if not isinstance(table, pandas.DataFrame | pandas.Series):
             table = as_pandas(table, math.inf)
         if isinstance(table, pandas.Series):
             table = table.to_frame("value" if table.name is None else table.name)
-        files.write(table, pieces.append, math.inf)
+        files.write(table, data.write, math.inf)
     except UnsupportedError as error:
         raise InputError(f"The table {name!r} {error}. Convert that, or leave it out.") from None
-    return b"".join(pieces)
+    return memoryview(data.getvalue())
 
 
 def _of_open_file(file: Any, name: str) -> bytes:

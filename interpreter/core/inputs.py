@@ -56,7 +56,7 @@ class Member(NamedTuple):
 
 class Upload(NamedTuple):
     name: str
-    source: Path | bytes
+    source: Path | bytes | memoryview
     size: int
     read_as: ReadAs = ReadAs.model_construct()
     pinned: Attachment | None = None

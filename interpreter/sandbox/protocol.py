@@ -432,6 +432,6 @@ class Decoder:
                 header = _REPLIES.validate_json(self._buffer[_LENGTHS.size : payload_start])
             except ValidationError:
                 raise ProtocolError("a garbled frame") from None
-            payload = bytes(self._buffer[payload_start:end])
+            payload = bytes(memoryview(self._buffer)[payload_start:end])
             del self._buffer[:end]
             yield header, payload

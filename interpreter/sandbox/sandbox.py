@@ -34,7 +34,7 @@ from interpreter.sandbox.protocol import (
 _DEADLINE_GRACE = 3.0
 _INTERRUPT_GRACE = 1.5
 _SECONDS_BETWEEN_PINGS = 0.25
-_BYTES_READ_AT_ONCE = 32 * PIECE
+_BYTES_READ_AT_ONCE = 16 * PIECE
 _STOPPED = "The code was asked to stop, and no answer came."
 _CLOSED = "The code was cut off before it could finish."
 _KILLED = "The sandbox was killed."

@@ -17,8 +17,8 @@ from interpreter.core.errors import InputError, SandboxError
 from interpreter.core.limits import LARGEST_ATTACHMENT_BYTES, PIECE
 
 
-def in_pieces(data: bytes) -> Iterator[bytes]:
-    return (data[start : start + PIECE] for start in range(0, len(data), PIECE))
+def in_pieces(data: bytes | memoryview) -> Iterator[bytes]:
+    return (bytes(data[start : start + PIECE]) for start in range(0, len(data), PIECE))
 
 
 def split(pieces: Iterator[bytes], sizes: Iterable[int]) -> Iterator[Iterator[bytes]]:

@@ -84,8 +84,8 @@ class Copies:
         taken = set(self._journal.contents.values())
         self._journal.drop(each for each in self.versions.values() if each not in taken)
 
-    def _take(self, name: str, source: Path | bytes, size: int) -> None:
-        if isinstance(source, bytes):
+    def _take(self, name: str, source: Path | bytes | memoryview, size: int) -> None:
+        if not isinstance(source, Path):
             self._keep(name, size, in_pieces(source))
         elif key := self._journal.store.link(source, size):
             self.versions[name] = Version(size, key)

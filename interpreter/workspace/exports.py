@@ -2,7 +2,7 @@
 
 import contextlib
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
 from pydantic import Field, TypeAdapter, ValidationError
@@ -45,12 +45,21 @@ def fetch(job: Export, sandbox: Sandbox, cancel: threading.Event) -> object:
             raise TooLargeError("is too large")
         if report.refusal:
             raise UnsupportedError(report.refusal[:500])
-        return files.read(b"".join(sandbox.read(EXPORT_PATH, report.size)))
+        return files.read(_joined(sandbox.read(EXPORT_PATH, report.size), report.size))
     except (ValidationError, DamagedError):
         raise UnsupportedError("came out of the sandbox damaged") from None
     finally:
         with contextlib.suppress(SandboxError):
             sandbox.remove(EXPORT_PATH)  # it counts as memory
+
+
+def _joined(pieces: Iterable[bytes], size: int) -> object:
+    """In Arrow's memory, which is several times as quick to fill as Python's."""
+    import pyarrow  # noqa: PLC0415
+
+    with pyarrow.FixedSizeBufferWriter(whole := pyarrow.allocate_buffer(size)) as writer:
+        writer.writelines(pieces)
+    return whole
 
 
 def refusal(name: str, error: KeyError | UnsupportedError) -> InputError:

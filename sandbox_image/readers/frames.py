@@ -1,8 +1,8 @@
 """Reads a table that a program has attached, whose columns have their types already."""
 
-from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from interpreter.core.interchange import files
@@ -13,7 +13,7 @@ from .wording import listed
 
 
 def read_frame(name: str) -> Any:
-    return files.read(Path(name).read_bytes(), largest_json=float("inf"))
+    return files.read(np.fromfile(name, "uint8"), largest_json=float("inf"))
 
 
 def read(file: File) -> Reading:

@@ -46,8 +46,9 @@ class Channel:
         self.requests: deque[tuple[Header, bytes]] = deque()
         self._received = bytearray()
         self._buffer = memoryview(bytearray(_PIPE_BYTES))
-        with contextlib.suppress(OSError):  # a large file then comes in fewer steps
-            fcntl.fcntl(self.fileno(), fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
+        for pipe in (self, self.outbox):
+            with contextlib.suppress(OSError):  # a large file then travels in fewer steps
+                fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
 
     def fileno(self) -> int:
         return 0
@@ -55,7 +56,8 @@ class Channel:
     def send(self, header: Header, payload: bytes = b"") -> None:
         """It leaves, with any others, before the runner next waits."""
         encoded = json.dumps(header).encode()
-        self.outbox.pending += _LENGTHS.pack(len(encoded), len(payload)) + encoded + payload
+        self.outbox.pending += _LENGTHS.pack(len(encoded), len(payload)) + encoded
+        self.outbox.pending += payload
 
     def answer(self, payload: bytes = b"", error: str | None = None) -> None:
         self.send({"type": "answer", "error": error}, payload)

@@ -29,7 +29,7 @@ def written(value, room=math.inf):
 
 
 def again(value):
-    return files.read(written(value))
+    return files.read(bytearray(written(value)))
 
 
 def forged(node, *columns):
@@ -152,7 +152,7 @@ def test_a_value_that_holds_itself_is_refused():
 
 def test_the_limits_hold():
     with pytest.raises(TooLargeError):
-        written(pd.Series(range(1000)), room=8000)
+        written(pd.Series(range(1000)), room=2000)
     with pytest.raises(TooLargeError):
         files.read(written([0] * 1000), largest_json=1000)
 

@@ -13,7 +13,7 @@ from .errors import DamagedError, require
 MOST_COLUMNS = 16_384
 _PLAIN = {
     pyarrow.bool_(),
-    pyarrow.int64(),
+    *(pyarrow.int8(), pyarrow.int16(), pyarrow.int32(), pyarrow.int64()),
     pyarrow.float64(),
     pyarrow.string(),
     pyarrow.date32(),

@@ -15,7 +15,6 @@ from .values import Decoder, Encoder, Node, zone_in, zone_node
 
 _NUMPY = re.compile(r"bool|u?int(8|16|32|64)|float(16|32|64)|(datetime|timedelta)64\[[mun]?s\]")
 _MASKED = pd.arrays.IntegerArray, pd.arrays.FloatingArray, pd.arrays.BooleanArray
-_WIDEST = {"b": "bool", "f": "float64"}  # the others fit into int64, bit for bit
 _TEXT = "string[python]", "string[pyarrow]"
 
 
@@ -52,7 +51,7 @@ class ColumnEncoder:
         return self._objects(column.tolist())
 
     def _numpy(self, values: Any) -> Node:
-        self._add(pa.array(values.astype(_WIDEST.get(values.dtype.kind, "int64"), copy=False)))
+        self._add(pa.array(_as_plain(values)))
         return ["numpy", values.dtype.name]
 
     def _arrow(self, array: Any) -> Node:
@@ -90,20 +89,18 @@ class ColumnDecoder:
         self.values = values
 
     def column(self, node: Node) -> Any:
-        """A Series, which may share the file's memory."""
+        """A Series."""
         array = self._array(node)
         return pd.Series(array, dtype=array.dtype, copy=False)
 
     def as_index(self, node: Node) -> Any:
         array = self._array(node)
-        return pd.Index(array, dtype=array.dtype, copy=True, tupleize_cols=False)
+        return pd.Index(array, dtype=array.dtype, tupleize_cols=False)
 
     def _array(self, node: Node) -> Any:
         match node:
             case ["numpy", str(name)] if _NUMPY.fullmatch(name):
-                plain = self._next(_WIDEST.get(np.dtype(name).kind, "int64"))
-                require(not plain.null_count)
-                return plain.to_numpy(zero_copy_only=False).astype(name, copy=False)
+                return self._next_numbers().astype(name, copy=False)
             case ["masked", filled, mask]:
                 array = pd.array(self._array(filled))
                 array[self._array(mask).astype(bool)] = pd.NA
@@ -112,10 +109,12 @@ class ColumnDecoder:
                 codes, categories = self._array(codes), self.as_index(categories)
                 return pd.Categorical.from_codes(codes, categories, is_ordered)
             case ["zoned", in_utc, zone]:
-                return self.as_index(in_utc).tz_localize("UTC").tz_convert(zone_in(zone)).array
+                return (
+                    self.as_index(in_utc).tz_localize("UTC").tz_convert(zone_in(zone)).array.copy()
+                )
             case ["period", ordinals, frequency]:
                 kind = pd.PeriodDtype(frequency_in(frequency))
-                return pd.arrays.PeriodArray(self._array(ordinals).copy(), dtype=kind)
+                return pd.arrays.PeriodArray(self._array(ordinals), dtype=kind)
             case ["interval", left, right, str(closed)]:
                 ends = self.as_index(left), self.as_index(right)
                 return pd.arrays.IntervalArray.from_arrays(*ends, closed)
@@ -134,14 +133,39 @@ class ColumnDecoder:
         raise DamagedError
 
     def _next(self, kind: str | None = None) -> Any:
-        (column,) = arrow_stream.read(pa.py_buffer(next(self.values.columns))).columns
+        column = _column_in(next(self.values.columns))
         require(kind is None or column.type == kind)
         return column
+
+    def _next_numbers(self) -> Any:
+        """They stay where they are if the buffer can be changed. Arrow's own view never can."""
+        column = _column_in(part := next(self.values.columns))
+        require(not column.null_count)
+        view = column.to_numpy(zero_copy_only=column.type != "bool")
+        if part.readonly or view.dtype.kind not in "if" or not len(view):
+            return view.copy()
+        return np.frombuffer(
+            part, view.dtype, len(view), view.ctypes.data - pa.py_buffer(part).address
+        )
 
 
 def frequency_in(node: Node) -> str:
     require(re.fullmatch(r"-?\d{0,9}[A-Za-z]{1,4}(-\w{3,4})?", node))
     return str(node)
+
+
+def _as_plain(values: Any) -> Any:
+    """Whole numbers travel in the narrowest type that holds them. Times are whole numbers too."""
+    if values.dtype.kind in "bf":
+        return values.astype(float, copy=False) if values.dtype.kind == "f" else values
+    whole = values.view("int64") if values.itemsize == 8 else values
+    largest = max(-1 - int(whole.min(initial=0)), int(whole.max(initial=0)))
+    return whole.astype(np.min_scalar_type(-1 - largest), copy=False)
+
+
+def _column_in(part: memoryview) -> Any:
+    (column,) = arrow_stream.read(pa.py_buffer(part)).columns
+    return column
 
 
 def _cast(array: Any, name: str | None, zone: Node) -> Any:

@@ -39,7 +39,10 @@ def write(value: object, emit: Callable[[Any], object], room: float) -> None:
 
 
 def read(data: Any, largest_json: float = LARGEST_JSON_BYTES) -> Any:
-    """Whatever the buffer holds, it can only choose among the constructors of this package."""
+    """Whatever the buffer holds, it can only choose among the constructors of this package.
+
+    A table may go on using the buffer, and change it if that is possible.
+    """
     try:
         *columns, description = _parts(memoryview(data))
         if len(description) > largest_json:

@@ -61,11 +61,11 @@ class TableDecoder(ColumnDecoder):
                 require(len(lengths) < 2)
                 labels = self._index(labels, len(columns))
                 index = self._index(index, next(iter(lengths), None))
-                frame = pd.DataFrame(dict(enumerate(columns)), index=range(len(index)))
+                frame = pd.DataFrame(dict(enumerate(columns)), index=range(len(index)), copy=False)
                 frame.columns, frame.index = labels, index
                 return frame
             case "series", [name, node, index]:
-                series = self.column(node).copy()
+                series = self.column(node)
                 series.name, series.index = self.values.value(name), self._index(index, len(series))
                 return series
             case "cell", node:

@@ -3,6 +3,7 @@ import os
 import pytest
 
 from interpreter import InputError
+from interpreter.mcp_server import content
 from interpreter.mcp_server.folders import SharedFolders
 
 
@@ -47,9 +48,13 @@ def test_all_else_is_refused_in_the_same_words(shared, given):
             act(given)
 
 
+def listing(shared, given):
+    return content.of_folders(shared.listing(given)).content[0].text
+
+
 def test_a_listing_has_only_what_can_be_attached(shared, tmp_path):
     top = tmp_path.resolve()
-    assert shared.listing("").splitlines() == [
+    assert listing(shared, "").splitlines() == [
         *(f"{top}/data:", "2026/", "a.csv (1 byte)", "latest.csv (1 byte)", ""),
         *(f"{top}/.more:", "d.csv (1 byte)"),
     ]
@@ -58,7 +63,7 @@ def test_a_listing_has_only_what_can_be_attached(shared, tmp_path):
 def test_a_long_listing_is_cut_and_any_name_can_be_sent(shared, tmp_path):
     for name in [os.fsdecode(b"0\xff"), *map(str, range(1, 250))]:
         (tmp_path / "data/2026" / name).touch()
-    assert shared.listing("2026").encode().endswith(b"\nand 51 more")
+    assert listing(shared, "2026").encode().endswith(b"\nand 51 more")
 
 
 @pytest.mark.parametrize("given", ["absent", "data/a.csv", ""])

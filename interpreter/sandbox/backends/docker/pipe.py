@@ -39,7 +39,7 @@ class Pipe:
         # Re-entrant, because garbage collection may close us from a thread that holds one.
         self._reading, self._writing = threading.RLock(), threading.RLock()
         self._closing = threading.RLock()
-        self._received = memoryview(bytearray(1 << 16))
+        self._received = memoryview(bytearray(1 << 18))
         _open_pipes.add(self)
 
     def write(self, data: bytes) -> None:
@@ -55,7 +55,7 @@ class Pipe:
                 end = _PIECE.size + size
                 if len(buffer) < end:
                     break
-                piece = bytes(buffer[_PIECE.size : end])
+                piece = bytes(memoryview(buffer)[_PIECE.size : end])
                 del buffer[:end]
                 if stream == _STDOUT:
                     yield piece
