@@ -231,13 +231,15 @@ def _may_hold_a_table_in_passing(upload: Upload) -> bool:
 
 
 def _one_by_one(files: object) -> Iterable[object]:
+    if files is None:
+        return []
     if isinstance(files, Mapping):
         return files.items()
     is_a_pair = isinstance(files, tuple) and len(files) == 2 and _is_a_name_with_content(*files)
     is_one = is_a_pair or isinstance(files, str | File) or contents.is_one(files)
     if isinstance(files, Iterable) and not is_one:
         return files
-    return [] if files is None else [files]
+    return [files]
 
 
 def _is_a_name_with_content(first: object, second: object) -> bool:

@@ -6,6 +6,7 @@ import re
 import tomllib
 from collections.abc import Callable, Mapping
 from difflib import get_close_matches
+from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -189,6 +190,12 @@ _NAMES = tuple(Settings.model_fields)
 
 
 def config_file() -> Path:
+    return _config_file(*map(os.environ.get, ("XDG_CONFIG_HOME", "HOME")))
+
+
+@lru_cache(maxsize=1)
+def _config_file(*_variables_that_move_it: str | None) -> Path:
+    """Finding it took a twentieth of a whole call."""
     return platformdirs.user_config_path(APP_NAME, appauthor=False) / "config.toml"
 
 

@@ -139,7 +139,8 @@ class Block:
     def _watch(self, kernel: Kernel, deadline: float) -> str | None:
         """Relay output until the kernel replies or dies. Otherwise, say why it must be stopped."""
         controls: list[Any] = [self._channel, self._reaper]
-        resting = True  # so that a quick block's output and its ending travel together
+        # So that all that a quick block sends travels together.
+        resting, held_until = True, time.monotonic() + _SECONDS_BETWEEN_READS
         while self._reply is None and kernel.exit_code is None:
             if self._serve_requests(kernel):
                 return "cancelled"
@@ -147,12 +148,13 @@ class Block:
                 return "timeout"
             if self._scratch and self._scratch.is_exceeded():
                 return _FULL
-            boxes = self._channel.outbox, kernel.requests, kernel.returns
+            is_held = time.monotonic() < held_until
+            boxes = [kernel.requests, kernel.returns] + [self._channel.outbox] * (not is_held)
             unsent = [box for box in boxes if box.pending]
             is_behind = len(self._channel.outbox.pending) > _MOST_UNSENT_BYTES
             pipes = [kernel.messages] if resting else [kernel.messages, *kernel.outputs.values()]
             sources = controls if is_behind else [*controls, *pipes]
-            wait = _SECONDS_BETWEEN_READS if resting else remaining
+            wait = _SECONDS_BETWEEN_READS if resting or is_held else remaining
             wait = min(wait, SECONDS_BETWEEN_LOOKS) if self._scratch else wait
             readable, writable, _ = select.select(sources, unsent, [], wait)
             for box in writable:

@@ -1,16 +1,20 @@
 """The manual's Python and the programs in examples/ are run as they stand."""
 
+import contextlib
 import re
 import shutil
+import signal
 import subprocess
 import sys
 
+import httpx
+import pandas as pd
 import pytest
 from markdown_it import MarkdownIt
 
 import interpreter
 from interpreter.testing import code_block
-from tests.support import ROOT
+from tests.support import ROOT, free_port, wait_until
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCKS = {
@@ -59,6 +63,46 @@ def check_approve_each_block(run, ollama, _folder):
     ollama.say(code_block("print(1)"), "Done.", code_block("print(1)"))
     assert run(typed="y").endswith("1\nDone.\n(answered)\n")
     assert run(typed="n").endswith("(declined)\n")
+
+
+def check_batch_job(run, ollama, folder):
+    medians = pd.read_csv(folder / "examples/sales.csv").groupby("region")["amount"].median()
+    ollama.say(*[code_block("result = df['amount'].median()"), "That is it."] * len(medians))
+    assert run().splitlines()[1:] == [f"{region},{value}," for region, value in medians.items()]
+    with interpreter.Conversation.load(folder / "results/South.zip") as chat:
+        assert chat.get("result") == medians["South"]
+
+
+def check_table_service(_run, ollama, folder):
+    code = "t = df.groupby('Ort')['Wert'].sum()\nresult = {'name': t.idxmax(), 'value': t.max()}"
+    ollama.say(code_block(code), "Köln.")
+    table = ("ü.csv", "Ort;Wert\nKöln;1.200,50\nUlm;99,00\n".encode("cp1252"))
+    address = f"http://127.0.0.1:{(port := free_port())}/top"
+
+    def post(question):
+        with contextlib.suppress(httpx.ConnectError):
+            return httpx.post(
+                address, data={"question": question}, files={"table": table}, timeout=120
+            )
+
+    with subprocess.Popen([sys.executable, folder / "examples/table_service.py", str(port)]) as app:
+        try:
+            wait_until(lambda: post(" "))
+            assert post(" ").status_code == 400
+            answer = post("Welcher Ort hat den höchsten Wert?").json()
+        finally:
+            app.send_signal(signal.SIGINT)
+    assert answer == {"top": {"name": "Köln", "value": 1200.5}, "warnings": []}
+
+
+def check_allow_some_addresses(run, ollama, _folder):
+    code = "import json\nprint(len(json.loads(download('rates'))['models']))"
+    ollama.say(code_block("download('http://127.0.0.1:1')"), code_block(code), "It has 1.")
+    assert (
+        run(f"http://{ollama.address.removeprefix('http://')}/api/tags")
+        == "It has 1.\nRead: http://127.0.0.1:1 rates\n"
+    )
+    assert "KeyError" in str(ollama.requests[1])
 
 
 def check_many_at_once(run, _ollama, _folder):
