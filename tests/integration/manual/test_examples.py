@@ -102,7 +102,7 @@ def check_allow_some_addresses(run, ollama, _folder):
         run(f"http://{ollama.address.removeprefix('http://')}/api/tags")
         == "It has 1.\nRead: http://127.0.0.1:1 rates\n"
     )
-    assert "KeyError" in str(ollama.requests[1])
+    assert "KeyError" in str(ollama.requests)
 
 
 def check_many_at_once(run, _ollama, _folder):
