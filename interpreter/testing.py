@@ -8,7 +8,7 @@ import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 
-from interpreter.core.errors import InputError, ModelError
+from interpreter.core.errors import ModelError, wrong_type
 from interpreter.core.text import fenced
 from interpreter.models.custom import ModelRequest
 
@@ -37,8 +37,7 @@ class ScriptedModel:
             is_one = isinstance(given, str | bytes)
             for reply in given if isinstance(given, Iterable) and not is_one else [given]:
                 if not isinstance(reply, str | Exception):
-                    kind = type(reply).__name__
-                    raise InputError(f"A reply is of type {kind}. Pass a str, or an exception.")
+                    raise wrong_type("A reply", reply, "a str, or an exception")
                 self._replies.append(reply)
 
     def reply(self, request: ModelRequest, /) -> Iterator[str]:
@@ -56,4 +55,7 @@ class ScriptedModel:
 
 def code_block(code: str, language: str = "python") -> str:
     """A reply that has the code run."""
+    for what, text in {"The code": code, "The language": language}.items():
+        if not isinstance(text, str):
+            raise wrong_type(what, text, "a str")
     return f"{fenced(code, language)}\n"

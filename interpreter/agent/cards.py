@@ -91,7 +91,7 @@ def for_model(attachment: Attachment, detail: Detail = "values", scale: int = 1)
     # Last, where a small model heeds it most.
     lines += map(how_to_query, {t.variable: t for t in shown[::-1] if t.kind != "frame"}.values())
     if usable := ", ".join(_variables(table for table in frames if not table.is_in_doubt)):
-        again = "" if doubted or attachment.is_a_frame else " Do not read the file again."
+        again = "" if doubted else " Do not read the file again."
         again = " Do not load it again." if again and attachment.text else again
         if name == COMBINED:
             again = " It has the rows of all these files. Each other table has only one file's."
@@ -130,8 +130,6 @@ def how_to_read(name: str, has_pages: bool = False) -> str:
 def _opening(attachment: Attachment) -> str:
     if attachment.name == COMBINED:
         return "Some of these files have the same columns."
-    if attachment.is_a_frame:  # its file is of no use to the code
-        return "I attached a table."
     what = "folder" if attachment.name == attachment.folder else "file"
     return f"I attached the {what} {attachment.name!r}."
 

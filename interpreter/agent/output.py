@@ -1,5 +1,6 @@
 """Takes a question's typed answer from a value that its code has computed."""
 
+import json
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from interpreter.core.interchange.errors import UnsupportedError
 from interpreter.core.output_type import VARIABLE, MismatchError, OutputType
 from interpreter.core.results import Execution
 from interpreter.core.text import shorten
-from interpreter.core.turns import Fetch, Rejection, Step, Turn
+from interpreter.core.turns import Fetch, NoVariableError, Rejection, Step, Turn
 
 _LONGEST_SHOWN = 10_000
 _MOST_MISMATCHES = 2
@@ -32,6 +33,7 @@ Conclusion = tuple[Ending, object, str]
 
 class Found(NamedTuple):
     output: object
+    as_json: str
     text: str
     execution: Execution
     is_assigned: bool
@@ -49,7 +51,8 @@ class Collector:
         self._wanted, self._turns = wanted, turns
         self._found: Found | None = None
         self._mismatches = 0
-        self._showing: list[Execution] = []
+        self._is_overtaken = False
+        """Whether a later block has failed or shown something, which the model may mean instead."""
 
     @property
     def has_run_out_of_chances(self) -> bool:
@@ -58,25 +61,16 @@ class Collector:
     def examine(self, step: Step, done: Execution, fetch: Fetch) -> Execution:
         """The value is shown as the block's, so that the answer is checked against it."""
         is_assigned = _assigns_it(step)
-        if done.status != "ok" or not (is_assigned or done.stdout or done.value):
-            return done
-        try:
-            value = fetch(VARIABLE if is_assigned else None)
-            output, text = self._wanted.validated(value)
-            typed = self._typed_in(step, text, is_assigned)
-        except KeyError:
-            pass
-        except (MismatchError, UnsupportedError) as error:
-            self._note_mismatch(step, error, is_assigned)
-        else:
-            shown = shorten(repr(value), _LONGEST_SHOWN)
-            if is_assigned and shown not in f"{done.stdout}{done.value}":
-                done = done.model_copy(update={"value": f"{done.value or ''}\n{shown}".strip()})
-            self._found, self._problem = (
-                Found(output, shown, done, is_assigned, typed),
-                _NOT_ASSIGNED,
-            )
-        self._showing.append(done)
+        self._is_overtaken |= bool(done.status != "ok" or done.stdout or done.value)
+        if is_assigned:  # even if it has failed to, the model has given up the earlier value
+            self._found, self._problem = None, _NOT_ASSIGNED
+        if done.status == "ok" and (is_assigned or done.stdout or done.value):
+            try:
+                return self._take(fetch(VARIABLE if is_assigned else None), step, done, is_assigned)
+            except NoVariableError:
+                pass
+            except (MismatchError, UnsupportedError) as error:
+                self._note_mismatch(step, error, is_assigned)
         return done
 
     def rejection(self, answer: Reply) -> Rejection | None:
@@ -100,45 +94,49 @@ class Collector:
         warning = f"Check {found.typed} in the output: the model typed it, and no code computed it."
         return ending, found.output, warning * bool(found.typed)
 
+    def _take(self, value: object, step: Step, done: Execution, is_assigned: bool) -> Execution:
+        output, as_json = self._wanted.validated(value)
+        turns, shown = self._turns(), shorten(repr(value), _LONGEST_SHOWN)
+        typed = literals.typed_into(VARIABLE if is_assigned else None, as_json, turns)
+        earlier_steps = sum(len(turn.steps) for turn in turns) - 1
+        if typed and (earlier_steps or step.functions or any(turn.cards for turn in turns)):
+            raise MismatchError(f"The code has {typed} typed in. It must compute that.")
+        if is_assigned and shown not in f"{done.stdout}{done.value}":
+            done = done.model_copy(update={"value": f"{done.value or ''}\n{shown}".strip()})
+        self._found = Found(output, as_json, shown, done, is_assigned, typed)
+        self._problem, self._is_overtaken = _NOT_ASSIGNED, False
+        return done
+
     def _found_for(self, answer: str) -> Found | None:
-        """Where other output may be what is meant, the answer's figures must be from this one."""
-        if not (found := self._found):
-            return None
-        is_the_last = found.execution is self._showing[-1]
-        if is_the_last and (found.is_assigned or len(self._showing) == 1):
-            return found
+        found = self._found
+        is_sure = found and found.is_assigned and not self._is_overtaken
+        return found if found and (is_sure or self._is_stated(found, answer)) else None
+
+    def _is_stated(self, found: Found, answer: str) -> bool:
+        """Whether the answer gives this value, and no figure from elsewhere."""
         sources = Sources()
         sources.add_words(self._turns()[-1].prompt)
-        claims_some = bool(sources.untraced(answer, "", years_count=True))
+        has_figures = bool(sources.untraced(answer, "", years_count=True))
         sources.add_step(found.execution)
-        is_from_there = claims_some and not sources.untraced(answer, "", years_count=True)
-        return found if is_from_there else None
+        if sources.untraced(answer, "", years_count=True):
+            return False
+        if has_figures:
+            return True
+        value = json.loads(found.as_json)
+        texts = value if isinstance(value, list) else [value]
+        return all(isinstance(t, str) and t.casefold() in answer.casefold() for t in texts or [0])
 
     def _note_mismatch(self, step: Step, error: Exception, is_assigned: bool) -> None:
         what = f"`{VARIABLE}`" if is_assigned else "The value that was shown"
         is_unfit = isinstance(error, MismatchError)
         self._problem = f"{what} is not valid. {error}" if is_unfit else f"{what} {error}."
         if is_assigned:  # any other may be only a look at the data
-            self._found, self._mismatches = None, self._mismatches + 1
+            self._mismatches += 1
             step.mismatch = correction(self._problem, self._wanted.shape)
-
-    def _typed_in(self, step: Step, text: str, is_assigned: bool) -> str:
-        """A value that is typed in is refused, if the code had anything to compute it from."""
-        *earlier, question = self._turns()
-        ran = [s for each in question.steps for s in (each.statements or [])[: each.completed]]
-        typed = literals.typed_into(VARIABLE if is_assigned else None, ran, text, question.prompt)
-        has_data = self._showing or step.functions or any(t.cards or t.steps for t in earlier)
-        if typed and has_data:
-            raise MismatchError(f"The code has {typed} typed in. It must compute that.")
-        return typed
 
 
 def _assigns_it(step: Step) -> bool:
     """A branch that was not taken may have left an earlier question's value there."""
-    changed = step.effects.changed if step.effects else {}
-    is_new = changed.get(VARIABLE, "") != "" and any(
-        VARIABLE in (*each.binds, *each.alters) for each in step.statements or []
-    )
-    return is_new or any(
-        each.kind == "binding" and VARIABLE in each.binds for each in step.statements or []
-    )
+    is_new = step.effects and step.effects.changed.get(VARIABLE, "") != ""
+    plain = (each for each in step.statements or [] if each.kind == "binding")
+    return bool(is_new) or any(VARIABLE in each.binds for each in plain)

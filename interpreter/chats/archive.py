@@ -50,7 +50,7 @@ def write(place: Place, turns: Callable[[Callable[[Iterable[bytes]], str]], list
     except (OSError, ValueError) as error:
         raise InputError(
             f"The conversation cannot be saved to {_name_of(place)}: {_cause(error)}. "
-            "Free some space, or choose another place."
+            "Choose a folder that exists and has room, or a file that is open for writing."
         ) from error
 
 
@@ -127,6 +127,8 @@ def _replacing(place: Place) -> Iterator[IO[bytes]]:
     """An earlier file stays until the new one is whole. Only its owner may read the new one."""
     if not isinstance(place, str | os.PathLike):
         yield place
+        if place.seekable():
+            place.truncate()  # or the end of a longer, earlier one would be taken for this one's
         return
     path = _path(place).resolve()
     if path.exists() and not path.is_file():

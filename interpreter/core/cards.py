@@ -8,6 +8,7 @@ from pydantic import ConfigDict, Field, JsonValue, ValidationError, field_valida
 
 from interpreter.core.errors import InputError, wrong_type
 from interpreter.core.interchange.files import ENDING
+from interpreter.core.interchange.values import kind_of
 from interpreter.core.record import Record
 
 StandInUse = Literal["never", "if_sure", "always"]
@@ -54,7 +55,9 @@ class ReadAs(Record):
                     f"{where} is unknown. Use {', '.join(cls.model_fields)}."
                 ) from None
             why = "It must be one character" if "separator" in where else problem["msg"]
-            raise InputError(f"Bad {where}: {str(problem['input'])[:100]!r}. {why}.") from None
+            value = problem["input"]
+            kind = "" if isinstance(value, str) else f", of type {kind_of(value)}"
+            raise InputError(f"Bad {where}: {value!r:.100}{kind}. {why}.") from None
 
     @field_validator("encoding")
     @classmethod

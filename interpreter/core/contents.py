@@ -50,7 +50,7 @@ def as_bytes(content: object, name: str) -> bytes | memoryview:
     try:
         return _of_open_file(content, name)
     except (OSError, ValueError, EOFError) as error:
-        cause = f"{name} cannot be read: {str(error).rstrip('.')}"
+        cause = f"{name} cannot be read ({error!r})"
         raise InputError(f'{cause}. Pass a file that is open in the mode "rb".') from None
 
 

@@ -44,3 +44,8 @@ class IsolationError(SandboxError):
 
 def wrong_type(what: str, given: object, accepted: str) -> InputError:
     return InputError(f"{what} is of type {kind_of(given)}. Pass {accepted}.")
+
+
+def check_flag(name: str, flag: object) -> None:
+    if not isinstance(flag, int | None):  # "no" would count as a yes
+        raise wrong_type(f"`{name}`", flag, "True or False")

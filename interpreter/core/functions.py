@@ -7,9 +7,11 @@ import logging
 from collections.abc import Callable, Iterable
 from functools import partial
 from keyword import iskeyword
-from typing import Any, NotRequired, get_type_hints
+from types import SimpleNamespace
+from typing import Annotated, Any, NotRequired, get_type_hints
 
 from pydantic import ConfigDict, PydanticUserError, TypeAdapter, ValidationError, with_config
+from pydantic.fields import FieldInfo
 from typing_extensions import TypedDict
 
 from interpreter.core.awaiting import awaited
@@ -17,13 +19,18 @@ from interpreter.core.errors import InputError, wrong_type
 from interpreter.core.interchange.errors import UnsupportedError
 from interpreter.core.json_values import Converter, problems_in
 from interpreter.core.results import FunctionCall
+from interpreter.core.schemas import Schema
 from interpreter.core.shapes import shape_of
 from interpreter.core.text import encodable, shorten
 
 _log = logging.getLogger("interpreter.tools")
 
 _LONGEST_ERROR = 2000
-_OF_THE_KERNELS = {"display", "read_text", "search_text", "console", "process", "require", "module"}
+_TAKEN = {
+    *("display", "read_text", "search_text", "console", "process", "require", "module", "pd"),
+    # In JavaScript, each of these would be read as something other than a call.
+    *("delete", "typeof", "void", "new", "throw", "switch", "function", "export", "default"),
+}
 _VARIADIC = inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD
 _CONFIG = ConfigDict(extra="forbid", allow_inf_nan=False)
 
@@ -34,12 +41,11 @@ class Function:
         while isinstance(inner, partial):  # what it fixes, such as a key, is not the code's to see
             fixed |= inner.keywords.keys()
             inner = inner.func
-        self.name = _checked_name(inner)
+        self.name = _checked_name(inner, getattr(given, "__name__", None))
         try:
             own = inspect.signature(given).parameters.values()
             self._parameters = [p for p in own if p.kind not in _VARIADIC and p.name not in fixed]
-            hints = get_type_hints(inner, include_extras=True)
-            types = {each.name: hints.get(each.name, Any) for each in self._parameters}
+            types = {each.name: _type_of(each, inner) for each in self._parameters}
             self._arguments = _adapter(self._parameters, types)
             listed = ", ".join(_spelled(each, types[each.name]) for each in self._parameters)
         except (NameError, TypeError, ValueError, PydanticUserError) as error:
@@ -49,7 +55,8 @@ class Function:
                 "list or a pydantic model, and define them outside of any function."
             ) from None
         words = " ".join((inspect.getdoc(inner) or "").split())
-        self.description = f"{self.name}({listed}){_returning(hints)}{': ' * bool(words)}{words}"
+        returning, self._result = _returning(inner)
+        self.description = f"{self.name}({listed}){returning}{': ' * bool(words)}{words}"
         """For the model."""
 
     @property
@@ -67,7 +74,8 @@ class Function:
         try:
             result = self._call(arguments)
             result = awaited(result, gives_up) if inspect.isawaitable(result) else result
-            return call.model_copy(update={"result": Converter("rows", float).convert(result)})
+            plain = Converter(float).convert(result, self._result)
+            return call.model_copy(update={"result": plain})
         except UnsupportedError as error:
             return failed(call, f"It has run, but its result {error}.")
         except BaseException as error:  # noqa: BLE001  (or the block would wait in vain)
@@ -79,7 +87,11 @@ class Function:
 
     def _failed_with(self, call: FunctionCall, error: BaseException) -> FunctionCall:
         _log.info("The tool %s raised an exception.", self.name, exc_info=error)
-        return failed(call, f"{type(error).__name__}: {error}")
+        own = type(error)
+        basic = next(kind for kind in own.__mro__ if kind.__module__ == "builtins")
+        if basic in (own, Exception):
+            return failed(call, f"{own.__name__}: {error}")
+        return failed(call, f"{basic.__name__}: {error} ({own.__name__})")  # so it can be caught
 
 
 def failed(call: FunctionCall, why: str) -> FunctionCall:
@@ -92,26 +104,26 @@ def checked_functions(tools: object) -> tuple[Function, ...]:
     functions = tuple(each if isinstance(each, Function) else Function(each) for each in tools)
     names = [each.name for each in functions]
     if twice := next((name for name in names if names.count(name) > 1), None):
-        raise InputError(f"Two tools are named {twice}. Rename one.")
+        raise InputError(f"Two tools are named {twice}. Give one another __name__.")
     return functions
 
 
-def _checked_name(function: object) -> str:
+def _checked_name(function: object, own: str | None) -> str:
     if not (
         inspect.isroutine(function) or (callable(function) and hasattr(function, "__wrapped__"))
     ):
         raise wrong_type("A tool", function, "a function or a method, plain or async")
-    name = str(getattr(function, "__name__", ""))
+    name = own or str(getattr(function, "__name__", ""))
     if not name.isidentifier() or iskeyword(name):
         raise InputError(f"The tool {name} has no name that code could call. Define it with def.")
-    if hasattr(builtins, name) or name in _OF_THE_KERNELS:
-        raise InputError(f"The sandbox has a function or object named {name}. Rename your tool.")
+    if hasattr(builtins, name) or name in _TAKEN:
+        raise InputError(f"{name} means something else in Python or JavaScript. Rename your tool.")
     return name
 
 
 def _adapter(parameters: list[inspect.Parameter], types: dict[str, Any]) -> TypeAdapter[Any]:
     fields = {
-        each.name: types[each.name] if each.default is each.empty else NotRequired[types[each.name]]
+        each.name: types[each.name] if _default_of(each) is ... else NotRequired[types[each.name]]
         for each in parameters
     }
     return TypeAdapter(with_config(_CONFIG)(TypedDict("Arguments", fields)))  # type: ignore[operator]
@@ -119,14 +131,37 @@ def _adapter(parameters: list[inspect.Parameter], types: dict[str, Any]) -> Type
 
 def _spelled(parameter: inspect.Parameter, kind: Any) -> str:
     shape = "" if kind is Any else f": {shape_of(TypeAdapter(kind))}"
-    default = "" if parameter.default is parameter.empty else f" = {parameter.default!r:.60}"
-    return f"{parameter.name}{shape}{default}"
+    default = _default_of(parameter)
+    return f"{parameter.name}{shape}" + f" = {default!r:.60}" * (default is not ...)
 
 
-def _returning(hints: dict[str, Any]) -> str:
-    if "return" not in hints:
-        return ""
+def _returning(function: Any) -> tuple[str, Schema]:
+    """A hint that pydantic cannot read only goes unsaid."""
     try:
-        return f" -> {shape_of(TypeAdapter(hints['return']))}"
-    except PydanticUserError:
-        return " -> list[dict]" * (getattr(hints["return"], "__name__", "") == "DataFrame")
+        hint = _resolved(inspect.signature(function).return_annotation, function)
+        if hint is not Any:
+            adapter = TypeAdapter[Any](hint)
+            return f" -> {shape_of(adapter)}", Schema(adapter.json_schema())
+    except (NameError, PydanticUserError):
+        pass
+    return "", Schema.of_anything()
+
+
+def _type_of(parameter: inspect.Parameter, function: Any) -> Any:
+    hint = _resolved(parameter.annotation, function)
+    return Annotated[hint, parameter.default] if isinstance(parameter.default, FieldInfo) else hint
+
+
+def _resolved(hint: object, function: Any) -> Any:
+    if hint is inspect.Parameter.empty:
+        return Any
+    names = getattr(inspect.unwrap(function), "__globals__", {})
+    holder = SimpleNamespace(__annotations__={"hint": hint})
+    return get_type_hints(holder, names, include_extras=True)["hint"]
+
+
+def _default_of(parameter: inspect.Parameter) -> object:
+    """An ellipsis if it has none."""
+    if isinstance(default := parameter.default, FieldInfo):
+        return ... if default.is_required() else default.get_default(call_default_factory=True)
+    return ... if default is parameter.empty else default

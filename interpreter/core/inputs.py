@@ -184,7 +184,8 @@ def check_single_file(file: object) -> None:
 
 def checked_path(file: object) -> Path:
     if not isinstance(file, str | os.PathLike):
-        raise wrong_type("A file to attach", file, _ATTACHABLE)
+        is_lazy = hasattr(file, "collect")
+        raise wrong_type("A file to attach", file, "its collect(), or " * is_lazy + _ATTACHABLE)
     return Path(os.path.expanduser(os.fsdecode(file))).absolute()
 
 

@@ -2,15 +2,14 @@
 
 import contextlib
 import json
-from collections.abc import Iterator
-from typing import Any, get_args, get_origin
+from typing import Any, get_origin
 
 from pydantic import PydanticUserError, TypeAdapter, ValidationError
 from typing_extensions import TypeVar
 
 from interpreter.core.errors import InputError, wrong_type
-from interpreter.core.interchange.values import is_a_table
-from interpreter.core.json_values import Converter, Layout, problems_in
+from interpreter.core.json_values import Converter, problems_in
+from interpreter.core.schemas import Schema
 from interpreter.core.shapes import shape_of
 
 Wanted = TypeVar("Wanted", default=None)
@@ -30,6 +29,7 @@ class OutputType:
         try:
             self._adapter = TypeAdapter[Any](given)
             self.shape = shape_of(self._adapter)
+            self._schema = Schema(self._adapter.json_schema())
         except PydanticUserError as error:
             why = error.message.partition(". ")[0][:200]
             raise InputError(
@@ -39,13 +39,27 @@ class OutputType:
 
     def validated(self, value: object) -> tuple[object, str]:
         """With the JSON that it was read from."""
-        errors = []
-        for text in _renderings(value):
-            try:
-                return self._read(text), text
-            except ValidationError as error:
-                errors.append(error)
-        raise MismatchError(problems_in(errors[0]))
+        text = json.dumps(Converter(str).convert(self._unless_json(value), self._schema))
+        try:
+            output = self._read(text)
+        except ValidationError as error:
+            raise MismatchError(problems_in(error)) from None
+        except Exception as error:  # from a validator of the caller's
+            raise MismatchError(f"Its check raised {error!r:.300}.") from error
+        try:
+            json.dumps(
+                self._adapter.dump_python(output), allow_nan=False, skipkeys=True, default=str
+            )
+        except ValueError:  # the text "nan" would pass for a float
+            raise MismatchError("It has a NaN or an infinity.") from None
+        return output, text
+
+    def _unless_json(self, value: object) -> object:
+        """The code may have made JSON of it."""
+        with contextlib.suppress(ValueError, RecursionError):
+            if isinstance(value, str) and self._schema.kind in ("list", "dict", "fields"):
+                return json.loads(value)
+        return value
 
     def _read(self, text: str) -> object:
         """A key too many is harmless, unless it may be a misspelt field that has a default."""
@@ -53,14 +67,3 @@ class OutputType:
         if dump(output, exclude_unset=True) != dump(output):
             self._adapter.validate_json(text, extra="forbid")
         return output
-
-
-def _renderings(value: Any) -> Iterator[str]:
-    """The type says which of a table's layouts is meant."""
-    texts = {json.dumps(Converter(layout, str).convert(value)): 0 for layout in get_args(Layout)}
-    yield from texts
-    if is_a_table(value) and value.size == 1:
-        yield from _renderings(value.squeeze())
-    if isinstance(value, str) and value.lstrip().startswith(("{", "[")):
-        with contextlib.suppress(ValueError, RecursionError):  # the code has made JSON of it
-            yield from _renderings(json.loads(value))

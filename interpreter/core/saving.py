@@ -9,12 +9,13 @@ from pathlib import Path
 from pathvalidate import sanitize_filename
 
 from interpreter.core import filenames
-from interpreter.core.errors import InputError, wrong_type
+from interpreter.core.errors import InputError, check_flag, wrong_type
 
 
 def save(name: str, data: bytes, folder: str | os.PathLike[str], overwrite: bool) -> Path:
     if not isinstance(folder, str | os.PathLike):
         raise wrong_type("The folder", folder, "its path, as a str or a Path")
+    check_flag("overwrite", overwrite)
     if not filenames.is_inside(name):
         raise InputError(f"The name {name!r} could lead out of the folder. Use a plain name.")
     top = Path(folder).expanduser()

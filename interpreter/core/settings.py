@@ -25,7 +25,7 @@ from pydantic import (
 from pydantic_core import ErrorDetails
 
 from interpreter.core.addresses import parse_base_url, parse_ollama_host
-from interpreter.core.errors import InputError
+from interpreter.core.errors import InputError, wrong_type
 from interpreter.core.functions import Function, checked_functions
 from interpreter.core.interchange.values import kind_of
 from interpreter.core.limits import LONGEST_TIMEOUT_SECONDS, MIB
@@ -218,6 +218,8 @@ def _merge(sources: dict[str, Mapping[str, Any]]) -> Settings:
         for name, value in source.items():
             if name not in _NAMES:
                 raise InputError(_unknown_setting(name, origin))
+            if isinstance(value, bytes | bytearray):  # pydantic would decode it
+                raise wrong_type(f"The setting {name}", value, "text as a str")
             if value is not None:
                 values[name], origins[name] = value, origin.replace("{NAME}", name.upper())
     try:
@@ -257,6 +259,7 @@ def _unknown_setting(name: str, origin: str) -> str:
 def _bad_value(bad: ErrorDetails, origins: Mapping[str, str]) -> str:
     name = str(bad["loc"][0])
     remedy = bad["msg"].removeprefix("Value error, ").replace("Input should", "It should")
+    remedy = "It should be a path" if bad["type"] == "path_type" else remedy
     value = "" if name in _MAY_HOLD_A_KEY else f"={bad['input']!r:.200}"
     is_text = isinstance(bad["input"], str)  # as all that a variable or a flag gives
     is_misplaced = bad["type"].endswith("_type") or not isinstance(bad["input"], str | int | float)

@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-Schema = dict[str, Any]
+Node = dict[str, Any]
 
 _NAMES = {"string": "str", "integer": "int", "number": "float", "boolean": "bool", "null": "None"}
 _FORMATS = {"date": "date", "date-time": "datetime", "time": "time", "duration": "timedelta"}
@@ -26,7 +26,7 @@ def shape_of(adapter: TypeAdapter[Any]) -> str:
     return _spelled(schema, schema.get("$defs", {}))
 
 
-def _spelled(schema: Schema, definitions: dict[str, Schema]) -> str:
+def _spelled(schema: Node, definitions: dict[str, Node]) -> str:
     if reference := schema.get("$ref"):
         name = reference.rpartition("/")[2]
         others = {other: each for other, each in definitions.items() if other != name}
@@ -38,7 +38,7 @@ def _spelled(schema: Schema, definitions: dict[str, Schema]) -> str:
     return _bare(schema, definitions) + f" ({remarks})" * bool(remarks)
 
 
-def _bare(schema: Schema, definitions: dict[str, Schema]) -> str:
+def _bare(schema: Node, definitions: dict[str, Node]) -> str:
     def inner(part: object) -> str:
         return _spelled(part, definitions) if isinstance(part, dict) else "Any"
 
@@ -62,7 +62,7 @@ def _bare(schema: Schema, definitions: dict[str, Schema]) -> str:
     return _FORMATS.get(schema.get("format", "")) or _NAMES.get(schema.get("type", ""), "Any")
 
 
-def _remarks(schema: Schema) -> Iterator[str]:
+def _remarks(schema: Node) -> Iterator[str]:
     if "properties" not in schema and (description := schema.get("description")):
         yield " ".join(description.split())
     if "prefixItems" not in schema:

@@ -188,10 +188,15 @@ class Comparison(_Model):
 
 Part = Annotated[Prose | Thinking | Note | Rejection | Step, Field(discriminator="type")]
 
+
+class NoVariableError(Exception):
+    """Its arguments are the names that there are."""
+
+
 Fetch = Callable[[str | None], object]
 """Gives a variable's value, or for None the only value that the block has shown.
 
-It raises KeyError if there is none, and UnsupportedError if that cannot leave the sandbox.
+It raises NoVariableError, or UnsupportedError if the value cannot leave the sandbox.
 """
 Examine = Callable[[Step, Execution, Fetch], Execution]
 """Looks at a block's values while its sandbox is still there, and may add to what it showed."""

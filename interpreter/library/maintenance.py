@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Unpack
 
 from interpreter.core.diagnosis import Cleanup, Diagnosis, Finding
+from interpreter.core.errors import check_flag
 from interpreter.core.version import __version__
 from interpreter.library.blocking import OnProgress, check_callback, drain
 from interpreter.library.keywords import SettingsDict
@@ -34,6 +35,7 @@ def build_image(
     from interpreter.sandbox.packages import Packages
 
     check_callback(on_progress)
+    check_flag("reset", reset)
     runtime, more = _runtime(settings), Packages.checked(pip, npm)
     if reset or any(more):
         drain(
@@ -52,13 +54,15 @@ def pull_model(
 ) -> None:
     """Download a model into Ollama: this one, else the one in the settings, else the default."""
     check_callback(on_progress)
-    server = select.server_for(_runtime(settings).settings.changed(model=name or None))
+    server = select.server_for(
+        _runtime(settings).settings.changed(model=None if name == "" else name)
+    )
     drain(server.pull(), on_progress)
 
 
 def load_model(name: str | None = None, **settings: Unpack[SettingsDict]) -> None:
     """Have the server load a model now, so that the first question need not wait for that."""
-    select.load_model(_runtime(settings).settings.changed(model=name or None))
+    select.load_model(_runtime(settings).settings.changed(model=None if name == "" else name))
 
 
 def diagnose(*, on_progress: OnProgress = None, **settings: Unpack[SettingsDict]) -> Diagnosis:

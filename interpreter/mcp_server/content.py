@@ -106,6 +106,7 @@ def of_made_file(file: interpreter.File, offset: int) -> CallToolResult:
         report.text = whole[offset : (end := offset + _LONGEST_PART)]
         report.next_offset = end if end < len(whole) else None
         rest = f" It goes on at the offset {end}." * (end < len(whole))
+        rest += f" It has only {len(whole):,} characters." * (offset >= len(whole) > 0)
         return _result(f"{opening}{rest}\n{report.text}", report)
     if _is_an_image(file):
         return _result(opening, report, _image(file))
@@ -154,7 +155,9 @@ def _of_variable(variable: reports.Variable) -> str:
     shown = variable.text
     if table := variable.table:
         what += f" of {table.total_rows:,} rows and {table.total_columns:,} columns"
-        shown = ", ".join(table.columns) + ", ..." * (table.total_columns > len(table.columns))
+        shown = ", ".join(filter(None, table.columns)) + ", ..." * (
+            table.total_columns > len(table.columns)
+        )
     return f"{variable.name} ({variable.language}), {what}{': ' * bool(shown)}{shown}"
 
 

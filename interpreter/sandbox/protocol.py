@@ -86,8 +86,8 @@ class Execute(_Job):
     """Of the variables that it changes."""
     functions: dict[str, list[str]] = {}
     """Those of the host that it may call, each with the names of its parameters."""
-    keeps_its_value: bool = False
-    """If it shows just one, that can be exported afterwards."""
+    result: str = ""
+    """The variable for a typed answer. If it shows just one value, that can be exported too."""
 
 
 class _StateJob(_Job):

@@ -2,6 +2,7 @@
 
 import contextlib
 import threading
+import unicodedata
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
@@ -15,10 +16,12 @@ from interpreter.core.languages import Kernel
 from interpreter.core.record import Record
 from interpreter.core.results import error_line
 from interpreter.core.text import quoted
-from interpreter.sandbox.protocol import EXPORT_PATH, Describe, Export
+from interpreter.core.turns import NoVariableError
+from interpreter.sandbox.protocol import EXPORT_PATH, Describe, Export, Reload
 from interpreter.sandbox.sandbox import Sandbox
 from interpreter.workspace.journal import Entry
 
+_MOST_GROWTH = 4  # for `get`, that is the sandbox's own memory
 _PREVIEWS = TypeAdapter(dict[str, Preview], config={"defer_build": True})
 
 
@@ -31,7 +34,7 @@ class _Report(Record):
 
 
 def fetch(job: Export, sandbox: Sandbox, cancel: threading.Event) -> object:
-    """Raise KeyError with the names that there are, or UnsupportedError."""
+    """Raise NoVariableError or UnsupportedError."""
     outcome = sandbox.run(job, cancel)
     try:
         if outcome.execution.status == "out_of_memory":
@@ -40,12 +43,14 @@ def fetch(job: Export, sandbox: Sandbox, cancel: threading.Event) -> object:
             raise UnsupportedError(f"could not be fetched ({error_line(outcome.execution)})")
         report = _Report.model_validate_json(outcome.json["report"])
         if report.others is not None:
-            raise KeyError(*report.others)
+            raise NoVariableError(*report.others)
         if report.is_too_large or report.size > job.room:
             raise TooLargeError("is too large")
         if report.refusal:
             raise UnsupportedError(report.refusal[:500])
-        return files.read(_joined(sandbox.read(EXPORT_PATH, report.size), report.size))
+        return files.read(
+            _joined(sandbox.read(EXPORT_PATH, report.size), report.size), _MOST_GROWTH * job.room
+        )
     except (ValidationError, DamagedError):
         raise UnsupportedError("came out of the sandbox damaged") from None
     finally:
@@ -62,11 +67,13 @@ def _joined(pieces: Iterable[bytes], size: int) -> object:
     return whole
 
 
-def refusal(name: str, error: KeyError | UnsupportedError) -> InputError:
+def refusal(name: str, error: NoVariableError | UnsupportedError, is_fresh: bool) -> InputError:
     if isinstance(error, TooLargeError):
         return InputError(f"{name} {error} to be fetched. Get a part of it, or raise `memory`.")
     if isinstance(error, UnsupportedError):
         return InputError(f"{name} {error}. Put a table or a plain value into a variable.")
+    if is_fresh:
+        return InputError(f"There is no variable {name}: with `fresh`, none outlasts its block.")
     near = get_close_matches(name, error.args, n=1)
     others = f"There are {quoted(error.args)}." if error.args else "Run code that makes it."
     remedy = f"Did you mean {near[0][:100]!r}?" if near else others
@@ -83,18 +90,25 @@ def previews(language: Kernel, sandbox: Sandbox, cancel: threading.Event) -> dic
 
 
 def kernel_with(name: str, entries: Sequence[Entry]) -> Kernel:
-    """The one whose code gave it a value last. An attached table is Python's until then."""
+    """The one that gave it a value last, unless the other may have changed its own since."""
+    names, users = {name, unicodedata.normalize("NFKC", name)}, set[Kernel]()
     for entry in reversed(entries):
-        if (step := entry.step) and step.effects and step.effects.changed.get(name, "") != "":
-            written = (n for each in step.statements or [] for n in (*each.binds, *each.alters))
-            if step.kernel == "python" or name in written or not _is_attached(name, entries):
-                return step.kernel
-        elif _is_attached(name, [entry]):
-            return "python"
+        if entry.job and names & _written_by(entry):
+            users.add(entry.job.language)
+            break
+        if entry.job and entry.step and (effects := entry.step.effects):
+            users |= {entry.job.language} if names & {*effects.reads, *effects.changed} else set()
+    if len(users) > 1:
+        raise InputError(
+            f"Python and JavaScript each have their own {name}, and either may be the latest. "
+            f'Name the language, as in get("{name}", "python").'
+        )
     blocks = (entry.step.kernel for entry in reversed(entries) if entry.step)
-    return next(blocks, "python")
+    return users.pop() if users else next(blocks, "python")
 
 
-def _is_attached(name: str, entries: Sequence[Entry]) -> bool:
-    loads = (entry.job for entry in entries if entry.job and entry.job.type == "reload")
-    return any(name in (pin.variable, pin.totals) for load in loads for pin in load.tables)
+def _written_by(entry: Entry) -> set[str]:
+    if isinstance(entry.job, Reload):
+        return {name for pin in entry.job.tables for name in (pin.variable, pin.totals) if name}
+    ran = (entry.step.statements or [])[: entry.step.completed] if entry.step else []
+    return {name for each in ran for name in (*each.binds, *each.alters)}

@@ -3,6 +3,7 @@
 import contextlib
 import logging
 import os
+import posixpath
 import threading
 from collections.abc import Generator, Iterable, Iterator
 from functools import partial
@@ -18,12 +19,14 @@ from interpreter.core.interchange.errors import UnsupportedError
 from interpreter.core.languages import KERNELS, TITLES, Kernel
 from interpreter.core.limits import LARGEST_JSON_BYTES
 from interpreter.core.messages import Image
+from interpreter.core.output_type import VARIABLE
 from interpreter.core.results import Execution, File, error_line
 from interpreter.core.text import shorten
 from interpreter.core.transcript import Transcript
-from interpreter.core.turns import Examine, FileRef, OtherFiles, Step, Turn
+from interpreter.core.turns import Examine, FileRef, NoVariableError, OtherFiles, Step, Turn
 from interpreter.sandbox.calls import Respond
 from interpreter.sandbox.limiter import Share
+from interpreter.sandbox.policy import WORK_FOLDER
 from interpreter.sandbox.protocol import Execute, Export, Finished, Show
 from interpreter.sandbox.provider import Provider
 from interpreter.sandbox.sandbox import Sandbox
@@ -130,6 +133,9 @@ class Workspace:
         return None
 
     def check(self, uploads: list[Upload]) -> None:
+        for name in (each.name for each in self._provider.settings.tools):
+            if any(upload.variable == name for upload in uploads):
+                raise InputError(f"A table and a tool are both named {name}. Rename one.")
         self._attachments.check(uploads)
 
     def attach(
@@ -230,7 +236,7 @@ class Workspace:
         step.seed, names = new_seed(), set(self._journal.contents)
         step.functions = {each.name: each.parameters for each in self._provider.settings.tools}
         with self._turn(cancel):
-            job = self._job(step, stand_in, keeps_its_value=bool(examine))
+            job = self._job(step, stand_in, wants_a_result=bool(examine))
             if sandbox := (yield from self._kernels.ready_for_a_block(step.kernel, cancel)):
                 self._unrecorded = step, job
                 _log.debug("Running %s in %s: %r", step.language, sandbox.name, step.code)
@@ -258,11 +264,11 @@ class Workspace:
             language = language or exports.kernel_with(name, self._journal.entries)
             try:
                 if not self._journal.entries:
-                    raise KeyError
+                    raise NoVariableError
                 sandbox = yield from self._as_it_was(language, cancel)
                 return self._fetch(language, self._provider.capacity // 2, sandbox, cancel, name)
-            except (KeyError, UnsupportedError) as error:
-                raise exports.refusal(name, error) from None
+            except (NoVariableError, UnsupportedError) as error:
+                raise exports.refusal(name, error, self._fresh) from None
 
     def variables(
         self, cancel: threading.Event
@@ -278,8 +284,9 @@ class Workspace:
 
     def read(self, name: str) -> File:
         """A file that code has made, as it is now."""
-        change = self._journal.temp_files.get(name)
-        version = self._journal.contents.get(change.name if change else name)
+        path = posixpath.normpath(name).removeprefix(f"{WORK_FOLDER}/")
+        change = self._journal.temp_files.get(path)
+        version = self._journal.contents.get(change.name if change else path)
         if not (version and version.key and version.size <= 2 * self._provider.capacity):
             raise InputError(f"There is no file {name[:300]!r} to fetch. Run code that makes it.")
         data = b"".join(self._journal.store.get(version.key))
@@ -357,7 +364,7 @@ class Workspace:
         calls = [call for each in others for own in each.steps for call in own.calls]
         return responders.running(functions, calls)
 
-    def _job(self, step: Step, stand_in: StandInUse, keeps_its_value: bool) -> Execute:
+    def _job(self, step: Step, stand_in: StandInUse, wants_a_result: bool) -> Execute:
         stands_in = stand_in != "never" and step.language == "python"
         watches_data, is_a_chat = self._provider.settings.watch_data, self._transcript.is_saved
         return Execute(
@@ -376,7 +383,7 @@ class Workspace:
             room_for_rows=self._provider.capacity // _SHARE_FOR_RESULTS if is_a_chat else 0,
             wants_previews=is_a_chat and not self._fresh,
             functions=step.functions,
-            keeps_its_value=keeps_its_value,
+            result=VARIABLE if wants_a_result else "",
         )
 
     def _record(self, step: Step, job: Execute, sandbox: Sandbox) -> tuple[Execution, list[str]]:

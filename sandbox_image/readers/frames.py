@@ -1,5 +1,6 @@
 """Reads a table that a program has attached, whose columns have their types already."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from .wording import listed
 
 
 def read_frame(name: str) -> Any:
-    return files.read(np.fromfile(name, "uint8"), largest_json=float("inf"))
+    return files.read(np.fromfile(name, "uint8"), room=math.inf, largest_json=math.inf)
 
 
 def read(file: File) -> Reading:

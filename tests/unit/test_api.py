@@ -69,3 +69,50 @@ def test_events_are_frozen_and_survive_json():
 def test_errors_can_cross_a_process_boundary():
     copy = pickle.loads(pickle.dumps(interpreter.MissingModelError("Pull it.", model="m")))
     assert (str(copy), copy.model) == ("Pull it.", "m")
+
+
+class Odd:
+    pass
+
+
+def chat():
+    return interpreter.Conversation()
+
+
+FILE = interpreter.File(name="a", mime="b/c", data=b"")
+WRONG_TYPES = {
+    "prompt": lambda odd: interpreter.run(odd),
+    "files": lambda odd: interpreter.run("Hi", odd),
+    "content": lambda odd: interpreter.run("Hi", {"a": odd}),
+    "output_type": lambda odd: interpreter.stream("Hi", output_type=odd),
+    "tool": lambda odd: interpreter.run("Hi", tools=[odd]),
+    "code": lambda odd: interpreter.execute(odd),
+    "language": lambda odd: interpreter.execute("1", odd),
+    "block's timeout": lambda odd: chat().execute("1", timeout=odd),
+    "name": lambda odd: chat().attach(b"", name=odd),
+    "read_as": lambda odd: chat().attach(FILE, read_as=odd),
+    "in read_as": lambda odd: chat().attach(FILE, read_as={"dates": odd}),
+    "on_progress": lambda odd: chat().attach(FILE, on_progress=odd),
+    "variable": lambda odd: chat().get(odd),
+    "variable's language": lambda odd: chat().get("a", odd),
+    "save": lambda odd: chat().save(odd),
+    "load": lambda odd: interpreter.Conversation.load(odd),
+    "folder": lambda odd: FILE.save(odd),
+    "overwrite": lambda odd: FILE.save(overwrite=odd),
+    "pip": lambda odd: interpreter.build_image(pip=odd),
+    "reset": lambda odd: interpreter.build_image(reset=odd),
+    "pull_model": lambda odd: interpreter.pull_model(odd),
+    "load_model": lambda odd: interpreter.load_model(odd),
+    "code_block": lambda odd: interpreter.testing.code_block(odd),
+    **{
+        name: lambda odd, name=name: interpreter.Conversation(**{name: odd})
+        for name in interpreter.SettingsDict.__annotations__
+    },
+}
+
+
+@pytest.mark.parametrize("argument", WRONG_TYPES)
+def test_an_argument_of_the_wrong_type_is_named_with_what_is_accepted(argument):
+    with pytest.raises(interpreter.InputError, match=r"of type tests\.Odd") as raised:
+        WRONG_TYPES[argument](Odd())
+    assert "Pass " in str(raised.value) or " should be " in str(raised.value)

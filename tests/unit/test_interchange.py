@@ -28,8 +28,12 @@ def written(value, room=math.inf):
     return file.getvalue()
 
 
+def read(data, room=math.inf, **limit):
+    return files.read(data, room, **limit)
+
+
 def again(value):
-    return files.read(bytearray(written(value)))
+    return read(bytearray(written(value)))
 
 
 def forged(node, *columns):
@@ -154,7 +158,9 @@ def test_the_limits_hold():
     with pytest.raises(TooLargeError):
         written(pd.Series(range(1000)), room=2000)
     with pytest.raises(TooLargeError):
-        files.read(written([0] * 1000), largest_json=1000)
+        read(forged(series(NUMBERS), [True] * 1000), room=7999)
+    with pytest.raises(UnsupportedError, match="in lists"):
+        read(written([0] * 1000), largest_json=1000)
 
 
 ROWS, NUMBERS = ["range", [None], 0, 1], ["numpy", "int64"]
@@ -165,7 +171,7 @@ def series(column):
 
 
 def test_a_forged_file_can_be_sound():
-    assert files.read(forged(series(NUMBERS), [7])).tolist() == [7]
+    assert read(forged(series(NUMBERS), [7])).tolist() == [7]
 
 
 @pytest.mark.parametrize(
@@ -190,7 +196,7 @@ def test_a_forged_file_can_be_sound():
 )
 def test_anything_else_is_refused(data):
     with pytest.raises(DamagedError):
-        files.read(data)
+        read(data)
 
 
 @pytest.mark.filterwarnings("ignore")
@@ -200,5 +206,5 @@ def test_a_file_with_changed_bytes_is_refused_or_sound():
         data = bytearray(original)
         data[chance.randrange(len(data))] = chance.randrange(256)
         with contextlib.suppress(DamagedError):
-            sound += files.read(bytes(data)).shape == EVERY_TYPE.shape
+            sound += read(bytes(data)).shape == EVERY_TYPE.shape
     assert 0 < sound < 200

@@ -5,9 +5,11 @@ import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
-from interpreter.agent.checks.figures import figures_in
+from interpreter.agent.checks.figures import figures_in, rounds_to
 from interpreter.core.analysis import Statement
+from interpreter.core.cards import tables_of
 from interpreter.core.text import listed
+from interpreter.core.turns import Turn
 
 _STRING = re.compile(r"""(["'`])(?:\\.|(?!\1)[^\\\n]){0,2000}+\1""")
 _BRACKET = re.compile(r"(?<![\w.])([\w.]*+)([(\[{])|[)\]}]")
@@ -15,23 +17,54 @@ _BRACKET = re.compile(r"(?<![\w.])([\w.]*+)([(\[{])|[)\]}]")
 _ALONE = re.compile(r"(?:^|(?<![=!<>*/+%-])=|[:,(\[{])\s*+-?([\w.]++)(?=\s*+(?:[,;)\]}]|$))")
 _NUMBER = re.compile(r"\d{1,40}(?:_\d+)*(?:\.\d{0,40})?")
 _NAME = re.compile(r"(?<!\w)[^\W\d]\w*+(?!\s*+(?::|=(?!=)))")
+_RANKS = set(map(Decimal, range(11)))  # or the like, which code may well type beside its figures
 _KEYWORDS = {"True", "False", "None", "true", "false", "null", "const", "let", "var"}
 _PASS_IT_ON = {"dict", "list", "tuple", "array", "float", "int", "print", "console", "log"}
 
 
-def typed_into(name: str | None, ran: Sequence[Statement], value: str, prompt: str) -> str:
+def typed_into(name: str | None, value: str, turns: Sequence[Turn]) -> str:
     """Into that variable, or else into what the last statement shows. `value` is its JSON."""
-    behind = list(_behind(name, ran))
+    question = turns[-1]
+    ran = [each for step in question.steps for each in (step.statements or [])[: step.completed]]
+    behind = [each for each in _behind(name, ran) if each.kind != "compound"]
     made = {name for each in behind for name in each.binds if name not in each.reads}
-    known = _PASS_IT_ON | _KEYWORDS | made
-    if behind and all(_names_in(each) <= known for each in behind) and not re.search(r"\d", value):
+    is_all_fixed = all(
+        _names_in(each) <= _PASS_IT_ON | _KEYWORDS | made for each in _behind(name, ran)
+    )
+    if behind and is_all_fixed and not re.search(r"\d", value):
         return listed([value])
     numbers: list[str] = []
-    json.loads(value, parse_int=numbers.append, parse_float=numbers.append)
-    words = (word for each in behind if each.kind != "compound" for word in _values_in(each))
-    typed = {Decimal(word) for word in words if _NUMBER.fullmatch(word)}
-    typed -= {abs(reading) for figure in figures_in(prompt) for reading in figure.readings}
-    return listed([text for text in dict.fromkeys(numbers) if abs(Decimal(text)) in typed])
+    is_bare = json.loads(value, parse_int=numbers.append, parse_float=numbers.append) is None
+    given = {abs(reading) for figure in figures_in(question.prompt) for reading in figure.readings}
+    given |= set() if is_bare else _RANKS
+    inputs = _inputs_in(turns)
+    typed = {number for each in behind for number in _numbers_in(each, inputs)} - given
+    found = ((text, abs(Decimal(text))) for text in dict.fromkeys(numbers))
+    return listed([text for text, n in found if n in typed or _is_rounded_from(n, typed)])
+
+
+def _inputs_in(turns: Sequence[Turn]) -> set[str]:
+    """The names that a value could be computed from."""
+    steps = [step for turn in turns for step in turn.steps]
+    own = (each for step in steps for each in step.statements or [] if each.kind != "import")
+    tables = tables_of(card for turn in turns for card in turn.cards)
+    attached = {name for table in tables for name in table.variables}
+    return attached.union(*(each.binds for each in own), steps[-1].functions)
+
+
+def _numbers_in(statement: Statement, inputs: set[str]) -> set[Decimal]:
+    """If it has no input, they count wherever they stand, as in `float("1.5")`."""
+    if inputs.isdisjoint(statement.reads):
+        return set(map(Decimal, _NUMBER.findall(statement.text))) - _RANKS | _alone_in(statement)
+    return _alone_in(statement)
+
+
+def _alone_in(statement: Statement) -> set[Decimal]:
+    return {Decimal(word) for word in _values_in(statement) if _NUMBER.fullmatch(word)}
+
+
+def _is_rounded_from(number: Decimal, typed: set[Decimal]) -> bool:
+    return number != number.to_integral() and any(rounds_to(each, number) for each in typed)
 
 
 def _behind(name: str | None, ran: Sequence[Statement]) -> Iterator[Statement]:

@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from . import arrow_stream
-from .errors import DamagedError, require
+from .errors import DamagedError, TooLargeError, require
 from .values import Decoder, Encoder, Node, zone_in, zone_node
 
 _NUMPY = re.compile(r"bool|u?int(8|16|32|64)|float(16|32|64)|(datetime|timedelta)64\[[mun]?s\]")
@@ -100,7 +100,7 @@ class ColumnDecoder:
     def _array(self, node: Node) -> Any:
         match node:
             case ["numpy", str(name)] if _NUMPY.fullmatch(name):
-                return self._next_numbers().astype(name, copy=False)
+                return self._next_numbers(np.dtype(name)).astype(name, copy=False)
             case ["masked", filled, mask]:
                 array = pd.array(self._array(filled))
                 array[self._array(mask).astype(bool)] = pd.NA
@@ -137,10 +137,13 @@ class ColumnDecoder:
         require(kind is None or column.type == kind)
         return column
 
-    def _next_numbers(self) -> Any:
+    def _next_numbers(self, wanted: Any) -> Any:
         """They stay where they are if the buffer can be changed. Arrow's own view never can."""
         column = _column_in(part := next(self.values.columns))
         require(not column.null_count)
+        self.values.room -= len(column) * wanted.itemsize
+        if self.values.room < 0:
+            raise TooLargeError("is too large")
         view = column.to_numpy(zero_copy_only=column.type != "bool")
         if part.readonly or view.dtype.kind not in "if" or not len(view):
             return view.copy()

@@ -38,17 +38,19 @@ def write(value: object, emit: Callable[[Any], object], room: float) -> None:
         raise UnsupportedError("holds itself, or is nested too deeply") from None
 
 
-def read(data: Any, largest_json: float = LARGEST_JSON_BYTES) -> Any:
+def read(data: Any, room: float, largest_json: float = LARGEST_JSON_BYTES) -> Any:
     """Whatever the buffer holds, it can only choose among the constructors of this package.
 
+    `room` is for its columns of numbers, which may grow as they get their types back.
     A table may go on using the buffer, and change it if that is possible.
     """
     try:
         *columns, description = _parts(memoryview(data))
         if len(description) > largest_json:
-            raise TooLargeError(f"has over {largest_json // 10**6} MB outside of typed columns")
-        return Decoder(iter(columns), _decode_table).value(json.loads(bytes(description)))
-    except (TooLargeError, MemoryError):
+            limit = f"{largest_json // 10**6} MB"
+            raise UnsupportedError(f"has over {limit} in lists, dicts or columns of mixed objects")
+        return Decoder(iter(columns), room, _decode_table).value(json.loads(bytes(description)))
+    except (UnsupportedError, MemoryError):
         raise
     except Exception as error:  # each library has its own for a bad argument
         raise DamagedError from error

@@ -12,6 +12,8 @@ from .values import kind_of
 
 def as_pandas(value: Any, room: float) -> Any:
     """A single column gives a Series."""
+    if "Object" in map(str, getattr(value, "dtypes", [getattr(value, "dtype", "")])):
+        raise UnsupportedError("has a column of Polars' type Object")  # it would give addresses
     try:
         if isinstance(value, pa.ChunkedArray) or len(getattr(value, "shape", ())) == 1:
             return _series(pa.chunked_array(value)).rename(getattr(value, "name", None) or None)

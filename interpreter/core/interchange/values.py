@@ -109,6 +109,7 @@ class Encoder:
 class Decoder:
     columns: Iterator[memoryview]
     """Each is taken once, so a value is no larger than its file."""
+    room: float
     of_pandas: Callable[["Decoder", str, Node], object]
 
     def value(self, node: Node) -> Any:

@@ -58,7 +58,7 @@ function execute(request, done) {
   attachments.offer(helpers.tablesOf(request.tables), evaluator.lexicalNames);
   hostFunctions.offer(request.functions, (message) => send({ block, ...message }));
   display.begin({
-    keepsItsValue: request.keeps_its_value,
+    keepsItsValue: Boolean(request.result),
     draws: request.draw,
     fullOutput: request.full_output,
     printsInFull: request.prints_in_full,

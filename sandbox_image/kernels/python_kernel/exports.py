@@ -1,4 +1,4 @@
-"""Writes a value for the host, and finds the one value that a block shows."""
+"""Writes a value for the host, and has a block note what it means as its result."""
 
 import ast
 import os
@@ -8,6 +8,8 @@ from . import databases
 
 SHOWN = "__shown__"
 """Where that value is kept. With such a name, it counts as no variable."""
+ASSIGNED = "__assigned__"
+"""It exists if a branch or a loop has assigned the result, perhaps to the value that it had."""
 
 
 def write(value: Any, path: str, room: int) -> dict[str, Any]:
@@ -25,8 +27,28 @@ def write(value: Any, path: str, room: int) -> dict[str, Any]:
         return {"refusal": str(error), "is_too_large": isinstance(error, errors.TooLargeError)}
 
 
-def keep_the_value_shown(tree: ast.Module) -> None:
-    """Change the block, if its last line shows one value and nothing else in it shows any."""
+def note_the_result(tree: ast.Module, name: str) -> None:
+    for statement in tree.body:
+        _Marker(name).visit(statement)
+    _keep_the_value_shown(tree)
+
+
+class _Marker(ast.NodeTransformer):
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def visit(self, node: ast.AST) -> Any:
+        match node:
+            case ast.Assign(targets=[ast.Name(name)]) if name == self._name:
+                mark = ast.Assign([ast.Name(ASSIGNED, ast.Store())], ast.Constant(True))
+                return [node, ast.fix_missing_locations(ast.copy_location(mark, node))]
+            case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef() | ast.expr():
+                return node
+        return self.generic_visit(node)
+
+
+def _keep_the_value_shown(tree: ast.Module) -> None:
+    """If the last line shows one value, and nothing else in the block shows any."""
     outputs = [node for node in ast.walk(tree) if _is_an_output(node)]
     match tree.body[-1:]:
         case [ast.Expr(ast.Call(args=arguments) as call)] if outputs == [call]:

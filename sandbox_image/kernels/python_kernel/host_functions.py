@@ -7,16 +7,15 @@ import decimal
 import json
 import os
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
+
+from .rows import with_its_labels
 
 MESSAGES, RETURNS = 4, 5
 _LARGEST_ARGUMENTS = 1_000_000
 # Code may catch these. Any other could be taken for something that has happened in the sandbox.
-_ERRORS = {
-    kind.__name__: kind
-    for kind in (KeyError, IndexError, LookupError, TypeError, ValueError, PermissionError)
-}
+_ERRORS = KeyError, IndexError, LookupError, TypeError, ValueError, PermissionError
 
 
 class HostFunction:
@@ -53,7 +52,7 @@ class _Host:
             raise NameError(f"The function {name} is no longer offered.")
         if len(values) > len(parameters) or named.keys() & parameters[: len(values)]:
             raise TypeError(f"{name} takes one value for each of: ({', '.join(parameters)})")
-        arguments = json.dumps(dict(zip(parameters, values, strict=False)) | named, default=_plain)
+        arguments = json.dumps(_plain(dict(zip(parameters, values, strict=False)) | named))
         if len(arguments) > _LARGEST_ARGUMENTS:
             raise ValueError(f"The arguments of {name} may have up to 1 MB. Pass less at a time.")
         with self._lock:
@@ -61,8 +60,9 @@ class _Host:
         if "error" not in answer:
             return answer["result"]
         kind, _, message = answer["error"].partition(": ")
-        if kind in _ERRORS:
-            raise _ERRORS[kind](f"{name}: {message}")
+        for known in getattr(vars(builtins).get(kind), "__mro__", ()):
+            if known in _ERRORS:
+                raise known(f"{name}: {message}")
         raise RuntimeError(f"{name}: {answer['error']}")
 
     def _exchange(self, name: str, arguments: str) -> dict[str, Any]:
@@ -87,7 +87,17 @@ class _Host:
         return line
 
 
-def _plain(value: Any) -> object:
+def _plain(value: Any) -> Any:
+    if isinstance(value, str | int | float | None):
+        return value
+    if isinstance(value, Mapping):
+        return {_plain(key): _plain(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(each) for each in value]
+    return _plain(_simpler(value))
+
+
+def _simpler(value: Any) -> object:
     if str(type(value).__name__) in ("NAType", "NaTType"):
         return None
     if isinstance(value, datetime.date | datetime.time):
@@ -95,16 +105,15 @@ def _plain(value: Any) -> object:
     if isinstance(value, decimal.Decimal):
         return str(value)
     if hasattr(value, "columns"):
-        return (value.reset_index() if any(value.index.names) else value).to_dict("records")
+        return with_its_labels(value).to_dict("records")
     if getattr(getattr(value, "dtype", None), "kind", "") == "M" and hasattr(value, "flat"):
         return value.astype("M8[us]").tolist()  # or nanoseconds would give bare numbers
     if hasattr(value, "tolist"):
         return value.tolist()
     if isinstance(value, Iterable) and not isinstance(value, bytes | bytearray):
         return list(value)
-    raise TypeError(
-        f"A {type(value).__name__} cannot be passed. Use numbers, text, lists or dicts."
-    )
+    kind = type(value).__name__
+    raise TypeError(f"An argument is of type {kind}. Pass numbers, text, lists or dicts.")
 
 
 host = _Host()

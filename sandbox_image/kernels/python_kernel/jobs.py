@@ -5,6 +5,7 @@ import contextlib
 import json
 import os
 import time
+import unicodedata
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from typing import Any
@@ -83,7 +84,8 @@ class Jobs:
                 warm_up.carry_out(request["step"], self.display)
 
     def report_on_block(self, request: Request) -> str:
-        effects = self._variables.after_block(*self._block, request["watched"])
+        assigned = [request["result"]] * (exports.ASSIGNED in self._namespace)
+        effects = self._variables.after_block(*self._block, request["watched"] + assigned)
         if request["wants_previews"]:
             effects["previews"] = previews.of(effects["changed"], self._namespace)
         return json.dumps(effects | {"completed": self._completed, "is_random": seeds.were_used})
@@ -95,13 +97,14 @@ class Jobs:
         databases.drop_cached_pages(self._namespace.values())
         seeds.begin(request["seed"])
         host.offer(request["functions"], request["block"])
-        self._namespace.pop(exports.SHOWN, None)
+        for note in (exports.SHOWN, exports.ASSIGNED):
+            self._namespace.pop(note, None)
         self.display.animations.deadline = time.monotonic() + request["seconds"]
         tree = installing.parse_without_commands(code, name)
         self._block = tree, outline.statements(code, tree)
         send("outline", json.dumps(self._block[1]))  # now, in case the block ends this process
-        if request["keeps_its_value"]:
-            exports.keep_the_value_shown(tree)
+        if request["result"]:
+            exports.note_the_result(tree, request["result"])
         was_read: set[str] = set()
         in_full = request["prints_in_full"]
         try:
@@ -140,7 +143,8 @@ class Jobs:
             self.display.finish(draw=not (self.is_a_fork or interrupted))
 
     def _export(self, request: Request) -> object:
-        if (name := request["name"] or exports.SHOWN) not in self._namespace:
+        name = unicodedata.normalize("NFKC", request["name"] or exports.SHOWN)  # as Python does
+        if name not in self._namespace:
             return {"others": [*self._variables.values]}
         return exports.write(self._namespace[name], request["path"], request["room"])
 

@@ -14,7 +14,7 @@ _NOTES = {
 
 
 def write_rows(frame: Any, file: IO[bytes]) -> None:
-    frame = frame.reset_index() if any(frame.index.names) else frame
+    frame = with_its_labels(frame)
     names, kinds = [str(name) for name in frame], [_kind(column) for _, column in frame.items()]
     notes = [_NOTES[k].format(name) for name, k in zip(names, kinds, strict=True) if k in _NOTES]
     in_node = ["date" if kind == "zone" else kind for kind in kinds]
@@ -23,6 +23,14 @@ def write_rows(frame: Any, file: IO[bytes]) -> None:
         part = frame.iloc[start : start + _ROWS_OF_A_LINE]
         columns = (_json(part.iloc[:, at], kind) for at, kind in enumerate(kinds))
         file.write(f"[{','.join(columns)}]\n".encode())
+
+
+def with_its_labels(frame: Any) -> Any:
+    """As columns, unless they only number its rows or repeat its columns."""
+    index = frame.index
+    has_labels = any(index.names) or (index.dtype.kind not in "iu" and len(index))
+    is_repeated = all(name in frame for name in index.names)
+    return frame.reset_index() if has_labels and not is_repeated else frame
 
 
 def _kind(column: Any) -> str:

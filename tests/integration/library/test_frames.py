@@ -88,7 +88,12 @@ console.log(df.length);
         {"big": 2**70, "ratio": float("nan"), "days": [dt.datetime(1970, 1, 1)]}
     )
     assert chat.get("n", "python") == 1
-    assert chat.get("df")["amount"].tolist() == [1000, 24]
+    with pytest.raises(interpreter.InputError, match="each have their own df"):
+        chat.get("df")
+    assert chat.get("df", "python")["amount"].tolist() == [1000, 24]
+    assert chat.get("df", "javascript").equals(SALES)
+    chat.execute("n = จำนวน = 1")
+    assert (chat.get("n"), chat.get("จำนวน")) == (1, 1)
     rows = chat.get("rows")
     assert [*map(str, rows.dtypes)] == [
         "Int64",
@@ -107,7 +112,7 @@ def test_what_get_cannot_give_is_explained_and_nothing_is_lost(containers):
         with pytest.raises(interpreter.InputError, match=r"no variable total. Run code"):
             chat.get("total")
         chat.execute(
-            "import pandas\ntotals, f, wide = 1, len, pandas.Series(0, range(20_000_000), 'i1')"
+            "import pandas\ntotals, f, wide = 1, len, pandas.Series(0, range(20_000_000), 'f2')"
         )
         for name, cause in {
             "total": "Did you mean 'totals'",
@@ -146,7 +151,7 @@ def test_a_value_that_restoring_has_changed_is_not_given_in_silence(chat):
     ("files", "cause"),
     [
         (pd.DataFrame({"thing": [object()]}), "of type object.* in the column 'thing'"),
-        (pl.LazyFrame({"a": [1]}), "of type polars.LazyFrame. Pass .* Polars"),
+        (pl.LazyFrame({"a": [1]}), "of type polars.LazyFrame. Pass its collect"),
         (("a.csv", io.StringIO("a")), "of type io.StringIO. Pass .*binary file"),
         ({"a": [1, 2]}, "of type list. Pass bytes"),
     ],

@@ -96,7 +96,7 @@ def test_a_figure_that_the_model_has_typed_into_its_code_is_sent_back(ask, typed
     ("code", "language"),
     [
         ("df['amount'].max()", "python"),
-        ("print(f'Most: {df.amount.max():.1f}')", "python"),
+        ("print(f'Most: {df.amount.max():.2f}')", "python"),
         ("console.log('Most:', Math.max(...df.map((row) => row.amount)))", "javascript"),
         ("const result: number = Math.max(...df.map((row) => row.amount))", "typescript"),
     ],
@@ -131,3 +131,27 @@ def test_the_output_is_that_of_the_try_that_wins(engine):
     with interpreter.Conversation(model=model, attempts=3) as chat:
         result = chat.run("The largest amount?", SALES, output_type=float)
         assert (result.output, result.agreement.agreeing, chat.get("result")) == (500.25, 2, 500.25)
+
+
+@pytest.mark.parametrize(
+    "blocks",
+    [
+        ("print(len(df))", "df['price']"),
+        ("result = df['amount'].sum()", "result = df['price'].sum()"),
+        ("result = df['amount'].sum()", "print(df['price'].sum())"),
+    ],
+)
+def test_a_model_that_gives_up_has_no_output(ask, blocks):
+    result, _ = ask(float, *map(code_block, blocks), *["There is no price."] * 2)
+    assert (result.output, result.stop_reason) == (None, "invalid_output")
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "if df.empty:\n    result = 'no'\nelse:\n    result = 'yes'",
+        "def main():\n    global result\n    result = 'YES'.lower() if len(df) else 'no'\nmain()",
+    ],
+)
+def test_a_result_may_be_assigned_in_a_branch_or_a_function_and_be_as_it_was(ask, code):
+    assert [ask(str, code_block(code), "Yes.")[0].output for _ in range(2)] == ["yes"] * 2

@@ -63,7 +63,8 @@ with interpreter.Conversation.load(file) as chat:
     stdout, warnings, prompt, value, files, in_node = json.loads(printed)
     assert (stdout, warnings, value, in_node) == ("1007\n", [], now, "84")
     assert files == "['.hidden', 'empty', 'in', 'in.zip', 'out.csv', 'sales.frame'] t 3\n"
-    assert prompt[1 : len(messages)] == messages[1:]
+    without_tools = json.dumps(messages[1:]).replace(r"\n(Your code can call ticket() -> int)", "")
+    assert prompt[1 : len(messages)] == json.loads(without_tools)
     assert "numbers" not in str(prompt)
 
 
@@ -143,3 +144,8 @@ async def test_the_try_that_has_won_is_what_is_saved(containers, tmp_path):
         await chat.asave(tmp_path / "chat.zip")
     async with await interpreter.Conversation.aload(tmp_path / "chat.zip") as chat:
         assert await chat.aget("x") == 222
+
+
+def test_an_open_file_that_held_a_longer_conversation_can_be_saved_over(saved):
+    interpreter.Conversation().save(file := io.BytesIO(saved[0].read_bytes()))
+    assert zipfile.ZipFile(file).namelist() == ["format.json", "turns.json"]

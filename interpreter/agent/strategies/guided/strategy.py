@@ -9,6 +9,7 @@ from interpreter.agent.strategies.base import Strategy
 from interpreter.agent.strategies.guided import prompts
 from interpreter.agent.strategies.guided.clues import with_clues
 from interpreter.agent.strategies.guided.word_problems import check_of, is_word_problem
+from interpreter.core.cards import Attachment
 from interpreter.core.events import CodeEvent, TextEvent
 from interpreter.core.text import fenced
 from interpreter.core.turns import Rejection, Step, Turn
@@ -24,7 +25,7 @@ Small talk needs no code. If the user wants only to see code, mark its fence no-
     def request(self, turns: Sequence[Turn], history: History) -> list[Entry]:
         if self._replies_to_a_word_problem(turns) == []:
             return prompts.for_a_word_problem(turns[-1].prompt, self.settings.instructions)
-        return [self.system(), *prompts.examples(), *history.entries(turns, with_clues)]
+        return [self.system(), *prompts.examples(), *history.entries(turns, self._worded)]
 
     def read(self, turns: Sequence[Turn], chunks: Generator[Chunk, None, None]) -> Replying:
         question, replies = turns[-1], self._replies_to_a_word_problem(turns)
@@ -40,6 +41,11 @@ Small talk needs no code. If the user wants only to see code, mark its fence no-
             block = CodeEvent(code=check.code, language="python", preface=reply.text)
             return reply._replace(block=block)
         return reply
+
+    def _worded(self, question: str, files: list[Attachment]) -> str:
+        """A small model overlooks functions that only the system prompt names."""
+        reminders = [f"(Your code can call {each.description})" for each in self.settings.tools]
+        return "\n".join([with_clues(question, files), *reminders])
 
     def _replies_to_a_word_problem(self, turns: Sequence[Turn]) -> list[Step | Rejection] | None:
         """None for any other question, and for a later one, whose prompt must start as the last."""
