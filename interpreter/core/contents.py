@@ -1,9 +1,6 @@
 """Takes the bytes of what a caller attaches without a path: an open file, or a table."""
 
-import bz2
-import gzip
 import io
-import lzma
 import math
 import os
 from typing import Any
@@ -36,7 +33,7 @@ def name_of(file: object) -> str:
             f"A file to attach is of type {kind_of(file)}, and has no name. Pass its name and the "
             'binary file, or its name and its bytes, as in ("sales.csv", file).'
         )
-    is_unpacked = isinstance(file, gzip.GzipFile | bz2.BZ2File | lzma.LZMAFile)
+    is_unpacked = kind_of(file).startswith(("gzip.", "bz2.", "lzma."))
     return os.path.basename(os.path.splitext(path)[0] if is_unpacked else path)
 
 

@@ -18,7 +18,7 @@ from interpreter.core.text import encodable, readable_size
 
 _MOST_PROBLEMS = 5
 _MOST_BITS = 14_000  # Python writes no more than 4,300 digits
-_ANY = TypeAdapter[Any](Any)
+_ANY = TypeAdapter[Any](Any, config={"defer_build": True})
 
 
 class Converter:

@@ -47,6 +47,12 @@ def test_the_model_is_told_of_a_frame_and_it_outlives_its_sandbox(containers):
     assert "DataFrame `sales`, with 2 rows" in str(model.requests[0].messages)
 
 
+def test_a_model_that_reads_the_frames_file_gets_the_frame(containers):
+    code = "import pandas as pd\nprint(pd.read_csv('table.frame')['zip'][0])"
+    result = interpreter.run("First zip?", SALES, model=ScriptedModel(code_block(code), "01234."))
+    assert result.steps[0].stdout == "01234\n"
+
+
 def test_an_open_file_is_read_whole_and_left_as_it_was(chat, tmp_path):
     (tmp_path / "a.csv").write_bytes(CSV)
     (tmp_path / "b.csv.gz").write_bytes(gzip.compress(CSV))
