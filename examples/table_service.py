@@ -1,8 +1,8 @@
 """A web service that answers a question about a posted table with a typed value.
 
     python examples/table_service.py
-    curl -F table=@examples/sales.csv -F "question=Which region has the highest total amount?" \\
-        http://127.0.0.1:8000/top
+    curl -F table=@examples/sales.csv -F "question=How many sales of Tea, for how much?" \\
+        http://127.0.0.1:8000/tally
 """
 
 import sys
@@ -17,29 +17,29 @@ import interpreter
 app = FastAPI()
 
 
-class Top(BaseModel):
-    name: str
-    value: float
+class Tally(BaseModel):
+    count: int
+    total: float
 
 
 class Answer(BaseModel):
-    top: Top
+    tally: Tally
     warnings: list[str]
 
 
-@app.post("/top")
-async def top(table: UploadFile, question: Annotated[str, Form()]) -> Answer:
+@app.post("/tally")
+async def tally(table: UploadFile, question: Annotated[str, Form()]) -> Answer:
     """The upload is only passed on. It is first looked into in the sandbox."""
     try:
         upload = (table.filename or "table.csv", table.file)
-        result = await interpreter.arun(question, upload, output_type=Top)
+        result = await interpreter.arun(question, upload, output_type=Tally)
     except interpreter.InputError as error:
         raise HTTPException(400, str(error)) from error
     except interpreter.InterpreterError as error:
         raise HTTPException(503, str(error)) from error
     if result.output is None:
         raise HTTPException(422, result.warnings)
-    return Answer(top=result.output, warnings=result.warnings)
+    return Answer(tally=result.output, warnings=result.warnings)
 
 
 if __name__ == "__main__":

@@ -74,10 +74,10 @@ def check_batch_job(run, ollama, folder):
 
 
 def check_table_service(_run, ollama, folder):
-    code = "t = df.groupby('Ort')['Wert'].sum()\nresult = {'name': t.idxmax(), 'value': t.max()}"
-    ollama.say(code_block(code), "Köln.")
+    code = "result = {'count': len(df), 'total': df['Wert'].sum()}"
+    ollama.say(code_block(code), "Zwei.")
     table = ("ü.csv", "Ort;Wert\nKöln;1.200,50\nUlm;99,00\n".encode("cp1252"))
-    address = f"http://127.0.0.1:{(port := free_port())}/top"
+    address = f"http://127.0.0.1:{(port := free_port())}/tally"
 
     def post(question):
         with contextlib.suppress(httpx.ConnectError):
@@ -89,10 +89,10 @@ def check_table_service(_run, ollama, folder):
         try:
             wait_until(lambda: post(" "))
             assert post(" ").status_code == 400
-            answer = post("Welcher Ort hat den höchsten Wert?").json()
+            answer = post("Wie viele Orte, mit welchem Wert?").json()
         finally:
             app.send_signal(signal.SIGINT)
-    assert answer == {"top": {"name": "Köln", "value": 1200.5}, "warnings": []}
+    assert answer == {"tally": {"count": 2, "total": 1299.5}, "warnings": []}
 
 
 def check_allow_some_addresses(run, ollama, _folder):
