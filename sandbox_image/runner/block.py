@@ -94,7 +94,8 @@ class Block:
         self._clear_up(kernel)
         if self._scratch and (stopped == _FULL or self._scratch.is_exceeded()):
             return self._end_over(self._scratch.limit, time.monotonic() - started)
-        oom_killed = processes.oom_kills() > oom_kills + checkpoint.has_given_way(self._kernels)
+        kills = processes.oom_kills() - oom_kills
+        oom_killed = kills > checkpoint.has_given_way(self._kernels, after_a_kill=kills > 0)
         if oom_killed and self._reply and self._reply.get("status") == "ok":
             self._relays["stderr"].write(b"A process ran out of memory and was killed.\n")
         for relay in self._relays.values():

@@ -32,9 +32,12 @@ def roll_back(kernels: dict[str, Kernel], language: str, to_checkpoint: bool) ->
         set_oom_scores(kernels)
 
 
-def has_given_way(kernels: dict[str, Kernel]) -> bool:
+def has_given_way(kernels: dict[str, Kernel], after_a_kill: bool = False) -> bool:
     """Whether it has just been killed, which is no fault of the block's. It is then forgotten."""
-    if is_dead := _NAME in kernels and kernels[_NAME].exit_code is not None:
+    if not (fork := kernels.get(_NAME)):
+        return False
+    is_dying = after_a_kill and processes.state_of(str(fork.pid)) != "T"  # that takes a while
+    if is_dead := is_dying or fork.exit_code is not None:
         discard(kernels)
     return is_dead
 
