@@ -21,7 +21,7 @@ def run(
     *,
     output_type: type[Wanted] | None = None,
     **settings: Unpack[SettingsDict],
-) -> Result[Wanted]:
+) -> "Result[Wanted]":
     """Answer one question, in a sandbox that is destroyed afterwards.
 
     `files` are attached first: paths, tables, open files, or a dict of names and contents. With an
@@ -63,7 +63,7 @@ async def arun(
     *,
     output_type: type[Wanted] | None = None,
     **settings: Unpack[SettingsDict],
-) -> Result[Wanted]:
+) -> "Result[Wanted]":
     """The asyncio form of `run`. Cancelling the task stops the model and destroys the sandbox."""
     cancel = threading.Event()
     start = partial(_ask_once, prompt, files, output_type, settings, cancel)

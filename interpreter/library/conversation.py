@@ -57,7 +57,7 @@ class Conversation:
 
     def run(
         self, prompt: str, files: Attachables = None, *, output_type: type[Wanted] | None = None
-    ) -> Result[Wanted]:
+    ) -> "Result[Wanted]":
         """Answer a question, running the code that the model writes for it.
 
         `files` are attached first. With an `output_type`, the result's `output` is the value that
@@ -143,7 +143,7 @@ class Conversation:
 
     async def arun(
         self, prompt: str, files: Attachables = None, *, output_type: type[Wanted] | None = None
-    ) -> Result[Wanted]:
+    ) -> "Result[Wanted]":
         """The asyncio form of `run`."""
         cancel = self._calls.ticket()
         start = partial(self._asking, prompt, files, output_type, cancel)

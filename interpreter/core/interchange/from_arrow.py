@@ -28,7 +28,7 @@ def _whole(stream: Any, room: float) -> Any:
     """A query may have more rows than there is memory for."""
     batches = []
     for batch in stream:
-        if (room := room - batch.nbytes) < 0:
+        if (room := room - batch.get_total_buffer_size()) < 0:
             raise TooLargeError("is too large")
         batches.append(batch)
     return pa.Table.from_batches(batches, stream.schema)

@@ -149,3 +149,16 @@ async def test_the_try_that_has_won_is_what_is_saved(containers, tmp_path):
 def test_an_open_file_that_held_a_longer_conversation_can_be_saved_over(saved):
     interpreter.Conversation().save(file := io.BytesIO(saved[0].read_bytes()))
     assert zipfile.ZipFile(file).namelist() == ["format.json", "turns.json"]
+
+
+def test_the_pictures_that_the_model_has_seen_are_kept(containers, ollama):
+    ollama.say(code_block("df.plot()"), "Here.", "Yes.")
+    with interpreter.Conversation(vision=True) as chat:
+        chat.run("Plot it.", SALES)
+        chat.save(file := io.BytesIO())
+    before = [message.get("images") for message in ollama.chats[-1]["messages"]]
+    with interpreter.Conversation.load(file, vision=True) as chat:
+        chat.run("Is it blue?")
+    after = [message.get("images") for message in ollama.chats[-1]["messages"]]
+    assert any(before)
+    assert after[: len(before)] == before
