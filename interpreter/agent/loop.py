@@ -112,7 +112,7 @@ class Question:
                     return Ending("cancelled" if self.cancel.is_set() else "declined")
             yield from self._run(reply.asks_to_install)
             if self._collector and self._collector.has_run_out_of_chances:
-                return Ending("invalid_output")
+                return Ending("cancelled" if self.cancel.is_set() else "invalid_output")
             if self._doubted and self._failures_in_a_row >= _FAILURES_IN_A_CORRECTION:
                 return Ending("cancelled" if self.cancel.is_set() else "incomplete")
         return Ending("cancelled" if self.cancel.is_set() else "out_of_time")

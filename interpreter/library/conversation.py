@@ -278,29 +278,22 @@ class Conversation:
     def _get(self, name: object, language: object, cancel: threading.Event) -> object:
         variable = inputs.checked_variable(name)
         kernel = None if language is None else kernel_of(inputs.checked_language(language))
-        return self._reading(self._session.workspace.value(variable, kernel, cancel), cancel)
+        return self._finished(self._session.value(variable, kernel, cancel), cancel)
 
     def _save(self, path: Place, cancel: threading.Event) -> None:
-        from interpreter.chats import archive  # noqa: PLC0415
-
-        def saving() -> Events:
-            yield from ()
-            archive.write(path, partial(self._session.workspace.portable, cancel=cancel))
-
         inputs.check_place(path)
-        self._reading(saving(), cancel)
+        self._finished(self._session.save(path, cancel), cancel)
 
-    def _reading(
+    def _finished(
         self,
         work: Generator[Event, None, _T],
         cancel: threading.Event,
         on_notice: OnProgress = None,
     ) -> _T:
-        """Do work that looks at the variables, as one call, and give what it returns."""
+        """Do the work as one call, and give what it returns."""
         returned: list[_T] = []
 
         def events() -> Events:
-            yield from self._session.settle(cancel)
             returned.append((yield from work))
 
         self._admit([])
@@ -340,13 +333,12 @@ def variables_in(
     conversation: Conversation, on_notice: OnProgress
 ) -> dict[Kernel, dict[str, Preview]]:
     cancel = conversation._calls.ticket()
-    return conversation._reading(
-        conversation._session.workspace.variables(cancel), cancel, on_notice
-    )
+    return conversation._finished(conversation._session.variables(cancel), cancel, on_notice)
 
 
 def file_in(conversation: Conversation, name: str) -> File:
-    return conversation._session.workspace.read(name)
+    with conversation._session.workspace.inspecting(threading.Event()) as inspector:
+        return inspector.file(name)
 
 
 def check_in(conversation: Conversation, last: Result) -> tuple[Events, "Tally"]:

@@ -2,7 +2,8 @@
 
 import threading
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Generator, Sequence
+from functools import partial
 from itertools import takewhile
 
 from interpreter.agent import cards, variables
@@ -13,9 +14,11 @@ from interpreter.agent.deadline import Deadline, seconds_for_a_question
 from interpreter.agent.loop import Question
 from interpreter.agent.prompter import Prompter
 from interpreter.agent.tokens import tokens_in
+from interpreter.chats import archive
 from interpreter.core.cards import StandInUse
-from interpreter.core.events import CodeEvent, Events, NoticeEvent
-from interpreter.core.inputs import Upload
+from interpreter.core.events import CodeEvent, Event, Events, NoticeEvent
+from interpreter.core.inputs import Place, Upload
+from interpreter.core.languages import Kernel
 from interpreter.core.media import is_a_picture
 from interpreter.core.output_type import OutputType
 from interpreter.core.results import Package, Result
@@ -26,6 +29,7 @@ from interpreter.library.runtime import Runtime
 from interpreter.models.base import Driver
 from interpreter.sandbox.package_merging import merged
 from interpreter.sandbox.packages import Packages
+from interpreter.workspace.inspector import Variables
 from interpreter.workspace.workspace import Workspace
 
 
@@ -129,9 +133,22 @@ class Session:
                 self.workspace.remove(turn.removes, cancel)
         yield from self.attach(turn, upload, cancel)
 
-    def settle(self, cancel: threading.Event) -> Events:
-        """Before the variables are read. They may be those of a try that has not won."""
-        yield from self.workspace.take_up(Turn(kind="code"), cancel)
+    def value(
+        self, name: str, language: Kernel | None, cancel: threading.Event
+    ) -> Generator[Event, None, object]:
+        yield from self._settle(cancel)
+        yield from self.workspace.prepare(cancel)
+        with self.workspace.inspecting(cancel) as inspector:
+            return (yield from inspector.value(name, language))
+
+    def variables(self, cancel: threading.Event) -> Generator[Event, None, Variables]:
+        yield from self._settle(cancel)
+        with self.workspace.inspecting(cancel) as inspector:
+            return (yield from inspector.variables())
+
+    def save(self, place: Place, cancel: threading.Event) -> Events:
+        yield from self._settle(cancel)
+        archive.write(place, partial(self.workspace.portable, cancel=cancel))
 
     def add_package(self, package: Package, cancel: threading.Event) -> Events:
         """To the image, for good. The next sandbox has it, and this one's variables."""
@@ -171,6 +188,10 @@ class Session:
             yield from question.answer(deadline, sums_up)
 
         return Tries(transcript, self.tally(asked), make, deadline, cancel)
+
+    def _settle(self, cancel: threading.Event) -> Events:
+        """The sandbox may still have the variables of a try that has not won."""
+        yield from self.workspace.take_up(Turn(kind="code"), cancel)
 
     def _get_ready(self, turn: Turn, uploads: Sequence[Upload], cancel: threading.Event) -> Events:
         if not uploads:

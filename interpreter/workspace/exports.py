@@ -2,24 +2,20 @@
 
 import contextlib
 import threading
-import unicodedata
-from collections.abc import Iterable, Sequence
-from difflib import get_close_matches
+from collections.abc import Iterable
 
 from pydantic import Field, TypeAdapter, ValidationError
 
 from interpreter.core.analysis import Preview
-from interpreter.core.errors import InputError, SandboxError
+from interpreter.core.errors import SandboxError
 from interpreter.core.interchange import files
 from interpreter.core.interchange.errors import DamagedError, TooLargeError, UnsupportedError
 from interpreter.core.languages import Kernel
 from interpreter.core.record import Record
 from interpreter.core.results import error_line
-from interpreter.core.text import quoted
 from interpreter.core.turns import NoVariableError
-from interpreter.sandbox.protocol import EXPORT_PATH, Describe, Export, Reload
+from interpreter.sandbox.protocol import EXPORT_PATH, Describe, Export
 from interpreter.sandbox.sandbox import Sandbox
-from interpreter.workspace.journal import Entry
 
 _MOST_GROWTH = 4  # for `get`, that is the sandbox's own memory
 _PREVIEWS = TypeAdapter(dict[str, Preview], config={"defer_build": True})
@@ -67,19 +63,6 @@ def _joined(pieces: Iterable[bytes], size: int) -> object:
     return whole
 
 
-def refusal(name: str, error: NoVariableError | UnsupportedError, is_fresh: bool) -> InputError:
-    if isinstance(error, TooLargeError):
-        return InputError(f"{name} {error} to be fetched. Get a part of it, or raise `memory`.")
-    if isinstance(error, UnsupportedError):
-        return InputError(f"{name} {error}. Put a table or a plain value into a variable.")
-    if is_fresh:
-        return InputError(f"There is no variable {name}: with `fresh`, none outlasts its block.")
-    near = get_close_matches(name, error.args, n=1)
-    others = f"There are {quoted(error.args)}." if error.args else "Run code that makes it."
-    remedy = f"Did you mean {near[0][:100]!r}?" if near else others
-    return InputError(f"There is no variable {name}. {remedy}")
-
-
 def previews(language: Kernel, sandbox: Sandbox, cancel: threading.Event) -> dict[str, Preview]:
     outcome = sandbox.run(Describe(language=language), cancel)
     try:
@@ -87,28 +70,3 @@ def previews(language: Kernel, sandbox: Sandbox, cancel: threading.Event) -> dic
     except ValidationError:
         why = error_line(outcome.execution) or "There are too many"
         raise SandboxError(f"The variables could not be listed: {why}. Try again.") from None
-
-
-def kernel_with(name: str, entries: Sequence[Entry]) -> Kernel:
-    """The one that gave it a value last, unless the other may have changed its own since."""
-    names, users = {name, unicodedata.normalize("NFKC", name)}, set[Kernel]()
-    for entry in reversed(entries):
-        if entry.job and names & _written_by(entry):
-            users.add(entry.job.language)
-            break
-        if entry.job and entry.step and (effects := entry.step.effects):
-            users |= {entry.job.language} if names & {*effects.reads, *effects.changed} else set()
-    if len(users) > 1:
-        raise InputError(
-            f"Python and JavaScript each have their own {name}, and either may be the latest. "
-            f'Name the language, as in get("{name}", "python").'
-        )
-    blocks = (entry.step.kernel for entry in reversed(entries) if entry.step)
-    return users.pop() if users else next(blocks, "python")
-
-
-def _written_by(entry: Entry) -> set[str]:
-    if isinstance(entry.job, Reload):
-        return {name for pin in entry.job.tables for name in (pin.variable, pin.totals) if name}
-    ran = (entry.step.statements or [])[: entry.step.completed] if entry.step else []
-    return {name for each in ran for name in (*each.binds, *each.alters)}

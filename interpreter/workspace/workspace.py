@@ -3,37 +3,33 @@
 import contextlib
 import logging
 import os
-import posixpath
 import threading
 from collections.abc import Generator, Iterable, Iterator
 from functools import partial
 
 from interpreter.core import cpu_usage
-from interpreter.core.analysis import Effects, Outline, Preview
+from interpreter.core.analysis import Effects, Outline
 from interpreter.core.cards import Attachment, Doubt, StandInUse, TableCard
 from interpreter.core.diagnosis import Isolation
 from interpreter.core.errors import InputError, SandboxError
 from interpreter.core.events import Event, Events, ExecutionEvent, FileEvent, NoticeEvent
 from interpreter.core.inputs import Upload
-from interpreter.core.interchange.errors import UnsupportedError
-from interpreter.core.languages import KERNELS, TITLES, Kernel
+from interpreter.core.languages import TITLES, Kernel
 from interpreter.core.limits import LARGEST_JSON_BYTES
 from interpreter.core.messages import Image
 from interpreter.core.output_type import VARIABLE
 from interpreter.core.results import Execution, File, error_line
 from interpreter.core.text import shorten
 from interpreter.core.transcript import Transcript
-from interpreter.core.turns import Examine, FileRef, NoVariableError, OtherFiles, Step, Turn
+from interpreter.core.turns import Examine, FileRef, OtherFiles, Step, Turn
 from interpreter.sandbox.calls import Respond
 from interpreter.sandbox.limiter import Share
-from interpreter.sandbox.policy import WORK_FOLDER
-from interpreter.sandbox.protocol import Execute, Export, Finished, Show
+from interpreter.sandbox.protocol import Execute, Finished, Show
 from interpreter.sandbox.provider import Provider
 from interpreter.sandbox.sandbox import Sandbox
 from interpreter.workspace import (
     combining,
     crossing,
-    exports,
     pictures,
     portable,
     reports,
@@ -44,10 +40,11 @@ from interpreter.workspace.attached import Attached
 from interpreter.workspace.attachments import Attachments
 from interpreter.workspace.combining import Combination
 from interpreter.workspace.copies import Copies
+from interpreter.workspace.inspector import Inspector
 from interpreter.workspace.journal import Journal, new_seed, trace_of
 from interpreter.workspace.kernels import Kernels, unless_cancelled
 from interpreter.workspace.lease import State
-from interpreter.workspace.outputs import Outputs, formulas_in, is_listed_whole, mime_of, tables_in
+from interpreter.workspace.outputs import Outputs, formulas_in, is_listed_whole, tables_in
 from interpreter.workspace.storage import Storage
 
 # Whole tables pass through /tmp, which holds half as much as the work folder.
@@ -243,7 +240,7 @@ class Workspace:
                 yield from sandbox.stream(job, cancel, self._responder(step))
                 execution, warnings = self._record(step, job, sandbox)
                 if examine and self._kernels.lease.usable():
-                    fetch = partial(self._fetch, step.kernel, LARGEST_JSON_BYTES, sandbox, cancel)
+                    fetch = partial(self._inspector(cancel).fetch, step.kernel, LARGEST_JSON_BYTES)
                     with unless_cancelled(cancel):
                         execution = examine(step, execution, fetch)
             else:
@@ -257,40 +254,10 @@ class Workspace:
         yield ExecutionEvent(execution=execution)
         return execution
 
-    def value(
-        self, name: str, language: Kernel | None, cancel: threading.Event
-    ) -> Generator[NoticeEvent, None, object]:
+    @contextlib.contextmanager
+    def inspecting(self, cancel: threading.Event) -> Iterator[Inspector]:
         with self._turn(cancel):
-            language = language or exports.kernel_with(name, self._journal.entries)
-            try:
-                if not self._journal.entries:
-                    raise NoVariableError
-                sandbox = yield from self._as_it_was(language, cancel)
-                return self._fetch(language, self._provider.capacity // 2, sandbox, cancel, name)
-            except (NoVariableError, UnsupportedError) as error:
-                raise exports.refusal(name, error, self._fresh) from None
-
-    def variables(
-        self, cancel: threading.Event
-    ) -> Generator[NoticeEvent, None, dict[Kernel, dict[str, Preview]]]:
-        found = {}
-        with self._turn(cancel):
-            for language in KERNELS:
-                is_used = any(entry.is_in(language) for entry in self._journal.entries)
-                if is_used and (sandbox := (yield from self._kernels.ready(language, cancel))):
-                    found[language] = exports.previews(language, sandbox, cancel)
-                    self._kernels.note_losses()
-        return found
-
-    def read(self, name: str) -> File:
-        """A file that code has made, as it is now."""
-        path = posixpath.normpath(name).removeprefix(f"{WORK_FOLDER}/")
-        change = self._journal.temp_files.get(path)
-        version = self._journal.contents.get(change.name if change else path)
-        if not (version and version.key and version.size <= 2 * self._provider.capacity):
-            raise InputError(f"There is no file {name[:300]!r} to fetch. Run code that makes it.")
-        data = b"".join(self._journal.store.get(version.key))
-        return File(name=name, mime=mime_of(name), data=data)
+            yield self._inspector(cancel)
 
     def portable(self, keep: portable.Keep, cancel: threading.Event) -> list[Turn]:
         """Copies of the turns, from which another workspace can be filled."""
@@ -330,31 +297,8 @@ class Workspace:
         if self._unrecorded and (sandbox := self._kernels.lease.sandbox):
             self._record(*self._unrecorded, sandbox)
 
-    def _as_it_was(
-        self, language: Kernel, cancel: threading.Event
-    ) -> Generator[NoticeEvent, None, Sandbox]:
-        """A bare value has no room for a warning, so one is raised."""
-        yield from self.prepare(cancel)
-        notices = list(self._kernels.ready(language, cancel))
-        yield from notices
-        if losses := [notice.text for notice in notices if notice.kind == "warning"]:
-            raise SandboxError(f"{' '.join(losses)} Ask again to get the value as it is now.")
-        if cancel.is_set() or not (sandbox := self._kernels.lease.usable()):
-            raise InputError("The value was not fetched: that was cancelled. Try again.")
-        return sandbox
-
-    def _fetch(
-        self,
-        language: Kernel,
-        room: int,
-        sandbox: Sandbox,
-        cancel: threading.Event,
-        name: str | None,
-    ) -> object:
-        try:
-            return exports.fetch(Export(language=language, name=name, room=room), sandbox, cancel)
-        finally:
-            self._kernels.note_losses()
+    def _inspector(self, cancel: threading.Event) -> Inspector:
+        return Inspector(self._journal, self._kernels, self._fresh, cancel)
 
     def _responder(self, step: Step) -> Respond | None:
         if not (functions := self._provider.settings.tools):
