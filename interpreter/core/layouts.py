@@ -21,6 +21,9 @@ def laid_out(table: Any, wanted: Schema, room: int) -> object:
 
 def _of_series(series: Any, wanted: Schema) -> object:
     is_labelled = _has_labels(series.index)
+    is_numbered = not is_labelled and len(series) and list(series.index) == [*range(len(series))]
+    if wanted.kind == "dict" and is_numbered:
+        raise UnsupportedError("has only the numbers of its rows as labels, and a dict needs keys")
     if wanted.kind in ("dict", "fields") or (wanted.kind == "any" and is_labelled):
         return _by_label(series.index, series)
     holds_rows = wanted.items.kind in ("dict", "fields", "list") and series.dtype != object
@@ -35,7 +38,8 @@ def _of_frame(frame: Any, wanted: Schema) -> object:
         raise UnsupportedError("has two columns with the same name")
     width = frame.shape[1]
     if wanted.kind == "dict" and wanted.of_key().kind in ("dict", "fields"):
-        return _by_label(frame.index, frame.to_dict("records"))
+        labels = frame.index if _has_labels(frame.index) or not width else frame.iloc[:, 0]
+        return _by_label(labels, frame.to_dict("records"))
     if wanted.kind == "dict" and width == 2 and not _has_labels(frame.index):
         return _by_label(frame.iloc[:, 0], frame.iloc[:, 1])
     if width == 1 and (wanted.kind == "dict" or wanted.items.kind == "scalar"):

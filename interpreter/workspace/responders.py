@@ -8,15 +8,20 @@ from collections.abc import Callable, Iterable, Sequence
 
 from interpreter.core.functions import Function, failed
 from interpreter.core.results import FunctionCall
+from interpreter.core.turns import Turn
 from interpreter.sandbox.calls import Respond
 
 _log = logging.getLogger("interpreter.tools")
 
 
-def running(functions: Sequence[Function], in_other_tries: Iterable[FunctionCall]) -> Respond:
+def running(functions: Sequence[Function], own: Turn, tries: Iterable[Turn]) -> Respond:
     """What another try at the same question has done is not done twice."""
     by_name = {each.name: each for each in functions}
-    earlier = _by_key(call for call in in_other_tries if not call.was_replayed)
+    others = (call for turn in tries if turn is not own for call in _calls_in(turn))
+    earlier = _by_key(call for call in others if not call.was_replayed)
+    for call in _calls_in(own):  # this try's earlier blocks have had those
+        if call.was_replayed:
+            earlier[_key(call)].popleft()
 
     def respond(call: FunctionCall, gives_up: Callable[[], bool]) -> FunctionCall:
         if same := earlier.get(_key(call)):
@@ -48,6 +53,10 @@ def replaying(recorded: Sequence[FunctionCall]) -> Respond:
         return failed(call, "This call was not made the first time, so it is not made now.")
 
     return respond
+
+
+def _calls_in(turn: Turn) -> list[FunctionCall]:
+    return [call for step in turn.steps for call in step.calls]
 
 
 def _key(call: FunctionCall) -> str:

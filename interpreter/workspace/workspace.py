@@ -239,7 +239,7 @@ class Workspace:
                 _log.debug("Running %s in %s: %r", step.language, sandbox.name, step.code)
                 yield from sandbox.stream(job, cancel, self._responder(step))
                 execution, warnings = self._record(step, job, sandbox)
-                if examine and self._kernels.lease.usable():
+                if examine:
                     fetch = partial(self._inspector(cancel).fetch, step.kernel, LARGEST_JSON_BYTES)
                     with unless_cancelled(cancel):
                         execution = examine(step, execution, fetch)
@@ -304,9 +304,8 @@ class Workspace:
         if not (functions := self._provider.settings.tools):
             return None
         turn = self._storage.turn_of(step)
-        others = [each for each in self._transcript.tries(turn) if each is not turn] if turn else []
-        calls = [call for each in others for own in each.steps for call in own.calls]
-        return responders.running(functions, calls)
+        assert turn
+        return responders.running(functions, turn, self._transcript.tries(turn))
 
     def _job(self, step: Step, stand_in: StandInUse, wants_a_result: bool) -> Execute:
         stands_in = stand_in != "never" and step.language == "python"

@@ -6,6 +6,7 @@ const fs = require("node:fs");
 const { Buffer, Error, JSON, Map, Number, Object, Set, TypeError } = globalThis;
 const RETURNS = 5;
 const LARGEST_ARGUMENTS = 1_000_000;
+const LONG_WHOLE_NUMBER = /(?<![.\d])\d{16,}(?![.\d])/;
 // On the global object's prototype, they are not among the code's variables.
 const INHERITED = Object.getPrototypeOf(globalThis);
 
@@ -40,7 +41,8 @@ function call(name, values) {
 
 function exchange(name, data) {
   current.send({ type: "call", number: ++calls, name, base64: data.toString("base64") });
-  const answer = JSON.parse(nextLine(), exact);
+  const line = nextLine();
+  const answer = JSON.parse(line, LONG_WHOLE_NUMBER.test(line) ? exact : undefined);
   current.isStopped = Boolean(answer.is_stopped);
   return answer;
 }
@@ -66,7 +68,7 @@ function plain(_, value) {
 
 /** JSON.parse has rounded a whole number that is too long for JavaScript's. */
 function exact(_, value) {
-  if (!Number.isInteger(value) || Number.isSafeInteger(value) || Math.abs(value) >= 1e21) return value;
+  if (!Number.isInteger(value) || Number.isSafeInteger(value)) return value;
   throw new Error("The result has a number that is too long for JavaScript. Use Python.");
 }
 

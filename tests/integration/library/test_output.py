@@ -139,6 +139,7 @@ def test_the_output_is_that_of_the_try_that_wins(engine):
         ("print(len(df))", "df['price']"),
         ("result = df['amount'].sum()", "result = df['price'].sum()"),
         ("result = df['amount'].sum()", "print(df['price'].sum())"),
+        ("result = df['amount'].sum()", "import os\nresult = os._exit(1)"),
     ],
 )
 def test_a_model_that_gives_up_has_no_output(ask, blocks):

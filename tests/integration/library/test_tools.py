@@ -140,6 +140,28 @@ def test_a_further_try_does_not_repeat_a_call():
     assert (result.agreement.agreeing, sent) == (2, ["a"])
 
 
+def test_a_further_try_gets_each_recorded_result_once():
+    tickets = iter([4711, 4712])
+
+    def ticket() -> int:
+        return next(tickets)
+
+    blocks = [code_block(f"{name} = ticket()\nprint({name})") for name in "ab"]
+    model = ScriptedModel([*blocks, "They are 4711 and 4712."] * 2)
+    events = interpreter.stream("Draw two.", model=model, tools=[ticket], attempts=2)
+    assert [event.call.result for event in events if event.type == "call"] == [4711, 4712] * 2
+
+
+def test_javascript_never_gets_a_whole_number_rounded():
+    def power(exponent: int, is_whole: bool):
+        return 10**exponent + 1 if is_whole else 10.0**exponent
+
+    with interpreter.Conversation(tools=[power]) as chat:
+        assert chat.execute("power(17, false)", "javascript").value == "100000000000000000"
+        for exponent in (17, 25):
+            assert "too long" in chat.execute(f"power({exponent}, true)", "javascript").error
+
+
 def test_the_model_is_told_of_a_function_and_may_not_make_up_its_own():
     own = code_block("def lookup_rate(currency):\n    return 1.1\nprint(lookup_rate('USD'))")
     model = ScriptedModel(own, code_block("print(lookup_rate('USD'))"), "It is 0.9.")
