@@ -94,12 +94,9 @@ class Question:
             reply = yield from self._ask(deadline)
             if self.cancel.is_set() or (deadline.is_set() and (reply.block or reply.flaw)):
                 break
-            if rejection := self._review().rejection(reply, self._statements_of):
+            if rejection := self._rejection_of(reply):
                 if rejection.reason in _STOPS and self._useless_in_a_row == _SECOND_CHANCES:
                     return Ending(_STOPS[rejection.reason])
-                yield from self._send_back(reply, rejection)
-                continue
-            if not reply.block and (rejection := self._for_lack_of_a_value(reply)):
                 yield from self._send_back(reply, rejection)
                 continue
             if not reply.block:
@@ -158,8 +155,11 @@ class Question:
         turns = partial(self.transcript.up_to, self.turn)
         return output.Collector(self.output_type, turns) if self.output_type else None
 
-    def _for_lack_of_a_value(self, reply: Reply) -> Rejection | None:
-        return self._collector.rejection(reply) if self._collector else None
+    def _rejection_of(self, reply: Reply) -> Rejection | None:
+        rejection = self._review().rejection(reply, self._statements_of)
+        if rejection or reply.block or not self._collector:
+            return rejection
+        return self._collector.rejection(reply)
 
     def _with_its_value(self, ending: Ending) -> output.Conclusion:
         return self._collector.conclude(ending) if self._collector else (ending, None, "")

@@ -130,7 +130,7 @@ def _adapter(parameters: list[inspect.Parameter], types: dict[str, Any]) -> Type
 
 
 def _spelled(parameter: inspect.Parameter, kind: Any) -> str:
-    shape = "" if kind is Any else f": {shape_of(TypeAdapter(kind))}"
+    shape = "" if kind is Any else f": {shape_of(TypeAdapter(kind).json_schema())}"
     default = _default_of(parameter)
     return f"{parameter.name}{shape}" + f" = {default!r:.60}" * (default is not ...)
 
@@ -140,8 +140,8 @@ def _returning(function: Any) -> tuple[str, Schema]:
     try:
         hint = _resolved(inspect.signature(function).return_annotation, function)
         if hint is not Any:
-            adapter = TypeAdapter[Any](hint)
-            return f" -> {shape_of(adapter)}", Schema(adapter.json_schema())
+            schema = TypeAdapter(hint).json_schema()
+            return f" -> {shape_of(schema)}", Schema(schema)
     except (NameError, PydanticUserError):
         pass
     return "", Schema.of_anything()

@@ -28,14 +28,14 @@ class OutputType:
             raise wrong_type("`output_type`", given, _ACCEPTED)
         try:
             self._adapter = TypeAdapter[Any](given)
-            self.shape = shape_of(self._adapter)
-            self._schema = Schema(self._adapter.json_schema())
+            schema = self._adapter.json_schema()
         except PydanticUserError as error:
             why = error.message.partition(". ")[0][:200]
             raise InputError(
                 f"`output_type` cannot be {given!r:.100} ({why}). "
                 f"Pass {_ACCEPTED}. For a table, use a list of models, or Conversation.get."
             ) from None
+        self.shape, self._schema = shape_of(schema), Schema(schema)
 
     def validated(self, value: object) -> tuple[object, str]:
         """With the JSON that it was read from."""

@@ -4,8 +4,6 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from pydantic import TypeAdapter
-
 Node = dict[str, Any]
 
 _NAMES = {"string": "str", "integer": "int", "number": "float", "boolean": "bool", "null": "None"}
@@ -21,8 +19,7 @@ _BOUNDS = {
 }
 
 
-def shape_of(adapter: TypeAdapter[Any]) -> str:
-    schema = adapter.json_schema()
+def shape_of(schema: Node) -> str:
     return _spelled(schema, schema.get("$defs", {}))
 
 

@@ -59,10 +59,10 @@ class SavedValues(_Model):
 class Trace(_Model):
     """What restoring needs to know of how a block went."""
 
-    status: Status
-    output: int | None
+    status: Status = "ok"
+    output: int | None = None
     """The fingerprint of what it showed."""
-    read_as_attached: list[str]
+    read_as_attached: list[str] = Field(default_factory=list)
 
 
 class Prose(_Model):

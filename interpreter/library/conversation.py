@@ -236,10 +236,8 @@ class Conversation:
     def _asking(
         self, prompt: str, files: Attachables, output_type: object, cancel: threading.Event
     ) -> Events:
-        turn, wanted = (
-            Turn.question(prompt),
-            None if output_type is None else OutputType(output_type),
-        )
+        turn = Turn.question(prompt)
+        wanted = None if output_type is None else OutputType(output_type)
         if wanted and not self._session.settings.run_code:
             raise InputError("`output_type` needs code to be run. Leave it out, or set run_code.")
         uploads = self._admit(inputs.checked_uploads(files))
@@ -269,8 +267,7 @@ class Conversation:
         check_callback(on_progress)
         (upload,) = self._admit([inputs.checked_upload(file, name, read_as)])
         turn = Turn(kind="file")
-        with closing(self._in_turn(self._session.attach(turn, upload, cancel), cancel)) as events:
-            drain(events, on_progress)
+        self._finished(self._session.attach(turn, upload, cancel), cancel, on_progress)
         if not turn.card:
             raise InputError(f"{upload.name} was not attached: that was cancelled. Try again.")
         return turn.card

@@ -43,8 +43,6 @@ class Session:
         self.tries: dict[int, Result] = {}
         """If the last question had `attempts`, each try's own result, by its number."""
         self._cuts_warned_of = Counter[Cut]()
-        self._output_type: OutputType | None = None
-        """That of the last question."""
 
     def ask(
         self,
@@ -57,7 +55,7 @@ class Session:
         opening: Sequence[Step] = (),
         output_type: OutputType | None = None,
     ) -> Events:
-        transcript, self._output_type = self.transcript, output_type
+        transcript = self.transcript
         turn.output_shape = output_type.shape if output_type else ""
         yield from (transcript.record(turn, notice) for notice in model.prepare(cancel))
         settings = self.settings if run_code is None else self.settings.changed(run_code=run_code)
@@ -69,7 +67,8 @@ class Session:
         transcript.add(turn)
         self.tries = {}
         if settings.attempts > 1 and settings.run_code and not opening:
-            yield from self._tries(turn, model, settings, cancel).answer(turn, settings.attempts)
+            tries = self._tries(turn, model, settings, cancel, output_type)
+            yield from tries.answer(turn, settings.attempts)
             return
         if transcript.is_saved:  # only a chat has Retry
             self.workspace.begin_question()
@@ -171,7 +170,12 @@ class Session:
                         step.statements, step.completed = found.statements, found.completed
 
     def _tries(
-        self, asked: Turn, model: Driver, settings: Settings, cancel: threading.Event
+        self,
+        asked: Turn,
+        model: Driver,
+        settings: Settings,
+        cancel: threading.Event,
+        output_type: OutputType | None = None,
     ) -> Tries:
         transcript, workspace, before = self.transcript, self.workspace, self._cuts_warned_of.copy()
         deadline = Deadline(seconds_for_a_question(settings), cancel)  # one for all the tries
@@ -183,7 +187,7 @@ class Session:
             warned_of = before.copy() if turn.try_of else self._cuts_warned_of
             prompter = Prompter(model, settings, transcript, warned_of)
             question = Question(
-                turn, transcript, prompter, workspace, settings, cancel, (), self._output_type
+                turn, transcript, prompter, workspace, settings, cancel, output_type=output_type
             )
             yield from question.answer(deadline, sums_up)
 

@@ -59,7 +59,7 @@ def _is_behind(table: str, kernel: Kernel, earlier: Sequence[Entry]) -> bool:
         elif step.kernel != kernel:
             if table in _changed_by(step):
                 return True
-        elif entry.status == "ok" and table in _named_by(step):
+        elif entry.trace.status == "ok" and table in _named_by(step):
             break
     return False
 

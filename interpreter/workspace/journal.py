@@ -9,7 +9,7 @@ from typing import NamedTuple
 from interpreter.core.analysis import SnapshotSummary
 from interpreter.core.cards import COMBINED
 from interpreter.core.languages import Kernel
-from interpreter.core.results import Execution, Status
+from interpreter.core.results import Execution
 from interpreter.core.turns import Step, Trace
 from interpreter.sandbox.policy import TEMP_FOLDER
 from interpreter.sandbox.protocol import Change, Execute, Reload
@@ -46,10 +46,7 @@ class Entry:
     """What the user would call it."""
     has_unlisted_changes: bool = False
     step: Step | None = None
-    status: Status = "ok"
-    output: int | None = None
-    """The fingerprint of what it showed."""
-    read_as_attached: list[str] = field(default_factory=list)
+    trace: Trace = field(default_factory=Trace)
     snapshot: Snapshot | None = None
     """The values right after it."""
 
@@ -111,9 +108,7 @@ class Journal:
         label = step.code.strip().partition("\n")[0][:60]
         left_no_trace = step.effects and not (step.completed or step.effects.changed)
         again = None if left_no_trace else job
-        self.add(entry := Entry(again, changes, label, not is_whole, step, trace.status))
-        entry.output = trace.output
-        entry.read_as_attached = trace.read_as_attached
+        self.add(entry := Entry(again, changes, label, not is_whole, step, trace))
         return entry
 
     def set_aside(self, undone: Collection[Entry]) -> None:

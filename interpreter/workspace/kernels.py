@@ -146,16 +146,19 @@ class Kernels:
         """Those of the present sandbox, which goes on."""
         if not self._fresh and (sandbox := self.lease.usable()):
             self.checkpoints.save_latest(sandbox, cancel)
-            self.lease.spoil(_LOSSES.get(frozenset(self.checkpoints.outdated), State.SOUND))
+            self._spoil_if_outdated()
 
     def note_losses(self) -> None:
         """After each job, since any may end a kernel."""
         if sandbox := self.lease.sandbox:
             self.checkpoints.outdated.update(sandbox.outcome().ending.lost)
-        self.lease.spoil(_LOSSES.get(frozenset(self.checkpoints.outdated), State.SOUND))
+        self._spoil_if_outdated()
 
     def take_losses(self) -> list[str]:
         return [self._losses.popleft() for _ in range(len(self._losses))]
+
+    def _spoil_if_outdated(self) -> None:
+        self.lease.spoil(_LOSSES.get(frozenset(self.checkpoints.outdated), State.SOUND))
 
     def _renew(self, cancel: threading.Event) -> Sandbox:
         self.checkpoints.forget_sandbox()

@@ -4,7 +4,7 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Iterable
 
 from interpreter.core.transcript import Transcript
-from interpreter.core.turns import FileRef, OtherFiles, SavedValues, Step, Trace, Turn
+from interpreter.core.turns import FileRef, OtherFiles, SavedValues, Step, Turn
 from interpreter.workspace.journal import FOLDER, Entry, Journal, Version
 
 Keep = Callable[[Iterable[bytes]], str]
@@ -46,9 +46,7 @@ class _Copier:
         if not entry:
             return
         changes = entry.changes
-        step.trace = Trace(
-            status=entry.status, output=entry.output, read_as_attached=entry.read_as_attached
-        )
+        step.trace = entry.trace
         step.other_files = OtherFiles(
             files=[self._file(n, [each]) for n, each in changes.items() if each and each != FOLDER],
             folders=[name for name, each in changes.items() if each is FOLDER],

@@ -148,7 +148,10 @@ class Restoration:
             return
         self._start_over_if_lost(entry, sandbox)
         done, is_ruined = outcome.execution, bool(outcome.ending.lost or not sandbox.alive)
-        if is_ruined or done.status not in ("ok", "error" if entry.status == "error" else "ok"):
+        if is_ruined or done.status not in (
+            "ok",
+            "error" if entry.trace.status == "error" else "ok",
+        ):
             why = error_line(done) or "it ended its process"
             said = f"{entry.label!r} could not be run again: {why.removesuffix('.')}."
             self._failures.append(f"{said} Redo that step if you need what it made.")
@@ -177,9 +180,9 @@ class Restoration:
         if not (report := reports.report_in(outcome)):
             self._differences.doubt(step.kernel, step.effects.changed if step.effects else ())
             return
-        done, ran_whole = outcome.execution, entry.status in ("ok", "error")
+        done, ran_whole = outcome.execution, entry.trace.status in ("ok", "error")
         went_otherwise = ran_whole and (
-            done.status != entry.status or entry.output not in (None, fingerprint(done))
+            done.status != entry.trace.status or entry.trace.output not in (None, fingerprint(done))
         )
         if step.effects:
             self._differences.compare(step, report, went_otherwise)
@@ -216,7 +219,7 @@ class Restoration:
 
 def _as_far_as_it_ran(job: Execute, step: Step, entry: Entry) -> Execute:
     """An error is met again at the same place. A stop is not, so the code is cut before it."""
-    code = step.code if entry.status in ("ok", "error") else step.completed_code
+    code = step.code if entry.trace.status in ("ok", "error") else step.completed_code
     watched = list(step.effects.changed) if step.effects else []
     # Rows are still followed, for later blocks.
     unobserved = {"draw": False, "watched_files": [], "wants_previews": False}

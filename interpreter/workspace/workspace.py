@@ -338,7 +338,8 @@ class Workspace:
             step.rows = rows.fetch(sandbox, json["tables"], job.room_for_rows, self._transcript)
         reports.note(step, outcome, is_lost=bool(loss))
         step.calls = done.calls
-        _log.debug("The block ended as %s after %.3f s: %r", done.status, done.seconds, _told(done))
+        if _log.isEnabledFor(logging.DEBUG):
+            _log_the_ending(done)
         step.observations = reports.observations_in(outcome) if job.watches_data else None
         earlier = [] if self._fresh else [*self._journal.entries]
         entry = self._journal.add_block(
@@ -360,9 +361,10 @@ class Workspace:
         return done.model_copy(update={**made, **shown, "error": error}), warnings
 
 
-def _told(done: Execution) -> dict[str, str]:
+def _log_the_ending(done: Execution) -> None:
     told = {"stdout": done.stdout, "stderr": done.stderr, "value": done.value, "error": done.error}
-    return {name: shorten(text, _LONGEST_LOGGED) for name, text in told.items() if text}
+    brief = {name: shorten(text, _LONGEST_LOGGED) for name, text in told.items() if text}
+    _log.debug("The block ended as %s after %.3f s: %r", done.status, done.seconds, brief)
 
 
 def _steps_in(turns: Iterable[Turn]) -> set[int]:

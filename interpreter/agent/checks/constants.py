@@ -8,7 +8,7 @@ import re
 from collections.abc import Collection
 from decimal import Decimal
 
-_STRING = re.compile(r"""(["'`])((?:\\.|(?!\1)[^\\\n]){0,2000}+)\1""")
+STRING = re.compile(r"""(["'`])((?:\\.|(?!\1)[^\\\n]){0,2000}+)\1""")
 # What a string passes on to a calculation, as in `age > 65` and `{x.quantile(0.9):.2f}`.
 _OPERAND = re.compile(
     r"(?:[<>]=?|[=!]=|[*/]|\w\(|(?i:\blimit)) ?-?[\d.]{1,40}|\{\w{1,80}|^[\d.:/ -]{1,40}$"
@@ -34,7 +34,7 @@ class Constants:
 
         A number then counts only once it meets them, so that made-up data backs nothing.
         """
-        for line in re.split("[\n;]", _STRING.sub(_operands, code)):
+        for line in re.split("[\n;]", STRING.sub(_operands, code)):
             if line.lstrip().startswith("assert "):  # it holds the result that the model expects
                 continue
             assignment = _ASSIGNMENT.fullmatch(line)

@@ -5,13 +5,13 @@ import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
+from interpreter.agent.checks.constants import STRING
 from interpreter.agent.checks.figures import figures_in, rounds_to
 from interpreter.core.analysis import Statement
 from interpreter.core.cards import tables_of
 from interpreter.core.text import listed
 from interpreter.core.turns import Turn
 
-_STRING = re.compile(r"""(["'`])(?:\\.|(?!\1)[^\\\n]){0,2000}+\1""")
 _BRACKET = re.compile(r"(?<![\w.])([\w.]*+)([(\[{])|[)\]}]")
 # With an operator beside it, a number or a name is part of a calculation.
 _ALONE = re.compile(r"(?:^|(?<![=!<>*/+%-])=|[:,(\[{])\s*+-?([\w.]++)(?=\s*+(?:[,;)\]}]|$))")
@@ -26,11 +26,10 @@ def typed_into(name: str | None, value: str, turns: Sequence[Turn]) -> str:
     """Into that variable, or else into what the last statement shows. `value` is its JSON."""
     question = turns[-1]
     ran = [each for step in question.steps for each in (step.statements or [])[: step.completed]]
-    behind = [each for each in _behind(name, ran) if each.kind != "compound"]
+    all_behind = list(_behind(name, ran))
+    behind = [each for each in all_behind if each.kind != "compound"]
     made = {name for each in behind for name in each.binds if name not in each.reads}
-    is_all_fixed = all(
-        _names_in(each) <= _PASS_IT_ON | _KEYWORDS | made for each in _behind(name, ran)
-    )
+    is_all_fixed = all(_names_in(each) <= _PASS_IT_ON | _KEYWORDS | made for each in all_behind)
     if behind and is_all_fixed and not re.search(r"\d", value):
         return listed([value])
     numbers: list[str] = []
@@ -81,7 +80,7 @@ def _behind(name: str | None, ran: Sequence[Statement]) -> Iterator[Statement]:
 
 def _names_in(statement: Statement) -> set[str]:
     """Apart from keys. A string that has code in it counts as the name `f`."""
-    code = _STRING.sub(lambda found: "f" * ("${" in found[0]) + "''", statement.text)
+    code = STRING.sub(lambda found: "f" * ("${" in found[0]) + "''", statement.text)
     return set(_NAME.findall(code))
 
 
@@ -94,7 +93,7 @@ def _values_in(statement: Statement) -> list[str]:
 
 def _as_values(code: str) -> str:
     """Without its strings, and the arguments of its calls, such as the 2 in `round(x, 2)`."""
-    code, kept, are_calls, at = _STRING.sub("''", code), [], list[bool](), 0
+    code, kept, are_calls, at = STRING.sub("''", code), [], list[bool](), 0
     for bracket in _BRACKET.finditer(code):
         kept += [] if any(are_calls) else [code[at : bracket.start()]]
         at, (name, opening) = bracket.end(), bracket.groups()
