@@ -23,6 +23,8 @@ import psutil
 from playwright.sync_api import Page, sync_playwright
 
 import interpreter
+from interpreter.chats.accounts import FIRST_USER
+from interpreter.chats.quota import Quota
 from interpreter.chats.store import ChatStore, Options, Saved
 from interpreter.chats.transcript import SavedTranscript
 from interpreter.core.turns import Turn
@@ -58,7 +60,7 @@ _TYPE_A_KEY = """async () => {
 def _fill(data_dir: Path, chat: str) -> None:
     """Each question has a real block and its table, and every fifth a chart."""
     with closing(ChatStore(data_dir)) as archive, interpreter.Conversation() as conversation:
-        transcript = SavedTranscript(chat, archive, Saved(Options(), []))
+        transcript = SavedTranscript(FIRST_USER, chat, archive, Saved(Options(), []), Quota())
         for number in range(_QUESTIONS):
             turn = Turn.question(f"Show table {number}")
             transcript.add(turn)
@@ -67,7 +69,7 @@ def _fill(data_dir: Path, chat: str) -> None:
                 transcript.record(turn, event)
             transcript.record(turn, interpreter.TextEvent(text="Here it is."))
             turn.ending, turn.answer = "answered", "Here it is."
-            archive.save(chat, Options(), [turn])
+            archive.save(FIRST_USER, chat, Options(), [turn])
 
 
 @contextmanager

@@ -26,6 +26,7 @@ from interpreter.core.turns import Turn
 from interpreter.library.runtime import Runtime
 from interpreter.library.service.chat import Chat
 from interpreter.library.service.service import ChatService
+from interpreter.library.service.user_chats import UserChats
 from interpreter.library.session import Session
 from interpreter.testing import code_block
 
@@ -77,7 +78,8 @@ def retries(report: Report, folder: Path, rounds: int) -> float:
     write_table(table := folder / "large.csv", 200_000_000)
     model, ready, whole = Model(0), [], []
     runtime = Runtime.from_keywords({"data_dir": folder, "model": model})
-    with closing(ChatService(runtime)) as chats, table.open("rb") as file:
+    with closing(ChatService(runtime)) as service, table.open("rb") as file:
+        chats = UserChats(service)
         chat = chats.open("a")
         chat.upload(table.name, table.stat().st_size, iter(partial(file.read, 1 << 20), b""))
         for _ in range(3):

@@ -7,7 +7,7 @@ import sys
 import threading
 import time
 import zipfile
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import docker.errors
@@ -17,6 +17,8 @@ from tenacity import retry, retry_if_exception_message, stop_after_attempt
 
 import interpreter
 from interpreter.library.runtime import Runtime
+from interpreter.library.service.service import ChatService
+from interpreter.library.service.user_chats import UserChats
 from interpreter.sandbox.protocol import Execute
 
 ROOT = Path(__file__).parent.parent
@@ -40,6 +42,13 @@ def ready_spares(**settings):
         interpreter.execute("0", **settings)
     wait_until(lambda: provider.pool.is_ready and all(s.alive for s in provider.pool.spares))
     return {spare.name for spare in provider.pool.spares}
+
+
+@contextmanager
+def own_chats(**settings):
+    """The chat service, as the page of one person has it."""
+    with closing(ChatService(Runtime.from_keywords(settings))) as service:
+        yield UserChats(service)
 
 
 def sandbox_of(chat):

@@ -22,6 +22,10 @@ def checked_upload_name(name: str, size: int, scratch: int | None) -> str:
     return name
 
 
+def is_finished(name: str) -> bool:
+    return not name.endswith(_UNFINISHED)
+
+
 class Files:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -47,9 +51,9 @@ class Files:
         """None if it is missing."""
         return self._pieces_of(self._folder / chat / file.key) if self.has(chat, file) else None
 
-    def add(self, chat: str, name: str, pieces: Iterable[bytes]) -> FileRef:
-        """It is on the disk, whole, before any turn can name it."""
-        key = secrets.token_hex(16)
+    def add(self, chat: str, name: str, pieces: Iterable[bytes], key: str = "") -> FileRef:
+        """It is on the disk, whole, before any turn can name it. A copy may keep its `key`."""
+        key = key or secrets.token_hex(16)
         path = self._folder / chat / (key + _UNFINISHED)
         with explained(self._folder):
             path.parent.mkdir(0o700, exist_ok=True)
@@ -68,6 +72,15 @@ class Files:
     def discard(self, chat: str, file: FileRef) -> None:
         with explained(self._folder):
             (self._folder / chat / file.key).unlink(missing_ok=True)
+
+    def sizes(self, chat: str) -> dict[str, int]:
+        """By key."""
+        sizes = {}
+        with contextlib.suppress(OSError), os.scandir(self._folder / chat) as entries:
+            for entry in entries:
+                with contextlib.suppress(OSError):  # it has just been renamed or discarded
+                    sizes[entry.name] = entry.stat().st_size
+        return sizes
 
     def chats(self) -> set[str]:
         with explained(self._folder):

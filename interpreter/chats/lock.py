@@ -9,6 +9,10 @@ from filelock import FileLock, Timeout
 from interpreter.chats.database import StorageError, explained
 
 
+class InUseError(StorageError):
+    """Another process has the chats open."""
+
+
 class FolderLock:
     """The system releases it when the process ends, however that happens."""
 
@@ -19,7 +23,7 @@ class FolderLock:
             try:
                 self._lock.acquire(blocking=False)
             except Timeout:
-                raise StorageError(
+                raise InUseError(
                     f"The chats in {folder} are already open in another copy of this program"
                     f"{self._holder()}. Use the link in its terminal, stop it, or choose another "
                     "folder with --data-dir."

@@ -11,9 +11,12 @@ from typing import Any, Literal, NamedTuple
 
 from pydantic import BaseModel, ValidationError
 
-from interpreter.chats.database import Database, StorageError, explained
+from interpreter.chats import schema
+from interpreter.chats.database import StorageError, private_folder
 from interpreter.chats.files import Files
 from interpreter.chats.lock import FolderLock
+from interpreter.chats.responses import Responses
+from interpreter.chats.uploads import Uploads
 from interpreter.core.errors import InputError
 from interpreter.core.text import folded, listed
 from interpreter.core.turns import Note, Turn
@@ -21,11 +24,14 @@ from interpreter.core.turns import Note, Turn
 _log = logging.getLogger("interpreter")
 _LONGEST_TITLE = 200
 _MOST_TERMS = 10
-_HAS_TURNS = "EXISTS (SELECT 1 FROM turns WHERE chat = chats.id)"
+_HEADINGS = "SELECT id, title, updated, owner, origin, created, lifetime FROM chats"
+_IS_LISTED = "lifetime IS NULL AND EXISTS (SELECT 1 FROM turns WHERE chat = chats.id)"
 _HAS_TERM = (
     "(instr(folded(title), ?) OR EXISTS "
     "(SELECT 1 FROM turns WHERE chat = chats.id AND instr(words, ?)))"
 )
+
+Origin = Literal["page", "container", "response", "completion", "mcp"]
 
 
 class Options(BaseModel, frozen=True):
@@ -41,6 +47,11 @@ class Heading(NamedTuple):
     id: str
     title: str
     updated: float
+    owner: str
+    origin: Origin
+    created: float
+    lifetime: float | None
+    """If it is deleted so many seconds after its last change. The page does not list it then."""
 
 
 class Saved(NamedTuple):
@@ -50,33 +61,46 @@ class Saved(NamedTuple):
 
 class ChatStore:
     def __init__(self, data_dir: Path) -> None:
-        self.folder = folder = data_dir / "chats"
-        with explained(folder):
-            folder.mkdir(parents=True, exist_ok=True)
-            folder.chmod(0o700)
+        self.folder = folder = private_folder(data_dir)
         with contextlib.ExitStack() as opened:
             self.lock = opened.enter_context(contextlib.closing(FolderLock(folder)))
-            self._database = Database(folder / "chats.sqlite")
+            self._database = schema.open_database(folder)
             opened.callback(self._database.close)
             self.files = Files(folder / "files")
+            self.uploads = Uploads(self._database, folder / "uploads")
+            self.responses = Responses(self._database)
             with contextlib.suppress(StorageError):  # on a full disk, chats can still be read
                 self._recover()
             self._opened = opened.pop_all()
 
-    def headings(self, search: str = "", most: int = -1) -> list[Heading]:
+    def headings(self, owner: str, search: str = "", most: int = -1) -> list[Heading]:
         """Of the chats that hold every word of the search, the latest first."""
         terms = folded(search).split()[:_MOST_TERMS]
-        conditions = " AND ".join([_HAS_TURNS, *[_HAS_TERM] * len(terms)])
-        query = f"SELECT id, title, updated FROM chats WHERE {conditions} ORDER BY 3 DESC LIMIT ?"
-        with self._database.reading() as database:
-            rows = database.execute(query, [*(t for term in terms for t in (term, term)), most])
-            return [Heading(*row) for row in rows]
+        conditions = " AND ".join(["owner = ?", _IS_LISTED, *[_HAS_TERM] * len(terms)])
+        twice = (each for term in terms for each in (term, term))
+        return self._headings(f"{conditions} ORDER BY updated DESC LIMIT ?", owner, *twice, most)
+
+    def owned_by(self, owner: str) -> list[Heading]:
+        """The newest first, the empty and the unlisted ones too."""
+        return self._headings("owner = ? ORDER BY created DESC", owner)
+
+    def expired(self) -> list[Heading]:
+        return self._headings("updated + lifetime < ?", time.time())
 
     def heading(self, chat: str) -> Heading | None:
+        return next(iter(self._headings("id = ?", chat)), None)
+
+    def bytes_of(self, owner: str) -> int:
+        """Of their text and their files."""
         with self._database.reading() as database:
-            query = "SELECT id, title, updated FROM chats WHERE id = ?"
-            row = database.execute(query, [chat]).fetchone()
-        return Heading(*row) if row else None
+            query = (
+                "SELECT total(length(CAST(body AS BLOB))) FROM turns"
+                " WHERE chat IN (SELECT id FROM chats WHERE owner = ?)"
+            )
+            (text,) = database.execute(query, [owner]).fetchone()
+        folders = [self.files.sizes(chat.id) for chat in self.owned_by(owner)]
+        folders.append(self.uploads.files.sizes(owner))
+        return int(text) + sum(sum(sizes.values()) for sizes in folders)
 
     def load(self, chat: str) -> Saved | None:
         with self._database.reading() as database:
@@ -85,28 +109,37 @@ class ChatStore:
             turns = [_turn(*each) for each in rows]
         return Saved(Options.model_validate_json(row[0]), turns) if row else None
 
-    def save(self, chat: str, options: Options, turns: Iterable[Turn] = ()) -> None:
+    def create(self, heading: Heading, options: Options) -> None:
+        """For a program's chat, unless it exists. The page's are made by their first `save`."""
+        with self._database.writing() as database:
+            database.execute(
+                "INSERT OR IGNORE INTO chats (id, title, updated, owner, origin, created, lifetime,"
+                " options) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                [*heading, options.model_dump_json()],
+            )
+
+    def save(self, owner: str, chat: str, options: Options, turns: Iterable[Turn] = ()) -> None:
         """A turn that is new gets its id."""
         with self._database.writing() as database:
             database.execute(
-                "INSERT INTO chats (id, options, updated) VALUES (?, ?, ?)"
+                "INSERT INTO chats (id, owner, options, created, updated) VALUES (?, ?, ?, ?, ?)"
                 " ON CONFLICT (id) DO UPDATE SET options = excluded.options",
-                [chat, options.model_dump_json(), time.time()],
+                [chat, owner, options.model_dump_json(), now := time.time(), now],
             )
             numbered = [(turn, _save_turn(database, chat, turn)) for turn in turns]
         for turn, number in numbered:
             turn.id = number
 
-    def preferences(self) -> dict[str, Any]:
+    def preferences(self, owner: str) -> dict[str, Any]:
         """The latest choice of each option, in whichever chat it was made."""
         with self._database.reading() as database:
-            rows = database.execute("SELECT name, value FROM preferences")
+            rows = database.execute("SELECT name, value FROM preferences WHERE owner = ?", [owner])
             return {name: json.loads(value) for name, value in rows}
 
-    def prefer(self, choices: dict[str, Any]) -> None:
+    def prefer(self, owner: str, choices: dict[str, Any]) -> None:
         with self._database.writing() as database:
-            rows = [(name, json.dumps(value)) for name, value in choices.items()]
-            database.executemany("REPLACE INTO preferences VALUES (?, ?)", rows)
+            rows = [(owner, name, json.dumps(value)) for name, value in choices.items()]
+            database.executemany("REPLACE INTO preferences VALUES (?, ?, ?)", rows)
 
     def rename(self, chat: str, title: str) -> None:
         title = " ".join(title.encode(errors="replace").decode().split())
@@ -127,8 +160,20 @@ class ChatStore:
                 raise StorageError(f"Its files are gone, but not yet its text. {error}") from error
         self.files.remove(chat)
 
+    def delete_all_of(self, owner: str) -> None:
+        for chat in self.owned_by(owner):
+            self.delete(chat.id)
+        self.uploads.delete_all(owner)
+        with self._database.writing() as database:
+            database.execute("DELETE FROM preferences WHERE owner = ?", [owner])
+
     def close(self) -> None:
         self._opened.close()
+
+    def _headings(self, condition: str, *values: object) -> list[Heading]:
+        with self._database.reading() as database:
+            rows = database.execute(f"{_HEADINGS} WHERE {condition}", values)
+            return [Heading(*row) for row in rows]
 
     def _delete_rows(self, chat: str) -> None:
         with self._database.writing() as database:
@@ -142,6 +187,7 @@ class ChatStore:
         for chat in self.files.marked_deleted():
             self.delete(chat)
         self.files.remove_unfinished()
+        self.uploads.files.remove_unfinished()
         with self._database.reading() as database:
             known = {chat for (chat,) in database.execute("SELECT id FROM chats")}
         if unknown := self.files.chats() - known:

@@ -1,5 +1,6 @@
 """A transcript that is kept in step with the disk, and that several threads may use."""
 
+import re
 import secrets
 import threading
 from collections.abc import Iterable, Iterator
@@ -7,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from interpreter.chats.database import StorageError
+from interpreter.chats.quota import Quota
 from interpreter.chats.store import ChatStore, Options, Saved
 from interpreter.core.errors import InputError
 from interpreter.core.transcript import Transcript
@@ -16,13 +18,13 @@ from interpreter.core.turns import FileRef, Turn
 class SavedTranscript(Transcript):
     is_saved = True
 
-    def __init__(self, chat: str, store: ChatStore, saved: Saved) -> None:
+    def __init__(self, owner: str, chat: str, store: ChatStore, saved: Saved, quota: Quota) -> None:
         super().__init__(saved.turns)
-        self.chat, self.options = chat, saved.options
+        self.owner, self.chat, self.options = owner, chat, saved.options
         self.lock = threading.RLock()
         self.problem: str | None = None
         """Why the latest changes are not on the disk yet."""
-        self._store = store
+        self._store, self._quota = store, quota
         self._unsaved: dict[int, Turn] = {}
         self._is_deleted = False
         self._edition, self._clock = secrets.token_hex(4), 0
@@ -57,9 +59,13 @@ class SavedTranscript(Transcript):
 
     def add(self, turn: Turn) -> None:
         """If it cannot be saved it is refused, while the user still has it."""
+        if not turn.id:
+            self.add_all([turn])
+
+    def add_all(self, turns: list[Turn]) -> None:
         with self.lock:
-            if not turn.id:
-                self._save(self.options, turn)
+            self._save(self.options, *turns)
+            for turn in turns:
                 self._insert(turn)
                 self.mark_changed(turn)
 
@@ -73,8 +79,15 @@ class SavedTranscript(Transcript):
             if save:
                 self.flush()
 
-    def keep_pieces(self, name: str, pieces: Iterable[bytes]) -> FileRef:
-        return self._store.files.add(self.chat, name, pieces)
+    def keep_pieces(self, name: str, pieces: Iterable[bytes], key: str = "") -> FileRef:
+        return self._store.files.add(self.chat, name, self._quota.metered(pieces), key)
+
+    def copy_files(self, other: "SavedTranscript", turns: list[Turn]) -> None:
+        """Those of the other's that these turns name, in whichever of their fields."""
+        named = set(re.findall(r'"key":"(\w+)"', "".join(t.model_dump_json() for t in turns)))
+        for key, size in self._store.files.sizes(other.chat).items():
+            if key in named and (pieces := other.pieces(FileRef(name=key, size=size, key=key))):
+                self.keep_pieces(key, pieces, key)
 
     def discard(self, file: FileRef) -> None:
         self._store.files.discard(self.chat, file)
@@ -113,5 +126,5 @@ class SavedTranscript(Transcript):
     def _save(self, options: Options, *new: Turn) -> None:
         if self._is_deleted:
             raise InputError("This chat has been deleted. Start a new one.")
-        self._store.save(self.chat, options, [*self._unsaved.values(), *new])
+        self._store.save(self.owner, self.chat, options, [*self._unsaved.values(), *new])
         self._unsaved, self.problem = {}, None

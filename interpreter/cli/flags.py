@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable
 from functools import wraps
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 import typer
 
@@ -40,6 +40,7 @@ MODEL = (
 SANDBOX = "profile", "timeout", "memory", "scratch", "cpus", "pids", "image", "runtime"
 STATE = "fresh", "idle_timeout"
 POOL = "pool_size", "max_sandboxes"
+TEAM = "max_questions", "user_sandboxes", "user_storage", "user_requests"
 _SHORT = {"model": ["-m"]}
 
 
@@ -63,8 +64,8 @@ def with_flags(*names: str) -> Callable[[Command], Command]:
 
 def keywords_in(context: typer.Context) -> dict[str, Any]:
     """The settings that were given as flags, before the command's name or after it."""
-    params = [*(context.parent.params.items() if context.parent else ()), *context.params.items()]
-    given = {name: value for name, value in params if value is not None}
+    earlier = keywords_in(cast(typer.Context, context.parent)) if context.parent else {}
+    given = earlier | {name: value for name, value in context.params.items() if value is not None}
     return {name: given[name] for name in Settings.model_fields if name in given}
 
 

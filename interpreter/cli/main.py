@@ -7,7 +7,7 @@ import sys
 import typer
 
 from interpreter.cli import terminal
-from interpreter.cli.commands import analysis, maintenance, servers
+from interpreter.cli.commands import analysis, maintenance, servers, users
 from interpreter.core.errors import InputError, InterpreterError
 
 _BAD_INPUT, _SERVICE_FAILED, _TERMINATED = 2, 3, 143
@@ -26,6 +26,9 @@ app.command("exec")(analysis.execute)
 app.command("inspect")(analysis.inspect)
 app.command("replay")(analysis.replay)
 app.command("mcp")(servers.mcp)
+app.command("serve")(servers.team)
+app.add_typer(users.app, name="users")
+app.command("backup")(maintenance.backup)
 app.command("doctor")(maintenance.doctor)
 app.command("eval")(maintenance.evaluate)
 app.command("clean")(maintenance.clean)

@@ -56,9 +56,13 @@ def plain_table() -> Table:
     return Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, header_style="dim")
 
 
+def has_a_user() -> bool:
+    return bool(sys.stdin and sys.stdin.isatty() and sys.stderr.isatty())
+
+
 def confirm(question: str) -> bool:
     """Ask the user, if there is one."""
-    if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
+    if not has_a_user():
         return False
     return Confirm.ask(Text(harmless(question)), console=standard_error, default=False)
 

@@ -56,6 +56,10 @@ def _parse_scratch(value: object) -> int:
     return _parse_size(value, 16, 16 * 1024 * 1024)
 
 
+def _parse_storage(value: object) -> int:
+    return _parse_size(value, 1, 16 * 1024 * 1024)
+
+
 def _check_key(value: SecretStr) -> SecretStr | None:
     """Anything else could not be sent, and the HTTP client's complaint would quote it."""
     key = value.get_secret_value().strip()
@@ -174,6 +178,17 @@ class Settings(BaseModel):
         title="FOLDER",
         description="Where chats, scores and results are kept.",
     )
+
+    max_questions: int = _setting(
+        4, "N", "The most questions worked on at once. Others wait.", ge=1, le=_MOST_SANDBOXES
+    )
+    user_sandboxes: int = _setting(
+        2, "N", "The most sandboxes that one user has at once.", ge=1, le=_MOST_SANDBOXES
+    )
+    user_storage: Annotated[int, BeforeValidator(_parse_storage)] = _setting(
+        10 * 1024 * MIB, "SIZE", "How much one user may store, such as 10g."
+    )
+    user_requests: int = _setting(300, "N", "The most requests of one user in a minute.", ge=1)
 
     def changed(self, **changes: object) -> "Settings":
         """A change to None is no change."""

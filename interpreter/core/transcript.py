@@ -197,6 +197,7 @@ def _withdraw(turn: Turn, *kinds: type) -> None:
 
 def _conclude(turn: Turn, result: Result) -> None:
     turn.ending, turn.answer, turn.account = result.stop_reason, result.answer, result.account
+    turn.usage = result.usage
     if result.stop_reason in ("declined", "cancelled"):
         for step in (step for step in turn.steps if step.status == "pending"):
             step.status = result.stop_reason

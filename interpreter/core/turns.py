@@ -19,6 +19,7 @@ from interpreter.core.results import (
     FunctionCall,
     Status,
     StopReason,
+    Usage,
     error_line,
 )
 from interpreter.core.text import folded
@@ -233,6 +234,7 @@ class Turn(_Model):
     answer: str = ""
     """What the model is to remember as its answer."""
     account: Account | None = None
+    usage: Usage | None = None
     ending: StopReason | Literal["done", "refused", "failed"] | None = None
     """A turn is `refused` for its own fault, and has `failed` if a service did."""
     attempt: int = 0
@@ -299,6 +301,12 @@ class Turn(_Model):
     @property
     def warnings(self) -> list[str]:
         return [part.text for part in self.parts if part.type == "note" and part.kind == "warning"]
+
+    @property
+    def problem(self) -> str:
+        """Why it has failed or was refused."""
+        notes = (part for part in reversed(self.parts) if part.type == "note")
+        return next((note.text for note in notes if note.kind == "problem"), "")
 
     def snapshot(self) -> Self:
         """A copy that stays as it is while the turn goes on."""

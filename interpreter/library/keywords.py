@@ -44,3 +44,7 @@ class SettingsDict(TypedDict, total=False):
     max_sandboxes: int | None
     idle_timeout: float | None
     data_dir: str | os.PathLike[str] | None
+    max_questions: int | None
+    user_sandboxes: int | None
+    user_storage: str | int | None
+    user_requests: int | None

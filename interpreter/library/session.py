@@ -51,14 +51,13 @@ class Session:
         cancel: threading.Event,
         uploads: Sequence[Upload] = (),
         *,
-        run_code: bool | None = None,
         opening: Sequence[Step] = (),
         output_type: OutputType | None = None,
     ) -> Events:
         transcript = self.transcript
         turn.output_shape = output_type.shape if output_type else ""
         yield from (transcript.record(turn, notice) for notice in model.prepare(cancel))
-        settings = self.settings if run_code is None else self.settings.changed(run_code=run_code)
+        settings = self.settings
         prompter = Prompter(model, settings, transcript, self._cuts_warned_of)
         prompter.check_room(turn)
         yield from transcript.recording(turn, self._get_ready(turn, uploads, cancel))

@@ -47,7 +47,9 @@ _SIGNATURES = {
 }
 
 
-def of_execution(done: interpreter.Execution, notices: list[str], save: Save) -> CallToolResult:
+def of_execution(
+    done: interpreter.Execution, notices: list[str], save: Save | None
+) -> CallToolResult:
     shown = [file for file in done.files if _is_an_image(file)][:_MOST_IMAGES]
     made = [_of_file(file, file in shown, save) for file in done.files]
     parts = {
@@ -207,7 +209,9 @@ def _is_an_image(file: interpreter.File) -> bool:
     return is_genuine and len(file.data) <= _LARGEST_IMAGE_BYTES
 
 
-def _of_file(file: interpreter.File, is_shown: bool, save: Save) -> tuple[reports.MadeFile, str]:
+def _of_file(
+    file: interpreter.File, is_shown: bool, save: Save | None
+) -> tuple[reports.MadeFile, str]:
     facts = [f"{file.name!r}, {readable_size(len(file.data))}."]
     if is_shown:
         facts.append("It follows as an image.")
@@ -219,8 +223,9 @@ def _of_file(file: interpreter.File, is_shown: bool, save: Save) -> tuple[report
     size, uri = len(file.data), reports.address_of(file.name)
     made = reports.MadeFile(name=file.name, mime=file.mime, size=size, uri=uri, saved_as=None)
     try:
-        made.saved_as = encodable(path := str(save(file)))
-        facts.append(f"Saved for the user as {path!r}.")
+        if save:
+            made.saved_as = encodable(path := str(save(file)))
+            facts.append(f"Saved for the user as {path!r}.")
     except interpreter.InputError as error:
         facts.append(str(error))
     return made, " ".join(facts)

@@ -18,7 +18,7 @@ class MadeFile(BaseModel):
     uri: str
     """Of the resource that has all of it."""
     saved_as: str | None
-    """Its path on the user's machine, unless it could not be saved."""
+    """Its path on the user's machine, unless it could not be saved, or was made on a server."""
 
 
 class Run(BaseModel):

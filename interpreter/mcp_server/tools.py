@@ -42,15 +42,9 @@ class Tools:
         same name, and display(spec) draws a Vega-Lite chart.
         There is no network, so nothing can be installed.
         """
-        loop, steps = asyncio.get_running_loop(), itertools.count(1)
-
-        def show(text: str) -> None:
-            asyncio.run_coroutine_threadsafe(
-                context.report_progress(next(steps), message=text), loop
-            )
-
+        show = progress_for(context)
         async with self._in_order:
-            with _told_to_the_agent():
+            with told_to_the_agent():
                 events = self._conversation.stream_execution(code, language)
                 self._running = in_the_background(lambda: self._see_through(events, show))
                 try:
@@ -64,7 +58,7 @@ class Tools:
         """List the sandbox's variables in both languages, each with a glimpse of its value."""
         notices: list[interpreter.NoticeEvent] = []
         async with self._in_order:
-            with _told_to_the_agent():
+            with told_to_the_agent():
                 work = partial(variables_in, self._conversation, notices.append)
                 found = await anyio.to_thread.run_sync(work)
         return content.of_variables(found, _lasting(notices))
@@ -76,17 +70,17 @@ class Tools:
 
         Text comes in parts, which begin at the character `offset`. Any other file comes whole.
         """
-        with _told_to_the_agent():
+        with told_to_the_agent():
             return content.of_made_file(await self._made_file(name), offset)
 
     async def made_file(self, name: str) -> bytes:
         """All of a file that code has made."""
-        with _told_to_the_agent(ResourceError):
+        with told_to_the_agent(ResourceError):
             return (await self._made_file(name)).data
 
     def list_files(self, folder: str = "") -> Annotated[CallToolResult, reports.Folders]:
         """List the user's files that can be attached: in the shared folders, or in one below."""
-        with _told_to_the_agent():
+        with told_to_the_agent():
             return content.of_folders(self._folders.listing(folder))
 
     async def attach_file(
@@ -101,7 +95,7 @@ class Tools:
         """
         notices: list[interpreter.NoticeEvent] = []
         async with self._in_order:
-            with _told_to_the_agent():
+            with told_to_the_agent():
                 real = self._folders.find(path)
                 name = name or os.path.basename(os.path.normpath(path))  # not a link's target's
                 card = await self._conversation.aattach(
@@ -112,7 +106,7 @@ class Tools:
     async def reset(self) -> str:
         """Destroy the sandbox, with its variables and files. The user's own files are untouched."""
         async with self._in_order:
-            with _told_to_the_agent():
+            with told_to_the_agent():
                 spent = self._conversation
                 self._conversation = conversation_in(self._runtime)
                 await spent.aclose()
@@ -146,12 +140,22 @@ class Tools:
         return content.of_execution(event.execution, notices, self._save)
 
 
+def progress_for(context: Context) -> Callable[[str], None]:
+    """Any thread may call it."""
+    loop, steps = asyncio.get_running_loop(), itertools.count(1)
+
+    def show(text: str) -> None:
+        asyncio.run_coroutine_threadsafe(context.report_progress(next(steps), message=text), loop)
+
+    return show
+
+
 def _lasting(notices: list[interpreter.NoticeEvent]) -> list[str]:
     return [notice.text for notice in notices if notice.kind != "progress"]
 
 
 @contextmanager
-def _told_to_the_agent(kind: type[Exception] = ToolError) -> Iterator[None]:
+def told_to_the_agent(kind: type[Exception] = ToolError) -> Iterator[None]:
     """The SDK withholds the message of any other kind of error."""
     try:
         yield

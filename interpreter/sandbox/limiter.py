@@ -7,7 +7,7 @@ needed: only the first in line takes a slot.
 import contextlib
 import math
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from queue import Empty, SimpleQueue
@@ -49,6 +49,8 @@ class Slot:
 
     limiter: "Limiter"
     holder: Holder
+    memory: int = 0
+    """The sandbox's limit."""
     closing_since: float = math.inf
 
     @property
@@ -70,9 +72,12 @@ class Limiter:
         self.line: Line = []
         self.is_stalled = False
         """The engine has kept somebody waiting for a removal, so others need not wait as well."""
+        self.memory = math.inf
+        """What the sandboxes' limits may add up to."""
 
-    def is_full(self, limit: int) -> bool:
-        return len(self.taken) >= limit
+    def is_full(self, limit: int, memory: int = 0) -> bool:
+        """Whether a sandbox with that much memory would be one too many."""
+        return self._leave_no_room(limit, memory, self.taken.copy())
 
     def has_room_in(self, share: Share | None) -> bool:
         return not share or len(self._held_by(share)) < share.size
@@ -83,29 +88,34 @@ class Limiter:
         limit: int,
         gives_up: Callable[[], bool],
         take_spare: Callable[[], _T | None],
+        memory: int = 0,
     ) -> _T | Slot:
         """When it is the holder's turn: a spare, which has a slot already, or else a new slot."""
         with contextlib.ExitStack() as places:
             if share := holder.share:
-                held = partial(self._held_by, share)
+                fill = partial(self._leave_no_room, share.size, 0)
+                evict = partial(_make_room, partial(self._held_by, share), fill, gives_up)
                 has_room = partial(self.has_room_in, share)
-                places.enter_context(_first_in(share.line, has_room, held, share.size, gives_up))
-            take = partial(self._take, holder, limit, take_spare)
-            return places.enter_context(
-                _first_in(self.line, take, self.taken.copy, limit, gives_up)
-            )
+                places.enter_context(_first_in(share.line, has_room, evict, share.size, gives_up))
+            fill = partial(self._leave_no_room, limit, memory)
+            evict = partial(_make_room, self.taken.copy, fill, gives_up)
+            take = partial(self._take, holder, limit, memory, take_spare)
+            return places.enter_context(_first_in(self.line, take, evict, limit, gives_up))
 
     def wait_for_removals(self, deadline: float) -> None:
         while any(slot.is_closing for slot in self.taken.copy()) and time.monotonic() < deadline:
             time.sleep(0.002)
 
     def _take(
-        self, holder: Holder, limit: int, take_spare: Callable[[], _T | None]
+        self, holder: Holder, limit: int, memory: int, take_spare: Callable[[], _T | None]
     ) -> _T | Slot | None:
-        if (spare := take_spare()) or self.is_full(limit):
+        if (spare := take_spare()) or self.is_full(limit, memory):
             return spare
-        self.taken.add(slot := Slot(self, holder))
+        self.taken.add(slot := Slot(self, holder, memory))
         return slot
+
+    def _leave_no_room(self, limit: int, memory: int, slots: Collection[Slot]) -> bool:
+        return len(slots) >= limit or sum(slot.memory for slot in slots) + memory > self.memory
 
     def _held_by(self, share: Share) -> set[Slot]:
         return {slot for slot in self.taken.copy() if slot.holder.share is share}
@@ -115,7 +125,7 @@ class Limiter:
 def _first_in(
     line: Line,
     attempt: Callable[[], _T | None],
-    taken: Callable[[], set[Slot]],
+    make_room: Callable[[], None],
     limit: int,
     gives_up: Callable[[], bool],
 ) -> Iterator[_T]:
@@ -125,7 +135,7 @@ def _first_in(
     try:
         while not (found := attempt() if (is_first := line[0] is wake_up) else None):
             if is_first and has_waited:
-                _make_room(taken(), limit, gives_up)
+                make_room()
             with contextlib.suppress(Empty):
                 wake_up.get(timeout=POLL_SECONDS)
                 continue
@@ -146,17 +156,21 @@ def _wake_the_first(line: Line) -> None:
         wake_up.put(None)
 
 
-def _make_room(slots: set[Slot], limit: int, gives_up: Callable[[], bool]) -> None:
+def _make_room(
+    taken: Callable[[], set[Slot]],
+    leave_no_room: Callable[[set[Slot]], bool],
+    gives_up: Callable[[], bool],
+) -> None:
     """Or conversations that were left open could keep everybody else waiting."""
-    now = time.monotonic()
+    now, slots = time.monotonic(), taken()
     stuck = {slot for slot in slots if now > slot.closing_since + _SECONDS_FOR_REMOVALS}
-    if len(stuck) >= limit:
+    if leave_no_room(stuck):
         raise SandboxError(
             f"No sandbox can start, since the removal of the last {len(stuck)} is not confirmed. "
             "Docker has stopped answering: restart it."
         )
-    holders = [slot.holder for slot in slots if not slot.is_closing]
-    idle = [holder for holder in holders if holder.evictable_from <= now]
-    if idle and len(holders) + len(stuck) >= limit:
+    staying = {slot for slot in slots if not slot.is_closing}
+    idle = [slot.holder for slot in staying if slot.holder.evictable_from <= now]
+    if idle and leave_no_room(staying | stuck):
         idle.sort(key=lambda holder: holder.evictable_from)
         unless_given_up(lambda: any(holder.evict() for holder in idle), gives_up)

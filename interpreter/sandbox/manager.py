@@ -14,6 +14,8 @@ _SECONDS_TO_EMPTY = 3
 
 class Manager:
     def __init__(self) -> None:
+        self.overcommits = True
+        """Whether the sandboxes' memory limits may add up to more than the engine has."""
         self.reset()
 
     def reset(self) -> None:

@@ -61,6 +61,14 @@ def choose_policy(settings: Settings, engine_cpus: int) -> Policy:
     return replace(policy, cpus=round(min(policy.cpus, engine_cpus), 2))
 
 
+def check_memory(policy: Policy, engine_memory: int) -> None:
+    if policy.memory > engine_memory:
+        raise InputError(
+            f"A sandbox may use {policy.memory // MIB}m of memory, and Docker has only "
+            f"{engine_memory // MIB}m. Lower the setting `memory`, or give Docker more."
+        )
+
+
 def wanted_policy(settings: Settings) -> Policy:
     overrides = settings.model_dump(
         include={"memory", "cpus", "pids", "timeout", "runtime", "scratch"}, exclude_none=True

@@ -102,9 +102,9 @@ class Pool:
     def _take_a_step(self) -> bool:
         """Start all the spares before warming any, since starting is the quicker gain."""
         self._drop_outdated_spares()
-        most = self._settings.max_sandboxes
-        if len(self.spares) < self._settings.pool_size and not self._limiter.is_full(most):
-            slot = self._limiter.acquire(self._holder, most, lambda: True, lambda: None)
+        most, memory = self._settings.max_sandboxes, self.policy.memory
+        if len(self.spares) < self._settings.pool_size and not self._limiter.is_full(most, memory):
+            slot = self._limiter.acquire(self._holder, most, lambda: True, lambda: None, memory)
             self.spares.append(launch(self._backend, self.policy, slot, self.closed.is_set))
             return True
         for spare in self.spares.copy():

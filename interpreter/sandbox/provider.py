@@ -14,7 +14,13 @@ from interpreter.sandbox.backends.base import Backend
 from interpreter.sandbox.launch import GivenUpError, launch
 from interpreter.sandbox.limiter import Holder, Slot
 from interpreter.sandbox.manager import Manager
-from interpreter.sandbox.policy import WORK_FOLDER, Policy, choose_policy, wanted_policy
+from interpreter.sandbox.policy import (
+    WORK_FOLDER,
+    Policy,
+    check_memory,
+    choose_policy,
+    wanted_policy,
+)
 from interpreter.sandbox.pool import Pool
 from interpreter.sandbox.sandbox import Sandbox
 
@@ -41,8 +47,8 @@ class Provider:
     def would_wait(self, holder: Holder) -> bool:
         """Whether `open` needs another sandbox to be closed first."""
         limiter = self._manager.limiter
-        is_full = limiter.is_full(self.settings.max_sandboxes) and not self._has_a_spare
-        return is_full or not limiter.has_room_in(holder.share)
+        is_full = limiter.is_full(self.settings.max_sandboxes, self._policy.memory)
+        return (is_full and not self._has_a_spare) or not limiter.has_room_in(holder.share)
 
     def prepare(self, cancel: threading.Event) -> Iterator[NoticeEvent]:
         """Do the slow, one-time work that `open` depends on."""
@@ -69,7 +75,9 @@ class Provider:
             self._manager.start_pool(self._key, partial(Pool, backend, policy, limiter, settings))
         take_spare = partial(self._take_spare, holder, gives_up)
         leaves_the_line = gives_up if waits else lambda: True
-        found = limiter.acquire(holder, settings.max_sandboxes, leaves_the_line, take_spare)
+        found = limiter.acquire(
+            holder, settings.max_sandboxes, leaves_the_line, take_spare, policy.memory
+        )
         if isinstance(found, Slot):
             found = self._hand_over(launch(backend, policy, found, gives_up), holder)
         found.heed(gives_up)
@@ -77,7 +85,11 @@ class Provider:
         return found
 
     def _fitted(self, backend: Backend) -> Policy:
-        return choose_policy(self.settings, backend.cpus)
+        policy = choose_policy(self.settings, backend.cpus)
+        if not self._manager.overcommits:
+            check_memory(policy, backend.memory)
+            self._manager.limiter.memory = backend.memory
+        return policy
 
     def _needs_a_build(self, backend: Backend) -> bool:
         self._fitted(backend)  # refuse the settings before any long wait

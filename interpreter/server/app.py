@@ -4,31 +4,31 @@ import mimetypes
 from pathlib import Path
 
 import gradio as gr
-from fastapi import FastAPI, Request
-from fastapi.exceptions import RequestValidationError
-from pydantic import ValidationError
-from starlette.requests import ClientDisconnect
-from starlette.responses import PlainTextResponse, Response
+from fastapi import APIRouter, FastAPI
 from starlette.staticfiles import StaticFiles
 
-import interpreter
-from interpreter.chats.database import StorageError
+from interpreter.server.gradio_setup import without_proxies
 from interpreter.server.page import file_routes, layout, routes, settings_routes
-from interpreter.server.page.snapshot import ServerState
+from interpreter.server.refusals import explain_errors
+from interpreter.server.state import ServerState
 
 _STATIC = Path(__file__).parent / "page" / "static"
 
 
-def build_app(server: ServerState) -> FastAPI:
+def build_app(server: ServerState, *more: APIRouter) -> FastAPI:
     app = FastAPI(openapi_url=None)
     app.state.server = server
-    for part in (routes, file_routes, settings_routes):
-        app.include_router(part.router)
+    for router in (routes.router, file_routes.router, settings_routes.router, *more):
+        app.include_router(router)
     mimetypes.add_type("text/javascript", ".js")  # Windows's registry may call it plain text
     app.mount("/app", StaticFiles(directory=_STATIC))
-    app.add_exception_handler(interpreter.InterpreterError, _explain)
-    for malformed in (RequestValidationError, ValidationError, ClientDisconnect):
-        app.add_exception_handler(malformed, _refuse)
+    explain_errors(app)
+    with without_proxies():
+        _mount_the_page(app)
+    return app
+
+
+def _mount_the_page(app: FastAPI) -> None:
     # Each of these is spelled out because a GRADIO_* variable overrides what is left unset.
     gr.mount_gradio_app(
         app,
@@ -46,14 +46,3 @@ def build_app(server: ServerState) -> FastAPI:
         theme=layout.THEME,
         head=layout.HEAD,
     )
-    return app
-
-
-def _explain(_: Request, error: Exception) -> Response:
-    if isinstance(error, interpreter.InputError):
-        return PlainTextResponse(str(error), 400)
-    return PlainTextResponse(str(error), 507 if isinstance(error, StorageError) else 503)
-
-
-def _refuse(_: Request, __: Exception) -> Response:
-    return PlainTextResponse("The request was not understood. Reload the page.", 400)

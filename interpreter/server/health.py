@@ -19,7 +19,9 @@ _SECONDS_OF_INTEREST = 10
 
 
 class Health:
-    def __init__(self, runtime: Runtime) -> None:
+    def __init__(self, runtime: Runtime, always: bool = False) -> None:
+        """Unless it watches `always`, it does so only while a page is open."""
+        self._always = always
         self.server = server_for(runtime.settings)
         self.models: list[str] | None = None
         """None while the server has not said."""
@@ -59,6 +61,10 @@ class Health:
         if profile not in self._proofs:
             self._profile = profile
         return self._proofs.get(profile)
+
+    @property
+    def has_proven_a_sandbox(self) -> bool:
+        return not self.docker_problem and any(proof.ok for proof in [*self._proofs.values()])
 
     def note_refusal(self, profile: str, error: IsolationError) -> None:
         """An earlier proof does not outweigh a sandbox that has just failed."""
@@ -112,7 +118,7 @@ class Health:
             pass
 
     def _is_wanted(self) -> bool:
-        return time.monotonic() - self._last_wanted < _SECONDS_OF_INTEREST
+        return self._always or time.monotonic() - self._last_wanted < _SECONDS_OF_INTEREST
 
     def _wait_until(self, holds: Callable[[], bool]) -> bool:
         """False if it was closed first."""

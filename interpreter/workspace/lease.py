@@ -125,6 +125,10 @@ class Lease:
         finally:
             self._holder.evictable_from = time.monotonic() + _SECONDS_BEFORE_EVICTION
 
+    def offer(self) -> None:
+        """No further block is near, so the sandbox may be evicted from now on."""
+        self._holder.evictable_from = self._idle_since
+
     def close(self) -> None:
         self.closed = True
         self._hurry.set()

@@ -272,6 +272,9 @@ class Workspace:
     def take_losses(self) -> list[str]:
         return self._kernels.take_losses()
 
+    def offer_sandbox(self) -> None:
+        self._kernels.lease.offer()
+
     def suspend(self, cancel: threading.Event | None = None) -> None:
         """Save the variables and let the sandbox go, unless it is in use."""
         self._kernels.lease.release_if_idle(0, State.CLOSED, cancel)

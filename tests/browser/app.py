@@ -40,7 +40,9 @@ class App:
             self.process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True, **ends)
         else:
             self.process = Forked(self._flags, **ends)
-        line = self.process.stdout.readline()
+        self._connect(self.process.stdout.readline())
+
+    def _connect(self, line):
         self.link, self.token = re.search(r"(http\S+/\?token=(\S+))", line).groups()
         headers = {"Authorization": f"Bearer {self.token}"}
         self.http = httpx.Client(

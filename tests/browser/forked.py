@@ -10,9 +10,13 @@ from multiprocessing.connection import Connection
 
 from interpreter.cli.main import main
 
+_SLOW_TO_LOAD = "cli.main", "server.main", "server.team", "mcp_server.http"
+
 
 def start_the_parent():
-    forkserver.set_forkserver_preload(["interpreter.cli.main", "interpreter.server.main", __name__])
+    forkserver.set_forkserver_preload(
+        [f"interpreter.{each}" for each in _SLOW_TO_LOAD] + [__name__]
+    )
     forkserver.ensure_running()
 
 

@@ -2,6 +2,7 @@
 
 from contextlib import closing
 
+from interpreter.chats.accounts import FIRST_USER
 from interpreter.chats.store import ChatStore
 from tests.browser.app import App
 from tests.scripted_ollama import Installed, ScriptedOllama
@@ -21,7 +22,7 @@ def test_it_loads_the_model_and_starts_spares_which_end_with_it(containers, tmp_
 
 def test_it_loads_the_model_that_was_chosen_last(containers, tmp_path):
     with closing(ChatStore(tmp_path)) as archive:
-        archive.prefer({"model": "tiny:1b"})
+        archive.prefer(FIRST_USER, {"model": "tiny:1b"})
     with ScriptedOllama() as ollama:
         ollama.models.append(Installed("tiny:1b", "1B"))
         with App(tmp_path, OLLAMA_HOST=ollama.address):

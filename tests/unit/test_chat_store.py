@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 
 from interpreter import InputError
-from interpreter.chats import database
+from interpreter.chats import schema
+from interpreter.chats.accounts import FIRST_USER
 from interpreter.chats.database import StorageError
 from interpreter.chats.notebook.export import export
 from interpreter.chats.store import ChatStore, Options
@@ -24,12 +25,12 @@ def store(tmp_path):
 
 
 def file_turn(store, chat, name):
-    store.save(chat, Options())
+    store.save(FIRST_USER, chat, Options())
     return Turn(kind="file", upload=store.files.add(chat, name, [b"a,b\n"]))
 
 
 def titles(store, search=""):
-    return [heading.title for heading in store.headings(search)]
+    return [heading.title for heading in store.headings(FIRST_USER, search)]
 
 
 def sql(folder, script):
@@ -43,9 +44,9 @@ def test_a_chat_in_format_1_opens_whole(tmp_path):
     """The dump was made by the page. It must never be edited: later formats migrate it."""
     sql(tmp_path, FORMAT_1.read_text(encoding="utf-8"))
     with closing(ChatStore(tmp_path)) as store:
-        (heading,) = store.headings("north")
+        (heading,) = store.headings(FIRST_USER, "north")
         options, (file, attempt, question, own) = store.load(heading.id)
-        assert store.preferences() == {"asks_first": True}
+        assert store.preferences(FIRST_USER) == {"asks_first": True}
     assert (heading.title, options.profile) == ("Total by region", "standard")
     assert (options.model, options.asks_first) == ("scripted:7b", True)
     assert (file.upload.name, file.card.tables[0].columns) == ("sales.csv", ["region", "amount"])
@@ -59,12 +60,12 @@ def test_a_chat_in_format_1_opens_whole(tmp_path):
 
 def test_migrations_run_once_each_and_a_failed_one_changes_nothing(tmp_path, monkeypatch):
     sql(tmp_path, FORMAT_1.read_text(encoding="utf-8"))
-    present, pinning = list(database.MIGRATIONS), "ALTER TABLE chats ADD pinned"
-    monkeypatch.setattr(database, "MIGRATIONS", [*present, (pinning, "NONSENSE")])
+    present, pinning = list(schema.MIGRATIONS), "ALTER TABLE chats ADD pinned"
+    monkeypatch.setattr(schema, "MIGRATIONS", [*present, (pinning, "NONSENSE")])
     with pytest.raises(StorageError):
         ChatStore(tmp_path)
     assert sql(tmp_path, "") == 1
-    monkeypatch.setattr(database, "MIGRATIONS", [*present, (pinning,)])
+    monkeypatch.setattr(schema, "MIGRATIONS", [*present, (pinning,)])
     for _ in range(2):
         with closing(ChatStore(tmp_path)) as store:
             assert titles(store) == ["Total by region"]
@@ -94,34 +95,34 @@ def test_a_data_dir_that_is_a_file_is_explained(tmp_path):
 
 
 def test_a_full_database_is_explained_and_keeps_what_it_had(store):
-    store.save("a", Options(), [Turn.question("Kept")])
+    store.save(FIRST_USER, "a", Options(), [Turn.question("Kept")])
     with store._database.reading() as connection:
         connection.execute("PRAGMA max_page_count = 1")  # as many as it has
     large = Turn.question("x" * 100_000)
     with pytest.raises(StorageError, match="is full"):
-        store.save("a", Options(), [large])
+        store.save(FIRST_USER, "a", Options(), [large])
     assert ([turn.prompt for turn in store.load("a").turns], large.id) == (["Kept"], 0)
 
 
 def test_one_damaged_turn_does_not_take_the_others(store, tmp_path):
-    store.save("a", Options(), [Turn.question("One"), Turn.question("Two")])
+    store.save(FIRST_USER, "a", Options(), [Turn.question("One"), Turn.question("Two")])
     sql(tmp_path, "UPDATE turns SET body = '{' WHERE id = 1")
     damaged, whole = store.load("a").turns
     assert ("damaged" in damaged.parts[0].text, whole.prompt) == (True, "Two")
 
 
 def test_nobody_else_can_read_it(store, tmp_path):
-    store.save("a", Options(), [file_turn(store, "a", "x.csv")])
+    store.save(FIRST_USER, "a", Options(), [file_turn(store, "a", "x.csv")])
     assert {path.stat().st_mode & 0o077 for path in tmp_path.rglob("*")} == {0}
 
 
 def test_a_chat_is_named_for_its_first_question_unless_the_user_has_named_it(store):
     for chat in "ab":
-        store.save(chat, Options(), [file_turn(store, chat, "x.csv")])
+        store.save(FIRST_USER, chat, Options(), [file_turn(store, chat, "x.csv")])
     assert titles(store) == ["x.csv", "x.csv"]
     store.rename("b", " My\nname ")
     for chat in "ab":
-        store.save(chat, Options(), [Turn.question("First?"), Turn.question("Second?")])
+        store.save(FIRST_USER, chat, Options(), [Turn.question("First?"), Turn.question("Second?")])
     assert titles(store) == ["My name", "First?"]
     with pytest.raises(InputError, match="a name"):
         store.rename("a", " ")
@@ -132,24 +133,24 @@ def test_a_chat_is_named_for_its_first_question_unless_the_user_has_named_it(sto
     [("", 2), ("STRASSE", 1), ("100%", 1), ("%", 1), ("_", 0), ("' OR 1 --", 0), ("other 100", 0)],
 )
 def test_a_search_is_for_words_and_nothing_else(store, search, count):
-    store.save("a", Options(), [Turn.question("Hello"), Turn.question("Straße 100%")])
-    store.save("b", Options(), [Turn.question("Other")])
+    store.save(FIRST_USER, "a", Options(), [Turn.question("Hello"), Turn.question("Straße 100%")])
+    store.save(FIRST_USER, "b", Options(), [Turn.question("Other")])
     assert len(titles(store, search)) == count
 
 
 def test_a_damaged_turn_does_not_stop_the_migration(tmp_path):
     sql(tmp_path, FORMAT_1.read_text(encoding="utf-8") + "UPDATE turns SET body = '{' WHERE id = 3")
     with closing(ChatStore(tmp_path)) as store:
-        assert store.load(store.headings()[0].id).options.model == "scripted:7b"
+        assert store.load(store.headings(FIRST_USER)[0].id).options.model == "scripted:7b"
 
 
 def test_a_deletion_that_was_cut_short_is_finished_at_the_next_start(store, tmp_path):
     for chat in "ab":
-        store.save(chat, Options(), [file_turn(store, chat, "x.csv")])
+        store.save(FIRST_USER, chat, Options(), [file_turn(store, chat, "x.csv")])
     store.files.mark_deleted("a")
     store.close()
     with closing(ChatStore(tmp_path)) as restarted:
-        assert (restarted.files.chats(), len(restarted.headings())) == ({"b"}, 1)
+        assert (restarted.files.chats(), len(restarted.headings(FIRST_USER))) == ({"b"}, 1)
 
 
 def test_half_an_upload_is_removed_at_the_next_start(store, tmp_path):
@@ -167,12 +168,12 @@ def test_half_an_upload_is_removed_at_the_next_start(store, tmp_path):
 @pytest.mark.parametrize("harm", ["moved aside", "emptied", "an old backup"])
 def test_files_outlast_a_database_that_does_not_know_them(store, tmp_path, caplog, harm):
     file = tmp_path / "chats/chats.sqlite"
-    store.save("a", Options())
+    store.save(FIRST_USER, "a", Options())
     sql(tmp_path, "UPDATE chats SET updated = 0")
     backup = file.read_bytes()
     turns = {chat: file_turn(store, chat, "x.csv") for chat in "ab"}
     for chat, turn in turns.items():
-        store.save(chat, Options(), [turn])
+        store.save(FIRST_USER, chat, Options(), [turn])
     store.close()
     aside = file.rename(tmp_path / "aside")
     if harm != "moved aside":
@@ -219,5 +220,5 @@ def test_a_search_finds_an_accent_however_it_is_encoded_in_old_chats_too(tmp_pat
     shutil.copytree(ROOT / "tests/released/format_1", tmp_path, dirs_exist_ok=True)
     sql(tmp_path, "UPDATE turns SET words = 'cafe\u0301' WHERE words LIKE 'hi%'")
     with closing(ChatStore(tmp_path)) as store:
-        store.save("a", Options(), [Turn.question("Hello"), Turn.question("CAFÉ")])
+        store.save(FIRST_USER, "a", Options(), [Turn.question("Hello"), Turn.question("CAFÉ")])
         assert [len(titles(store, each)) for each in ("café", "cafe\u0301")] == [2, 2]

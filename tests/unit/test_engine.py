@@ -12,7 +12,13 @@ import pytest
 import interpreter
 
 NOBODY = 65534
-INFO = {"NCPU": 2, "DefaultRuntime": "runc", "KernelVersion": "6.8", "Architecture": "x86_64"}
+INFO = {
+    "NCPU": 2,
+    "MemTotal": 1 << 33,
+    "DefaultRuntime": "runc",
+    "KernelVersion": "6.8",
+    "Architecture": "x86_64",
+}
 SNAP = {"DockerRootDir": "/var/snap/docker/common/var-lib-docker"}
 NO_CPU_LIMIT = (
     "NanoCPUs can not be set, as your kernel does not support CPU CFS scheduler "

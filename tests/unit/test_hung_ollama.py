@@ -1,15 +1,11 @@
 """Ollama accepts connections and never answers, at a chat's first question."""
 
-from contextlib import closing
-
 import pytest
 
 import interpreter
 from interpreter.core.threads import in_the_background
-from interpreter.library.runtime import Runtime
-from interpreter.library.service.service import ChatService
 from tests.proxy import Proxy
-from tests.support import wait_until
+from tests.support import own_chats, wait_until
 
 # Less than the minute after which the request fails by itself.
 PATIENCE = 45
@@ -33,7 +29,7 @@ def test_cancel_returns_while_the_model_is_being_chosen(proxy):
 
 
 def test_so_does_the_pages_stop(proxy, tmp_path):
-    with closing(ChatService(Runtime.from_keywords({"data_dir": tmp_path}))) as chats:
+    with own_chats(data_dir=tmp_path) as chats:
         (chat := chats.open("a")).ask("Hi")
         assert proxy.is_holding.wait(PATIENCE)
         chat.stop()

@@ -1,5 +1,6 @@
 """The commands that set an installation up, check it and look after it."""
 
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
@@ -77,6 +78,18 @@ def clean(as_json: flags.Json = False) -> None:
         print("There was nothing to remove.")
     for name in cleanup.kept:
         print(terminal.harmless(f"Kept {name}: it is in use, or another user's or machine's."))
+
+
+@with_flags("data_dir")
+def backup(
+    context: typer.Context,
+    folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="A new one, for the copy.")],
+) -> None:
+    """Copy the chats, files and accounts. A server may be running."""
+    from interpreter.chats.backup import back_up  # noqa: PLC0415
+
+    chats = back_up(runtime_in(context).settings.data_dir, folder.expanduser())
+    terminal.tell(f"Chats copied: {chats:,}. To use the copy, start with --data-dir {folder}.")
 
 
 @with_flags("image")

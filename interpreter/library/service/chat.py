@@ -1,7 +1,7 @@
 """What a user can do in a chat."""
 
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 from itertools import takewhile
@@ -17,6 +17,7 @@ from interpreter.core.inputs import checked_block, checked_package, checked_time
 from interpreter.core.turns import FileRef, Note, Step, Turn
 from interpreter.library.service.inventory import attachments, inventory
 from interpreter.library.service.tables import Tables
+from interpreter.library.service.tenant import Tenant
 from interpreter.library.service.view import ChatView, view_of
 from interpreter.library.service.worker import Worker
 
@@ -24,13 +25,13 @@ _AT_WORK = "This chat is still at work. Wait for it, or press Stop."
 
 
 class Chat:
-    def __init__(self, transcript: SavedTranscript, worker: Worker, store: ChatStore) -> None:
+    def __init__(self, transcript: SavedTranscript, tenant: Tenant, store: ChatStore) -> None:
         self.id = transcript.chat
         self.transcript = transcript
-        self.worker = worker
+        self.worker = Worker(transcript, tenant)
         self.last_seen = time.monotonic()
-        self.tables = Tables(transcript, worker.chosen_runtime)
-        self._store = store
+        self.tables = Tables(transcript, self.worker.chosen_runtime)
+        self._store, self._tenant = store, tenant
 
     def view(self, since: str = "") -> ChatView:
         heading = self._store.heading(self.id)
@@ -50,28 +51,57 @@ class Chat:
                     self.upload(name, len(data), [data])
                 self.ask(prompt)
 
-    def stop(self) -> None:
-        self.worker.stop()
+    def stop(self, only_for: Turn | None = None) -> None:
+        """All that is under way; with a turn, only if that is a part of it."""
+        with self.transcript.lock:
+            if not only_for or self.worker.activity(only_for):
+                self.worker.stop()
 
     def rename(self, title: str) -> None:
         self._store.rename(self.id, title)
 
     def ask(self, prompt: str) -> None:
         with self.transcript.lock:
-            self._refuse_if_answering()
+            self._refuse_unless_free()
             self._begin(Turn.question(prompt))
+
+    def request(self, question: Turn, files: list[Turn], settings: Mapping[str, object]) -> None:
+        """A program's question. See `Worker.add_request`."""
+        with self.transcript.lock:
+            self._refuse_unless_free()
+            self.transcript.add(question)
+            self._queue_unread_files()
+            self.worker.add_request(question, files, settings)
+
+    def is_last(self, turn: Turn) -> bool:
+        """Whether nothing has been asked or run since, and nothing is under way."""
+        with self.transcript.lock:
+            later = [each for each in self._after(turn) if each.kind != "file"]
+            return not (
+                later or self.worker.is_answering or self.transcript.in_force(turn).superseded
+            )
+
+    def branch_off(self, other: "Chat", turn: Turn) -> None:
+        """Begin as a copy of the other chat, as that stood after the turn."""
+        alone = {"id": 0, "try_of": 0, "try_number": 1, "comparison": None, "superseded": False}
+        with other.transcript.lock:
+            turns = [*other.transcript.before(turn), other.transcript.in_force(turn)]
+            copies = [each.model_copy(update=alone, deep=True) for each in turns]
+        self.transcript.copy_files(other.transcript, copies)
+        self.transcript.add_all(copies)
 
     def ask_again(self, turn_id: int, prompt: str) -> None:
         """In place of that question, and of all that was asked and run after it."""
         with self.transcript.lock:
-            self._refuse_if_answering()
+            self._refuse_unless_free()
             self.worker.add(self._go_back_to(self._question(turn_id), Turn.question(prompt)))
 
-    def run(self, code: str, language: str) -> None:
+    def run(self, code: str, language: str) -> Turn:
         turn = Turn.own_block(code, language)
         with self.transcript.lock:
-            self._refuse_if_answering()
+            self._refuse_unless_free()
             self._begin(turn)
+        return turn
 
     def edit(self, turn_id: int, step: int, code: str) -> None:
         """Run this in place of the model's block, and have the model go on from there."""
@@ -87,19 +117,30 @@ class Chat:
                     old.code, old.is_edited = code, is_edited
                 self.worker.decide(approved=True)
                 return
-            self._refuse_if_answering()
+            self._refuse_unless_free()
             new = Step(code=code, language=old.language, timeout=old.timeout, is_edited=is_edited)
             self._run_again(self._question(turn_id), [*_as_they_ran(turn.steps[: step - 1]), new])
 
-    def upload(self, name: str, size: int, pieces: Iterable[bytes], replaces: str = "") -> None:
+    def upload(
+        self,
+        name: str,
+        size: int,
+        pieces: Iterable[bytes],
+        replaces: str = "",
+        *,
+        key: str = "",
+        read_as: object = None,
+    ) -> Turn:
         """If another file has its name, and it `replaces` none or a third, it is numbered."""
         name = checked_upload_name(name, size, self.worker.scratch)
+        corrections = ReadAs.checked(read_as).given
+        self.admit(size)
         with self.transcript.lock:
             self.transcript.choose(self.transcript.options)  # a folder needs its saved chat
-        file = self._store.files.add(self.id, name, pieces)
+        file = self.transcript.keep_pieces(name, pieces, key)
         try:
             with self.transcript.lock:
-                turn = Turn(kind="file", upload=file)
+                turn = Turn(kind="file", upload=file, read_as=corrections)
                 if replaces != name:
                     file.name = first_free(name, self.file_names().__contains__)
                     turn.replaces = (
@@ -109,6 +150,17 @@ class Chat:
         except InterpreterError:
             self._store.files.discard(self.id, file)
             raise
+        return turn
+
+    def admit(self, size: int) -> None:
+        """Raise unless its owner may add a file of that size to their work."""
+        self._tenant.admit()
+        self._tenant.quota.check(size)
+
+    def attached(self) -> list[Turn]:
+        """The present turns of the files that are attached or are yet to be read."""
+        with self.transcript.lock:
+            return [*attachments(self.transcript.turns).values(), *self._unread_files()]
 
     def file_names(self) -> list[str]:
         """Of those that are attached, are yet to be read, or were made by code."""
@@ -117,7 +169,7 @@ class Chat:
             made = (file.name for file in inventory(self.transcript.turns, False).made)
             return [*attachments(self.transcript.turns), *unread, *made]
 
-    def remove(self, name: str) -> None:
+    def remove(self, name: str) -> Turn:
         """Its copy stays with the chat, since earlier blocks may have to be run again."""
         with self.transcript.lock:
             if self.worker.queue:
@@ -130,6 +182,7 @@ class Chat:
                         turn.ending = "cancelled"
             self.transcript.add(removal := Turn(kind="file", removes=name, ending="done"))
             self.worker.add(removal)
+        return removal
 
     def settle(self, turn_id: int, doubt: int, choice: int, question_id: int = 0) -> None:
         """The file is read again in a turn of its own, so that earlier answers keep their card.
@@ -137,7 +190,7 @@ class Chat:
         That question is then asked again, if there is one.
         """
         with self.transcript.lock:
-            self._refuse_if_answering()
+            self._refuse_unless_free()
             turn, question = self.turn(turn_id), question_id and self._question(question_id)
             if not (turn.upload and turn.card):
                 raise InputError("This chat has no such file.")
@@ -172,6 +225,7 @@ class Chat:
             is_last = not self.worker.queue and all(each.kind == "file" for each in later)
             if not is_last or turn.kind == "code" or turn.card or turn.ending == "done":
                 raise InputError("Only the last question, or a file that failed, can be retried.")
+            self._tenant.admit()
             for stopped in self._files_stopped_with(turn):
                 self._repeat(stopped)
             if turn.upload or (turn.ending == "failed" and not turn.steps and not later):
@@ -223,7 +277,7 @@ class Chat:
         self._last_turn(turn_id, step)
         self.worker.wind_down()
         with self.transcript.lock:
-            self._refuse_if_answering()
+            self._refuse_unless_free()
             yield self._last_turn(turn_id, step)
 
     def _last_turn(self, turn_id: int, step: int) -> Turn:
@@ -258,7 +312,7 @@ class Chat:
 
     def _last_answer(self, turn_id: int) -> Turn:
         """Not even a file may have come after it, since every try starts from the same tables."""
-        self._refuse_if_answering()
+        self._refuse_unless_free()
         turn = self.turn(turn_id)
         if not turn.has_an_answer or self._after(turn):
             raise InputError("That works only on an answer at the end of the chat. Ask again.")
@@ -305,9 +359,10 @@ class Chat:
                 return latest.id, len(latest.steps)
         return None
 
-    def _refuse_if_answering(self) -> None:
+    def _refuse_unless_free(self) -> None:
         if self.worker.is_answering:
             raise InputError(_AT_WORK)
+        self._tenant.admit()
 
 
 def _is_usable(upload: Turn) -> bool:

@@ -1,4 +1,4 @@
-"""The settings that can be changed on the page. They hold for all chats."""
+"""The settings that can be changed on the page. Some hold for all users, and some for one."""
 
 from typing import Any
 
@@ -7,7 +7,8 @@ from pydantic import BaseModel, ConfigDict
 from interpreter.core.settings import Settings
 
 _ADDRESSES = "base_url", "ollama_host"
-_PLAIN = "thinking", "instructions", "scratch"
+PERSONAL = "thinking", "instructions"
+_PLAIN = *PERSONAL, "scratch"
 
 Saved = dict[str, Any]
 """Settings by name. None stands for the default, whatever was given at the start."""
@@ -65,6 +66,12 @@ def to_store(stored: Saved, chosen: Saved) -> Saved:
     """What was only overruled at this start stays. A server's address and key go together."""
     has_a_server = not chosen.keys().isdisjoint(_ADDRESSES)
     return {n: v for n, v in stored.items() if n in _PLAIN or not has_a_server} | chosen
+
+
+def split(saved: Saved) -> tuple[Saved, Saved]:
+    """Into the server's and the user's own."""
+    own = {name: value for name, value in saved.items() if name in PERSONAL}
+    return {name: value for name, value in saved.items() if name not in own}, own
 
 
 def address_of(settings: Settings) -> str:

@@ -74,10 +74,11 @@ class Tables:
 
     def _fetch(self, turn: Turn, table: TableCard) -> FileRef:
         """In a sandbox of its own, since code may have changed the variable in the chat's."""
-        provider, file = self._runtime().provider(), None
+        runtime, file = self._runtime(), None
+        provider = runtime.provider()
         if table.rows * len(table.columns) * _BYTES_OF_A_CELL <= provider.capacity:
             excerpt = _Excerpt(self._transcript, self._turns_behind(turn, table))
-            with contextlib.closing(Workspace(provider, None, excerpt)) as workspace:
+            with contextlib.closing(Workspace(provider, runtime.share, excerpt)) as workspace:
                 for _ in workspace.prepare(self._closed):
                     pass
                 file = workspace.whole(table, self._closed)

@@ -3,9 +3,11 @@
 import contextlib
 import logging
 import threading
+import time
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future, wait
+from dataclasses import replace
 from functools import partial
 from queue import SimpleQueue
 from typing import NamedTuple
@@ -19,11 +21,10 @@ from interpreter.core.threads import in_the_background
 from interpreter.core.transcript import Transcript
 from interpreter.core.turns import Note, Step, Turn
 from interpreter.library.runtime import Runtime
+from interpreter.library.service.scheduler import Ticket
+from interpreter.library.service.tenant import Tenant, Work
 from interpreter.library.session import Session
 from interpreter.models.base import Driver
-
-OnRefusal = Callable[[str, IsolationError], object]
-"""Told the profile under which a sandbox failed its proof."""
 
 _log = logging.getLogger("interpreter")
 _SECONDS_TO_WIND_DOWN = 15
@@ -36,23 +37,31 @@ class Activity(NamedTuple):
     text: str = ""
     fraction: float | None = None
     needs_approval: bool = False
+    place: int = 0
+    """In the server's line, if it is waiting there."""
+
+
+class _Task(NamedTuple):
+    """For a waiting turn that is not simply to be carried out."""
+
+    carry_out: Callable[[Session], None]
+    settings: Mapping[str, object] = {}
 
 
 class Worker:
-    def __init__(
-        self, transcript: SavedTranscript, runtime: Callable[[], Runtime], on_refusal: OnRefusal
-    ) -> None:
+    def __init__(self, transcript: SavedTranscript, tenant: Tenant) -> None:
         self.queue: deque[Turn] = deque()
         """The first is under way."""
-        self._transcript, self._lock = transcript, transcript.lock
-        self._runtime, self._on_refusal = runtime, on_refusal
+        self.watchers: set[Callable[[], None]] = set()
+        """Called when a block or a turn starts or ends. They must not block."""
+        self._transcript, self._lock, self._tenant = transcript, transcript.lock, tenant
+        self._ticket: Ticket | None = None
         self._session: Session | None = None
         self._cancel = threading.Event()
         self._activity = Activity()
         self._verdicts: SimpleQueue[bool] = SimpleQueue()
         self._working: Future[None] | None = None
-        self._tasks: dict[int, Callable[[Session], None]] = {}
-        """For a waiting turn that is not simply to be carried out."""
+        self._tasks: dict[int, _Task] = {}
 
     def activity(self, turn: Turn) -> Activity | None:
         """That of its question, whichever try is under way."""
@@ -67,14 +76,17 @@ class Worker:
         return any(turn.kind != "file" for turn in self.queue)
 
     @property
-    def scratch(self) -> int | None:
-        return self._runtime().settings.scratch
+    def has_begun(self) -> bool:
+        return bool(self._working)
 
-    def chosen_runtime(self) -> Runtime:
+    @property
+    def scratch(self) -> int | None:
+        return self._tenant.runtime.settings.scratch
+
+    def chosen_runtime(self, **changes: object) -> Runtime:
         options = self._transcript.options
-        return self._runtime().changed(
-            model=options.model, profile=options.profile, approve=self._approve
-        )
+        chosen = options.model_dump(include={"model", "profile", "run_code"})
+        return self._tenant.runtime.changed(**chosen | changes, approve=self._approve)
 
     def add(self, turn: Turn) -> None:
         with self._lock:
@@ -87,13 +99,27 @@ class Worker:
     def add_opening_with(self, question: Turn, steps: Sequence[Step]) -> None:
         """These are run before the model is asked."""
         with self._lock:
-            self._tasks[question.id] = partial(self._ask, question, opening=steps)
+            self._tasks[question.id] = _Task(partial(self._ask, question, opening=steps))
+            self.add(question)
+
+    def add_request(
+        self, question: Turn, files: list[Turn], settings: Mapping[str, object]
+    ) -> None:
+        """A program's question, with settings of its own. It is refused if one of its files is."""
+
+        def ask(session: Session) -> None:
+            if refused := [file.problem for file in files if file.ending == "refused"]:
+                raise InputError(refused[0])
+            self._ask(question, session)
+
+        with self._lock:
+            self._tasks[question.id] = _Task(ask, settings)
             self.add(question)
 
     def add_package(self, turn: Turn, package: Package, then: Callable[[], None]) -> None:
         """The turn has ended. It shows the progress, and only gains a note if this fails."""
         with self._lock:
-            self._tasks[turn.id] = partial(self._add_package, turn, package, then)
+            self._tasks[turn.id] = _Task(partial(self._add_package, turn, package, then))
             self.add(turn)
 
     def decide(self, approved: bool) -> None:
@@ -112,7 +138,7 @@ class Worker:
 
     def outline_old_steps(self) -> None:
         """In a sandbox of its own, since the chat's may be at work. It may come to nothing."""
-        session = Session(self._runtime(), Transcript())
+        session = Session(self._tenant.runtime, Transcript())
         with contextlib.suppress(InterpreterError), contextlib.closing(session.workspace):
             session.outline_old_steps(self._transcript, threading.Event())
 
@@ -134,22 +160,53 @@ class Worker:
     def _work(self) -> None:
         while True:
             turn = self.queue[0]
-            error = self._attempt(turn)
+            hooks, queued, error = self._tenant.hooks, time.monotonic(), None
+            is_a_removal = turn.removes and not turn.upload  # which Stop must not skip
+            if has_started := is_a_removal or self._wait_in_line():
+                hooks.on_start(self._report_on(turn, queued))
+                started, error = time.monotonic(), self._attempt(turn)
             with self._lock:
                 self._end(self.queue.popleft(), error)
+                if has_started:
+                    hooks.on_end(self._report_on(turn, started))
                 self._cancel = threading.Event()
                 if turn.upload and turn.ending == "failed":  # the rest may depend on the file
                     held_up = RuntimeError(f"This could not start without {turn.upload.name}.")
                     while self.queue:
                         self._end(self.queue.popleft(), held_up)
+                if not self.queue and self._session:
+                    self._session.workspace.offer_sandbox()
+                self._leave_the_line()
                 if not self.queue:
                     return
+
+    def _wait_in_line(self) -> bool:
+        """False if it was stopped first."""
+
+        def tell(place: int) -> None:
+            self._report(
+                Activity(f"The server is busy. You are number {place} in line", place=place)
+            )
+
+        self._ticket = self._tenant.scheduler.enter(self._tenant.id, self._cancel, tell)
+        if self._activity.place:
+            self._report(Activity("Getting ready"))
+        return bool(self._ticket)
+
+    def _leave_the_line(self) -> None:
+        ticket, self._ticket = self._ticket, None
+        if ticket:
+            self._tenant.scheduler.leave(ticket)
+
+    def _report_on(self, turn: Turn, since: float) -> Work:
+        tries, seconds = self._transcript.tries(turn), time.monotonic() - since
+        return Work(self._tenant.name, self._transcript.chat, tries, seconds)
 
     def _attempt(self, turn: Turn) -> Exception | None:
         try:
             self._carry_out(turn)
         except IsolationError as error:
-            self._on_refusal(self._transcript.options.profile, error)
+            self._tenant.hooks.on_refusal(self._transcript.options.profile, error)
             return error
         except InterpreterError as error:
             return None if self._cancel.is_set() else error
@@ -164,9 +221,10 @@ class Worker:
             if self._session:  # a new one goes by the transcript
                 self._session.workspace.remove(turn.removes, cancel)
             return
-        session = self._session_for(self.chosen_runtime())
-        if task := self._tasks.get(turn.id):
-            task(session)
+        task = self._tasks.get(turn.id)
+        session = self._session_for(self.chosen_runtime(**task.settings if task else {}))
+        if task:
+            task.carry_out(session)
         elif turn.upload:
             upload = checked_upload(transcript.path(turn.upload), turn.upload.name, turn.read_as)
             session.workspace.check([upload])
@@ -178,13 +236,13 @@ class Worker:
             self._ask(turn, session)
 
     def _ask(self, turn: Turn, session: Session, opening: Sequence[Step] = ()) -> None:
-        transcript, run_code = self._transcript, self._transcript.options.run_code
+        transcript = self._transcript
         self._report(Activity("The model is reading your question"))
-        model = self.chosen_runtime().model()
+        model = replace(self._tenant.runtime, settings=session.settings).model()
         if turn.try_of:
             self._follow(turn, session.check(turn, model, self._cancel), model)
             return
-        asking = session.ask(turn, model, self._cancel, run_code=run_code, opening=opening)
+        asking = session.ask(turn, model, self._cancel, opening=opening)
         self._follow(turn, asking, model)
         context = session.context(chosen := transcript.in_force(turn), model)
         with transcript.changing(chosen):
@@ -226,6 +284,8 @@ class Worker:
                 if model and event.type in ("text", "thinking"):
                     self._transcript.keep_model(model.name)
                 self._report(_activity_after(event, self._transcript.tries(turn)[-1]))
+                if event.type in ("code", "execution"):
+                    self._wake_the_watchers()
 
     def _end(self, turn: Turn, error: Exception | None) -> None:
         self._tasks.pop(turn.id, None)
@@ -238,6 +298,7 @@ class Worker:
                 turn.ending = "cancelled"
                 effect = ", so it is not attached" if turn.upload else ""
                 turn.parts.append(Note(kind="outcome", text=f"Stopped on request{effect}."))
+        self._wake_the_watchers()
 
     def _approve(self, _block: CodeEvent) -> bool:
         with self._lock:
@@ -247,12 +308,19 @@ class Worker:
             if self._cancel.is_set():
                 return False
             self._report(Activity(needs_approval=True))
-        return self._verdicts.get()
+        self._leave_the_line()  # nobody is to wait while this user makes up their mind
+        return self._verdicts.get() and self._wait_in_line()
 
     def _report(self, activity: Activity) -> None:
         with self._lock:
-            self._activity = activity
+            before, self._activity = self._activity, activity
             self._transcript.mark_changed(self.queue[0])
+        if activity != before:
+            self._wake_the_watchers()
+
+    def _wake_the_watchers(self) -> None:
+        for wake in self.watchers.copy():
+            wake()
 
 
 def _activity_after(event: Event, turn: Turn) -> Activity:

@@ -62,6 +62,10 @@ class Backend(Protocol):
     @property
     def cpus(self) -> int: ...
 
+    @property
+    def memory(self) -> int:
+        """In bytes, for all sandboxes together."""
+
     def describe(self) -> str:
         """Its kind, version and address."""
 

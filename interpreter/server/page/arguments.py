@@ -1,28 +1,15 @@
 """What the page's routes are given."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
-from fastapi import APIRouter, Body, Depends, Path, Request, Response
+from fastapi import APIRouter, Body, Depends, Path
 
 from interpreter.library.service.chat import Chat
-from interpreter.server.page.snapshot import ServerState
-
-UNCACHED = {"Cache-Control": "no-store"}  # or a deleted chat would live on in the browser
+from interpreter.server.state import Mine, never_cached
 
 
-def _never_cached(response: Response) -> None:
-    response.headers.update(UNCACHED)
-
-
-async def _server(request: Request) -> Any:
-    return request.app.state.server
-
-
-Server = Annotated[ServerState, Depends(_server)]
-
-
-def _chat(chat_id: Annotated[str, Path(pattern="^[0-9a-f]{32}$")], server: Server) -> Chat:
-    return server.chats.open(chat_id)
+def _chat(chat_id: Annotated[str, Path(pattern="^[0-9a-f]{32}$")], chats: Mine) -> Chat:
+    return chats.open(chat_id)
 
 
 ThisChat = Annotated[Chat, Depends(_chat)]
@@ -32,4 +19,4 @@ Number = Annotated[int, Body(embed=True, ge=0)]
 
 def private_router() -> APIRouter:
     """The guard asks for the token under this prefix."""
-    return APIRouter(prefix="/api", dependencies=[Depends(_never_cached)])
+    return APIRouter(prefix="/api", dependencies=[Depends(never_cached)])

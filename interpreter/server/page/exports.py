@@ -7,11 +7,12 @@ from datetime import date
 from functools import cache
 from hashlib import sha256
 from importlib.resources import files
+from pathlib import Path
 from typing import Literal
 from urllib.parse import quote
 
 from markupsafe import Markup
-from starlette.responses import Response
+from starlette.responses import FileResponse, Response
 
 from interpreter import InputError
 from interpreter.chats.notebook.export import export
@@ -21,6 +22,7 @@ from interpreter.core.turns import FileRef, Note, Turn
 from interpreter.library.service.chat import Chat
 from interpreter.library.service.view import Exchange
 from interpreter.server.page import views
+from interpreter.server.state import UNCACHED
 
 _LARGEST_EMBEDDED = 20_000_000
 _FRAMES: dict[str, frames.Frame] = {PLOTLY: "chart", PAGE: "preview"}
@@ -38,6 +40,12 @@ def as_download(chat: Chat, form: Literal["ipynb", "html"], headers: dict[str, s
         raise InputError("This chat is empty. Ask something first.")
     text = (export if form == "ipynb" else report)(view.title, turns, chat.transcript.read)
     return Response(text, headers=headers | saving_as(view.title, form))
+
+
+def download(path: Path, file: FileRef) -> FileResponse:
+    """Always as an attachment."""
+    name = file.name.rpartition("/")[2]
+    return FileResponse(path, headers=UNCACHED, media_type=views.served_type(file), filename=name)
 
 
 def saving_as(title: str, ending: str) -> dict[str, str]:

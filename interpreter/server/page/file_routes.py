@@ -6,22 +6,16 @@ from weakref import WeakKeyDictionary
 
 from anyio import from_thread
 from fastapi import Header, Path, Request
-from fastapi.responses import FileResponse, HTMLResponse, Response, StreamingResponse
+from fastapi.responses import HTMLResponse, Response, StreamingResponse
 
 from interpreter.core.inputs import checked_name, scratch_for, too_large
 from interpreter.library.service.chat import Chat
 from interpreter.library.service.inventory import inventory
 from interpreter.library.service.tables import Whole
 from interpreter.server.page import exports, grid, spreadsheets, views
-from interpreter.server.page.arguments import (
-    UNCACHED,
-    Number,
-    Server,
-    Text,
-    ThisChat,
-    private_router,
-)
+from interpreter.server.page.arguments import Number, Text, ThisChat, private_router
 from interpreter.server.page.snapshot import link_to
+from interpreter.server.state import UNCACHED, Mine, Server
 
 Place = Annotated[int, Path(ge=0)]
 
@@ -30,11 +24,12 @@ _last_opened: WeakKeyDictionary[Chat, tuple[Whole, grid.Grid]] = WeakKeyDictiona
 
 
 @router.post("/chats/{chat_id}/check-upload")
-def check_upload(chat: ThisChat, name: Text, size: Number) -> dict[str, Any]:
+def check_upload(chat: ThisChat, chats: Mine, name: Text, size: Number) -> dict[str, Any]:
     """A browser sends all of a file before it looks at the answer."""
     name = checked_name(name)
     if refusal := too_large(name, size, chat.worker.scratch):
-        return {"refusal": refusal, "scratch": scratch_for(size)}
+        return {"refusal": refusal, "scratch": chats.user.is_admin and scratch_for(size)}
+    chat.admit(size)
     return {"name": name, "is_taken": name in chat.file_names()}
 
 
@@ -56,23 +51,17 @@ def remove(chat: ThisChat, name: Text) -> None:
 
 @router.get("/chats/{chat_id}/files/{key}")
 def download_file(chat: ThisChat, key: str) -> Response:
-    """Always as an attachment."""
     if not (file := chat.file(key)):
         return Response("This chat has no such file.", 404)
-    return FileResponse(
-        chat.transcript.path(file),
-        headers=UNCACHED,
-        media_type=views.served_type(file),
-        filename=file.name.rpartition("/")[2],
-    )
+    return exports.download(chat.transcript.path(file), file)
 
 
 @router.get("/chats/{chat_id}/inventory", response_class=HTMLResponse)
-def what_exists(chat: ThisChat, server: Server) -> str:
+def what_exists(chat: ThisChat, chats: Mine, server: Server) -> str:
     with chat.transcript.lock:
-        found = inventory(chat.transcript.turns, not server.chats.runtime.settings.fresh)
+        found = inventory(chat.transcript.turns, not chats.settings.fresh)
     return views.render(
-        "inventory.html", found=found, link=lambda file: link_to(chat, server, file)
+        "inventory.html", found=found, link=lambda file: link_to(chat, chats.user, server, file)
     )
 
 

@@ -77,6 +77,8 @@ def _sidebar() -> None:
         gr.on([name.submit, pull.click], None, name, name, js=_calling("pull"))
     settings = gr.Button("Settings", size="md", elem_id="open-settings")
     settings.click(None, js=_calling("showSettings"))
+    account = gr.Button("Account", size="md", elem_id="open-account")
+    account.click(None, js=_calling("showAccount"))
 
 
 def _question_row() -> None:

@@ -8,17 +8,11 @@ from fastapi.responses import HTMLResponse, Response
 from interpreter.agent.checks.provenance import origin_of
 from interpreter.core.html import frames
 from interpreter.server.page import exports, views
-from interpreter.server.page.arguments import (
-    UNCACHED,
-    Number,
-    Server,
-    Text,
-    ThisChat,
-    private_router,
-)
+from interpreter.server.page.arguments import Number, Text, ThisChat, private_router
 from interpreter.server.page.file_routes import forget_tables
 from interpreter.server.page.layout import EXAMPLES, SAMPLE
 from interpreter.server.page.snapshot import proof_for, snapshot
+from interpreter.server.state import UNCACHED, Mine, Server
 
 _MOST_LISTED = 200
 
@@ -26,17 +20,17 @@ router = private_router()
 
 
 @router.get("/chats", response_class=HTMLResponse)
-def list_chats(server: Server, search: str = "", current: str = "") -> str:
-    headings = server.chats.search(search, _MOST_LISTED)
-    at_work, is_cut = server.chats.at_work(), len(headings) == _MOST_LISTED
+def list_chats(chats: Mine, search: str = "", current: str = "") -> str:
+    headings = chats.search(search, _MOST_LISTED)
+    at_work, is_cut = chats.at_work(), len(headings) == _MOST_LISTED
     return views.draw_chat_list(
         headings, current=current, search=search, at_work=at_work, is_cut=is_cut
     )
 
 
 @router.get("/chats/{chat_id}")
-def look(chat: ThisChat, server: Server, since: str = "") -> dict[str, Any]:
-    return snapshot(chat, since, server)
+def look(chat: ThisChat, chats: Mine, server: Server, since: str = "") -> dict[str, Any]:
+    return snapshot(chat, since, chats, server)
 
 
 @router.post("/chats/{chat_id}/ask")
@@ -103,13 +97,15 @@ def retry(chat: ThisChat, turn: Number) -> None:
 
 
 @router.post("/chats/{chat_id}/more-time")
-def more_time(chat: ThisChat, turn: Number, step: Number, seconds: Number) -> None:
-    chat.allow_more_time(turn, step, seconds)
+def more_time(chat: ThisChat, chats: Mine, turn: Number, step: Number, seconds: Number) -> None:
+    chats.allow_more_time(chat, turn, step, seconds)
 
 
 @router.post("/chats/{chat_id}/add-package")
-def add_package(chat: ThisChat, turn: Number, step: Number, installer: Text, name: Text) -> None:
-    chat.add_package(turn, step, installer, name)
+def add_package(
+    chat: ThisChat, chats: Mine, turn: Number, step: Number, installer: Text, name: Text
+) -> None:
+    chats.add_package(chat, turn, step, installer, name)
 
 
 @router.post("/chats/{chat_id}/check")
@@ -123,8 +119,8 @@ def pick(chat: ThisChat, turn: Number) -> None:
 
 
 @router.post("/chats/{chat_id}/options")
-def choose(chat: ThisChat, server: Server, changes: dict[str, Any]) -> None:
-    server.chats.choose(chat, changes)
+def choose(chat: ThisChat, chats: Mine, changes: dict[str, Any]) -> None:
+    chats.choose(chat, changes)
 
 
 @router.post("/chats/{chat_id}/rename")
@@ -133,9 +129,9 @@ def rename(chat: ThisChat, title: Text) -> None:
 
 
 @router.post("/chats/{chat_id}/delete")
-def delete(chat: ThisChat, server: Server) -> None:
+def delete(chat: ThisChat, chats: Mine) -> None:
     forget_tables(chat)
-    server.chats.delete(chat)
+    chats.delete(chat)
 
 
 @router.get("/chats/{chat_id}/export/{form}")

@@ -1,29 +1,24 @@
 """All that a tab needs to bring itself up to date."""
 
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
+from interpreter.chats.accounts import User
 from interpreter.chats.store import Options
 from interpreter.core.diagnosis import Isolation
 from interpreter.core.turns import FileRef
 from interpreter.library.service.chat import Chat
-from interpreter.library.service.service import ChatService
+from interpreter.library.service.user_chats import UserChats
 from interpreter.library.service.view import ChatView
 from interpreter.server.health import Health
 from interpreter.server.model_download import Download
 from interpreter.server.page import views
-from interpreter.server.security.credentials import Credentials
+from interpreter.server.state import ServerState
 
 
-class ServerState(NamedTuple):
-    chats: ChatService
-    health: Health
-    download: Download
-    credentials: Credentials
-
-
-def snapshot(chat: Chat, since: str, server: ServerState) -> dict[str, Any]:
-    view, health, link = chat.view(since), server.health, partial(link_to, chat, server)
+def snapshot(chat: Chat, since: str, chats: UserChats, server: ServerState) -> dict[str, Any]:
+    view, health, user = chat.view(since), server.health, chats.user
+    link = partial(link_to, chat, user, server)
     doubts = views.open_doubts(view.attachments.values())
     listed = _model_in_use(view.options, health)
     model = listed or view.options.model
@@ -37,20 +32,22 @@ def snapshot(chat: Chat, since: str, server: ServerState) -> dict[str, Any]:
         "answering": view.is_answering,
         "refused": view.refused,
         "is_private": not privacy,
-        "downloads": health.server.downloads,
+        "downloads": health.server.downloads and user.is_admin,
+        "user": user.name,
+        "is_admin": user.is_admin,
         "controls": _controls(view.options, health, model),
         "panels": {
-            "alerts": _alerts(view, health, server.download, listed, privacy),
+            "alerts": _alerts(view, health, server.download, listed, privacy, user),
             "badge": views.render("badge.html", proof=proof_for(view, health)[0]),
             "meter": views.render("meter.html", context=view.context),
         },
     }
 
 
-def link_to(chat: Chat, server: ServerState, file: FileRef) -> views.Link:
+def link_to(chat: Chat, user: User, server: ServerState, file: FileRef) -> views.Link:
     if not chat.transcript.has(file):
         return views.MISSING
-    return views.Link(server.credentials.signed(f"/api/chats/{chat.id}/files/{file.key}"))
+    return views.Link(server.credentials.signed(user, f"/api/chats/{chat.id}/files/{file.key}"))
 
 
 def proof_for(view: ChatView, health: Health) -> tuple[Isolation | None, bool]:
@@ -73,7 +70,12 @@ def _model_in_use(options: Options, health: Health) -> str | None:
 
 
 def _alerts(
-    view: ChatView, health: Health, download: Download, listed: str | None, privacy: str | None
+    view: ChatView,
+    health: Health,
+    download: Download,
+    listed: str | None,
+    privacy: str | None,
+    user: User,
 ) -> str:
     model, server = view.options.model, health.server
     is_known = health.models is not None and not health.server_problem
@@ -86,6 +88,6 @@ def _alerts(
         building=health.building,
         download=download,
         lacks_model=is_known and not listed and not needs_no_download,
-        can_download=server.downloads,
+        can_download=server.downloads and user.is_admin,
         model=model,
     )

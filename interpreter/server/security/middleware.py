@@ -1,4 +1,4 @@
-"""Stands before every route. It admits only the token's holder, and only to what the page needs."""
+"""Stands before every route. It admits only those with credentials, and only to our own routes."""
 
 import ipaddress
 import re
@@ -6,17 +6,15 @@ from collections.abc import Iterable
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
-from starlette.responses import HTMLResponse, PlainTextResponse, Response
+from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from interpreter.core.html import csp, frames
-from interpreter.server.security.credentials import Credentials
+from interpreter.server.refusals import refusal
+from interpreter.server.security.credentials import EMPTY_PAGE, Credentials
+from interpreter.server.security.sessions import PROBES, SIGN_IN
 
 _HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([\w.-]+))(?::\d+)?", re.ASCII)
-# Gradio has many more routes, and some take uploads or fetch any URL. None of its API is open.
-_ROUTES = re.compile(
-    r"/(|config|theme\.css|favicon\.ico|manifest\.json|(api|app|assets|static|svelte)/.+)"
-)
 _HEADERS = {
     "Cross-Origin-Opener-Policy": "same-origin",
     "Cross-Origin-Resource-Policy": "same-origin",
@@ -28,38 +26,64 @@ _HEADERS = {
 
 class Guard:
     def __init__(
-        self, app: ASGIApp, credentials: Credentials, names: Iterable[str], refusal_page: str
+        self,
+        app: ASGIApp,
+        credentials: Credentials,
+        names: Iterable[str] | None,
+        needs_https: bool = False,
     ) -> None:
-        self._refusal_page = refusal_page
+        """`names` are those that it answers to. None stands for any."""
+        self._needs_https = needs_https
         self._app = app
         self._credentials = credentials
-        self._names = {"localhost", *(name.lower() for name in names)}
+        self._names = None if names is None else {"localhost", *map(str.lower, names)}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "websocket":
             await send({"type": "websocket.close"})
-        elif refusal := self._refusal(HTTPConnection(scope)):
-            await refusal(scope, receive, _with_headers(send))
-        elif scope["path"] == "/":
+        elif refused := self._refusal(HTTPConnection(scope)):
+            await refused(scope, receive, _with_headers(send))
+        elif scope["path"] in ("/", SIGN_IN):
             await self._app(scope, receive, self._as_the_page(send))
         else:
             await self._app(scope, receive, _with_headers(send))
 
     def _refusal(self, request: HTTPConnection) -> Response | None:
+        """If there is none, the request has its user, unless its route is public."""
+        credentials, path = self._credentials, request.scope["path"]
+        is_public = path in credentials.public_routes
+        if not (is_public and path in PROBES) and (why := self._fault_of_its_way(request)):
+            return refusal(path, 403, why)
+        if is_public:
+            return None
+        if not (user := credentials.user_of(request)):
+            return credentials.refusal(request)
+        # Gradio has many more routes, and some take uploads or fetch any URL.
+        if not (EMPTY_PAGE.fullmatch(path) or credentials.routes.fullmatch(path)):
+            return refusal(path, 404, "Not found.")
+        request.scope["user"] = user
+        return None
+
+    def _fault_of_its_way(self, request: HTTPConnection) -> str | None:
         host = request.headers.get("host", "").lower()
         if not self._answers_to(host):
             advice = "Use the link in the terminal, or start the chat with --allow-host NAME."
-            return PlainTextResponse(f"The chat does not answer to this name. {advice}", 403)
-        if request.headers.get("origin") not in (None, f"http://{host}", f"https://{host}"):
-            return PlainTextResponse("The chat does not answer to other sites.", 403)
-        if not self._credentials.admit(request):
-            return HTMLResponse(self._refusal_page, 403)
-        if not _ROUTES.fullmatch(request.scope["path"]):
-            return PlainTextResponse("Not found.", 404)
+            return f"The chat does not answer to this name. {advice}"
+        # Another site cannot have a browser send this header.
+        own = request.headers.get("x-forwarded-host", host).lower()
+        if request.headers.get("origin") not in (None, f"http://{own}", f"https://{own}"):
+            return "The chat does not answer to other sites. A proxy must pass on the Host header."
+        if self._needs_https and request.scope["scheme"] != "https":
+            return (
+                "This request did not come by https through the proxy that --proxy names. "
+                "That proxy must set the header X-Forwarded-Proto."
+            )
         return None
 
     def _answers_to(self, host: str) -> bool:
         """Another site can point its name at this machine, but cannot take on a bare address."""
+        if self._names is None:
+            return True
         if not (parts := _HOST.fullmatch(host)):
             return False
         name = parts[1] or parts[2]
@@ -80,7 +104,7 @@ class Guard:
             body.extend(message.get("body", b""))
             if not message.get("more_body"):
                 MutableHeaders(scope=start).update(
-                    {"Set-Cookie": self._credentials.set_cookie, "Cache-Control": "no-store"}
+                    self._credentials.page_headers | {"Cache-Control": "no-store"}
                 )
                 rules = csp.for_the_page(body.decode(), frames.digests())
                 await _with_headers(send, rules)(start)

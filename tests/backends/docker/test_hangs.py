@@ -3,15 +3,13 @@
 import asyncio
 import signal
 import subprocess
-from contextlib import closing
 from types import SimpleNamespace
 
 import pytest
 
 import interpreter
 from interpreter.core.threads import in_the_background
-from interpreter.library.runtime import Runtime, default_manager
-from interpreter.library.service.service import ChatService
+from interpreter.library.runtime import default_manager
 from interpreter.sandbox import client, image, limiter, sandbox, supervisor
 from interpreter.sandbox.backends.docker import container
 from tests.support import (
@@ -19,6 +17,7 @@ from tests.support import (
     existing_containers,
     fenced,
     heed_ctrl_c,
+    own_chats,
     sandbox_of,
     started,
     wait_until,
@@ -153,7 +152,7 @@ def test_a_container_that_is_made_after_its_request_broke_off_is_removed(
 def test_the_pages_stop_while_a_sandbox_is_made_ahead(proxy, ollama, tmp_path):
     ollama.say(fenced("1"))
     proxy.hang_at(b"POST .*/create")
-    with closing(ChatService(Runtime.from_keywords({"data_dir": tmp_path}))) as chats:
+    with own_chats(data_dir=tmp_path) as chats:
         (chat := chats.open("a")).ask("Hi")
         turn = chat.transcript.turns[-1]
         wait_until(lambda: turn.steps and proxy.is_holding.is_set())
@@ -163,7 +162,7 @@ def test_the_pages_stop_while_a_sandbox_is_made_ahead(proxy, ollama, tmp_path):
 
 
 def test_the_pages_stop_while_variables_are_saved_for_another_profile(proxy, tmp_path):
-    with closing(ChatService(Runtime.from_keywords({"data_dir": tmp_path}))) as chats:
+    with own_chats(data_dir=tmp_path) as chats:
         (chat := chats.open("a")).run("x = 1", "python")
         wait_until(lambda: not chat.view().is_working)
         chats.choose(chat, {"profile": "strict"})
@@ -175,7 +174,7 @@ def test_the_pages_stop_while_variables_are_saved_for_another_profile(proxy, tmp
 
 
 def test_the_server_stops_without_waiting_to_save_variables(proxy, tmp_path):
-    with closing(ChatService(Runtime.from_keywords({"data_dir": tmp_path}))) as chats:
+    with own_chats(data_dir=tmp_path) as chats:
         (chat := chats.open("a")).run("x = 1", "python")
         wait_until(lambda: not chat.view().is_working)
         proxy.hang()

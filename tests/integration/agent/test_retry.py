@@ -5,6 +5,7 @@ from contextlib import closing
 
 import pytest
 
+from interpreter.chats.accounts import FIRST_USER
 from interpreter.chats.store import ChatStore
 from tests.integration.library.test_chat_service import ask, run, service
 from tests.support import fenced, host_processes, wait_until
@@ -151,7 +152,7 @@ def test_a_released_chat_is_parsed_once_and_says_what_chance_has_changed(ollama,
         for step in (step for turn in turns for step in turn.steps):  # as the first release had it
             step.seed, step.completed = "", 0
             step.statements = step.effects = step.other_files = step.values = None
-        store.save("a", options, turns)
+        store.save(FIRST_USER, "a", options, turns)
     seen = []
     for _ in range(2):
         with service(tmp_path / "old") as chats:

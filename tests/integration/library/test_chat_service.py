@@ -1,7 +1,6 @@
 """The chat service, without a server."""
 
 import shutil
-from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -10,16 +9,15 @@ from interpreter.chats.notebook.export import export
 from interpreter.chats.store import Options
 from interpreter.library.runtime import Runtime
 from interpreter.library.service.configuration import Form
-from interpreter.library.service.service import ChatService
 from interpreter.replay.replay import Replay
 from interpreter.server.health import Health
 from interpreter.server.page.snapshot import proof_for
 from tests.scripted_ollama import Installed, Reply
-from tests.support import fenced, host, wait_until
+from tests.support import fenced, host, own_chats, wait_until
 
 
 def service(folder, **settings):
-    return closing(ChatService(Runtime.from_keywords({"data_dir": folder, **settings})))
+    return own_chats(data_dir=folder, **settings)
 
 
 @pytest.fixture
@@ -41,9 +39,9 @@ def run(chat, code):
 
 
 def test_a_sandbox_that_fails_its_proof_turns_the_badge(weaken, tmp_path, containers):
-    health = Health(runtime := Runtime.from_keywords({"data_dir": tmp_path}))
-    with closing(ChatService(runtime)) as chats:
-        chats.on_refusal = health.note_refusal
+    health = Health(Runtime.from_keywords({"data_dir": tmp_path}))
+    with own_chats(data_dir=tmp_path) as chats:
+        chats.tenant.hooks.on_refusal = health.note_refusal
         run(chat := chats.open("a"), "1")
         assert proof_for(chat.view(), health)[0].ok
         chat.worker.close()
@@ -65,7 +63,7 @@ def test_a_chat_that_nobody_watches_gives_up_its_block_and_its_sandbox(ollama, c
 
 def test_choices_outlast_a_restart_unless_a_setting_says_otherwise(chats, tmp_path):
     chats.choose(chats.open("a"), {"asks_first": True, "profile": "strict", "model": "mine"})
-    chats.close()
+    chats._service.close()
     with service(tmp_path, model="given") as restarted:
         options = restarted.open("b").transcript.options
     assert options == Options(model="given", profile="strict", asks_first=True)
@@ -93,7 +91,7 @@ def test_a_chat_goes_from_showing_code_to_running_it(ollama, tmp_path, container
 
 def test_a_setting_does_not_make_a_strict_chat_standard(chats, tmp_path):
     chats.choose(chats.open("a"), {"profile": "strict"})
-    chats.close()
+    chats._service.close()
     with service(tmp_path, profile="standard") as restarted:
         assert restarted.open("a").transcript.options.profile == "strict"
 
@@ -249,7 +247,7 @@ def test_saving_a_setting_loses_none_that_a_flag_has_overruled(tmp_path, monkeyp
     with service(tmp_path, instructions="Other.", ollama_host="127.0.0.1:2") as chats:
         chats.configure(chats.open("a"), Form(thinking=False))
     with service(tmp_path) as chats:
-        now = chats.runtime.settings
+        now = chats.settings
     assert (now.instructions, now.thinking, now.base_url) == (
         "Be brief.",
         False,

@@ -1,16 +1,13 @@
 """Notebooks are exported from a real chat, whose blocks have run in a real sandbox."""
 
 import secrets
-from contextlib import closing
 
 import pytest
 
 from interpreter.chats.notebook.export import export
-from interpreter.library.runtime import Runtime
-from interpreter.library.service.service import ChatService
 from tests.backends.engines.private import engine_apart
 from tests.scripted_ollama import ScriptedOllama
-from tests.support import fenced, wait_until
+from tests.support import fenced, own_chats, wait_until
 
 engine = pytest.fixture(scope="package", name="engine")(engine_apart)
 
@@ -32,7 +29,7 @@ REPLIES = [
 def exported(engine, tmp_path_factory):
     with ScriptedOllama() as ollama:
         settings = {"ollama_host": ollama.address, "data_dir": tmp_path_factory.mktemp("chats")}
-        with closing(ChatService(Runtime.from_keywords(settings))) as chats:
+        with own_chats(**settings) as chats:
             chat = chats.open(secrets.token_hex(16))
             for name, text in (("sales.csv", SALES), ("staff.csv", STAFF)):
                 chat.upload(name, len(text), [text.encode()])

@@ -4,7 +4,6 @@ import json
 import os
 import secrets
 import subprocess
-from contextlib import closing
 from pathlib import Path
 
 import nbformat
@@ -14,9 +13,7 @@ from nbclient import NotebookClient
 
 import interpreter
 from interpreter.chats.notebook.export import export
-from interpreter.library.runtime import Runtime
-from interpreter.library.service.service import ChatService
-from tests.support import COMMAND, wait_until
+from tests.support import COMMAND, own_chats, wait_until
 
 SALES = "Sales;;\n;;\nday;region;amount\n31.01.2026;north;10,5\n13.02.2026;south;20,25\n"
 CHART = "{ data: { values: df }, mark: 'bar', encoding: { x: { field: 'region' } } }"
@@ -32,7 +29,7 @@ BLOCKS = [
 @pytest.fixture(scope="module")
 def exported(engine, tmp_path_factory):
     settings = {"data_dir": tmp_path_factory.mktemp("chats")}
-    with closing(ChatService(Runtime.from_keywords(settings))) as chats:
+    with own_chats(**settings) as chats:
         chat = chats.open(secrets.token_hex(16))
         chat.upload("sales.csv", len(SALES), [SALES.encode()])
         for language, code in BLOCKS:

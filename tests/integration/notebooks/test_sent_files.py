@@ -1,16 +1,12 @@
 """A chat about an archive, a document and monthly files is saved, exported and replayed."""
 
-from contextlib import closing
-
 import nbformat
 from nbclient import NotebookClient
 
 from interpreter.chats.notebook.export import export
-from interpreter.library.runtime import Runtime
-from interpreter.library.service.service import ChatService
 from tests.integration.cli.test_commands import command
 from tests.integration.notebooks.test_export import blocks, printed
-from tests.support import wait_until, zipped
+from tests.support import own_chats, wait_until, zipped
 
 CODE = """\
 print(df_all['sold'].sum(), df_costs['cost'].sum(), df_prices['price'].max())
@@ -39,14 +35,13 @@ def run(chat, code):
 
 
 def test_it_gives_the_same_when_opened_again_in_jupyter_and_for_new_files(tmp_path, monkeypatch):
-    runtime = Runtime.from_keywords({"data_dir": tmp_path / "data"})
     expected = "120 4.0 7\nWe hired 1. Net.\n"
-    with closing(ChatService(runtime)) as chats:
+    with own_chats(data_dir=tmp_path / "data") as chats:
         chat = chats.open("a")
         for name, data in files(1).items():
             chat.upload(name, len(data), [data])
         assert run(chat, CODE) == expected
-    with closing(ChatService(runtime)) as chats:
+    with own_chats(data_dir=tmp_path / "data") as chats:
         chat = chats.open("a")
         assert run(chat, CODE) == expected
         exported = export("Costs", chat.transcript.turns, chat.transcript.read)

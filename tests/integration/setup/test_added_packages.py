@@ -7,19 +7,16 @@ import json
 import tarfile
 import threading
 import zipfile
-from contextlib import closing
 
 import docker
 import pytest
 
 import interpreter
-from interpreter.library.runtime import Runtime
-from interpreter.library.service.service import ChatService
 from interpreter.sandbox import image
 from interpreter.sandbox.backends.docker import images
 from interpreter.sandbox.backends.docker.engine import Engine
 from interpreter.sandbox.packages import Packages
-from tests.support import wait_until
+from tests.support import own_chats, wait_until
 
 NAME = "local-code-interpreter-test:added"
 
@@ -103,9 +100,7 @@ def test_the_machines_certificates_stay_out_of_the_image(chat):
 @pytest.mark.slow
 def test_a_chat_goes_on_with_its_variables_after_a_package(packages, engine, tmp_path):
     """The image has this one already, so that no registry is asked."""
-    with closing(
-        ChatService(Runtime.from_keywords({"image": NAME, "data_dir": tmp_path}))
-    ) as chats:
+    with own_chats(image=NAME, data_dir=tmp_path) as chats:
         chat = chats.open("0" * 32)
         for code in ("import os; secret = os.urandom(8); n = 0; secret", "n += 1; import absent"):
             chat.run(code, "python")

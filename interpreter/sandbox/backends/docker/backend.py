@@ -30,6 +30,10 @@ class DockerBackend:
     def cpus(self) -> int:
         return self._traits.cpus
 
+    @property
+    def memory(self) -> int:
+        return self._traits.memory
+
     def describe(self) -> str:
         traits, address = self._traits, find_address(self._environment)
         name = f"{'Podman' if traits.is_podman else 'Docker'} {traits.version}"

@@ -31,6 +31,7 @@ class Traits(NamedTuple):
     version: str
     api_version: str
     cpus: int
+    memory: int
     default_runtime: str
     platform: str
 
@@ -103,6 +104,7 @@ class Engine:
                 version=version["Version"],
                 api_version=version["ApiVersion"],
                 cpus=int(info["NCPU"]),
+                memory=int(info["MemTotal"]),
                 default_runtime=info["DefaultRuntime"],
                 platform=f"Linux {info['KernelVersion']}, {info['Architecture']}, "
                 f"cgroup v{info.get('CgroupVersion', 1)}",

@@ -1,5 +1,6 @@
 // What the controls do. Gradio's controls call `window.chatPage`, and ours have a `data-action`.
 
+import { accountActions, showAccount } from "./account.js";
 import { Composer } from "./composer.js";
 import { closeDialogs, confirmDialog, openDialog } from "./dialogs.js";
 import { appearanceOf, attempt, byId, complain, parse, patch } from "./dom.js";
@@ -91,6 +92,7 @@ window.chatPage = {
     refreshList();
   },
   showSettings: () => void attempt(() => showSettings(view)).then(closeSidebarOnAPhone),
+  showAccount: () => void attempt(showAccount).then(closeSidebarOnAPhone),
   pickFiles: () => byId("file-picker").click(),
   stop: () => void attempt(() => view.send("stop")),
 };
@@ -101,6 +103,7 @@ const fileBeside = (button) => button.closest("[data-name]").dataset.name;
 
 const actions = {
   ...turnActions(view),
+  ...accountActions,
   example: (button) => view.send("example", { number: +button.dataset.number }),
   pull: (button) => pull(button.dataset.model),
   open: (link) => open(chatBeside(link)),

@@ -1,7 +1,7 @@
 // Keeps the page in step with the open chat, by asking the server what has changed.
 // It polls, because a browser allows a server only six lasting connections for all its tabs.
 
-import { byId, patch } from "./dom.js";
+import { byId, complain, patch } from "./dom.js";
 import { post, repeatedly, request } from "./server.js";
 import { Transcript } from "./transcript.js";
 
@@ -60,6 +60,11 @@ export class View extends EventTarget {
       byId("connection").hidden = true;
       return state.working && !document.hidden ? PAUSE_AT_WORK : PAUSE_AT_REST;
     } catch (error) {
+      if (error.status === 404 && chat === this.chat) {
+        this.open(newChatId());
+        complain(error);
+        return 0;
+      }
       Object.assign(byId("connection"), { hidden: false, textContent: error.message });
       return PAUSE_AT_REST;
     }
@@ -73,6 +78,7 @@ export class View extends EventTarget {
     for (const [id, html] of Object.entries(panels)) patch(byId(id), html);
     const classes = { empty: !order.length, started: order.length > 0, working, answering };
     Object.assign(classes, { private: state.is_private, downloads: state.downloads });
+    Object.assign(classes, { team: !!state.user, member: !state.is_admin });
     for (const [name, isOn] of Object.entries(classes)) document.body.classList.toggle(name, isOn);
     if (byId("title").textContent !== (title || NAME)) {
       document.title = byId("title").textContent = title || NAME;

@@ -1,0 +1,126 @@
+"""Finds the chat that a request goes on in, or makes one, and asks the question there."""
+
+import secrets
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, NamedTuple
+
+from anyio import to_thread
+from fastapi import Request
+
+from interpreter.chats.responses import StoredResponse
+from interpreter.chats.store import Origin
+from interpreter.core.errors import InterpreterError
+from interpreter.core.threads import in_the_background
+from interpreter.core.turns import Turn
+from interpreter.library.service import following
+from interpreter.library.service.chat import Chat
+from interpreter.library.service.following import Progress, failure_of
+from interpreter.library.service.user_chats import UserChats
+from interpreter.server.api import attachments
+from interpreter.server.api.connection import unless_hung_up
+from interpreter.server.api.containers import CONTAINER
+from interpreter.server.api.messages import Dialogue
+
+_SECONDS_OF_AN_UNSTORED_CHAT = 86_400
+
+
+class Asked(NamedTuple):
+    chat: Chat
+    turn: Turn
+    record: StoredResponse
+    has_a_new_chat: bool
+
+
+@dataclass
+class Inquiry:
+    chats: UserChats
+    origin: Origin
+    dialogue: Dialogue
+    settings: dict[str, Any]
+    """For this question alone."""
+    is_stored: bool
+    told_back: dict[str, Any] = field(default_factory=dict)
+    container: Chat | None = None
+    previous: StoredResponse | None = None
+
+    async def ask(self) -> Asked:
+        previous = self.previous or await to_thread.run_sync(self._recognised)
+        shared = self.container.id if self.container else previous.chat if previous else None
+        async with following.lock_for(self.chats, shared or secrets.token_hex()):
+            if self.container:
+                await following.at_rest(self.container)
+            return await to_thread.run_sync(self._ask_after, previous)
+
+    def _recognised(self) -> StoredResponse | None:
+        """A client without ids sends the whole conversation again. Its variables may be here."""
+        dialogue = self.dialogue
+        if not dialogue.earlier:
+            return None
+        sent = {file.key for file in dialogue.files}
+        named = {each.removeprefix(CONTAINER) for each in dialogue.containers}
+        named = {self.container.id} if self.container else named
+        for each in self.chats.responses_to(dialogue.earlier_digest):
+            chat, turn = self.chats.turn_of(each)
+            answer = chat.transcript.in_force(turn).answer.strip()
+            # The same words may have been said of another file.
+            is_the_one = chat.id in named if named else attachments.keys_in(chat) <= sent
+            if is_the_one and answer and answer in dialogue.earlier[-1].text:
+                return each
+        return None
+
+    def _ask_after(self, previous: StoredResponse | None) -> Asked:
+        chats, dialogue = self.chats, self.dialogue
+        source, turn = chats.turn_of(previous) if previous else (None, None)
+        kept = self.container or (
+            source if source and turn and self._goes_on(source, turn) else None
+        )
+        chat = kept or chats.create(
+            self.origin, None if self.is_stored else _SECONDS_OF_AN_UNSTORED_CHAT
+        )
+        try:
+            if source and turn and not kept:
+                chat.branch_off(source, turn)
+            if dialogue.earlier and previous is self.previous:
+                chat.transcript.add_all(dialogue.earlier_turns())
+            files = [attachments.attach(chat, file) for file in dialogue.files]
+            chat.request(dialogue.question, files, self.settings)
+            digest = "" if self.previous else dialogue.digest
+            record = StoredResponse(
+                secrets.token_hex(16), chat.id, dialogue.question.id, digest, self.told_back
+            )
+            chats.add_response(record)
+        except InterpreterError:
+            chat.stop() if kept else chats.delete(chat)
+            raise
+        return Asked(chat, dialogue.question, record, has_a_new_chat=not kept)
+
+    def _goes_on(self, chat: Chat, turn: Turn) -> bool:
+        """Otherwise the question gets a copy of the chat, without what came after that turn."""
+        heading = self.chats.heading(chat.id)
+        return bool(heading and (heading.lifetime is None) == self.is_stored) and chat.is_last(turn)
+
+
+async def answer_to(asked: Asked, chats: UserChats, request: Request) -> Progress:
+    """If there is none, the client never learns of a chat that was made for it, so that goes."""
+    progress = None
+    try:
+        progress = await unless_hung_up(request, following.finished(asked.chat, asked.turn))
+    finally:
+        if asked.has_a_new_chat and (not progress or failure_of(progress)):
+            in_the_background(partial(chats.delete, asked.chat))
+    if error := failure_of(progress):
+        raise error
+    return progress
+
+
+def settings_for(
+    chats: UserChats, model: str, instructions: list[str | None], effort: str | None, **more: object
+) -> dict[str, Any]:
+    return {
+        "model": model,
+        "instructions": "\n\n".join(filter(None, [chats.settings.instructions, *instructions])),
+        "thinking": effort and effort not in ("none", "minimal"),
+        "run_code": chats.settings.run_code,
+        **more,
+    }
