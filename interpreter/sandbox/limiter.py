@@ -28,6 +28,8 @@ class Share:
     """A lower cap for a group of holders."""
 
     size: int
+    leaves_the_spares: Callable[[], bool] = lambda: False
+    """To others, for now."""
     line: Line = field(default_factory=list)
     """They wait here first, so that they hold nobody else back."""
 

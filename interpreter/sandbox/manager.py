@@ -14,8 +14,8 @@ _SECONDS_TO_EMPTY = 3
 
 class Manager:
     def __init__(self) -> None:
-        self.overcommits = True
-        """Whether the sandboxes' memory limits may add up to more than the engine has."""
+        self.serves_a_team = False
+        """Then memory limits add up to no more than the engine has, and pools refill under load."""
         self.reset()
 
     def reset(self) -> None:

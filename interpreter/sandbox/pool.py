@@ -24,14 +24,23 @@ _MOST_FAILURES_IN_A_ROW = 3
 _SECONDS_BETWEEN_ROUNDS = 0.25
 _LEAST_SECONDS_FOR_A_PING = 0.2
 _SECONDS_BETWEEN_LOOKS_AT_THE_IMAGE = 2
+_SECONDS_TO_WAIT_FOR_A_CORE = 2
 
 
 class Pool:
     """Its thread takes one short step at a time, and only when nobody is kept waiting by that."""
 
     def __init__(
-        self, backend: Backend, policy: Policy, limiter: Limiter, settings: Settings
+        self,
+        backend: Backend,
+        policy: Policy,
+        limiter: Limiter,
+        settings: Settings,
+        is_never_idle: bool,
     ) -> None:
+        """If the machine `is_never_idle`, the pool waits only briefly for a free core."""
+        self._patience = _SECONDS_TO_WAIT_FOR_A_CORE if is_never_idle else math.inf
+        self._last_ready = time.monotonic()
         self.spares: list[Sandbox] = []
         self.closed = threading.Event()
         self._backend, self.policy = backend, policy
@@ -91,13 +100,14 @@ class Pool:
         while self._may_work() and self._take_a_step():
             pass
         if self.is_ready:
-            self._failures = 0
+            self._failures, self._last_ready = 0, time.monotonic()
 
     def _may_work(self) -> bool:
         # Not during the first call, however many cores there are: it may be a script's only one.
         self._has_begun = self._has_begun or cpu_usage.leaves_a_core(among=1)
         is_free = self._has_begun and cpu_usage.leaves_a_core(among=self._backend.cpus)
-        return is_free and not (self.closed.is_set() or self._limiter.line)
+        is_overdue = time.monotonic() > self._last_ready + self._patience
+        return (is_free or is_overdue) and not (self.closed.is_set() or self._limiter.line)
 
     def _take_a_step(self) -> bool:
         """Start all the spares before warming any, since starting is the quicker gain."""

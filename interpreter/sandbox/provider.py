@@ -72,7 +72,10 @@ class Provider:
         if not policy:
             raise GivenUpError
         if settings.pool_size and not pool:
-            self._manager.start_pool(self._key, partial(Pool, backend, policy, limiter, settings))
+            self._manager.start_pool(
+                self._key,
+                partial(Pool, backend, policy, limiter, settings, self._manager.serves_a_team),
+            )
         take_spare = partial(self._take_spare, holder, gives_up)
         leaves_the_line = gives_up if waits else lambda: True
         found = limiter.acquire(
@@ -86,7 +89,7 @@ class Provider:
 
     def _fitted(self, backend: Backend) -> Policy:
         policy = choose_policy(self.settings, backend.cpus)
-        if not self._manager.overcommits:
+        if self._manager.serves_a_team:
             check_memory(policy, backend.memory)
             self._manager.limiter.memory = backend.memory
         return policy
@@ -105,6 +108,8 @@ class Provider:
         return bool((pool := self.pool) and pool.spares)
 
     def _take_spare(self, holder: Holder, gives_up: Callable[[], bool]) -> Sandbox | None:
+        if holder.share and holder.share.leaves_the_spares():
+            return None
         spare = pool.take(gives_up) if (pool := self.pool) else None
         return spare and self._hand_over(spare, holder)
 

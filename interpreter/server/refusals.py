@@ -110,7 +110,9 @@ def _naming_the_parameter(fault: Mapping[str, Any]) -> InputError:
     place: Sequence[str | int] = fault["loc"]
     place = place[1:] if place[:1] in (("body",), ("query",), ("path",)) else place
     if fault["type"] == "json_invalid" or not place:
-        return InputError("Send a JSON object, with the header Content-Type: application/json.")
+        return InputError(
+            "Send a JSON object of parameters, with the header Content-Type: application/json."
+        )
     steps = (f"[{step}]" if isinstance(step, int) else f".{step[:100]}" for step in place)
     param = encodable("".join(steps)[1:])
     if fault["type"] == "extra_forbidden":

@@ -30,7 +30,7 @@ class Scheduler:
     ) -> None:
         self.is_draining = False
         self._size, self._each = size, each
-        self._running = Counter[str]()
+        self._running: set[Ticket] = set()
         self._waiting: dict[str, deque[Ticket]] = {}
         """Whoever was served last is last."""
         self._last_here: dict[str, float] = {}
@@ -40,7 +40,15 @@ class Scheduler:
     def load(self) -> tuple[int, int]:
         """How many are running, and how many are waiting."""
         with self._lock:
-            return self._running.total(), sum(map(len, self._waiting.values()))
+            return len(self._running), sum(map(len, self._waiting.values()))
+
+    def is_held_back(self, owner: str) -> bool:
+        """Whether they have a backlog while others are about. They then run one turn at a time.
+
+        What is running cannot be put aside, so the room for the others is kept in advance.
+        """
+        with self._lock:
+            return self._is_held_back(owner, Counter(ticket.owner for ticket in self._running))
 
     def admit(self, owner: str) -> None:
         """Raise unless they may add to their work."""
@@ -53,12 +61,22 @@ class Scheduler:
             )
 
     def enter(
-        self, owner: str, cancel: threading.Event, on_place: Callable[[int], object]
+        self,
+        owner: str,
+        cancel: threading.Event,
+        on_place: Callable[[int], object],
+        after: Ticket | None = None,
     ) -> Ticket | None:
-        """Wait in line. None if that was cancelled; otherwise the caller must `leave`."""
+        """Wait in line. None if that was cancelled; otherwise the caller must `leave`.
+
+        Work that comes `after` a ticket gives that up, and goes before its owner's other work.
+        Or they would each take the other's sandbox, and none would finish.
+        """
         ticket, told = Ticket(owner), 0
         with self._lock:
-            self._waiting.setdefault(owner, deque()).append(ticket)
+            self._running -= {after}
+            line = self._waiting.setdefault(owner, deque())
+            line.insert(0 if after else len(line), ticket)
             self._dispatch(owner)
         while not (ticket.granted.is_set() or cancel.is_set()):
             if ticket.place != told:
@@ -71,41 +89,47 @@ class Scheduler:
 
     def leave(self, ticket: Ticket) -> None:
         with self._lock:
-            if ticket.granted.is_set():
-                self._running -= Counter([ticket.owner])
-            else:
+            self._running.discard(ticket)
+            if not ticket.granted.is_set():
                 self._waiting[ticket.owner].remove(ticket)
             self._dispatch(ticket.owner)
 
     def _dispatch(self, visitor: str) -> None:
         self._last_here[visitor] = time.monotonic()
-        while self._running.total() < self._size():
-            if not (ready := [*filter(self._may_start, self._waiting)]):
+        running = Counter(ticket.owner for ticket in self._running)
+        while len(self._running) < self._size():
+            ready = [
+                owner
+                for owner, line in self._waiting.items()
+                if line and running[owner] < self._most_for(owner, running)
+            ]
+            if not ready:
                 break
-            owner = min(ready, key=self._running.__getitem__)
+            owner = min(ready, key=running.__getitem__)
             self._waiting[owner] = line = self._waiting.pop(owner)
-            self._running[owner] += 1
-            line.popleft().granted.set()
+            self._running.add(ticket := line.popleft())
+            running[owner] += 1
+            ticket.granted.set()
         self._waiting = {owner: line for owner, line in self._waiting.items() if line}
-        self._number_the_places()
+        self._number_the_places(running)
 
-    def _may_start(self, owner: str) -> bool:
-        running, waiting = self._running[owner], len(self._waiting[owner])
-        most = min(self._each, max(self._size() - 1, 1))  # so that nobody fills the server alone
-        has_a_backlog = running + waiting > most
-        return bool(waiting) and running < (
-            1 if has_a_backlog and self._has_company(owner) else most
-        )
+    def _most_for(self, owner: str, running: Counter[str]) -> float:
+        return 1 if self._is_held_back(owner, running) else self._most_for_one
 
-    def _has_company(self, owner: str) -> bool:
-        """What is running cannot be put aside, so room is kept for whoever may ask again soon."""
+    @property
+    def _most_for_one(self) -> float:
+        return min(self._each, max(self._size() - 1, 1))  # nobody fills the server alone
+
+    def _is_held_back(self, owner: str, running: Counter[str]) -> bool:
+        if running[owner] + len(self._waiting.get(owner, ())) <= self._most_for_one:
+            return False
         since = time.monotonic() - _SECONDS_OF_PRESENCE
         others = ((each, seen) for each, seen in self._last_here.items() if each != owner)
-        return any(seen > since or self._running[each] for each, seen in others)
+        return any(seen > since or running[each] for each, seen in others)
 
-    def _number_the_places(self) -> None:
+    def _number_the_places(self, running: Counter[str]) -> None:
         rounds = [
-            (self._running[owner] + ahead, ticket)
+            (running[owner] + ahead, ticket)
             for owner, line in self._waiting.items()
             for ahead, ticket in enumerate(line)
         ]

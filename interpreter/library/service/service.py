@@ -52,7 +52,7 @@ class ChatService:
         self._closed = threading.Event()
         threading.Thread(target=self._save_and_close_idle_chats, name="chats", daemon=True).start()
         if accounts:
-            runtime.manager.overcommits = False
+            runtime.manager.serves_a_team = True
             in_the_background(partial(self._delete_what_is_due, accounts), "chats")
 
     @property
@@ -143,10 +143,11 @@ class ChatService:
             if self.accounts
             else (MOST_CHATS_WITH_A_SANDBOX, None)
         )
+        share = Share(sandboxes, partial(self.scheduler.is_held_back, user.id))
         return Tenant(
             id=user.id,
             name=user.name,
-            runtime=self._with(replace(self.runtime, share=Share(sandboxes)), own),
+            runtime=self._with(replace(self.runtime, share=share), own),
             own_settings=own,
             defaults=Options(**preferences | options),
             quota=Quota(storage, partial(self.store.bytes_of, user.id)),

@@ -176,8 +176,9 @@ class Worker:
                         self._end(self.queue.popleft(), held_up)
                 if not self.queue and self._session:
                     self._session.workspace.offer_sandbox()
-                self._leave_the_line()
                 if not self.queue:
+                    self._leave_the_line()
+                    self._ticket = None
                     return
 
     def _wait_in_line(self) -> bool:
@@ -188,15 +189,16 @@ class Worker:
                 Activity(f"The server is busy. You are number {place} in line", place=place)
             )
 
-        self._ticket = self._tenant.scheduler.enter(self._tenant.id, self._cancel, tell)
+        self._ticket = self._tenant.scheduler.enter(
+            self._tenant.id, self._cancel, tell, self._ticket
+        )
         if self._activity.place:
             self._report(Activity("Getting ready"))
         return bool(self._ticket)
 
     def _leave_the_line(self) -> None:
-        ticket, self._ticket = self._ticket, None
-        if ticket:
-            self._tenant.scheduler.leave(ticket)
+        if self._ticket:
+            self._tenant.scheduler.leave(self._ticket)
 
     def _report_on(self, turn: Turn, since: float) -> Work:
         tries, seconds = self._transcript.tries(turn), time.monotonic() - since

@@ -6,7 +6,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_valida
 
 from interpreter.core.limits import LARGEST_TEXT_BYTES, MOST_ATTACHMENTS
 
-_MOST_MESSAGES, _MOST_PARTS = 2000, 200
+_MOST_MESSAGES, _MOST_PARTS, _MOST_NAMES = 2000, 200, 100
 
 Id = Annotated[str, Field(max_length=200)]
 Ids = Annotated[list[Id], Field(max_length=MOST_ATTACHMENTS)]
@@ -22,6 +22,8 @@ class _Parameters(BaseModel):
         """Clients send null for what they leave out."""
         if not isinstance(given, dict):
             return given
+        if len(given) > _MOST_NAMES:
+            raise ValueError("It has far more names than the API knows")
         return {name: value for name, value in given.items() if value is not None}
 
 
@@ -74,7 +76,7 @@ class Item(_Parameters):
     container_id: Id = ""
 
 
-Items = Annotated[list[Item], Field(min_length=1, max_length=_MOST_MESSAGES)]
+Items = Annotated[list[Item], Field(min_length=1, max_length=_MOST_MESSAGES, fail_fast=True)]
 
 
 class NoNetwork(_Parameters):
@@ -160,7 +162,9 @@ class NewResponse(_Asking):
     previous_response_id: Id | None = None
     tools: list[CodeInterpreter] = Field([], max_length=1)
     tool_choice: Annotated[Literal["auto", "required", "none"], BeforeValidator(_mode_of)] = "auto"
-    include: list[Literal["code_interpreter_call.outputs", "reasoning.encrypted_content"]] = []
+    include: list[Literal["code_interpreter_call.outputs", "reasoning.encrypted_content"]] = Field(
+        [], fail_fast=True
+    )
     store: bool = True
     background: bool = False
     max_output_tokens: int | None = Field(None, ge=16)
@@ -184,5 +188,5 @@ class NewCompletion(_Asking):
     presence_penalty: Literal[0] = 0
     logprobs: Literal[False] = False
     stop: list[str] = Field([], max_length=0)
-    modalities: list[Literal["text"]] = []
+    modalities: list[Literal["text"]] = Field([], fail_fast=True)
     verbosity: Literal["medium"] = "medium"

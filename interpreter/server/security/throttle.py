@@ -19,7 +19,7 @@ from interpreter.core.settings import Settings
 from interpreter.core.text import readable_size
 from interpreter.server.refusals import is_for_programs, refusal
 
-LARGEST_REQUEST_BYTES = 32_000_000
+_LARGEST_REQUEST_BYTES, _MOST_SIGNS = 32_000_000, 200_000
 _LARGEST_SIGN_IN_BYTES = 16_000
 _MOST_AT_ONCE = 64
 # A tab asks ten times a second while its chat is at work.
@@ -81,7 +81,7 @@ class Throttle:
         try:
             if user:
                 self._count(user, scope["method"], scope["path"])
-            receive = _limited(scope, receive, self._largest(scope))
+            receive = self._limited(scope, receive)
         except HTTPException as error:
             refused = refusal(scope["path"], error.status_code, error.detail, error.headers)
             return await refused(scope, receive, send)
@@ -107,33 +107,50 @@ class Throttle:
             raise HTTPException(429, message, {"Retry-After": "1"})
         return None
 
-    def _largest(self, scope: Scope) -> int:
+    def _limited(self, scope: Scope, receive: Receive) -> Receive:
         if "user" not in scope:
-            return _LARGEST_SIGN_IN_BYTES
-        if _UPLOADS.fullmatch(scope["path"]) and not _is_json(scope):
-            return (self._settings().scratch or LARGEST_ATTACHMENT_BYTES) + MIB
-        return LARGEST_REQUEST_BYTES
+            return _within(_LARGEST_SIGN_IN_BYTES, scope, receive)
+        if _is_an_upload(scope):
+            largest = self._settings().scratch or LARGEST_ATTACHMENT_BYTES
+            return _within(largest + MIB, scope, receive)
+        return _quick_to_parse(_within(_LARGEST_REQUEST_BYTES, scope, receive))
 
 
-def _is_json(scope: Scope) -> bool:
-    """The page sends a file with its own type, which may be JSON."""
-    is_a_form = Headers(scope=scope).get("content-type", "").lower().startswith("multipart/")
-    return scope["path"].startswith("/v1/") and not is_a_form
+def _is_an_upload(scope: Scope) -> bool:
+    """The page sends a file as it is, and a program in a form."""
+    is_a_form = Headers(scope=scope).get("content-type", "").startswith("multipart/")
+    return bool(_UPLOADS.fullmatch(scope["path"])) and (
+        is_a_form or scope["path"].startswith("/api/")
+    )
 
 
-def _limited(scope: Scope, receive: Receive, most: int) -> Receive:
-    """Starlette's own refuses in words that name no limit, and in no shape that clients read."""
+def _within(most: int, scope: Scope, receive: Receive) -> Receive:
+    """Starlette's own limit names no size when it refuses, and has no shape that clients read."""
     remedy = "Send less. A large file goes by itself, as an upload."
     too_large = HTTPException(413, f"This request may have {readable_size(most)}. {remedy}")
     if int(Headers(scope=scope).get("content-length", 0)) > most:
         raise too_large
-    received = 0
+    return _counting(receive, len, most, too_large)
+
+
+def _quick_to_parse(receive: Receive) -> Receive:
+    """Millions of empty lists fit within the size, and would hold up everybody for seconds."""
+    message = f"This request has over {_MOST_SIGNS:,} commas and brackets. Upload data as a file."
+    return _counting(
+        receive, lambda body: sum(map(body.count, b",[{")), _MOST_SIGNS, HTTPException(413, message)
+    )
+
+
+def _counting(
+    receive: Receive, count: Callable[[bytes], int], most: int, error: Exception
+) -> Receive:
+    total = 0
 
     async def counting() -> Message:
-        nonlocal received
+        nonlocal total
         message = await receive()
-        if (received := received + len(message.get("body", b""))) > most:
-            raise too_large
+        if (total := total + count(message.get("body", b""))) > most:
+            raise error
         return message
 
     return counting

@@ -150,6 +150,10 @@ def test_and_so_is_what_does_not_say_its_size(http):
     assert (refusal.status_code, "32 MB" in refusal.json()["error"]["message"]) == (413, True)
 
 
+def test_and_what_would_be_slow_to_parse(http):
+    assert http.post("/v1/responses", json={"input": [[]] * 200_000}).status_code == 413
+
+
 def test_too_many_requests_are_refused_for_that_user_alone(team, http):
     flooder = team.add().with_key()
     statuses = [(last := flooder.get(f"/v1/models/{MODEL}")).status_code for _ in range(301)]
