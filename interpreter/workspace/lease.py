@@ -59,9 +59,12 @@ class Lease:
         self._lock = threading.RLock()
 
     @property
+    def has_a_slot(self) -> bool:
+        return bool(self.sandbox or ((prefetch := self._prefetch) and prefetch.sandbox))
+
+    @property
     def must_wait(self) -> bool:
-        has_a_slot = self.sandbox or (self._prefetch and self._prefetch.sandbox)
-        return not has_a_slot and self._provider.would_wait(self._holder)
+        return not self.has_a_slot and self._provider.would_wait(self._holder)
 
     def usable(self) -> Sandbox | None:
         if self.sandbox and not self.sandbox.alive:

@@ -272,6 +272,10 @@ class Workspace:
     def take_losses(self) -> list[str]:
         return self._kernels.take_losses()
 
+    @property
+    def has_a_sandbox(self) -> bool:
+        return self._kernels.lease.has_a_slot
+
     def offer_sandbox(self) -> None:
         self._kernels.lease.offer()
 

@@ -65,3 +65,19 @@ def test_one_who_waits_for_its_share_holds_nobody_else_back(limiter):
         finally:
             first.free()
     assert limiter.taken == {outsider, second.result()}
+
+
+def test_memory_limits_add_up_to_no_more_than_there_is(limiter):
+    limiter.memory = 10
+
+    def take_so_much(memory, evictable_from=math.inf):
+        rounds = iter([False] * 9)
+        holder = Holder(lambda: slot.free() or True, evictable_from)
+        slot = limiter.acquire(holder, 9, lambda: next(rounds, True), lambda: None, memory)
+        return slot
+
+    busy, *_idle = take_so_much(4), take_so_much(3, 0), take_so_much(3, 0)
+    large = take_so_much(6)
+    assert limiter.taken == {busy, large}
+    with pytest.raises(SandboxError):
+        take_so_much(1)

@@ -25,13 +25,31 @@ _AT_WORK = "This chat is still at work. Wait for it, or press Stop."
 
 
 class Chat:
-    def __init__(self, transcript: SavedTranscript, tenant: Tenant, store: ChatStore) -> None:
+    def __init__(
+        self, transcript: SavedTranscript, tenant: Tenant, store: ChatStore, is_a_programs: bool
+    ) -> None:
         self.id = transcript.chat
         self.transcript = transcript
         self.worker = Worker(transcript, tenant)
+        self.is_a_programs = is_a_programs
         self.last_seen = time.monotonic()
+        self._holds: set[object] = set()
         self.tables = Tables(transcript, self.worker.chosen_runtime)
         self._store, self._tenant = store, tenant
+
+    @property
+    def seconds_unwatched(self) -> float:
+        return 0 if self._holds else time.monotonic() - self.last_seen
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """It stays open meanwhile. Or a second copy of it could be opened beside this one."""
+        self._holds.add(hold := object())
+        try:
+            yield
+        finally:
+            self.last_seen = time.monotonic()
+            self._holds.remove(hold)
 
     def view(self, since: str = "") -> ChatView:
         heading = self._store.heading(self.id)
@@ -87,7 +105,8 @@ class Chat:
         with other.transcript.lock:
             turns = [*other.transcript.before(turn), other.transcript.in_force(turn)]
             copies = [each.model_copy(update=alone, deep=True) for each in turns]
-        self.transcript.copy_files(other.transcript, copies)
+        with self.held():
+            self.transcript.copy_files(other.transcript, copies)
         self.transcript.add_all(copies)
 
     def ask_again(self, turn_id: int, prompt: str) -> None:
@@ -137,7 +156,8 @@ class Chat:
         self.admit(size)
         with self.transcript.lock:
             self.transcript.choose(self.transcript.options)  # a folder needs its saved chat
-        file = self.transcript.keep_pieces(name, pieces, key)
+        with self.held():
+            file = self.transcript.keep_pieces(name, pieces, key)
         try:
             with self.transcript.lock:
                 turn = Turn(kind="file", upload=file, read_as=corrections)

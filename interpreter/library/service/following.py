@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import time
 from collections.abc import AsyncGenerator, Callable, Iterator
 from itertools import takewhile
 from typing import NamedTuple
@@ -43,7 +42,6 @@ class Progress(NamedTuple):
 def progress_of(chat: Chat, turn: Turn) -> Progress:
     transcript = chat.transcript
     with transcript.lock:
-        chat.last_seen = time.monotonic()
         tries = [each.snapshot() for each in transcript.tries(turn)]
         chosen = transcript.in_force(turn).snapshot()
         activity = chat.worker.activity(turn) and chat.worker.activity(chat.worker.queue[0])
@@ -63,7 +61,7 @@ def progress_of(chat: Chat, turn: Turn) -> Progress:
 
 async def follow(chat: Chat, turn: Turn) -> AsyncGenerator[Progress, None]:
     """Whenever a block starts or ends, or the wait changes. The last is the turn's end."""
-    with _news_of(chat) as news:
+    with chat.held(), _news_of(chat) as news:
         while (progress := await to_thread.run_sync(progress_of, chat, turn)).activity:
             yield progress
             await news.wait()
@@ -114,7 +112,7 @@ def lock_for(chats: UserChats, chat_id: str) -> asyncio.Lock:
 
 
 async def at_rest(chat: Chat) -> None:
-    with _news_of(chat) as news:
+    with chat.held(), _news_of(chat) as news:
         while chat.worker.queue:
             await news.wait()
             news.clear()

@@ -32,7 +32,7 @@ class Scheduler:
         self._size, self._each = size, each
         self._running: set[Ticket] = set()
         self._waiting: dict[str, deque[Ticket]] = {}
-        """Whoever was served last is last."""
+        self._last_served: dict[str, float] = {}
         self._last_here: dict[str, float] = {}
         self._lock = threading.Lock()
 
@@ -105,13 +105,17 @@ class Scheduler:
             ]
             if not ready:
                 break
-            owner = min(ready, key=running.__getitem__)
-            self._waiting[owner] = line = self._waiting.pop(owner)
-            self._running.add(ticket := line.popleft())
+            owner = min(ready, key=lambda each: self._rank(each, running[each]))
+            self._running.add(ticket := self._waiting[owner].popleft())
+            self._last_served[owner] = time.perf_counter()
             running[owner] += 1
             ticket.granted.set()
         self._waiting = {owner: line for owner, line in self._waiting.items() if line}
         self._number_the_places(running)
+
+    def _rank(self, owner: str, ahead: int) -> tuple[int, float]:
+        """Of a ticket that has so many of its owner's ahead of it."""
+        return ahead, self._last_served.get(owner, -math.inf)
 
     def _most_for(self, owner: str, running: Counter[str]) -> float:
         return 1 if self._is_held_back(owner, running) else self._most_for_one
@@ -129,7 +133,7 @@ class Scheduler:
 
     def _number_the_places(self, running: Counter[str]) -> None:
         rounds = [
-            (running[owner] + ahead, ticket)
+            (self._rank(owner, running[owner] + ahead), ticket)
             for owner, line in self._waiting.items()
             for ahead, ticket in enumerate(line)
         ]

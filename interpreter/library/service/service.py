@@ -31,6 +31,8 @@ _SETTINGS = "settings"
 _SECONDS_BETWEEN_ROUNDS, _SECONDS_AFTER_A_FAILURE = 0.5, 60
 # Longer than the minute for which a browser lets a hidden tab sleep.
 _SECONDS_UNTIL_UNWATCHED = 300
+# Programs make chats by the thousand, and memory must not grow with their number.
+_SECONDS_FOR_A_PROGRAM = 20
 
 _log = logging.getLogger("interpreter")
 
@@ -70,14 +72,15 @@ class ChatService:
         """The only way to a chat. One that is unknown is new, and is saved once it is used."""
         with self._lock:
             chat = self._open.get(chat_id)
-            known = chat.transcript if chat else self.store.heading(chat_id)
-            if known and known.owner != user.id:
+            heading = None if chat else self.store.heading(chat_id)
+            if (known := chat.transcript if chat else heading) and known.owner != user.id:
                 raise NotFoundError("You have no such chat.")
             if not chat:
                 tenant = self.tenant(user)
                 saved = self._load(tenant, chat_id)
                 transcript = SavedTranscript(user.id, chat_id, self.store, saved, tenant.quota)
-                chat = self._open[chat_id] = Chat(transcript, tenant, self.store)
+                is_a_programs = bool(heading and heading.origin != "page")
+                chat = self._open[chat_id] = Chat(transcript, tenant, self.store, is_a_programs)
             chat.last_seen = time.monotonic()
         return chat
 
@@ -221,4 +224,7 @@ def _put_away(chat: Chat) -> None:
 
 
 def _is_unwatched(chat: Chat) -> bool:
-    return time.monotonic() - chat.last_seen > _SECONDS_UNTIL_UNWATCHED
+    is_cheap_to_reopen = chat.is_a_programs and not chat.worker.has_a_sandbox
+    return chat.seconds_unwatched > (
+        _SECONDS_FOR_A_PROGRAM if is_cheap_to_reopen else _SECONDS_UNTIL_UNWATCHED
+    )

@@ -80,6 +80,10 @@ class Worker:
         return bool(self._working)
 
     @property
+    def has_a_sandbox(self) -> bool:
+        return bool((session := self._session) and session.workspace.has_a_sandbox)
+
+    @property
     def scratch(self) -> int | None:
         return self._tenant.runtime.settings.scratch
 

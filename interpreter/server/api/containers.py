@@ -1,7 +1,7 @@
 """/v1/containers. The chats of the page are not among them, so no program deletes those."""
 
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Annotated
 
@@ -47,8 +47,9 @@ def check_memory(chats: UserChats, wanted: str | None, param: str) -> None:
         )
 
 
-def _named_in_the_path(container_id: str, chats: Mine) -> Chat:
-    return find(chats, container_id)
+def _named_in_the_path(container_id: str, chats: Mine) -> Iterator[Chat]:
+    with (chat := find(chats, container_id)).held():
+        yield chat
 
 
 ThisContainer = Annotated[Chat, Depends(_named_in_the_path)]

@@ -17,11 +17,12 @@ from interpreter.testing import code_block
 from tests.support import ROOT, free_port, wait_until
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+# That of api.md needs a team server, and is run among the tests of that.
 BLOCKS = {
     f"{page.name}:{token.map[0] + 1}": token.content
     for page in PAGES
     for token in MarkdownIt().parse(page.read_text())
-    if token.type == "fence" and token.info == "python"
+    if token.type == "fence" and token.info == "python" and page.name != "api.md"
 }
 PLOT = code_block("df.groupby('region')['amount'].sum().plot.bar()")
 

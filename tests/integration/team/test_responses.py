@@ -10,7 +10,7 @@ import pytest
 from tests.integration.agent.test_real_model import STAND_IN, real_ollama  # noqa: F401
 from tests.integration.team.conftest import MODEL, SALES, tool
 from tests.scripted_ollama import Reply
-from tests.support import fenced, wait_until
+from tests.support import ROOT, fenced, wait_until
 from tests.team import Team
 
 OUTPUTS = ["code_interpreter_call.outputs"]
@@ -225,3 +225,12 @@ def test_a_client_that_hangs_up_stops_its_work(team, ann, ollama, path, stream):
         wait_until(lambda: ollama.chats)
     assert ollama.hung_up.wait(50)
     wait_until(lambda: team.metric(ann, "turns_running") == 0)
+
+
+def test_the_manuals_program(team, ann, ollama, tmp_path, monkeypatch):
+    code = (ROOT / "docs/api.md").read_text().partition("```python")[2].partition("```")[0]
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "sales.csv").write_bytes(SALES)
+    ollama.say(fenced("print(df.region[0])"), "North.", fenced("df.plot.bar()"), "Here it is.")
+    exec(code.replace("http://127.0.0.1:7860", team.address).replace("lci-...", ann.key), {})
+    assert (tmp_path / "chart.png").read_bytes().startswith(b"\x89PNG")
