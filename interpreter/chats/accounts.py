@@ -255,7 +255,7 @@ def _digest(secret: str) -> str:
 
 def _issue(database: sqlite3.Connection, user: str, kind: Kind, label: str = "") -> str:
     public, now = secrets.token_hex(6), time.time()
-    secret = f"lci-{public}-{secrets.token_urlsafe(32)}"
+    secret = f"lci-{public}-{secrets.token_hex(32)}"
     expires = None if kind == "key" else now + SECONDS_OF_A_SESSION
     row = [public, user, kind, _digest(secret), label, now, expires]
     database.execute("INSERT INTO credentials VALUES (?, ?, ?, ?, ?, ?, ?)", row)

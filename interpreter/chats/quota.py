@@ -27,9 +27,13 @@ class Quota:
         """Raise QuotaError unless there is room for so many more bytes."""
         self._require(size, takes=False)
 
+    def take(self, size: int) -> None:
+        """Likewise, and count them as used."""
+        self._require(size, takes=True)
+
     def metered(self, pieces: Iterable[bytes]) -> Iterator[bytes]:
         for piece in pieces:
-            self._require(len(piece), takes=True)
+            self.take(len(piece))
             yield piece
 
     def _require(self, size: int, takes: bool) -> None:
@@ -41,8 +45,9 @@ class Quota:
                 self._used, self._counted_at = self._count(), time.monotonic()
             if self._used + size > self.limit:
                 raise QuotaError(
-                    f"There is no room for this: you store {readable_size(self._used)}, and may "
-                    f"store {readable_size(self.limit)}. Delete some chats or files, or ask an "
+                    f"This does not fit: you may store {readable_size(self.limit)}, and have "
+                    f"{readable_size(max(self.limit - self._used, 0))} left. "
+                    "Delete some chats or files, or ask an "
                     "administrator to raise user_storage."
                 )
             self._used += size * takes

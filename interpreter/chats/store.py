@@ -94,7 +94,8 @@ class ChatStore:
         """Of their text and their files."""
         with self._database.reading() as database:
             query = (
-                "SELECT total(length(CAST(body AS BLOB))) FROM turns"
+                "SELECT total(length(CAST(body AS BLOB)))"
+                " FROM (SELECT chat, body FROM turns UNION ALL SELECT chat, body FROM responses)"
                 " WHERE chat IN (SELECT id FROM chats WHERE owner = ?)"
             )
             (text,) = database.execute(query, [owner]).fetchone()

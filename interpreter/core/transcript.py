@@ -162,7 +162,8 @@ class Transcript:
             try:
                 step.files.append(self.keep(file))
             except InterpreterError as error:
-                text = f"{file.name} was not saved, so its block must be run again. {error}"
+                step.removed.append(file.name)  # or an earlier version would pass for it
+                text = f"{file.name} was not saved. {error} Then run its block again."
                 turn.parts.append(Note(kind="problem", text=text))
         if turn.kind == "code":
             turn.ending = "done"

@@ -21,7 +21,7 @@ from interpreter.core.text import encodable
 from interpreter.core.turns import Turn
 from interpreter.library.service import following
 from interpreter.library.service.chat import Chat
-from interpreter.library.service.inventory import Variable, inventory
+from interpreter.library.service.inventory import Variable, handed_back, inventory
 from interpreter.library.service.service import ChatService
 from interpreter.library.service.user_chats import UserChats
 from interpreter.mcp_server import content, reports
@@ -175,13 +175,9 @@ def _attach(
 
 
 def _made_file(chat: Chat, name: str) -> interpreter.File:
-    steps = (step for turn in reversed(chat.transcript.turns) for step in turn.steps)
-    for file in (file for step in steps for file in step.files):
-        if (
-            file.name == name.removeprefix(f"{WORK_FOLDER}/")
-            and (data := chat.transcript.read(file)) is not None
-        ):
-            return interpreter.File(name=file.name, mime=file.mime, data=data)
+    file = handed_back(chat.transcript.turns).get(name.removeprefix(f"{WORK_FOLDER}/"))
+    if file and (data := chat.transcript.read(file)) is not None:
+        return interpreter.File(name=file.name, mime=file.mime, data=data)
     raise interpreter.InputError(
         f"There is no file {name[:300]!r} to fetch. Run code that makes it."
     )

@@ -120,6 +120,7 @@ def _naming_the_parameter(fault: Mapping[str, Any]) -> InputError:
     if fault["type"] == "missing":
         return ParameterError(param, "It is required.", "missing_required_parameter")
     why = fault["msg"].removeprefix("Value error, ").replace("Input should", "Here it should")
+    why = why.replace(" after validation", "")
     return ParameterError(param, f"{why}.")
 
 

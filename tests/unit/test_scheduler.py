@@ -46,13 +46,11 @@ def line_of():
 def test_users_take_turns_whoever_has_sent_more_and_know_their_places(line_of):
     line, served = line_of(1, 2), []
     line.enter("a1", "a2", "a3", "a4", "b1", "b2", "c1")
-    wait_until(lambda: (line.places.get("b1"), line.places.get("c1")) == (1, 2))
-    told = sorted(line.places, key=line.places.get)
+    wait_until(lambda: line.places == {"b1": 1, "c1": 2, "b2": 3, "a2": 4, "a3": 5, "a4": 6})
     while line.entered:
         served += line.running
         line.leave(served[-1])
     assert served == ["a1", "b1", "c1", "a2", "b2", "a3", "a4"]
-    assert told[:2] == served[1:3]
 
 
 def test_nobody_fills_the_server_alone(line_of):

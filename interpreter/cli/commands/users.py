@@ -67,7 +67,7 @@ def list_users(context: typer.Context, as_json: flags.Json = False) -> None:
                 )
             )
     if not found:
-        print("There are no users. Add the first with: code-interpreter users add NAME")
+        print(f"There are no users in {accounts.folder.parent}. Add one with `users add NAME`.")
 
 
 @app.command()

@@ -22,6 +22,7 @@ from interpreter.library.service.view import ChatView, view_of
 from interpreter.library.service.worker import Worker
 
 _AT_WORK = "This chat is still at work. Wait for it, or press Stop."
+_BROKEN_OFF = None, "failed", "refused", "cancelled"
 
 
 class Chat:
@@ -83,10 +84,25 @@ class Chat:
             self._refuse_unless_free()
             self._begin(Turn.question(prompt))
 
-    def request(self, question: Turn, files: list[Turn], settings: Mapping[str, object]) -> None:
-        """A program's question. See `Worker.add_request`."""
+    def request(
+        self,
+        question: Turn,
+        files: list[Turn],
+        settings: Mapping[str, object],
+        follows: Turn | None,
+    ) -> None:
+        """A program's question. See `Worker.add_request`.
+
+        Clients send a request again by themselves if it fails or takes too long. So one that was
+        broken off is undone first, unless this one `follows` it.
+        """
         with self.transcript.lock:
             self._refuse_unless_free()
+            counting = (t for t in self.transcript.turns if t.kind != "file" and not t.superseded)
+            *_, last = None, *counting
+            is_followed = last and follows and last.question_id == follows.question_id
+            if last and last.ending in _BROKEN_OFF and not is_followed:
+                self._go_back_to(last, question)
             self.transcript.add(question)
             self._queue_unread_files()
             self.worker.add_request(question, files, settings)
@@ -99,15 +115,20 @@ class Chat:
                 later or self.worker.is_answering or self.transcript.in_force(turn).superseded
             )
 
-    def branch_off(self, other: "Chat", turn: Turn) -> None:
-        """Begin as a copy of the other chat, as that stood after the turn."""
+    def branch_off(self, other: "Chat", turn: Turn) -> Turn:
+        """Begin as a copy of the other chat, as that stood after the turn, less removed files.
+
+        Return that turn's copy.
+        """
         alone = {"id": 0, "try_of": 0, "try_number": 1, "comparison": None, "superseded": False}
         with other.transcript.lock:
             turns = [*other.transcript.before(turn), other.transcript.in_force(turn)]
+            turns += [each for each in other._after(turn) if each.removes and not each.upload]
             copies = [each.model_copy(update=alone, deep=True) for each in turns]
         with self.held():
             self.transcript.copy_files(other.transcript, copies)
         self.transcript.add_all(copies)
+        return next(each for each in reversed(copies) if each.kind != "file")
 
     def ask_again(self, turn_id: int, prompt: str) -> None:
         """In place of that question, and of all that was asked and run after it."""

@@ -56,6 +56,18 @@ def inventory(turns: Sequence[Turn], keeps_variables: bool) -> Inventory:
     return Inventory([*attachments(counting).values()], [*made.values()], [*variables.values()])
 
 
+def handed_back(turns: Sequence[Turn]) -> dict[str, FileRef]:
+    """The files that code has made and that are still so. Unlike `made`, those in /tmp too."""
+    files: dict[str, FileRef] = {}
+    for turn in (turn for turn in turns if not turn.superseded):
+        files.pop(turn.card.name if turn.card else "", None)
+        files.pop(turn.removes, None)
+        for step in turn.steps:
+            files = {name: file for name, file in files.items() if name not in step.removed}
+            files |= {file.name: file for file in step.files}
+    return files
+
+
 def _note_variables(step: Step, variables: dict[tuple[Kernel, str], Variable]) -> None:
     if not (effects := step.effects):
         return

@@ -10,9 +10,8 @@ from fastapi import Request
 
 from interpreter.chats.responses import StoredResponse
 from interpreter.chats.store import Origin
-from interpreter.core.errors import InterpreterError
 from interpreter.core.threads import in_the_background
-from interpreter.core.turns import Turn
+from interpreter.core.turns import Note, Turn
 from interpreter.library.service import following
 from interpreter.library.service.chat import Chat
 from interpreter.library.service.following import Progress, failure_of
@@ -21,8 +20,17 @@ from interpreter.server.api import attachments
 from interpreter.server.api.connection import unless_hung_up
 from interpreter.server.api.containers import CONTAINER
 from interpreter.server.api.messages import Dialogue
+from interpreter.server.api.recognition import last_response_in
 
 _SECONDS_OF_AN_UNSTORED_CHAT = 86_400
+_STARTS_AFRESH = (
+    "No variable from the earlier messages exists, and files are as they were uploaded. "
+    "Repeat any earlier step that you need."
+)
+_FILES_START_AFRESH = (
+    "The earlier messages match no conversation kept here, so the files were loaded afresh. "
+    "Whatever code did to them before, such as leaving rows out, no longer holds."
+)
 
 
 class Asked(NamedTuple):
@@ -53,21 +61,10 @@ class Inquiry:
             return await to_thread.run_sync(self._ask_after, previous)
 
     def _recognised(self) -> StoredResponse | None:
-        """A client without ids sends the whole conversation again. Its variables may be here."""
-        dialogue = self.dialogue
-        if not dialogue.earlier:
-            return None
-        sent = {file.key for file in dialogue.files}
-        named = {each.removeprefix(CONTAINER) for each in dialogue.containers}
-        named = {self.container.id} if self.container else named
-        for each in self.chats.responses_to(dialogue.earlier_digest):
-            chat, turn = self.chats.turn_of(each)
-            answer = chat.transcript.in_force(turn).answer.strip()
-            # The same words may have been said of another file.
-            is_the_one = chat.id in named if named else attachments.keys_in(chat) <= sent
-            if is_the_one and answer and answer in dialogue.earlier[-1].text:
-                return each
-        return None
+        named = {each.removeprefix(CONTAINER) for each in self.dialogue.containers}
+        return last_response_in(
+            self.dialogue, self.chats, {self.container.id} if self.container else named
+        )
 
     def _ask_after(self, previous: StoredResponse | None) -> Asked:
         chats, dialogue = self.chats, self.dialogue
@@ -80,20 +77,35 @@ class Inquiry:
         )
         try:
             if source and turn and not kept:
-                chat.branch_off(source, turn)
+                turn = chat.branch_off(source, turn)
             if dialogue.earlier and previous is self.previous:
-                chat.transcript.add_all(dialogue.earlier_turns())
-            files = [attachments.attach(chat, file) for file in dialogue.files]
-            chat.request(dialogue.question, files, self.settings)
+                self._retell(chat, is_empty=not (kept or previous))
+            files = attachments.attach_all(chat, dialogue.files, dialogue.question)
+            chat.request(dialogue.question, files, self.settings, follows=turn)
             digest = "" if self.previous else dialogue.digest
             record = StoredResponse(
                 secrets.token_hex(16), chat.id, dialogue.question.id, digest, self.told_back
             )
             chats.add_response(record)
-        except InterpreterError:
-            chat.stop() if kept else chats.delete(chat)
+        except Exception:
+            if kept:
+                chat.stop()
+            else:
+                chats.delete(chat)
             raise
         return Asked(chat, dialogue.question, record, has_a_new_chat=not kept)
+
+    def _retell(self, chat: Chat, is_empty: bool) -> None:
+        """The chat gets the earlier messages, but none of what code did for them."""
+        turns = self.dialogue.earlier_turns()
+        self.chats.tenant.quota.take(sum(len(turn.model_dump_json()) for turn in turns))
+        chat.transcript.add_all(turns)
+        if is_empty:
+            self.settings["instructions"] = (
+                f"{self.settings['instructions']}\n\n{_STARTS_AFRESH}".strip()
+            )
+        if is_empty and self.dialogue.files:  # a lost variable would raise an error
+            self.dialogue.question.parts.append(Note(kind="warning", text=_FILES_START_AFRESH))
 
     def _goes_on(self, chat: Chat, turn: Turn) -> bool:
         """Otherwise the question gets a copy of the chat, without what came after that turn."""

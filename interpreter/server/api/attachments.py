@@ -3,11 +3,11 @@
 import base64
 import hashlib
 import mimetypes
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from interpreter.core.inputs import checked_name
-from interpreter.core.turns import Turn
+from interpreter.core.turns import Note, Turn
 from interpreter.library.service.chat import Chat
 from interpreter.library.service.user_chats import UserChats
 from interpreter.server.api.parameters import Part
@@ -53,12 +53,33 @@ def in_part(chats: UserChats, part: Part, param: str) -> Attachment:
     return Attachment(key, name, len(data), [data])
 
 
-def attach(chat: Chat, file: Attachment) -> Turn:
-    """Its turn, which is an earlier one if the chat has it already."""
-    for turn in chat.attached():
-        if turn.upload and turn.upload.key == file.key:
-            return turn
-    return chat.upload(file.name, file.size, file.pieces, key=file.key, read_as=file.read_as)
+def attach(chat: Chat, file: Attachment, together: Collection[str] = ()) -> Turn:
+    """Its turn, which is an earlier one if the chat has it already.
+
+    It replaces a file of its name, unless that has one of the keys that came `together` with it.
+    """
+    present = [(turn, turn.upload) for turn in chat.attached() if turn.upload]
+    if same := [turn for turn, each in present if each.key == file.key]:
+        return same[0]
+    keeps_both = any(each.name == file.name and each.key in together for _, each in present)
+    replaces = "" if keeps_both else file.name
+    return chat.upload(
+        file.name, file.size, file.pieces, replaces, key=file.key, read_as=file.read_as
+    )
+
+
+def attach_all(chat: Chat, files: list[Attachment], question: Turn) -> list[Turn]:
+    """The question gets a warning for each that had to be given another name."""
+    known, keys, turns = keys_in(chat), {file.key for file in files}, []
+    for file in files:
+        turns.append(turn := attach(chat, file, keys))
+        if turn.upload and turn.upload.name != file.name and file.key not in known:
+            text = (
+                f"Two files are named {file.name}, so the later one is now {turn.upload.name}. "
+                "Check which of them the answer has used, or send only one."
+            )
+            question.parts.append(Note(kind="warning", text=text))
+    return turns
 
 
 def keys_in(chat: Chat) -> set[str]:

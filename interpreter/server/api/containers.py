@@ -17,6 +17,7 @@ from interpreter.core.turns import FileRef, Turn
 from interpreter.library.service import following
 from interpreter.library.service.chat import Chat
 from interpreter.library.service.errors import NotFoundError
+from interpreter.library.service.inventory import handed_back
 from interpreter.library.service.user_chats import UserChats
 from interpreter.sandbox.policy import WORK_FOLDER, wanted_policy
 from interpreter.server.api import attachments
@@ -43,7 +44,7 @@ def check_memory(chats: UserChats, wanted: str | None, param: str) -> None:
     has = wanted_policy(chats.settings).memory // MIB
     if wanted and int(wanted.removesuffix("g")) * 1024 > has:
         raise ParameterError(
-            param, f"A sandbox has {has}m here. Only an administrator can raise that."
+            param, f"A sandbox has {has}m here. Leave this out, or ask an administrator for more."
         )
 
 
@@ -66,7 +67,8 @@ async def create_container(given: NewContainer, chats: Mine, request: Request) -
     chat = await to_thread.run_sync(chats.create, "container", lifetime, given.name)
     try:
         for file in files:
-            await _carry_out(chats, chat, partial(attachments.attach, chat, file), request)
+            attach = partial(attachments.attach, chat, file, [each.key for each in files])
+            await _carry_out(chats, chat, attach, request)
     except BaseException:
         in_the_background(partial(chats.delete, chat))
         raise
@@ -116,8 +118,10 @@ def list_container_files(
     chat: ThisContainer, paging: Annotated[Paging, Depends()]
 ) -> Page[ContainerFile]:
     """The last version of each."""
-    latest = {file.name: (turn, file) for turn, file in _files_in(chat) if not turn.superseded}
-    return paging.page_of([_container_file(chat, *each) for each in reversed(latest.values())])
+    with chat.transcript.lock:
+        made = handed_back(chat.transcript.turns).values()
+    now = [(turn, file) for turn, file in _files_in(chat) if turn.upload or file in made]
+    return paging.page_of([_container_file(chat, *each) for each in reversed(now)])
 
 
 @router.get("/{container_id}/files/{file_id}")

@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from interpreter.core.messages import Message, Role
+from interpreter.core.text import encodable
 from interpreter.core.turns import Note, Prose, Turn
 from interpreter.library.service.user_chats import UserChats
 from interpreter.server.api import attachments
@@ -35,12 +36,16 @@ class Dialogue(NamedTuple):
 
     @property
     def digest(self) -> str:
-        return _digest([*self.earlier, Message.of("user", self.question.prompt)])
+        return self._digest_of([*self.earlier, Message.of("user", self.question.prompt)])
 
     @property
     def earlier_digest(self) -> str:
         """That of the request which the last reply has answered."""
-        return _digest(self.earlier[:-1])
+        return self._digest_of(self.earlier[:-1])
+
+    def _digest_of(self, messages: list[Message]) -> str:
+        texts = [self.instructions, *(each.as_dict() for each in messages)]
+        return hashlib.sha256(json.dumps(texts).encode()).hexdigest()
 
     def earlier_turns(self) -> list[Turn]:
         texts = [each.text for each in self.earlier]
@@ -78,7 +83,9 @@ def dialogue_in(chats: UserChats, items: list[Item], param: str) -> Dialogue:
         if not _is_text(part)
     ]
     containers = {item.container_id for item in items if item.container_id}
-    return Dialogue(instructions, said[:-1], question, files, containers)
+    # A client may have cut an emoji in half, and would send that again with every request.
+    earlier = [Message.of(each.role, encodable(each.text)) for each in said[:-1]]
+    return Dialogue(encodable(instructions), earlier, question, files, containers)
 
 
 def _role(role: str) -> Role:
@@ -93,7 +100,3 @@ def _text_of(items: list[Item]) -> str:
     """Without the charts of our own earlier replies, which would fill the model's window."""
     text = "\n\n".join(part.text for item in items for part in item.content if _is_text(part))
     return _INLINE_PICTURE.sub("]", text).strip()
-
-
-def _digest(messages: list[Message]) -> str:
-    return hashlib.sha256(json.dumps([each.as_dict() for each in messages]).encode()).hexdigest()

@@ -171,7 +171,15 @@ class NewResponse(_Asking):
     max_tool_calls: int | None = Field(None, ge=1)
     reasoning: Reasoning = Reasoning()
     text: TextOptions = TextOptions()
-    truncation: Literal["auto"] = "auto"
+    truncation: Literal["auto", "disabled"] = Field("auto", description="A cut is warned of.")
+
+
+def _empty(given: object) -> None:
+    if given:
+        raise ValueError("It is not supported. Leave it out")
+
+
+_Empty = Annotated[None, BeforeValidator(_empty)]
 
 
 class NewCompletion(_Asking):
@@ -187,6 +195,7 @@ class NewCompletion(_Asking):
     frequency_penalty: Literal[0] = 0
     presence_penalty: Literal[0] = 0
     logprobs: Literal[False] = False
-    stop: list[str] = Field([], max_length=0)
+    stop: _Empty = None
+    logit_bias: _Empty = None
     modalities: list[Literal["text"]] = Field([], fail_fast=True)
     verbosity: Literal["medium"] = "medium"

@@ -44,7 +44,9 @@ class AccountCredentials:
             chat = {"chat": request.query_params["chat"]} if "chat" in request.query_params else {}
             return RedirectResponse(f"{SIGN_IN}?{urlencode(chat)}".rstrip("?"), 303)
         message = "Sign in first."
-        if refusals.is_for_programs(path):
+        if "signature" in request.query_params:
+            message = "This link has expired. Reload the page, or ask for the file again."
+        elif refusals.is_for_programs(path):
             message = (
                 "The API key is missing, wrong or revoked. Send it as `Authorization: Bearer KEY`. "
                 "You can make one on the server's page, under Account."

@@ -25,6 +25,7 @@ _MOST_AT_ONCE = 64
 # A tab asks ten times a second while its chat is at work.
 _READING = RateLimitItemPerMinute(6000)
 _STOPS_WORK = re.compile(r"/api/chats/\w+/stop|/api/account/sign-out|/v1/responses/\w+/cancel")
+_EXPORTS = re.compile(r"/api/chats/\w+/(export|tables)/.*")
 _UPLOADS = re.compile(r"/(api/chats/\w+|v1|v1/containers/\w+)/files")
 
 _GUESSES_FROM_ONE_PLACE = RateLimitItemPerMinute(5), RateLimitItemPerHour(20)
@@ -94,7 +95,7 @@ class Throttle:
     def _count(self, user: str, method: str, path: str) -> None:
         if _STOPS_WORK.fullmatch(path):
             return self._rates.count(_READING, "requests to stop", user)
-        if path.startswith("/api/") and method == "GET":
+        if path.startswith("/api/") and method == "GET" and not _EXPORTS.fullmatch(path):
             self._rates.count(_READING, "requests from your open tabs", user)
         elif path.startswith("/api/") or is_for_programs(path):
             most = self._settings().user_requests

@@ -94,7 +94,8 @@ def fields_of(kind):
 
 def command_lines():
     top = typer.main.get_command(app)
-    for name, command in {"": top, **top.commands}.items():
+    of_users = {f"users {name}": each for name, each in top.commands["users"].commands.items()}
+    for name, command in {"": top, **top.commands, **of_users}.items():
         for each in command.params:
             spellings = "/".join([*each.opts, *each.secondary_opts])
             yield " ".join(filter(None, ["code-interpreter", name, spellings]))

@@ -27,7 +27,7 @@ REFUSED = [
     ("responses", {"conversation": "c"}, 400, "conversation"),
     ("responses", {"top_p": 0.5}, 400, "top_p"),
     ("responses", {"temperature": 9}, 400, "temperature"),
-    ("responses", {"truncation": "disabled"}, 400, "truncation"),
+    ("chat/completions", {"logit_bias": {"1": 1}}, 400, "logit_bias"),
     ("responses", {"text": {"format": {"type": "json_object"}}}, 400, "text.format.type"),
     ("responses", {"tools": [{"type": "web_search"}]}, 400, "tools[0].type"),
     ("responses", {"background": True, "store": False}, 400, "background"),

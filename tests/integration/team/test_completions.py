@@ -1,6 +1,7 @@
 """Chat programs, which send the whole conversation each time."""
 
 import base64
+import json
 import re
 
 import httpx
@@ -89,3 +90,30 @@ def test_a_chore_such_as_a_title_goes_to_the_model_alone(client, ollama, contain
     chunks = client.chat.completions.create(model=f"{MODEL}:plain", messages=asked, stream=True)
     assert "".join(chunk.choices[0].delta.content or "" for chunk in chunks) == title
     assert ([chat["messages"] for chat in ollama.chats], containers()) == ([asked, asked], [])
+
+
+def test_nor_is_one_with_other_instructions_or_other_code_taken_for_it(client, ollama):
+    def conversation(system, limit):
+        ollama.say(fenced(f"limit = {limit}"), "Fertig.")
+        asked = [{"role": "system", "content": system}, {"role": "user", "content": "Los"}]
+        return [*asked, reply_to(client, *asked), {"role": "user", "content": "Und?"}]
+
+    def limit_in(messages):
+        ollama.say(fenced("print(globals().get('limit', 'lost'))"), "Fertig.")
+        reply_to(client, *messages)
+        return re.search("111|999|lost", ollama.told(-1))[0]
+
+    first, _ = conversation("A", 111), conversation("B", 999)
+    assert limit_in(first) == "111"
+    conversation("A", 999)
+    assert limit_in(first) == "lost"
+
+
+def test_files_that_start_afresh_under_an_old_history_are_warned_of(client, ollama):
+    ollama.say(fenced("print(len(df))"), "There are 3.")
+    earlier = about(SALES, "Drop the south"), {"role": "assistant", "content": "Dropped \ud83d"}
+    messages = [*earlier, {"role": "user", "content": "Rows?"}]
+    body = json.dumps({"messages": messages})  # the package itself would refuse half an emoji
+    reply = client.post("/chat/completions", cast_to=object, content=body.encode())
+    assert "loaded afresh" in reply["warnings"][0]
+    assert "Repeat any earlier step" in ollama.chats[0]["messages"][0]["content"]

@@ -47,6 +47,8 @@ async def test_an_agent_attaches_runs_fetches_and_resets(ann, client, mode):
             True,
             True,
         ]
+        await said(agent, "run_code", code="open('a b.txt', 'wb').write(bytes(4_000_000))")
+        await said(agent, "get_file", fails=True, name="a b.txt")  # there was no room for it
         await said(agent, "reset")
         assert "NameError" in await said(agent, "run_code", fails=True, code="total")
 

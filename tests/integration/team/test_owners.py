@@ -196,7 +196,7 @@ def test_the_chats_of_the_release_go_to_the_first_user(tmp_path, ollama):
         first, second = team.add().sign_in(), team.add().sign_in()
         (chat,) = (each for each in first.chats() if "sales.csv" in each.html())
         link = re.search(r'href="(/api/\S+)"', chat.html())[1]
-        assert first.http.get(link).content.startswith(b"region")
+        assert first.http.get(link).content.endswith(b"south;20\nnorth;1\n")
         assert (
             second.chats(),
             second.http.get(chat.path).status_code,

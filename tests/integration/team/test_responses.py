@@ -234,3 +234,29 @@ def test_the_manuals_program(team, ann, ollama, tmp_path, monkeypatch):
     ollama.say(fenced("print(df.region[0])"), "North.", fenced("df.plot.bar()"), "Here it is.")
     exec(code.replace("http://127.0.0.1:7860", team.address).replace("lci-...", ann.key), {})
     assert (tmp_path / "chart.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_request_that_failed_is_undone_before_the_client_tries_again(client, ollama):
+    tools = [{"type": "code_interpreter", "container": client.containers.create(name="a").id}]
+    printed(client, ollama, "n = 100; print(n)", tools=tools)
+    ollama.say(fenced(doubling := "n *= 2; print(n)"), Reply("it has broken", status=400))
+    assert printed(client.with_options(max_retries=1), ollama, doubling, tools=tools)[1] == "200"
+
+
+def test_a_file_replaces_its_namesake_unless_both_are_sent(client, ollama):
+    old, new = (upload(client, f"n\n{n}\n".encode(), "売上.csv") for n in (30, 3000))
+    code = "print(df.n.sum(), open('売上.csv').read().split()[1])"
+    first, _ = printed(client, ollama, code, tools=tool(old))
+    second, logs = printed(client, ollama, code, tools=tool(new), previous_response_id=first.id)
+    assert (logs, second.warnings) == ("3000 3000", [])
+    both, _ = printed(client, ollama, "print(1 + 1)", tools=tool(old, new))
+    assert "is now 売上 (2).csv" in both.output_text
+
+
+def test_a_deleted_attachment_is_gone_from_every_follow_up(client, ollama):
+    first, _ = printed(client, ollama, "print(1 + 1)", tools=tool(upload(client)))
+    (file,) = client.containers.files.list(container := first.output[0].container_id)
+    client.containers.files.delete(file.id, container_id=container)
+    for _ in range(2):
+        code = "import os; print(os.listdir(), 'df' in globals())"
+        assert printed(client, ollama, code, previous_response_id=first.id)[1] == "[] False"

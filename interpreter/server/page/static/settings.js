@@ -53,8 +53,8 @@ function describe(address) {
   const link = address.includes("://") ? address : `http://${address}`;
   const host = URL.canParse(link) ? new URL(link).hostname : address;
   const stays = THIS_MACHINE.test(host);
-  byId("destination").className = stays ? "" : "leaves";
+  byId("destination").classList.toggle("leaves", !stays);
   byId("destination").textContent = stays
-    ? "That is this machine."
+    ? `That is ${document.body.matches(".team") ? "the server's own" : "this"} machine.`
     : `Your questions, samples of your files and the code's output will go to ${host}.`;
 }
