@@ -92,13 +92,13 @@ class ChatStore:
 
     def bytes_of(self, owner: str) -> int:
         """Of their text and their files."""
+        query = (
+            "SELECT total(length(CAST(body AS BLOB))) FROM {}"
+            " WHERE chat IN (SELECT id FROM chats WHERE owner = ?)"
+        )
         with self._database.reading() as database:
-            query = (
-                "SELECT total(length(CAST(body AS BLOB)))"
-                " FROM (SELECT chat, body FROM turns UNION ALL SELECT chat, body FROM responses)"
-                " WHERE chat IN (SELECT id FROM chats WHERE owner = ?)"
-            )
-            (text,) = database.execute(query, [owner]).fetchone()
+            queries = map(query.format, ("turns", "responses"))
+            text = sum(database.execute(each, [owner]).fetchone()[0] for each in queries)
         folders = [self.files.sizes(chat.id) for chat in self.owned_by(owner)]
         folders.append(self.uploads.files.sizes(owner))
         return int(text) + sum(sum(sizes.values()) for sizes in folders)

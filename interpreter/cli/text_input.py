@@ -1,5 +1,6 @@
 """Reads a program or a prompt as editors and shells really save it."""
 
+import getpass
 import sys
 from pathlib import Path
 
@@ -19,6 +20,12 @@ def read_prompt(given: str | None) -> str:
 def read_program(file: str | None, language: str | None) -> tuple[str, str]:
     """The code, and its language: the one given, else the file's ending, else Python."""
     return _read(file, "program"), language or Path(file or "").suffix.lstrip(".") or "python"
+
+
+def read_password() -> str:
+    """Never from a flag: other users of the machine can read a command line."""
+    is_typed = sys.stdin and sys.stdin.isatty()
+    return getpass.getpass() if is_typed else _read("-", "password").rstrip("\r\n")
 
 
 def _read(file: str | None, what: str) -> str:

@@ -1,9 +1,7 @@
 """The commands for the accounts of a team server. They work while it runs."""
 
 import contextlib
-import getpass
 import json
-import sys
 from collections.abc import Iterator
 from datetime import date
 from typing import TYPE_CHECKING, Annotated
@@ -12,6 +10,7 @@ import typer
 
 from interpreter.cli import flags, terminal
 from interpreter.cli.flags import runtime_in, with_flags
+from interpreter.cli.text_input import read_password
 
 if TYPE_CHECKING:
     from interpreter.chats.accounts import Accounts
@@ -42,7 +41,7 @@ def add(
 ) -> None:
     """Add a user, and print their password and API key."""
     with _people(context) as people:
-        _print(people.add(name, admin, _password() if password_stdin else None), as_json)
+        _print(people.add(name, admin, read_password() if password_stdin else None), as_json)
 
 
 @app.command("list")
@@ -80,7 +79,7 @@ def reset(
 ) -> None:
     """Replace a user's password and all their keys, and sign them out."""
     with _people(context) as people:
-        _print(people.reset(name, _password() if password_stdin else None), as_json)
+        _print(people.reset(name, read_password() if password_stdin else None), as_json)
 
 
 @app.command()
@@ -153,11 +152,6 @@ def _people(context: typer.Context) -> Iterator["People"]:
 
     with _accounts(context) as accounts:
         yield People(accounts)
-
-
-def _password() -> str:
-    """Never a flag: other users of the machine can read a command line."""
-    return getpass.getpass() if terminal.has_a_user() else sys.stdin.readline().rstrip("\r\n")
 
 
 def _print(access: "Access", as_json: bool) -> None:
