@@ -42,6 +42,10 @@ class Transcript:
         earlier = takewhile(lambda each: each is not first, self.turns)
         return [each for each in earlier if not each.superseded]
 
+    def after(self, turn: Turn) -> list[Turn]:
+        """All that came after its question, whether or not they count."""
+        return [each for each in self.turns if each.question_id > turn.question_id]
+
     def tries(self, turn: Turn) -> list[Turn]:
         """All those at the same question, in order. Mostly that is the turn alone."""
         tries = [each for each in self.turns if turn.id and each.question_id == turn.question_id]

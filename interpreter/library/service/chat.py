@@ -107,29 +107,6 @@ class Chat:
             self._queue_unread_files()
             self.worker.add_request(question, files, settings)
 
-    def is_last(self, turn: Turn) -> bool:
-        """Whether nothing has been asked or run since, and nothing is under way."""
-        with self.transcript.lock:
-            later = [each for each in self._after(turn) if each.kind != "file"]
-            return not (
-                later or self.worker.is_answering or self.transcript.in_force(turn).superseded
-            )
-
-    def branch_off(self, other: "Chat", turn: Turn) -> Turn:
-        """Begin as a copy of the other chat, as that stood after the turn, less removed files.
-
-        Return that turn's copy.
-        """
-        alone = {"id": 0, "try_of": 0, "try_number": 1, "comparison": None, "superseded": False}
-        with other.transcript.lock:
-            turns = [*other.transcript.before(turn), other.transcript.in_force(turn)]
-            turns += [each for each in other._after(turn) if each.removes and not each.upload]
-            copies = [each.model_copy(update=alone, deep=True) for each in turns]
-        with self.held():
-            self.transcript.copy_files(other.transcript, copies)
-        self.transcript.add_all(copies)
-        return next(each for each in reversed(copies) if each.kind != "file")
-
     def ask_again(self, turn_id: int, prompt: str) -> None:
         """In place of that question, and of all that was asked and run after it."""
         with self.transcript.lock:
@@ -262,7 +239,7 @@ class Chat:
         """Only files may have come after it."""
         with self.transcript.lock:
             turn = self.transcript.in_force(self.turn(turn_id))
-            later = self._after(turn)
+            later = self.transcript.after(turn)
             is_last = not self.worker.queue and all(each.kind == "file" for each in later)
             if not is_last or turn.kind == "code" or turn.card or turn.ending == "done":
                 raise InputError("Only the last question, or a file that failed, can be retried.")
@@ -324,7 +301,7 @@ class Chat:
     def _last_turn(self, turn_id: int, step: int) -> Turn:
         with self.transcript.lock:
             turn = self.turn(turn_id)
-            is_last = not (turn.superseded or self._after(turn))
+            is_last = not (turn.superseded or self.transcript.after(turn))
             if not (is_last and 0 < step <= len(turn.finished_steps)):
                 raise InputError("That works only on a block at the end of the chat. Ask again.")
             return turn
@@ -355,16 +332,13 @@ class Chat:
         """Not even a file may have come after it, since every try starts from the same tables."""
         self._refuse_unless_free()
         turn = self.turn(turn_id)
-        if not turn.has_an_answer or self._after(turn):
+        if not turn.has_an_answer or self.transcript.after(turn):
             raise InputError("That works only on an answer at the end of the chat. Ask again.")
         return turn
 
-    def _after(self, turn: Turn) -> list[Turn]:
-        return [each for each in self.transcript.turns if each.question_id > turn.question_id]
-
     def _go_back_to(self, turn: Turn, instead: Turn) -> Turn:
         """The model forgets it and what followed, and their blocks are undone. Files stay."""
-        void = [turn, *(each for each in self._after(turn) if each.kind != "file")]
+        void = [turn, *(each for each in self.transcript.after(turn) if each.kind != "file")]
         self.transcript.add(instead)
         for each in void:
             with self.transcript.changing(each, save=each is void[-1]):

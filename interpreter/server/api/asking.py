@@ -12,7 +12,7 @@ from interpreter.chats.responses import StoredResponse
 from interpreter.chats.store import Origin
 from interpreter.core.threads import in_the_background
 from interpreter.core.turns import Note, Turn
-from interpreter.library.service import following
+from interpreter.library.service import branches, following
 from interpreter.library.service.chat import Chat
 from interpreter.library.service.following import Progress, failure_of
 from interpreter.library.service.user_chats import UserChats
@@ -68,16 +68,13 @@ class Inquiry:
 
     def _ask_after(self, previous: StoredResponse | None) -> Asked:
         chats, dialogue = self.chats, self.dialogue
-        source, turn = chats.turn_of(previous) if previous else (None, None)
-        kept = self.container or (
-            source if source and turn and self._goes_on(source, turn) else None
-        )
-        chat = kept or chats.create(
-            self.origin, None if self.is_stored else _SECONDS_OF_AN_UNSTORED_CHAT
-        )
+        earlier = chats.turn_of(previous) if previous else None
+        kept = self.container or (earlier[0] if earlier and self._goes_on(*earlier) else None)
+        lifetime = None if self.is_stored else _SECONDS_OF_AN_UNSTORED_CHAT
+        chat, turn = kept or chats.create(self.origin, lifetime), earlier[1] if earlier else None
         try:
-            if source and turn and not kept:
-                turn = chat.branch_off(source, turn)
+            if earlier and not kept:
+                turn = branches.copy_up_to(*earlier, chat)
             if dialogue.earlier and previous is self.previous:
                 self._retell(chat, is_empty=not (kept or previous))
             files = attachments.attach_all(chat, dialogue.files, dialogue.question)
@@ -110,7 +107,8 @@ class Inquiry:
     def _goes_on(self, chat: Chat, turn: Turn) -> bool:
         """Otherwise the question gets a copy of the chat, without what came after that turn."""
         heading = self.chats.heading(chat.id)
-        return bool(heading and (heading.lifetime is None) == self.is_stored) and chat.is_last(turn)
+        is_kept_as_long = bool(heading and (heading.lifetime is None) == self.is_stored)
+        return is_kept_as_long and branches.ends_with(chat, turn)
 
 
 async def answer_to(asked: Asked, chats: UserChats, request: Request) -> Progress:
