@@ -3,6 +3,7 @@
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic.json_schema import SkipJsonSchema
 
 from interpreter.core.limits import LARGEST_TEXT_BYTES, MOST_ATTACHMENTS
 
@@ -105,7 +106,8 @@ class ContainerFileById(_Parameters):
 
 class ContainerChoice(_Container):
     type: Literal["auto"]
-    id: Id = Field("", min_length=1, exclude=True)
+    id: SkipJsonSchema[Id] = Field("", min_length=1, exclude=True)
+    """If the caller has given only that."""
 
 
 class CodeInterpreter(_Parameters):
