@@ -17,7 +17,7 @@ import argon2
 
 from interpreter.chats.database import Database, Migrations, private_folder
 from interpreter.core.errors import InputError
-from interpreter.core.text import encodable
+from interpreter.core.text import encodable, folded
 
 FILE_NAME = "accounts.sqlite"
 FIRST_USER = "first"
@@ -216,7 +216,7 @@ def id_of(key: str) -> str:
 
 
 def folded_name(name: str) -> str:
-    return unicodedata.normalize("NFKC", encodable(name)).strip().casefold()
+    return folded(encodable(name)).strip()
 
 
 def _checked_name(name: str) -> str:

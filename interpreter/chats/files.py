@@ -49,7 +49,7 @@ class Files:
 
     def pieces(self, chat: str, file: FileRef) -> Iterator[bytes] | None:
         """None if it is missing."""
-        return self._pieces_of(self._folder / chat / file.key) if self.has(chat, file) else None
+        return self.read(self._folder / chat / file.key) if self.has(chat, file) else None
 
     def add(self, chat: str, name: str, pieces: Iterable[bytes], key: str = "") -> FileRef:
         """It is on the disk, whole, before any turn can name it. A copy may keep its `key`."""
@@ -105,7 +105,7 @@ class Files:
             for path in self._folder.glob(f"*/*{_UNFINISHED}"):
                 path.unlink()
 
-    def _pieces_of(self, path: Path) -> Iterator[bytes]:
+    def read(self, path: Path) -> Iterator[bytes]:
         with explained(self._folder), path.open("rb") as source:
             while piece := source.read(PIECE):
                 yield piece

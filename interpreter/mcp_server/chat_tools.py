@@ -21,7 +21,7 @@ from interpreter.core.text import encodable
 from interpreter.core.turns import Turn
 from interpreter.library.service import following
 from interpreter.library.service.chat import Chat
-from interpreter.library.service.inventory import Variable, handed_back, inventory
+from interpreter.library.service.inventory import Variable, inventory, made_files
 from interpreter.library.service.service import ChatService
 from interpreter.library.service.user_chats import UserChats
 from interpreter.mcp_server import content, reports
@@ -141,14 +141,9 @@ def _chat_id(context: Context) -> str:
 
 async def _carry_out(chat: Chat, begin: Callable[[], Turn], context: Context) -> Turn:
     show = progress_for(context)
-    progress = await following.finished(
-        chat,
-        await to_thread.run_sync(begin),
-        lambda now: now.activity and now.activity.text and show(now.activity.text),
+    return await following.carry_out(
+        chat, begin, lambda now: now.activity and now.activity.text and show(now.activity.text)
     )
-    if error := following.failure_of(progress):
-        raise error
-    return progress.turn
 
 
 def _notes_in(turn: Turn) -> list[str]:
@@ -175,7 +170,9 @@ def _attach(
 
 
 def _made_file(chat: Chat, name: str) -> interpreter.File:
-    file = handed_back(chat.transcript.turns).get(name.removeprefix(f"{WORK_FOLDER}/"))
+    file = made_files(chat.transcript.turns, with_temporary=True).get(
+        name.removeprefix(f"{WORK_FOLDER}/")
+    )
     if file and (data := chat.transcript.read(file)) is not None:
         return interpreter.File(name=file.name, mime=file.mime, data=data)
     raise interpreter.InputError(

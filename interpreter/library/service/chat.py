@@ -15,7 +15,7 @@ from interpreter.core.errors import InputError, InterpreterError
 from interpreter.core.filenames import first_free
 from interpreter.core.inputs import checked_block, checked_package, checked_timeout
 from interpreter.core.turns import FileRef, Note, Step, Turn
-from interpreter.library.service.inventory import attachments, inventory
+from interpreter.library.service.inventory import attachments, made_files
 from interpreter.library.service.tables import Tables
 from interpreter.library.service.tenant import Tenant
 from interpreter.library.service.view import ChatView, view_of
@@ -184,7 +184,7 @@ class Chat:
         """Of those that are attached, are yet to be read, or were made by code."""
         with self.transcript.lock:
             unread = (turn.upload.name for turn in self._unread_files() if turn.upload)
-            made = (file.name for file in inventory(self.transcript.turns, False).made)
+            made = made_files(self.transcript.turns, with_temporary=False)
             return [*attachments(self.transcript.turns), *unread, *made]
 
     def remove(self, name: str) -> Turn:

@@ -83,16 +83,16 @@ async def finished(
     return progress
 
 
-async def in_order(
-    chats: UserChats,
+async def carry_out(
     chat: Chat,
     begin: Callable[[], Turn],
     on_progress: Callable[[Progress], object] = lambda _: None,
-) -> Progress:
-    """Begin a turn once the chat's earlier ones are over, and see it through."""
-    async with lock_for(chats, chat.id):
-        await at_rest(chat)
-        return await finished(chat, await to_thread.run_sync(begin), on_progress)
+) -> Turn:
+    """Begin a turn and see it through. Raise if it fails or is stopped."""
+    progress = await finished(chat, await to_thread.run_sync(begin), on_progress)
+    if error := failure_of(progress):
+        raise error
+    return progress.turn
 
 
 def failure_of(progress: Progress) -> InterpreterError | None:

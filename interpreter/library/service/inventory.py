@@ -33,12 +33,10 @@ def attachments(turns: Sequence[Turn]) -> dict[str, Turn]:
 
 def inventory(turns: Sequence[Turn], keeps_variables: bool) -> Inventory:
     counting = [turn for turn in turns if not turn.superseded]
-    made: dict[str, FileRef] = {}
     variables: dict[tuple[Kernel, str], Variable] = {}
     loaded_from = defaultdict[str, list[str]](list)
     for turn in counting:
         for name in [turn.removes, *(card.name for card in (turn.card, turn.combined) if card)]:
-            made.pop(name, None)
             for variable in loaded_from.pop(name, ()):
                 variables.pop(("python", variable), None)
         for card in turn.cards:
@@ -48,24 +46,23 @@ def inventory(turns: Sequence[Turn], keeps_variables: bool) -> Inventory:
                 )
                 for name in (card.name, *table.files):
                     loaded_from[name] += table.variables
-        for step in turn.finished_steps:
-            made |= {file.name: file for file in step.files}
-            made = {name: file for name, file in made.items() if name not in step.removed}
-            if keeps_variables:
-                _note_variables(step, variables)
+        for step in turn.finished_steps if keeps_variables else ():
+            _note_variables(step, variables)
+    made = made_files(turns, with_temporary=False)
     return Inventory([*attachments(counting).values()], [*made.values()], [*variables.values()])
 
 
-def handed_back(turns: Sequence[Turn]) -> dict[str, FileRef]:
-    """The files that code has made and that are still so. Unlike `made`, those in /tmp too."""
-    files: dict[str, FileRef] = {}
+def made_files(turns: Sequence[Turn], with_temporary: bool) -> dict[str, FileRef]:
+    """The last versions of those that are left. A temporary one was handed back from /tmp."""
+    made: dict[str, FileRef] = {}
     for turn in (turn for turn in turns if not turn.superseded):
-        files.pop(turn.card.name if turn.card else "", None)
-        files.pop(turn.removes, None)
+        made.pop(turn.card.name if turn.card else "", None)
+        made.pop(turn.removes, None)
         for step in turn.steps:
-            files = {name: file for name, file in files.items() if name not in step.removed}
-            files |= {file.name: file for file in step.files}
-    return files
+            own = {file.name: file for file in step.files}
+            gone = {*step.removed} - own.keys() if with_temporary else {*step.removed}
+            made = {name: file for name, file in (made | own).items() if name not in gone}
+    return made
 
 
 def _note_variables(step: Step, variables: dict[tuple[Kernel, str], Variable]) -> None:

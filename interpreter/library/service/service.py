@@ -55,7 +55,8 @@ class ChatService:
         threading.Thread(target=self._save_and_close_idle_chats, name="chats", daemon=True).start()
         if accounts:
             runtime.manager.serves_a_team = True
-            in_the_background(partial(self._delete_what_is_due, accounts), "chats")
+            deleting = partial(self._delete_what_is_due, accounts)
+            threading.Thread(target=deleting, name="chats", daemon=True).start()
 
     @property
     def open_chats(self) -> list[Chat]:
@@ -112,13 +113,10 @@ class ChatService:
             for chat in self.open_chats:
                 chat.worker.stop()
                 chat.tables.close()
-            wait(
-                [
-                    in_the_background(partial(_put_away, chat))
-                    for chat in self.open_chats
-                    if chat.worker.has_begun
-                ]
-            )
+            begun = [chat for chat in self.open_chats if chat.worker.has_begun]
+            closing = [in_the_background(partial(_put_away, chat)) for chat in begun]
+            for each in wait(closing).done:
+                each.result()
         finally:  # after a second Ctrl-C too
             for chat in self.open_chats:
                 chat.transcript.flush()

@@ -12,7 +12,6 @@ from interpreter.chats.responses import StoredResponse
 from interpreter.chats.store import Heading, Options, Origin
 from interpreter.chats.uploads import StoredUpload
 from interpreter.core.cards import ReadAs
-from interpreter.core.limits import PIECE
 from interpreter.core.settings import Settings
 from interpreter.core.turns import Turn
 from interpreter.library.service import configuration
@@ -117,9 +116,8 @@ class UserChats:
         return self._store.uploads.files.path(self.user.id, upload.file)
 
     def pieces_of(self, upload: StoredUpload) -> Iterator[bytes]:
-        with self.path_of(upload).open("rb") as source:
-            while piece := source.read(PIECE):
-                yield piece
+        """It is not looked for until they are wanted."""
+        yield from self._store.uploads.files.read(self.path_of(upload))
 
     def delete_upload(self, upload: StoredUpload) -> None:
         """The chats to which it is attached have copies."""

@@ -17,7 +17,7 @@ from interpreter.core.turns import FileRef, Turn
 from interpreter.library.service import following
 from interpreter.library.service.chat import Chat
 from interpreter.library.service.errors import NotFoundError
-from interpreter.library.service.inventory import handed_back
+from interpreter.library.service.inventory import made_files
 from interpreter.library.service.user_chats import UserChats
 from interpreter.sandbox.policy import WORK_FOLDER, wanted_policy
 from interpreter.server.api import attachments
@@ -119,7 +119,7 @@ def list_container_files(
 ) -> Page[ContainerFile]:
     """The last version of each."""
     with chat.transcript.lock:
-        made = handed_back(chat.transcript.turns).values()
+        made = made_files(chat.transcript.turns, with_temporary=True).values()
     now = [(turn, file) for turn, file in _files_in(chat) if turn.upload or file in made]
     return paging.page_of([_container_file(chat, *each) for each in reversed(now)])
 
@@ -153,10 +153,12 @@ async def delete_container_file(
 async def _carry_out(
     chats: UserChats, chat: Chat, begin: Callable[[], Turn], request: Request
 ) -> Turn:
-    progress = await unless_hung_up(request, following.in_order(chats, chat, begin))
-    if error := following.failure_of(progress):
-        raise error
-    return progress.turn
+    async def in_order() -> Turn:
+        async with following.lock_for(chats, chat.id):
+            await following.at_rest(chat)
+            return await following.carry_out(chat, begin)
+
+    return await unless_hung_up(request, in_order())
 
 
 def _heading(chats: UserChats, container_id: str) -> Heading:
