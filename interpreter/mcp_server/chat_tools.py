@@ -9,6 +9,7 @@ from typing import Annotated, Any
 from anyio import to_thread
 from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ResourceError, ToolError
+from mcp.server.streamable_http import MCP_SESSION_ID_HEADER
 from mcp.types import CallToolResult
 from pydantic import Field
 from starlette.requests import Request
@@ -133,9 +134,10 @@ def _request(context: Context) -> Request:
 
 
 def _chat_id(context: Context) -> str:
-    """There is one for each key, and one more for each `?sandbox=NAME` in the address."""
+    """A key has one for each `?sandbox=NAME`, else for each session, and one for the rest."""
     request = _request(context)
-    named = f"{request.user.id} {request.user.key} {request.query_params.get('sandbox', '')}"
+    own = request.query_params.get("sandbox") or request.headers.get(MCP_SESSION_ID_HEADER, "")
+    named = f"{request.user.id} {request.user.key} {own}"
     return hashlib.sha256(named.encode()).hexdigest()[:32]
 
 

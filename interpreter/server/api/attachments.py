@@ -48,8 +48,10 @@ def in_part(chats: UserChats, part: Part, param: str) -> Attachment:
     ending = mimetypes.guess_extension(heading.removeprefix("data:").partition(";")[0]) or ""
     if not (part.filename or ending):
         raise ParameterError(f"{param}.filename", "It is required.", "missing_required_parameter")
-    name = checked_name(part.filename or f"{'picture' if part.image_url else 'file'}{ending}")
-    key = hashlib.sha256(f"{name}/".encode() + data).hexdigest()[:32]
+    key = hashlib.sha256(f"{part.filename!a}/".encode() + data).hexdigest()[:32]
+    name = checked_name(
+        part.filename or f"{'picture' if part.image_url else 'file'}-{key[:6]}{ending}"
+    )
     return Attachment(key, name, len(data), [data])
 
 

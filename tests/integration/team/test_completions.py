@@ -1,10 +1,12 @@
 """Chat programs, which send the whole conversation each time."""
 
 import base64
+import io
 import json
 import re
 
 import httpx
+from PIL import Image
 
 from tests.integration.team.conftest import MODEL, SALES
 from tests.support import fenced
@@ -117,3 +119,13 @@ def test_files_that_start_afresh_under_an_old_history_are_warned_of(client, olla
     reply = client.post("/chat/completions", cast_to=object, content=body.encode())
     assert "loaded afresh" in reply["warnings"][0]
     assert "Repeat any earlier step" in ollama.chats[0]["messages"][0]["content"]
+
+
+def test_pictures_have_no_names_to_clash(client, ollama):
+    ollama.say("Two pictures.")
+    parts = [{"type": "text", "text": "What are these?"}]
+    for colour in ("red", "blue"):
+        Image.new("RGB", (8, 8), colour).save(data := io.BytesIO(), "png")
+        url = f"data:image/png;base64,{base64.b64encode(data.getvalue()).decode()}"
+        parts.append({"type": "image_url", "image_url": {"url": url}})
+    assert reply_to(client, {"role": "user", "content": parts})["content"] == "Two pictures."

@@ -79,3 +79,11 @@ async def test_a_call_that_is_given_up_stops_its_code(team, ann, containers):
         assert "2" in await said(agent, "run_code", code="1 + 1")
     ended = [each for each in team.audit() if (each["event"], each["user"]) == ("ended", ann.name)]
     assert [each["blocks"][0]["status"] for each in ended] == ["cancelled", "ok"]
+
+
+async def test_clients_that_have_sessions_get_a_sandbox_each_unless_they_name_one(ann):
+    for query, shared in (("", False), ("?sandbox=ours", True)):
+        async with connected(ann, query, "legacy") as one, connected(ann, query, "legacy") as other:
+            await said(one, "run_code", code="x = 1")
+            found = [await said(each, "list_variables") for each in (one, other)]
+            assert ["x (python)" in each for each in found] == [True, shared]
