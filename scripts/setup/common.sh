@@ -61,10 +61,10 @@ apt_install() {
 
 find_conda() { command -v micromamba || command -v mamba || command -v conda; }
 
-# install_from_conda FOLDER PACKAGE
+# install_from_conda FOLDER PACKAGE...
 install_from_conda() {
     "$(find_conda)" create --yes --quiet --prefix "$own_folder/$1" \
-        --override-channels --channel conda-forge "$2"
+        --override-channels --channel conda-forge "${@:2}"
 }
 
 # wait_for CHECK COMPLAINT
@@ -81,6 +81,7 @@ source scripts/setup/steps.sh
 source scripts/setup/python.sh
 source scripts/setup/docker.sh
 source scripts/setup/engines.sh
+source scripts/setup/kubernetes.sh
 source scripts/setup/ollama.sh
 source scripts/setup/llama_cpp.sh
 source scripts/setup/chromium.sh
