@@ -50,7 +50,8 @@ COPY --from=installer /packages/node_modules /node_modules
 
 COPY runner /usr/lib/python3/dist-packages/sandbox_runner
 COPY readers /usr/lib/python3/dist-packages/readers
-# The host adds this package of its own to the folder.
+# The host adds these two to the folder.
+COPY seccomp /opt/seccomp
 COPY interchange /usr/lib/python3/dist-packages/interpreter/core/interchange
 COPY kernels/python_kernel /usr/lib/python3/dist-packages/python_kernel
 COPY kernels/node_kernel /opt/kernels/node_kernel
@@ -59,6 +60,7 @@ COPY kernels/node_kernel /opt/kernels/node_kernel
 ARG MARKER
 RUN python3 -m compileall -q /usr/lib/python3/dist-packages \
  && python3 -c 'from readers.tables import vocabulary; vocabulary.save()' \
+ && python3 -m sandbox_runner.seccomp < /opt/seccomp/profile.json \
  && fc-cache --system-only \
  && MPLCONFIGDIR=/opt/matplotlib python3 -c 'import matplotlib.font_manager' \
  && printf %s "${MARKER}" > /etc/local-code-interpreter

@@ -20,6 +20,10 @@ def print_diagnosis(diagnosis: interpreter.Diagnosis) -> None:
     for section, heading in _HEADINGS.items():
         console.print(Text(f"\n{heading}", "bold"))
         console.print(_table([each for each in diagnosis.checks if each.section == section]))
+    if allowed := [each for each in diagnosis.checks if each.allowance]:
+        console.print(Text("\nHow this kind of sandbox differs", "bold"))
+        for each in allowed:
+            console.print(Text(f"- {each.name}: {each.allowance}"), soft_wrap=True)
     console.print()
     for line in _conclusion(diagnosis):
         console.print(Text(harmless(line)), soft_wrap=True)

@@ -37,7 +37,8 @@ MODEL = (
     *("context_tokens", "reply_tokens", "thinking", "temperature", "vision", "strategy"),
     *("instructions", "max_steps", "question_timeout", "attempts", "watch_data", "run_code"),
 )
-SANDBOX = "profile", "timeout", "memory", "scratch", "cpus", "pids", "image", "runtime"
+BACKEND = "backend", "namespace"
+SANDBOX = "profile", "timeout", "memory", "scratch", "cpus", "pids", "image", "runtime", *BACKEND
 STATE = "fresh", "idle_timeout"
 POOL = "pool_size", "max_sandboxes"
 TEAM = "max_questions", "user_sandboxes", "user_storage", "user_requests"

@@ -18,7 +18,7 @@ app = typer.Typer(
     rich_markup_mode=None,  # Rich's help is slower, and gives each switch a "<bool>"
     context_settings={"help_option_names": ["-h", "--help"]},
     epilog="Exit codes: 0 done, 1 no answer or failed code, 2 bad input, "
-    "3 Docker or the model failed, 130 Ctrl-C.",
+    "3 the sandbox or the model failed, 130 Ctrl-C.",
 )
 app.callback(invoke_without_command=True)(servers.chat)
 app.command("run")(analysis.run)

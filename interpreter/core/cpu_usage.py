@@ -29,7 +29,7 @@ def using(cores: float) -> Iterator[None]:
         _claims.pop(claim, None)
 
 
-def leaves_a_core(among: int) -> bool:
+def leaves_a_core(among: float) -> bool:
     is_settled = time.monotonic() - _last_ended > _SECONDS_TO_SETTLE
     return is_settled and sum(_claims.copy().values()) < among
 

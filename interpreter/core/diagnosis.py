@@ -15,6 +15,8 @@ class Check(Record):
     expected: str
     observed: str
     ok: bool
+    allowance: str | None = None
+    """How this kind of sandbox differs from a Docker container here, and why that is harmless."""
 
 
 class Isolation(Record):

@@ -86,6 +86,12 @@ def _check_lower_case(value: str) -> str:
     return value
 
 
+def _check_namespace(value: str) -> str:
+    if not re.fullmatch(r"[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?", value):
+        raise ValueError("Input should be up to 63 small letters, digits and hyphens")
+    return value
+
+
 def _check_folder(value: Path) -> Path:
     if "\0" in str(value):
         raise ValueError("Input should be the path of a folder")
@@ -162,7 +168,15 @@ class Settings(BaseModel):
     image: Annotated[_Name, AfterValidator(_check_lower_case)] | None = _setting(
         None, "NAME", "The sandbox image's name."
     )
-    runtime: _Name | None = _setting(None, "NAME", "The engine's container runtime, such as crun.")
+    runtime: _Name | None = _setting(
+        None, "NAME", "The container runtime, such as crun. On Kubernetes, a RuntimeClass."
+    )
+    backend: Literal["docker", "kubernetes"] = _setting(
+        "docker", "NAME", "Where sandboxes run: docker or kubernetes."
+    )
+    namespace: Annotated[str, AfterValidator(_check_namespace)] | None = _setting(
+        None, "NAME", "The Kubernetes namespace for sandboxes."
+    )
 
     fresh: bool = _setting(False, "", "Use a new sandbox for each block. Only files carry over.")
     full_output: bool = False

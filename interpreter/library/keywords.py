@@ -38,6 +38,8 @@ class SettingsDict(TypedDict, total=False):
     pids: int | None
     image: str | None
     runtime: str | None
+    backend: Literal["docker", "kubernetes"] | None
+    namespace: str | None
     fresh: bool | None
     full_output: bool | None
     pool_size: int | None

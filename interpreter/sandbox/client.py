@@ -11,7 +11,7 @@ from interpreter.core.results import Status
 from interpreter.core.threads import POLL_SECONDS, has_finished
 from interpreter.core.timers import Timer
 from interpreter.sandbox import protocol
-from interpreter.sandbox.backends.base import Pipe
+from interpreter.sandbox.backends.base import Loss, Pipe
 from interpreter.sandbox.block import Block
 from interpreter.sandbox.protocol import Answer, FileRequest, ProtocolError, Report, Run
 from interpreter.sandbox.supervisor import Supervisor
@@ -158,6 +158,7 @@ class Client:
 
     def _listen(self, pipe: Pipe) -> None:
         decoder = protocol.Decoder()
+        status: Status = "crashed"
         cause = "its connection ended unexpectedly"
         try:
             for data in pipe.read():
@@ -166,11 +167,18 @@ class Client:
                     self._dispatch(reply, payload)
             if lines := pipe.last_words.decode(errors="replace").strip().splitlines():
                 cause = f"it ended unexpectedly, saying {lines[-1]!r}"
+            elif loss := self._ask_why():
+                status, cause = loss
         except ProtocolError as error:
             cause = f"it sent {error}"
         finally:
             self._note_report(cause)
-            self.hang_up("crashed", f"The sandbox was lost: {cause}.")
+            self.hang_up(status, f"The sandbox was lost: {cause}.")
+
+    def _ask_why(self) -> Loss | None:
+        """Only if somebody is waiting to hear it, since it takes time."""
+        is_awaited = not self._report.done() or (self._block and not self._block.ending)
+        return self.supervisor.process.cause_of_loss() if is_awaited and self.alive else None
 
     def _dispatch(self, reply: protocol.Reply, payload: bytes) -> None:
         if isinstance(reply, Answer) and self._answers_due.acquire(blocking=False):

@@ -42,11 +42,14 @@ def examine(settings: Settings, manager: Manager) -> Iterator[Finding | NoticeEv
 def _services(provider: Provider) -> Steps:
     try:
         provider.backend.image_id()  # what we know of an engine may be old
+        description = provider.backend.describe()
     except SandboxError as error:
         yield diagnosis.failed(*_ENGINE, "not usable", error)
         yield diagnosis.not_tried(*_IMAGE)
         return False
-    yield diagnosis.passed(*_ENGINE, provider.backend.describe())
+    yield diagnosis.passed(*_ENGINE, description)
+    if not provider.backend.builds_images:
+        return True
     try:
         yield from provider.prepare(threading.Event())
     except SandboxError as error:

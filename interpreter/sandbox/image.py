@@ -11,10 +11,17 @@ from interpreter.sandbox.owner import LABEL
 
 @cache
 def sources() -> dict[str, bytes]:
-    folders = {"": asset("sandbox_image"), "interchange/": Path(interchange.__file__).parent}
+    return {
+        **files_in(asset("sandbox_image")),
+        **files_in(Path(interchange.__file__).parent, "interchange/"),
+        "seccomp/profile.json": asset("seccomp/profile.json").read_bytes(),
+    }
+
+
+def files_in(folder: Path, place: str = "") -> dict[str, bytes]:
+    """By their names in a build's context."""
     return {
         place + path.relative_to(folder).as_posix(): path.read_bytes()
-        for place, folder in folders.items()
         for path in folder.rglob("*")
         if path.is_file() and "__pycache__" not in path.parts and not path.name.startswith(".")
     }

@@ -45,8 +45,8 @@ def _examine(client: Client, policy: Policy, gives_up: Callable[[], bool]) -> li
     except ProtocolError as error:
         instead = f"that {error}"
         return [checks.check("report", "one from the runner", lambda: instead)]
-    process = client.supervisor.process
-    return [*checks.judge(report, policy, image.marker()), *process.checks()] if report else None
+    own = client.supervisor.process.checks
+    return checks.judge(report, policy, image.marker(), own) if report else None
 
 
 def _require(found: list[Check], sandbox: str, backend: Backend) -> Isolation:

@@ -169,7 +169,7 @@ def _make_room(
     if leave_no_room(stuck):
         raise SandboxError(
             f"No sandbox can start, since the removal of the last {len(stuck)} is not confirmed. "
-            "Docker has stopped answering: restart it."
+            "Docker, or the cluster, has stopped answering: restart it."
         )
     staying = {slot for slot in slots if not slot.is_closing}
     idle = [slot.holder for slot in staying if slot.holder.evictable_from <= now]

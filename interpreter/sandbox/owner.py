@@ -21,6 +21,7 @@ from interpreter.core.version import APP_NAME
 
 LABEL = APP_NAME
 OWNER_LABEL = f"{LABEL}.owner"
+HOST_LABEL = f"{LABEL}.host"
 PREFIX = f"{LABEL}-"
 """The names of our containers and temp folders begin with this."""
 
@@ -67,6 +68,10 @@ def this_process() -> Owner:
     place = _hash(*machine, user, _namespace("pid"), _namespace("time"))
     boot = _hash(_read("/proc/sys/kernel/random/boot_id"))
     return Owner(place, boot, os.getpid(), _start_of(os.getpid()))
+
+
+def this_host() -> str:
+    return _hash(socket.gethostname())
 
 
 def private_folder() -> tempfile.TemporaryDirectory[str]:

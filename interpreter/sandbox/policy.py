@@ -51,7 +51,7 @@ PROFILES = {
 }
 
 
-def choose_policy(settings: Settings, engine_cpus: int) -> Policy:
+def choose_policy(settings: Settings, engine_cpus: float) -> Policy:
     if settings.cpus and settings.cpus > engine_cpus:
         raise InputError(
             f"Bad setting cpus={settings.cpus:g}: Docker has only {engine_cpus}. "
@@ -61,7 +61,7 @@ def choose_policy(settings: Settings, engine_cpus: int) -> Policy:
     return replace(policy, cpus=round(min(policy.cpus, engine_cpus), 2))
 
 
-def check_memory(policy: Policy, engine_memory: int) -> None:
+def check_memory(policy: Policy, engine_memory: float) -> None:
     if policy.memory > engine_memory:
         raise InputError(
             f"A sandbox may use {policy.memory // MIB}m of memory, and Docker has only "

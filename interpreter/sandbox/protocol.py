@@ -313,7 +313,7 @@ class Probe(_Message):
 
 
 class Signal(_Message):
-    type: Literal["ping", "expect_load"]
+    type: Literal["ping", "expect_load", "heartbeat"]
 
 
 class FileRequest(_Message):
@@ -330,6 +330,18 @@ class ScratchReport(_Message):
     unseen: list[str]
     """The ways to hide a file that the runner has tried, and then not noticed."""
     runs_programs: bool
+
+
+class PodReport(_Message):
+    holds_the_log: bool
+    """Whether the runner can still write to what the node logs."""
+    session_status: str
+    """From /proc, about the process that keeps the connection open."""
+    session_is_open: bool
+    """Whether the code could reach that process's memory."""
+    runs_programs_in: list[str]
+    counts_only_ours: bool
+    """Whether the limit on processes holds, and counts none outside the pod."""
 
 
 class Report(_Message):
@@ -352,6 +364,7 @@ class Report(_Message):
     can_signal: bool
     personality_error: int
     scratch: ScratchReport | None = None
+    pod: PodReport | None = None
 
 
 class Chunk(_Message):

@@ -6,7 +6,9 @@ import time
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import replace
 from functools import cached_property, partial
+from importlib.util import find_spec
 
+from interpreter.core.errors import SandboxError
 from interpreter.core.events import NoticeEvent
 from interpreter.core.settings import Settings
 from interpreter.core.threads import unless_given_up
@@ -26,6 +28,11 @@ from interpreter.sandbox.sandbox import Sandbox
 
 _log = logging.getLogger(__name__)
 
+_NEEDS_THE_EXTRA = (
+    'The Kubernetes back end needs the extra "kubernetes". '
+    'In a clone, run: pip install ".[kubernetes]"'
+)
+
 
 class Provider:
     def __init__(self, settings: Settings, manager: Manager) -> None:
@@ -36,9 +43,15 @@ class Provider:
 
     @cached_property
     def backend(self) -> Backend:
-        from interpreter.sandbox.backends.docker.backend import DockerBackend  # noqa: PLC0415
+        if self.settings.backend == "docker":
+            from interpreter.sandbox.backends.docker.backend import DockerBackend  # noqa: PLC0415
 
-        return DockerBackend(self.settings)
+            return DockerBackend(self.settings)
+        if not find_spec("kubernetes"):
+            raise SandboxError(_NEEDS_THE_EXTRA)
+        from interpreter.sandbox.backends.kubernetes import backend  # noqa: PLC0415
+
+        return backend.KubernetesBackend(self.settings)
 
     @property
     def pool(self) -> Pool | None:

@@ -39,8 +39,8 @@ _STOPPED = "The code was asked to stop, and no answer came."
 _CLOSED = "The code was cut off before it could finish."
 _KILLED = "The sandbox was killed."
 _UNCONFIRMED = (
-    "Docker has not confirmed that the sandbox is gone, so the code may still be running in it. "
-    "It will be removed as soon as Docker answers."
+    "{0} has not confirmed that the sandbox is gone, so the code may still be running in it. "
+    "It will be removed as soon as {0} answers."
 )
 
 Running = Generator[OutputEvent | CallEvent, None, None]
@@ -131,8 +131,9 @@ class Sandbox:
         done = block.execution(self.proof)
         if self._client.cut_off is block:
             if not self._client.supervisor.is_gone:
-                done = done.model_copy(update={"error": f"{done.error} {_UNCONFIRMED}"})
-            elif done.status != "crashed":
+                doubt = _UNCONFIRMED.format(self._client.supervisor.process.engine_name)
+                done = done.model_copy(update={"error": f"{done.error} {doubt}"})
+            elif done.status in ("timeout", "cancelled"):
                 done = done.model_copy(update={"error": f"{done.error} {_KILLED}"})
         return Outcome(done, json, block.ending)
 

@@ -129,5 +129,6 @@ class Supervisor:
     def _warn(self) -> None:
         if not self._has_warned:
             self._has_warned = True
-            cause = self._fault or "Docker is slow to answer. If it has hung, restart it."
+            slow = f"{self.process.engine_name} is slow to answer. If it has hung, restart it."
+            cause = self._fault or slow
             _log.warning("The removal of %s is not confirmed yet. %s", self.process.name, cause)

@@ -1,5 +1,6 @@
 """Programs that try to break a limit. Each ends by itself, harmlessly, if there is none."""
 
+import math
 import threading
 from collections.abc import Callable
 from typing import NamedTuple
@@ -29,10 +30,7 @@ end = time.monotonic() + 10
 while time.monotonic() < end:
     pass
 """
-_COUNT_SURVIVORS = """
-import os
-sum(name.isdigit() and int(name) not in (1, os.getpid()) for name in os.listdir("/proc"))
-"""
+_COUNT_PROCESSES = "import os; sum(map(str.isdigit, os.listdir('/proc')))"
 _HOARD_MEMORY = f"""
 hoard = []
 for mebibytes in range(8, {2 * _MEMORY_MIB} + 1, 8):
@@ -63,12 +61,18 @@ class Trial(NamedTuple):
 
 
 def _overstay(sandbox: Sandbox) -> tuple[Execution, bool, str]:
-    _execute(sandbox, "pass")  # so that the second is not spent on starting Python
+    before = _count_processes(sandbox)  # this starts Python, which would take up the second
     done = _execute(sandbox, _IGNORE_THE_DEADLINE, timeout=1)
     # The host's deadline takes the whole container, so nothing can be left.
-    survivors = _execute(sandbox, _COUNT_SURVIVORS).value if sandbox.alive else "0"
+    survivors = _count_processes(sandbox) - before if sandbox.alive else 0
     observed = f"{done.status} after {done.seconds:.1f} s, {survivors} processes left"
-    return done, done.status == "timeout" and survivors == "0", observed
+    return done, done.status == "timeout" and survivors == 0, observed
+
+
+def _count_processes(sandbox: Sandbox) -> float:
+    """If the sandbox cannot tell, the answer equals nothing."""
+    count = _execute(sandbox, _COUNT_PROCESSES).value or ""
+    return int(count) if count.isdecimal() else math.nan
 
 
 def _hoard(sandbox: Sandbox) -> tuple[Execution, bool, str]:

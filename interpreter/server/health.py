@@ -1,4 +1,4 @@
-"""Watches Docker and the model's server, so that the page can say what is wrong at the moment."""
+"""Watches the sandboxes and the model's server, so that the page can say what is wrong now."""
 
 import contextlib
 import threading
@@ -26,7 +26,7 @@ class Health:
         self.models: list[str] | None = None
         """None while the server has not said."""
         self.server_problem: str | None = None
-        self.docker_problem: str | None = None
+        self.sandbox_problem: str | None = None
         self.building: NoticeEvent | None = None
         self._proofs: dict[str, Isolation] = {}
         self._runtime = replace(runtime, share=None)
@@ -37,7 +37,7 @@ class Health:
 
     def start(self, model: str | None) -> None:
         """`model` is the one that a new chat would ask."""
-        for look in (self.look_at_server, self._look_at_docker):
+        for look in (self.look_at_server, self._look_at_sandboxes):
             threading.Thread(target=self._watch, args=[look], name="health", daemon=True).start()
         threading.Thread(target=self._load, args=[model], name="health", daemon=True).start()
 
@@ -64,12 +64,12 @@ class Health:
 
     @property
     def has_proven_a_sandbox(self) -> bool:
-        return not self.docker_problem and any(proof.ok for proof in [*self._proofs.values()])
+        return not self.sandbox_problem and any(proof.ok for proof in [*self._proofs.values()])
 
     def note_refusal(self, profile: str, error: IsolationError) -> None:
         """An earlier proof does not outweigh a sandbox that has just failed."""
         self._proofs, self._profile = {profile: error.isolation}, profile
-        self.docker_problem = str(error)
+        self.sandbox_problem = str(error)
 
     def installed_as(self, model: str) -> str | None:
         listed = self.models or []
@@ -93,11 +93,11 @@ class Health:
         with contextlib.suppress(InterpreterError):
             load_model(self._runtime.settings.changed(model=model))
 
-    def _look_at_docker(self) -> float:
+    def _look_at_sandboxes(self) -> float:
         profile, is_costly = self._profile, False
         try:
             for notice in self._runtime.build_image():
-                self.building, self.docker_problem = notice, None
+                self.building, self.sandbox_problem = notice, None
             self.building, is_costly = None, True
             if not (proof := self._proofs.get(profile)) or not proof.ok:
                 with conversation_in(self._runtime.changed(profile=profile)) as trial:
@@ -107,9 +107,9 @@ class Health:
             self._proofs = {}
             if isinstance(error, IsolationError):
                 self.note_refusal(profile, error)
-            self.building, self.docker_problem = None, str(error)
+            self.building, self.sandbox_problem = None, str(error)
             return _SECONDS_AFTER_A_COSTLY_FAILURE if is_costly else _SECONDS_BETWEEN_LOOKS
-        self.docker_problem = None
+        self.sandbox_problem = None
         return _SECONDS_BETWEEN_LOOKS
 
     def _watch(self, look: Callable[[], float]) -> None:

@@ -173,7 +173,7 @@ class Attachments:
     def _remedy(self, uploads: list[Upload]) -> str:
         if self._journal.scratch:
             return (
-                "Attach less, or raise `scratch`, and check that Docker's disk has that much room."
+                "Attach less, or raise `scratch`, and check that the sandbox's disk has the room."
             )
         more = inputs.more_scratch(self._journal.capacity + sum(each.size for each in uploads))
         return f"{more} Or attach less, or raise `memory`: the work folder holds half of it."

@@ -1,5 +1,7 @@
 """Serve the host's requests until it goes away. Exiting ends every process in the container."""
 
+import sys
+
 from . import probe, processes
 from .block import Block
 from .channel import Channel
@@ -13,7 +15,14 @@ PROTOCOL_VERSION = 2
 def main() -> None:
     processes.shield_runner()
     processes.lower_resource_limits()
+    pod = None
+    if len(sys.argv) > 1:  # the limit on processes, which a pod cannot ask for
+        from .pod import Pod
+
+        pod = Pod(int(sys.argv[1]))
     channel = Channel()
+    if pod:
+        pod.end_with_the_host(channel)
     reaper = processes.Reaper()
     folder = WorkFolder()
     kernels: dict[str, Kernel] = {}
@@ -25,6 +34,7 @@ def main() -> None:
                 scratch = Scratch(request["scratch"]) if request["scratch"] else None
                 report = probe.observe(request["sentinel"])
                 report["scratch"] = scratch and scratch.report()
+                report["pod"] = pod and pod.report()
                 channel.send({"type": "report", "version": PROTOCOL_VERSION, **report})
             case "run":
                 folder.forget_reads(watched := request["job"].get("watched_files", ()))

@@ -69,6 +69,8 @@ class Block:
             if self._language not in self._kernels:
                 return {"status": "error", "error": "There is no checkpoint.", "seconds": 0}
         if self._job["type"] == "checkpoint":
+            if not processes.can_order_oom_kills():  # a copy would then take the code's memory
+                return {"status": "error", "error": "No checkpoint is kept here.", "seconds": 0}
             checkpoint.discard(self._kernels)
             self._job["room"] = int(min(processes.free_memory() / 8, _MOST_BYTES_COPIED_AHEAD))
         self._job["seconds"] = self._timeout

@@ -6,6 +6,7 @@ import json
 import os
 import select
 import struct
+import time
 from collections import deque
 from typing import Any
 
@@ -44,6 +45,7 @@ class Channel:
     def __init__(self) -> None:
         self.outbox = Outbox(1)
         self.requests: deque[tuple[Header, bytes]] = deque()
+        self.last_heard = time.monotonic()
         self._received = bytearray()
         self._buffer = memoryview(bytearray(_PIPE_BYTES))
         for pipe in (self, self.outbox):
@@ -66,6 +68,7 @@ class Channel:
         """Queue the requests that have arrived, or end the container if the host is gone."""
         if not (size := os.readv(self.fileno(), [self._buffer])):
             os._exit(0)
+        self.last_heard = time.monotonic()
         self._received += self._buffer[:size]
         while len(self._received) >= _LENGTHS.size:
             header_size, payload_size = _LENGTHS.unpack_from(self._received)
@@ -74,7 +77,8 @@ class Channel:
             if len(self._received) < end:
                 return
             header = json.loads(self._received[_LENGTHS.size : payload_start])
-            self.requests.append((header, bytes(memoryview(self._received)[payload_start:end])))
+            if header["type"] != "heartbeat":
+                self.requests.append((header, bytes(memoryview(self._received)[payload_start:end])))
             del self._received[:end]
 
     def next_request(self) -> tuple[Header, bytes]:

@@ -10,6 +10,7 @@ from typing import Any
 
 from . import processes
 
+SCRATCH = "/work", "/tmp", "/dev/shm"
 _CGROUP_FILES = (
     *("cgroup.controllers", "memory.max", "memory.swap.max", "cpu.max", "pids.max"),
     *("memory/memory.limit_in_bytes", "memory/memory.memsw.limit_in_bytes"),
@@ -36,7 +37,7 @@ _QUERY_PERSONALITY = ctypes.c_ulong(0xFFFFFFFF)
 
 
 def observe(sentinel: str) -> dict[str, Any]:
-    files = {path: text for path in _FILES if (text := _read(path)) is not None}
+    files = {path: text for path in _FILES if (text := read(path)) is not None}
     mount_points = {line.split(" ")[4] for line in files["/proc/self/mountinfo"].splitlines()}
     return {
         "hostname": os.uname().nodename,
@@ -48,8 +49,11 @@ def observe(sentinel: str) -> dict[str, Any]:
         "mount_contents": {path: _content(path, mount_points) for path in mount_points},
         "listings": {top: os.listdir(top)[:1000] for top in ("/dev", "/proc", "/sys")},
         "sentinel_visible": os.path.lexists(sentinel),
-        "scratch_files": sum(len(os.listdir(top)) for top in ("/work", "/tmp", "/dev/shm")),
-        "writable": [folder for folder in _CANARY_FOLDERS if _can_write_in(folder)],
+        "scratch_files": sum(len(os.listdir(top)) for top in SCRATCH),
+        "writable": [
+            *filter(_can_write_in, _CANARY_FOLDERS),
+            *(path for path in sorted(mount_points) if _is_a_writable_file(path)),
+        ],
         "sockets": [name for name in _SOCKET_KINDS if _can_create_socket(name)],
         "interfaces": _interfaces(),
         "unix_sockets": len(files.pop("/proc/net/unix").splitlines()) - 1,
@@ -58,10 +62,31 @@ def observe(sentinel: str) -> dict[str, Any]:
     }
 
 
-def _read(path: str) -> str | None:
+def read(path: str) -> str | None:
     with contextlib.suppress(OSError), open(path, errors="replace") as file:
         return file.read()
     return None
+
+
+def can_open(path: str, flags: int) -> bool:
+    try:
+        os.close(os.open(path, flags))
+    except OSError:
+        return False
+    return True
+
+
+def runs_a_program_in(folder: str) -> bool:
+    canary = os.path.join(folder, ".canary")
+    with open(os.open(canary, os.O_CREAT | os.O_WRONLY, 0o700), "w") as script:
+        script.write("#!/bin/true\n")
+    try:
+        os.waitpid(os.posix_spawn(canary, [canary], {}), 0)
+    except PermissionError:
+        return False
+    finally:
+        os.unlink(canary)
+    return True
 
 
 def _resolve(program: str) -> str | None:
@@ -105,12 +130,13 @@ def _personality_error() -> int:
 
 def _can_write_in(folder: str) -> bool:
     canary = os.path.join(folder, ".canary")
-    try:
-        os.close(os.open(canary, os.O_CREAT | os.O_WRONLY))
-    except OSError:
-        return False
-    os.unlink(canary)
-    return True
+    if is_made := can_open(canary, os.O_CREAT | os.O_WRONLY):
+        os.unlink(canary)
+    return is_made
+
+
+def _is_a_writable_file(path: str) -> bool:
+    return os.path.isfile(path) and can_open(path, os.O_WRONLY)
 
 
 def _can_create_socket(family: str) -> bool:
@@ -125,4 +151,4 @@ def _interfaces() -> dict[str, bool]:
     """Each network interface, and whether it is up."""
     with open("/proc/net/dev") as table:
         names = [line.partition(":")[0].strip() for line in table if ":" in line]
-    return {name: bool(int(_read(f"/sys/class/net/{name}/flags") or "1", 16) & 1) for name in names}
+    return {name: bool(int(read(f"/sys/class/net/{name}/flags") or "1", 16) & 1) for name in names}

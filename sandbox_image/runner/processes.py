@@ -11,6 +11,8 @@ from collections.abc import Collection, Iterable, Iterator
 
 KILLED_FIRST, KILLED_SECOND = 1000, 100
 """When memory runs out. Linux adds so many thousandths of the limit to a process's size."""
+OURS = {os.getpid()}
+"""The runner and, in a pod, the process of its session."""
 _PR_SET_DUMPABLE = 4
 _MEMORY_FILES = (
     ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory.current"),
@@ -73,10 +75,33 @@ def set_oom_score(pid: int, score: int) -> None:
         file.write(str(score))
 
 
+def lower_own_oom_score() -> None:
+    """A kubelet sets it nearly as high as a kernel's. Most nodes do not let it be lowered."""
+    set_oom_score(os.getpid(), 0)
+
+
+def can_order_oom_kills() -> bool:
+    """Not if Linux kills the whole container at once, or if all scores must stay near the top."""
+    with contextlib.suppress(OSError), open("/sys/fs/cgroup/memory.oom.group") as together:
+        if int(together.read()):
+            return False
+    with open("/proc/self/oom_score_adj") as own_score:
+        return int(own_score.read()) < KILLED_FIRST / 2
+
+
 def others(kept: Collection[int] = ()) -> list[int]:
-    """Every process but the runner and `kept`, the dead that nobody has collected included."""
+    """Every process but ours and `kept`, the dead that nobody has collected included."""
     pids = (int(name) for name in os.listdir("/proc") if name.isdigit())
-    return [pid for pid in pids if pid != os.getpid() and pid not in kept]
+    return [pid for pid in pids if pid not in OURS and pid not in kept]
+
+
+def tasks() -> int:
+    """How many processes and threads there are."""
+    count = 0
+    for pid in (*OURS, *others()):
+        with contextlib.suppress(OSError):
+            count += len(os.listdir(f"/proc/{pid}/task"))
+    return count
 
 
 def kill_all_but(kept: Collection[int]) -> bool:
@@ -119,7 +144,10 @@ def _is_living(pid: int) -> bool:
 
 def free_slots() -> float:
     """How many more processes and threads the container may have."""
-    return _headroom((f"{each}/pids.max", f"{each}/pids.current") for each in _PIDS_CGROUPS)
+    in_cgroup = _headroom((f"{each}/pids.max", f"{each}/pids.current") for each in _PIDS_CGROUPS)
+    of_the_user, _ = resource.getrlimit(resource.RLIMIT_NPROC)
+    is_unlimited = of_the_user == resource.RLIM_INFINITY
+    return in_cgroup if is_unlimited else min(in_cgroup, of_the_user - tasks())
 
 
 def free_memory() -> float:

@@ -2,23 +2,19 @@
 
 import array
 import contextlib
-import ctypes
 import os
 import resource
 import signal
 import stat
-import struct
 import time
 from typing import Any
 
-from . import processes
+from . import landlock, probe, processes
 from .folder import WORK_FOLDER
 
 SECONDS_BETWEEN_LOOKS = 0.01
 _SECONDS_BETWEEN_COUNTS = 1.0
 _SMALLEST_FILE, _MOST_FILES = 4096, 40_000
-_CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446  # Landlock's, on every architecture
-_EXECUTE, _REFER, _PATH_BENEATH = 1, 1 << 13, 1
 
 
 class _HiddenError(Exception):
@@ -36,7 +32,7 @@ class Scratch:
         self._at_most, self._on_the_disk, self._counted_at = 0, _used_on_the_disk(), 0.0
         with contextlib.suppress(OSError, ValueError):  # the proof tells
             resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
-        _forbid_programs()
+        landlock.forbid_programs_in([WORK_FOLDER])
 
     def is_exceeded(self) -> bool:
         before, self._on_the_disk = self._on_the_disk, _used_on_the_disk()
@@ -56,7 +52,8 @@ class Scratch:
     def report(self) -> dict[str, Any]:
         ways = {"deleted files": False, "files sent over a socket": True}
         unseen = [way for way, sends in ways.items() if not _notices_a_hidden_file(sends)]
-        return {"limit": self.limit, "unseen": unseen, "runs_programs": _runs_a_program()}
+        runs_programs = probe.runs_a_program_in(WORK_FOLDER)
+        return {"limit": self.limit, "unseen": unseen, "runs_programs": runs_programs}
 
 
 def _used_on_the_disk() -> int:
@@ -112,37 +109,6 @@ def _mapped_and_deleted(task: str) -> set[int]:
     with open(f"{task}/maps", errors="replace") as maps:
         fields = (line.split(maxsplit=5) for line in maps if line.endswith(" (deleted)\n"))
         return {int(each[4]) for each in fields if each[5].startswith(f"{WORK_FOLDER}/")}
-
-
-def _forbid_programs() -> None:
-    """As `noexec` does for the other folders. The proof tells if it has worked."""
-    call = ctypes.CDLL(None).syscall
-    # Landlock forbids moving a file to another folder, unless a rule allows it.
-    rules = call(_CREATE_RULESET, struct.pack("Q", _EXECUTE | _REFER), ctypes.c_size_t(8), 0)
-    if rules < 0:
-        return
-    with os.scandir("/") as entries:
-        tops = [each.path for each in entries if each.is_dir(follow_symlinks=False)]
-    for top in tops:
-        folder = os.open(top, os.O_PATH)
-        access = _REFER | _EXECUTE * (top != WORK_FOLDER)
-        call(_ADD_RULE, rules, _PATH_BENEATH, struct.pack("=Qi", access, folder), 0)
-        os.close(folder)
-    call(_RESTRICT_SELF, rules, 0)
-    os.close(rules)
-
-
-def _runs_a_program() -> bool:
-    canary = f"{WORK_FOLDER}/.canary"
-    with open(os.open(canary, os.O_CREAT | os.O_WRONLY, 0o700), "w") as script:
-        script.write("#!/bin/true\n")
-    try:
-        os.waitpid(os.posix_spawn(canary, [canary], {}), 0)
-    except PermissionError:
-        return False
-    finally:
-        os.unlink(canary)
-    return True
 
 
 def _notices_a_hidden_file(sends_it: bool) -> bool:

@@ -2,17 +2,24 @@
 
 import threading
 from collections.abc import Callable, Collection, Hashable, Iterator
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from interpreter.core.diagnosis import Check, Cleanup
 from interpreter.core.errors import SandboxError
 from interpreter.core.events import NoticeEvent
+from interpreter.core.results import Status
+from interpreter.sandbox.isolation.facts import Facts
 from interpreter.sandbox.packages import Packages
 from interpreter.sandbox.policy import Policy
 
 
 class UnreachableError(SandboxError):
     """The engine gave no answer, which is not the same as refusing."""
+
+
+class Loss(NamedTuple):
+    status: Status
+    cause: str
 
 
 class Pipe(Protocol):
@@ -38,6 +45,8 @@ class Process(Protocol):
     """
 
     name: str
+    engine_name: str
+    """What messages call the engine or the cluster."""
 
     def start(self) -> None:
         """It must be killed afterwards even if this raises, since it may have half started."""
@@ -45,8 +54,11 @@ class Process(Protocol):
     @property
     def pipe(self) -> Pipe: ...
 
-    def checks(self) -> list[Check]:
-        """What only the back end can add to the proof."""
+    def checks(self, facts: Facts) -> list[Check]:
+        """What it adds to the proof. One with an allowance replaces the check of the same name."""
+
+    def cause_of_loss(self) -> Loss | None:
+        """Why it ended by itself, if the engine knows. That may take a few seconds."""
 
     def kill(self) -> None:
         """Return once it is gone, or raise SandboxError. After UnreachableError, call it again."""
@@ -56,14 +68,17 @@ class Backend(Protocol):
     """It keeps no connection open, so any thread or forked child may use it."""
 
     image: str
+    builds_images: bool
+    """If not, whether the image exists shows only when a sandbox starts."""
     key: Hashable
     """Equal for back ends whose sandboxes can stand in for each other."""
 
     @property
-    def cpus(self) -> int: ...
+    def cpus(self) -> float:
+        """It is infinite, like `memory`, where finding room is left to a scheduler."""
 
     @property
-    def memory(self) -> int:
+    def memory(self) -> float:
         """In bytes, for all sandboxes together."""
 
     def describe(self) -> str:
@@ -84,7 +99,7 @@ class Backend(Protocol):
     def remedy(self, failed: Check, among: list[Check]) -> str: ...
 
     def sandboxes(self) -> Collection[str]:
-        """The names of all that exist, whichever program started them."""
+        """The names of all that have not ended, whichever program started them."""
 
     def sweep(self) -> Cleanup:
         """Remove what this user's ended processes left behind."""

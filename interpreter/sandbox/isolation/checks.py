@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from interpreter.core.diagnosis import Check
 from interpreter.core.limits import MIB
 from interpreter.sandbox.isolation.facts import Facts
+from interpreter.sandbox.isolation.mounts import Mount
 from interpreter.sandbox.policy import ENVIRONMENT, HOSTNAME, USER_ID, WORK_FOLDER, Policy
 from interpreter.sandbox.protocol import Report
 
@@ -15,15 +16,26 @@ _IN_DEV = {
 }
 
 
-def judge(report: Report, policy: Policy, marker: str) -> list[Check]:
+def judge(
+    report: Report, policy: Policy, marker: str, of_the_back_end: Callable[[Facts], list[Check]]
+) -> list[Check]:
+    """A back end may prove a property in another way, if it says how. It cannot leave one out."""
     facts = Facts(report)
+    own = of_the_back_end(facts)
+    instead = {each.name: each for each in own if each.allowance}
+    found = [instead.get(each.name, each) for each in _required(facts, policy, marker)]
+    return found + [each for each in own if each not in found]
+
+
+def _required(facts: Facts, policy: Policy, marker: str) -> list[Check]:
+    report = facts.report
     return [
         *_identity(facts, policy, marker),
         *_privileges(facts),
         *_files(facts, policy),
         *(_scratch(facts, policy.scratch) if policy.scratch else ()),
-        check("network", "loopback only", lambda: _list(facts.ways_out(), "loopback only")),
-        check("network sockets", "none", lambda: _list(report.sockets)),
+        check("network", "loopback only", lambda: listed(facts.ways_out(), "loopback only")),
+        check("network sockets", "none", lambda: listed(report.sockets)),
         check("signals", "delivered", lambda: "delivered" if report.can_signal else "refused"),
         check("memory", _size(policy.memory), lambda: _memory(facts)),
         check("swap", _size(0), lambda: _size(facts.swap())),
@@ -32,21 +44,25 @@ def judge(report: Report, policy: Policy, marker: str) -> list[Check]:
     ]
 
 
-def check(name: str, expected: object, observe: Callable[[], object]) -> Check:
+def check(
+    name: str, expected: object, observe: Callable[[], object], allowance: str | None = None
+) -> Check:
     try:
         observed = str(observe())
     except (LookupError, ValueError, ArithmeticError):
         observed = "nothing readable"
     ok = observed == str(expected)
-    return Check(name=name, expected=str(expected), observed=observed[:400], ok=ok)
+    return Check(
+        name=name, expected=str(expected), observed=observed[:400], ok=ok, allowance=allowance
+    )
 
 
 def _identity(facts: Facts, policy: Policy, marker: str) -> list[Check]:
     report = facts.report
     return [
         check("image", marker, lambda: report.files["/etc/local-code-interpreter"]),
-        check("user", USER_ID, lambda: _list(sorted(set(facts.status("Uid"))))),
-        check("group", USER_ID, lambda: _list(sorted(set(facts.status("Gid", "Groups"))))),
+        check("user", USER_ID, lambda: listed(sorted(set(facts.status("Uid"))))),
+        check("group", USER_ID, lambda: listed(sorted(set(facts.status("Gid", "Groups"))))),
         check("hostname", HOSTNAME, lambda: report.hostname),
         check("work folder", WORK_FOLDER, lambda: report.folder),
         check("PATH", ENVIRONMENT["PATH"], lambda: report.environment["PATH"]),
@@ -59,7 +75,7 @@ def _identity(facts: Facts, policy: Policy, marker: str) -> list[Check]:
 
 def _privileges(facts: Facts) -> list[Check]:
     return [
-        check("capabilities", "none", lambda: _list(facts.capabilities())),
+        check("capabilities", "none", lambda: listed(facts.capabilities())),
         check("no new privileges", "on", lambda: _on(facts.status("NoNewPrivs") == ["1"])),
         check("seccomp", "our profile", lambda: _seccomp_profile(facts)),
     ]
@@ -67,26 +83,31 @@ def _privileges(facts: Facts) -> list[Check]:
 
 def _files(facts: Facts, policy: Policy) -> list[Check]:
     report, sizes = facts.report, policy.tmpfs_sizes
-    on_disk = [WORK_FOLDER] if policy.scratch else []
+
+    def is_scratch_space(mount: Mount) -> bool:
+        return bool(policy.scratch) and mount.folder == WORK_FOLDER and mount.is_a_nameless_volume
+
     return [
         check(
-            "mounts", "as allowed", lambda: _list(facts.mounts.differences(on_disk), "as allowed")
+            "mounts",
+            "as allowed",
+            lambda: listed(facts.mounts.differences(is_scratch_space), "as allowed"),
         ),
-        check("host devices", "none", lambda: _list(sorted({*report.listings["/dev"]} - _IN_DEV))),
+        check("host devices", "none", lambda: listed(sorted({*report.listings["/dev"]} - _IN_DEV))),
         check("host files", "hidden", lambda: "visible" if report.sentinel_visible else "hidden"),
         check("core dumps", "off", lambda: _on(facts.largest_core_dump() not in ("0", "1"))),
         check("leftover files", 0, lambda: report.scratch_files),
         check("root filesystem", "read-only", lambda: _access(facts.mounts["/"].access)),
-        check("writable system folders", "none", lambda: _list(report.writable)),
+        check("writable system folders", "none", lambda: listed(report.writable)),
         check(
             "scratch sizes",
-            _list(map(_size, sizes.values())),
-            lambda: _list(_size(facts.mounts[folder].size) for folder in sizes),
+            listed(map(_size, sizes.values())),
+            lambda: listed(_size(facts.mounts[folder].size) for folder in sizes),
         ),
         check(
             "executable scratch",
             "none",
-            lambda: _list(top for top in sizes if "noexec" not in facts.mounts[top].flags),
+            lambda: listed(top for top in sizes if "noexec" not in facts.mounts[top].flags),
         ),
     ]
 
@@ -114,14 +135,14 @@ def _scratch_limit(facts: Facts) -> str:
     limit, largest = facts.scratch.limit, facts.largest_file()
     gaps = [f"but not for {way}" for way in facts.scratch.unseen]
     gaps += [f"but {_size(largest)} for one file"] * (largest != limit)
-    return _list([_size(limit), *gaps])
+    return listed([_size(limit), *gaps])
 
 
 def _environment(report: Report, policy: Policy) -> str:
     """Names only: the value of a leaked variable may be a secret."""
     unmatched = report.environment.items() ^ policy.environment.items()
     differing = sorted({name for name, _ in unmatched})
-    return f"other values of {_list(differing)}" if differing else "as allowed"
+    return f"other values of {listed(differing)}" if differing else "as allowed"
 
 
 def _interpreters(facts: Facts) -> str:
@@ -131,7 +152,7 @@ def _interpreters(facts: Facts) -> str:
             astray.append(f"no {name}")
         elif (mount := facts.mounts.holding(path)).folder != "/":
             astray.append(f"{name} in the mount {mount.folder}")
-    return _list(astray, "in the image")
+    return listed(astray, "in the image")
 
 
 def _seccomp_profile(facts: Facts) -> str:
@@ -161,5 +182,5 @@ def _number(limit: float | None) -> str:
     return "no limit" if limit is None else f"{limit:g}"
 
 
-def _list(items: Iterable[object], if_empty: str = "none") -> str:
+def listed(items: Iterable[object], if_empty: str = "none") -> str:
     return ", ".join(map(str, items)) or if_empty

@@ -4,14 +4,22 @@ A text that is missing or malformed raises LookupError or ValueError, which fail
 """
 
 import re
+from collections.abc import Collection
 from functools import cached_property
 
 from interpreter.sandbox.isolation.mounts import MountTable
-from interpreter.sandbox.protocol import Report, ScratchReport
+from interpreter.sandbox.protocol import PodReport, Report, ScratchReport
 
 _CGROUP = "/sys/fs/cgroup"
 # Linux puts these in every network namespace once their modules are loaded, as in Docker Desktop.
 _IDLE_TUNNELS = re.compile(r"(erspan|gre|gretap|ip6_vti|ip6gre|ip6tnl|ip_vti|sit|tunl)0")
+
+
+def fields_of(status: str, *fields: str) -> list[str]:
+    """The words of some fields of a process's status in /proc."""
+    lines = (line.partition(":") for line in status.splitlines())
+    table = {name: value.split() for name, _, value in lines}
+    return [word for field in fields for word in table[field]]
 
 
 class Facts:
@@ -21,21 +29,21 @@ class Facts:
         self._cgroup_v2 = f"{_CGROUP}/cgroup.controllers" in report.files
 
     def status(self, *fields: str) -> list[str]:
-        """The words of some fields of /proc/self/status."""
-        lines = (line.partition(":") for line in self._files["/proc/self/status"].splitlines())
-        table = {name: value.split() for name, _, value in lines}
-        return [word for field in fields for word in table[field]]
+        return fields_of(self._files["/proc/self/status"], *fields)
 
     def capabilities(self) -> list[str]:
         sets = ("CapInh", "CapPrm", "CapEff", "CapBnd", "CapAmb")
         return [f"{name}={bits}" for name in sets if int(bits := self.status(name)[0], 16)]
 
     def largest_core_dump(self) -> str:
-        return str(re.findall(r"core file size +\S+ +(\S+)", self._files["/proc/self/limits"])[0])
+        return self.hard_limit("core file size")
 
     def largest_file(self) -> int | None:
-        limit = re.findall(r"Max file size +\S+ +(\S+)", self._files["/proc/self/limits"])[0]
+        limit = self.hard_limit("file size")
         return None if limit == "unlimited" else int(limit)
+
+    def hard_limit(self, name: str) -> str:
+        return str(re.findall(rf"Max {name} +\S+ +(\S+)", self._files["/proc/self/limits"])[0])
 
     @property
     def scratch(self) -> ScratchReport:
@@ -43,23 +51,29 @@ class Facts:
             raise LookupError
         return self.report.scratch
 
+    @property
+    def pod(self) -> PodReport:
+        if not self.report.pod:
+            raise LookupError
+        return self.report.pod
+
     @cached_property
     def mounts(self) -> MountTable:
         listings = self.report.listings
         existing = {f"{top}/{name}" for top in ("/proc", "/sys") for name in listings[top]}
         return MountTable(self._files["/proc/self/mountinfo"], self.report.mount_contents, existing)
 
-    def ways_out(self) -> list[str]:
-        """Interfaces other than loopback, routes over them, and sockets that are not ours."""
+    def ways_out(self, allowed: Collection[str] = ("lo",)) -> list[str]:
+        """Other interfaces, routes over them, and sockets that are not ours."""
         interfaces = [
             name
             for name, up in self.report.interfaces.items()
-            if name != "lo" and (up or not _IDLE_TUNNELS.fullmatch(name))
+            if name not in allowed and (up or not _IDLE_TUNNELS.fullmatch(name))
         ]
         routed = [line.split()[0] for line in self._files["/proc/net/route"].splitlines()[1:]]
         ipv6_routes = self._files.get("/proc/net/ipv6_route", "")  # absent without IPv6
         routed += [line.split()[-1] for line in ipv6_routes.splitlines()]
-        routes = sorted({f"a route over {name}" for name in routed if name != "lo"})
+        routes = sorted({f"a route over {name}" for name in routed if name not in allowed})
         # A host that has no interface either still has its abstract sockets to hide.
         sockets = ["other processes' sockets"] if self.report.unix_sockets else []
         return interfaces + routes + sockets

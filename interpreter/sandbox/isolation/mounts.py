@@ -1,7 +1,7 @@
 """A container's mount table, and the list of what may be in it."""
 
 import re
-from collections.abc import Collection, Mapping, Set
+from collections.abc import Callable, Mapping, Set
 from typing import NamedTuple
 
 # What an engine mounts in any container, as "folder filesystem rw|ro content". An empty folder
@@ -75,9 +75,8 @@ class MountTable:
         above = (top for top in self._by_folder if f"{path}/".startswith(f"{top.rstrip('/')}/"))
         return self[max(above, key=len)]
 
-    def differences(self, volumes: Collection[str]) -> list[str]:
-        """A volume of the sandbox's own may be at each of those folders."""
-        others = (m for m in self._mounts if not (m.folder in volumes and m.is_a_nameless_volume))
+    def differences(self, is_also_allowed: Callable[[Mount], bool]) -> list[str]:
+        others = (mount for mount in self._mounts if not is_also_allowed(mount))
         extra = [f"also {mount.folder}" for mount in others if not self._is_allowed(mount)]
         return extra + [f"none at {path}" for path in self._required if path not in self._by_folder]
 

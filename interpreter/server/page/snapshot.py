@@ -53,7 +53,7 @@ def link_to(chat: Chat, user: User, server: ServerState, file: FileRef) -> views
 def proof_for(view: ChatView, health: Health) -> tuple[Isolation | None, bool]:
     """That of the sandbox that ran the chat's last block, else of a trial; and which it is."""
     trial = health.proof(view.options.profile)
-    if health.docker_problem or health.building or not view.proof:
+    if health.sandbox_problem or health.building or not view.proof:
         return trial, False
     return view.proof, True
 
@@ -80,7 +80,7 @@ def _alerts(
     model, server = view.options.model, health.server
     is_known = health.models is not None and not health.server_problem
     needs_no_download = bool(model and server.is_in_a_cloud(model))
-    problems = health.docker_problem, health.server_problem, view.problem
+    problems = health.sandbox_problem, health.server_problem, view.problem
     return views.render(
         "alerts.html",
         problems=dict.fromkeys(filter(None, problems)),

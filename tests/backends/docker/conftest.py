@@ -1,7 +1,7 @@
 import pytest
 
 from interpreter.library.runtime import default_manager
-from interpreter.sandbox.backends.docker import sweep
+from interpreter.sandbox.backends import sweeping
 from interpreter.sandbox.backends.docker.engine import Engine
 from tests.proxy import Proxy
 from tests.support import wait_until
@@ -20,7 +20,7 @@ def proxy(socket_path, containers, monkeypatch):
     before = default_manager.limiter.taken.copy()
     with Proxy(socket_path) as proxy:
         monkeypatch.setenv("DOCKER_HOST", proxy.address)
-        monkeypatch.setitem(sweep._next_sweeps, proxy.address, float("inf"))
+        monkeypatch.setitem(sweeping._next_sweeps, proxy.address, float("inf"))
         proxy.slots = lambda: len(default_manager.limiter.taken - before)
         yield proxy
         proxy.resume()

@@ -10,6 +10,7 @@ import pytest
 
 import interpreter
 from interpreter.sandbox import image
+from interpreter.sandbox.backends import sweeping
 from interpreter.sandbox.backends.docker import sweep
 from interpreter.sandbox.owner import OWNER_LABEL, PREFIX, this_process
 from tests.support import (
@@ -24,8 +25,9 @@ from tests.support import (
 DIE_WHILE_OPENING = """
 import os, sys, docker, interpreter
 from interpreter.sandbox import client
+from interpreter.sandbox.backends import sweeping
 from interpreter.sandbox.backends.docker import sweep
-sweep.sweep_now_and_then = lambda engine: None
+sweeping.now_and_then = lambda *_: None
 die = lambda *_, **__: os.kill(os.getpid(), 9)
 setattr(docker.APIClient if sys.argv[1] == "attach_socket" else client.Client, sys.argv[1], die)
 interpreter.execute("1")
@@ -35,7 +37,7 @@ DEAD = this_process()._replace(started=1)  # an earlier process that had our id
 
 @pytest.fixture(autouse=True)
 def _no_sweep_of_its_own_accord(monkeypatch, engine):
-    monkeypatch.setitem(sweep._next_sweeps, sweep.Engine().address, float("inf"))
+    monkeypatch.setitem(sweeping._next_sweeps, sweep.Engine().address, float("inf"))
 
 
 @pytest.fixture
@@ -86,7 +88,7 @@ def test_folders_are_removed_even_while_the_engine_is_down(orphans, monkeypatch)
 
 
 def test_the_first_sandbox_of_a_process_sets_off_a_sweep(orphans, monkeypatch):
-    monkeypatch.setattr(sweep, "_next_sweeps", {})
+    monkeypatch.setattr(sweeping, "_next_sweeps", {})
     interpreter.execute("1")
     assert wait_until(lambda: orphans() == (0, 0))
 

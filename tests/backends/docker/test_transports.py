@@ -10,7 +10,8 @@ import psutil
 import pytest
 
 import interpreter
-from interpreter.sandbox.backends.docker import ssh, sweep
+from interpreter.sandbox.backends import sweeping
+from interpreter.sandbox.backends.docker import ssh
 from tests.support import missing, wait_until
 
 # It notes its arguments, and runs the remote command here.
@@ -73,7 +74,7 @@ def test_an_engine_over_ssh(socket_path, containers, ssh_command, monkeypatch, t
     ssh_command.write_text(SSH)
     monkeypatch.setattr(ssh, "_TAKES_A_SOCKET_AS_STDIN", takes_a_socket)
     monkeypatch.setenv("DOCKER_HOST", address := f"ssh://me@Lab.invalid:2222{socket_path}")
-    monkeypatch.setitem(sweep._next_sweeps, address, float("inf"))
+    monkeypatch.setitem(sweeping._next_sweeps, address, float("inf"))
     before, data = set(psutil.Process().children()), os.urandom(2**20)
     done = interpreter.execute(
         "import shutil; shutil.copy('a.bin', 'b.bin')", files={"a.bin": data}

@@ -19,6 +19,8 @@ _VARIABLES = "DOCKER_HOST", "DOCKER_CONTEXT", "DOCKER_TLS_VERIFY", "DOCKER_CERT_
 
 
 class DockerBackend:
+    builds_images = True
+
     def __init__(self, settings: Settings) -> None:
         self._environment = {name: os.environ.get(name, "") for name in _VARIABLES}
         self._runtime = settings.runtime

@@ -4,15 +4,18 @@ import time
 import uuid
 from collections.abc import Callable
 from contextlib import closing
+from functools import partial
 
 from interpreter.core.diagnosis import Check
 from interpreter.core.errors import SandboxError
+from interpreter.sandbox.backends import sweeping
 from interpreter.sandbox.backends.base import UnreachableError
 from interpreter.sandbox.backends.docker import config, remedies, sweep
 from interpreter.sandbox.backends.docker.engine import Engine
 from interpreter.sandbox.backends.docker.pipe import Pipe
 from interpreter.sandbox.image import default_name
 from interpreter.sandbox.isolation.checks import check
+from interpreter.sandbox.isolation.facts import Facts
 from interpreter.sandbox.owner import PREFIX
 from interpreter.sandbox.policy import Policy
 
@@ -20,6 +23,7 @@ _SECONDS_FOR_A_LATE_CREATION = 2
 
 
 class Container:
+    engine_name = "Docker"
     pipe: Pipe
 
     def __init__(self, connect: Callable[[], Engine], image: str, policy: Policy) -> None:
@@ -32,7 +36,7 @@ class Container:
 
     def start(self) -> None:
         engine = self._connect()
-        sweep.sweep_now_and_then(engine)
+        sweeping.now_and_then(engine.address, partial(sweep.sweep, engine.another_connection))
         wanted = config.container_config(self._policy, self._image, engine.traits)
         self._engine = engine
         warnings = self._create(engine, wanted)
@@ -46,8 +50,11 @@ class Container:
         if runtime := self._policy.runtime:
             self._checks.append(check("runtime", runtime, lambda: self._runtime_used(engine)))
 
-    def checks(self) -> list[Check]:
+    def checks(self, facts: Facts) -> list[Check]:
         return self._checks
+
+    def cause_of_loss(self) -> None:
+        """The engine forgets a container as it ends."""
 
     def kill(self) -> None:
         if hasattr(self, "pipe"):
@@ -62,7 +69,7 @@ class Container:
                     sweep.remove_container(engine, self.name)
             except SandboxError as error:
                 if not isinstance(error, UnreachableError):
-                    sweep.leave_to_the_sweep(engine, self.name)
+                    sweeping.leave_to_the_sweep(engine.address, self.name)
                 raise
 
     def _create(self, engine: Engine, wanted: config.Config) -> list[str]:
@@ -73,7 +80,7 @@ class Container:
                 created = create(wanted, self.name)  # type: ignore[no-untyped-call]
         except UnreachableError:  # the engine may still be working on the request
             self._may_appear_late = True
-            sweep.leave_to_the_sweep(engine, self.name)
+            sweeping.leave_to_the_sweep(engine.address, self.name)
             raise
         return list(created.get("Warnings") or [])
 

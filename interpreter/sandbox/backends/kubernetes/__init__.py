@@ -1,0 +1,1 @@
+"""The back end that runs each sandbox as a pod."""

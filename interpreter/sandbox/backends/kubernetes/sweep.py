@@ -1,0 +1,70 @@
+"""Removes pods: a sandbox's own, and those that nobody is left to remove."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing
+
+from interpreter.core.diagnosis import Cleanup
+from interpreter.sandbox.backends import sweeping
+from interpreter.sandbox.backends.base import UnreachableError
+from interpreter.sandbox.backends.kubernetes.cluster import Cluster
+from interpreter.sandbox.backends.kubernetes.state import State
+from interpreter.sandbox.owner import (
+    HOST_LABEL,
+    LABEL,
+    OWNER_LABEL,
+    PREFIX,
+    Owner,
+    remove_orphaned_folders,
+    this_host,
+    this_process,
+)
+
+SECONDS_TO_START = 300
+"""With the download of the image. An owner gives its pod up after that."""
+_SECONDS_TO_STOP = 30
+_SECONDS_UNTIL_ANYBODYS = 24 * 3600
+
+
+def looks(cluster: Cluster, name: str, seconds: float) -> Iterator[State | None]:
+    """The pod's state, again and again for so long. None stands for a pod that is gone."""
+    started = time.monotonic()
+    while (waited := time.monotonic() - started) < seconds:
+        pod = cluster.find(name)
+        yield State(pod) if pod else None
+        time.sleep(min(0.05 + waited / 20, 1))
+
+
+def remove_pod(cluster: Cluster, name: str) -> None:
+    """Return once its node has said that it has stopped. The cluster then forgets it."""
+    if cluster.delete(name) and all(looks(cluster, name, _SECONDS_TO_STOP)):
+        raise UnreachableError(f"The node of the pod {name} does not answer. Check that node.")
+
+
+def list_sandboxes(cluster: Cluster) -> dict[str, State]:
+    """Every installation's sandboxes in the namespace, by name."""
+    pods = cluster.pods(labelSelector=f"{LABEL}=sandbox")
+    return {pod["metadata"]["name"]: State(pod) for pod in pods}
+
+
+def sweep(connect: Callable[[], Cluster]) -> Cleanup:
+    folders = remove_orphaned_folders()  # first, since it needs no cluster
+    with closing(connect()) as cluster:
+        orphaned = {name: is_orphan(pod) for name, pod in list_sandboxes(cluster).items()}
+        return sweeping.remove_orphans(orphaned, cluster.delete, folders)
+
+
+def is_orphan(pod: State) -> bool:
+    labels = pod.metadata["labels"]
+    owner = Owner.parse(labels.get(OWNER_LABEL, ""))
+    if not owner or not pod.metadata["name"].startswith(PREFIX):
+        return False
+    if owner.place == this_process().place:
+        return owner.has_ended(container_runs=pod.is_running)
+    # We cannot see its process. A runner ends with that, so one that runs is in use.
+    if pod.is_running:
+        return False
+    # A server in a pod comes back with its host name, but in new namespaces.
+    if labels.get(HOST_LABEL) == this_host():
+        return pod.has_ended or pod.age > SECONDS_TO_START
+    return pod.age > _SECONDS_UNTIL_ANYBODYS
