@@ -14,9 +14,10 @@ from interpreter.sandbox.backends.docker import config as docker_config
 from interpreter.sandbox.backends.docker.engine import Engine
 from interpreter.sandbox.owner import OWNER_LABEL, Owner
 from tests.backends.engines.private import Podman, RemoteDocker
+from tests.backends.kubernetes.cluster import Cluster
 from tests.scripted_ollama import ScriptedOllama
 from tests.scripted_openai import ScriptedOpenAI
-from tests.support import existing_containers, free_port, missing
+from tests.support import existing_containers, free_port, missing, wait_until
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
@@ -50,6 +51,8 @@ def pytest_collection_modifyitems(config, items):
         is_moved = (
             item.path.parent.name in _FOLDERS_OF_THE_SECOND_WORKER and sys.platform == "linux"
         )
+        if "kubernetes" in {_engine_of(item), *item.fixturenames}:
+            item.add_marker(pytest.mark.xdist_group("cluster"))  # for whichever is done first
         if not item.get_closest_marker("xdist_group"):
             item.add_marker(pytest.mark.xdist_group("apart" if is_private or is_moved else "here"))
     # Last, since a real model is many times slower on cores that it has to share.
@@ -126,6 +129,12 @@ def podman(local_engine):
         yield private
 
 
+@pytest.fixture(scope="session")
+def kubernetes(local_engine, tmp_path_factory):
+    with Cluster(tmp_path_factory.mktemp("cluster")).serving() as cluster:
+        yield cluster
+
+
 @pytest.fixture
 def weaken(monkeypatch):
     """Takes a function that changes the request for each new container."""
@@ -156,6 +165,8 @@ def containers(engine, tmp_path_factory, monkeypatch):
     """Lists the sandboxes that the test made, and fails it if any, or any temp file, is left."""
 
     def ours():
+        if isinstance(engine, Cluster):
+            return set(engine.pods())
         found = existing_containers(engine, label="local-code-interpreter=sandbox")
         return {each["Id"] for each in found if not _is_another_programs(each["Labels"])}
 
@@ -164,6 +175,8 @@ def containers(engine, tmp_path_factory, monkeypatch):
     monkeypatch.setenv("TMPDIR", str(temp))
     before = ours()
     yield lambda: sorted(ours() - before)
+    if isinstance(engine, Cluster):  # a sweep only asks for a pod's removal
+        wait_until(lambda: not ours() - before, seconds=30)
     assert not ours() - before
     assert not list(temp.iterdir())
 

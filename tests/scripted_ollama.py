@@ -35,9 +35,9 @@ class Installed:
 
 
 class ScriptedOllama(ScriptedServer):
-    def __init__(self, port=0):
-        super().__init__(_Handler, port)
-        self.address = f"http://127.0.0.1:{self.server_port}"
+    def __init__(self, port=0, host="127.0.0.1"):
+        super().__init__(_Handler, port, host)
+        self.address = f"http://{host}:{self.server_port}"
         self.models = [Installed("scripted:7b")]
         self.library = ["qwen3.5:4b"]
         self.pauses_downloads = False

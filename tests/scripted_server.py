@@ -8,8 +8,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
 class ScriptedServer(ThreadingHTTPServer):
-    def __init__(self, handler, port=0):
-        super().__init__(("127.0.0.1", port), handler)
+    def __init__(self, handler, port=0, host="127.0.0.1"):
+        super().__init__((host, port), handler)
         self.replies = deque()
         self.requests = []
         self.hung_up = threading.Event()

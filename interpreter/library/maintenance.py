@@ -37,6 +37,8 @@ def build_image(
     check_callback(on_progress)
     check_flag("reset", reset)
     runtime, more = _runtime(settings), Packages.checked(pip, npm)
+    if runtime.settings.backend == "kubernetes":  # there, `image` is a name in a registry
+        runtime = runtime.on_docker()
     if reset or any(more):
         drain(
             runtime.change_packages(lambda old: more if reset else merged(old, more)), on_progress
@@ -89,9 +91,9 @@ def diagnose(*, on_progress: OnProgress = None, **settings: Unpack[SettingsDict]
     )
 
 
-def clean() -> Cleanup:
-    """Remove the containers and temp folders that this user's ended processes left behind."""
-    return _runtime({}).provider().backend.sweep()
+def clean(**settings: Unpack[SettingsDict]) -> Cleanup:
+    """Remove the sandboxes and temp folders that this user's ended processes left behind."""
+    return _runtime(settings).provider().backend.sweep()
 
 
 def _runtime(keywords: Mapping[str, object]) -> "Runtime":

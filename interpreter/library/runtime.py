@@ -49,6 +49,10 @@ class Runtime:
     def provider(self) -> Provider:
         return Provider(self.settings, self.manager)
 
+    def on_docker(self) -> "Runtime":
+        """It builds the images that a cluster is to pull, under our own names."""
+        return replace(self, settings=self.settings.replaced({}, without={"backend", "image"}))
+
     def build_image(self) -> Iterator[NoticeEvent]:
         """If it is missing."""
         return self.provider().prepare(threading.Event())

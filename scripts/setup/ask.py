@@ -14,6 +14,7 @@ from interpreter.library.runtime import Runtime
 from interpreter.models.cloud import refuse_cloud_name
 from interpreter.models.connection import client_options
 from interpreter.models.select import server_for
+from interpreter.sandbox import image
 
 
 def answer(question: str, flags: dict[str, Any]) -> bool:
@@ -28,6 +29,8 @@ def answer(question: str, flags: dict[str, Any]) -> bool:
                 print(listener.getsockname()[1])
         case "image":
             return Runtime(settings).provider().backend.image_id() is not None
+        case "image-name":
+            print(image.default_name())
         case "another-server":
             return settings.base_url is not None
         case "server" | "model" if settings.base_url:

@@ -88,7 +88,8 @@ start_control_plane() {
     echo "$token,admin,admin,system:masters" >users.csv
     openssl ecparam -name prime256v1 -genkey -noout -out tokens.key
     openssl req -x509 -newkey rsa:2048 -nodes -days 365 -subj /CN=kubernetes -keyout api.key -out api.crt \
-        -addext "subjectAltName=IP:$network.2,IP:$api_service"
+        -addext "subjectAltName=IP:$network.2,IP:$api_service" \
+        -addext keyUsage=digitalSignature,keyCertSign
     run etcd --data-dir etcd --unsafe-no-fsync
     run kube-apiserver --etcd-servers http://127.0.0.1:2379 --authorization-mode RBAC \
         --token-auth-file users.csv --secure-port 443 --advertise-address "$network.2" \

@@ -6,15 +6,21 @@ import interpreter
 from interpreter.library.runtime import Runtime
 from interpreter.sandbox import image
 
+DOCKERS = ["local", "remote_docker", "podman"]
 
-@pytest.fixture(scope="package", params=["local", "remote_docker", "podman"])
-def engine(request, local_engine):
+
+def each_engine(request, local_engine):
     """A test runs on the private engines too if it is marked `also_on` them, or with --full."""
     if request.param == "local":
         yield local_engine
     else:
         with request.getfixturevalue(request.param).chosen() as api:
             yield api
+
+
+engine = pytest.fixture(scope="package", name="engine", params=[*DOCKERS, "kubernetes"])(
+    each_engine
+)
 
 
 @pytest.fixture

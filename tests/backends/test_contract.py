@@ -20,7 +20,7 @@ from interpreter.sandbox.policy import PROFILES
 from interpreter.sandbox.protocol import Answer, Decoder, Execute, FileRequest, Signal, encode
 from tests.support import sandbox_of, spinning_host, started, wait_until
 
-pytestmark = pytest.mark.also_on("podman", "remote_docker")
+pytestmark = pytest.mark.also_on("podman", "remote_docker", "kubernetes")
 
 SPIN = "print('started')\nwhile True: pass"
 
@@ -135,3 +135,4 @@ def test_a_sandbox_outlasts_a_sweep_but_not_its_host(backend, sandboxes):
         assert name in backend.sweep().kept
         host.send_signal(signal.SIGKILL)
     wait_until(lambda: not sandboxes())
+    assert name not in backend.sweep().kept

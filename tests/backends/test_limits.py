@@ -1,3 +1,4 @@
+import math
 import tracemalloc
 
 import pytest
@@ -23,8 +24,11 @@ def test_single_limits_override_the_profile(sandboxes):
     assert (seen["memory"], seen["cpus"], seen["processes"]) == ("300 MiB", "0.33", "40")
 
 
-def test_more_cpus_than_the_engine_has_are_refused(sandboxes):
-    with pytest.raises(interpreter.InputError, match="cpus=9999: Docker has only"):
+def test_more_cpus_than_there_are_are_refused(sandboxes, backend):
+    refusal = interpreter.InputError, "cpus=9999: Docker has only"
+    if backend.cpus == math.inf:  # only its scheduler knows
+        refusal = interpreter.SandboxError, "Insufficient cpu"
+    with pytest.raises(refusal[0], match=refusal[1]):
         interpreter.execute("1", cpus=9999)
 
 

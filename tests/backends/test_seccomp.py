@@ -77,7 +77,7 @@ def test_ordinary_work_is_possible_block_after_block(chat, name):
         assert (done.status, done.stderr, done.error) == ("ok", "", None)
 
 
-@pytest.mark.also_on("podman")
+@pytest.mark.also_on("podman", "kubernetes")
 def test_dangerous_calls_are_denied(shared):
     assert (PROFILE["defaultAction"], ALLOWED & FORBIDDEN) == ("SCMP_ACT_ERRNO", set())
     outcomes = evaluate(shared, f"{{name: outcome(name) for name in {FORBIDDEN}}}")

@@ -10,6 +10,8 @@ from interpreter.cli import flags, terminal
 from interpreter.cli.diagnosis import print_diagnosis
 from interpreter.cli.display import Display
 from interpreter.cli.flags import keywords_in, runtime_in, with_flags
+from interpreter.library.runtime import Runtime
+from interpreter.sandbox import deployment
 
 Packages = Annotated[
     list[str] | None, typer.Option(metavar="NAME", help="Add this package. Repeatable.")
@@ -66,9 +68,10 @@ def evaluate(
         scores.print_report(report)
 
 
-def clean(as_json: flags.Json = False) -> None:
-    """Remove what your killed runs left behind. That is containers and temp folders."""
-    cleanup = interpreter.clean()
+@with_flags(*flags.BACKEND)
+def clean(context: typer.Context, as_json: flags.Json = False) -> None:
+    """Remove what your killed runs left behind. That is sandboxes and temp folders."""
+    cleanup = interpreter.clean(**keywords_in(context))
     if as_json:
         terminal.print_json(cleanup)
         return
@@ -92,20 +95,41 @@ def backup(
     terminal.tell(f"Chats copied: {chats:,}. To use the copy, start with --data-dir {folder}.")
 
 
-@with_flags("image")
+@with_flags("image", "backend")
 def build(
     context: typer.Context,
     pip: Packages = None,
     npm: Packages = None,
     reset: Annotated[bool, typer.Option("--reset", help="Drop those added before.")] = False,
+    registry: Annotated[
+        str | None,
+        typer.Option(metavar="ADDRESS", help="Build for Kubernetes, to be pushed there."),
+    ] = None,
 ) -> None:
     """Build the sandbox image now, or add packages to it."""
     settings = keywords_in(context)
+    settings |= {"backend": "kubernetes"} if registry else {}
+    runtime = Runtime.from_keywords(settings)
+    place = deployment.checked_registry(registry) if registry else deployment.SOME_REGISTRY
     with Display() as display:
         interpreter.build_image(
             pip=pip or (), npm=npm or (), reset=reset, on_progress=display.show, **settings
         )
     terminal.tell("The sandbox image is ready.")
+    if runtime.settings.backend == "kubernetes":
+        _build_for_a_cluster(runtime.on_docker(), place)
+
+
+def _build_for_a_cluster(runtime: Runtime, registry: str) -> None:
+    docker = runtime.provider().backend
+    with Display() as display:
+        for notice in docker.build_server_image():
+            display.show(notice)
+    terminal.tell(
+        "The server image is ready. These commands put both into your registry, and install the "
+        "chart. values.yaml is yours to write, with the model server's address."
+    )
+    print(*deployment.commands(registry, docker.image, docker.image_id() or ""), sep="\n")
 
 
 @with_flags(*flags.SERVER)

@@ -93,6 +93,8 @@ class Backend(Protocol):
         self, change: Callable[[Packages], Packages], cancel: threading.Event
     ) -> Iterator[NoticeEvent]: ...
 
+    def build_server_image(self) -> Iterator[NoticeEvent]: ...
+
     def process(self, policy: Policy) -> Process:
         """One that is yet to be started. This asks nothing of the engine."""
 

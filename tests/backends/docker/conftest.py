@@ -3,8 +3,11 @@ import pytest
 from interpreter.library.runtime import default_manager
 from interpreter.sandbox.backends import sweeping
 from interpreter.sandbox.backends.docker.engine import Engine
+from tests.backends.conftest import DOCKERS, each_engine
 from tests.proxy import Proxy
 from tests.support import wait_until
+
+engine = pytest.fixture(scope="package", name="engine", params=DOCKERS)(each_engine)
 
 
 @pytest.fixture

@@ -8,6 +8,7 @@ from tests.support import ROOT
 
 PLACES = {
     "interpreter": "interpreter",
+    "deploy": "interpreter/sandbox/deploy",
     "sandbox_image": "interpreter/sandbox/sandbox_image",
     "seccomp": "interpreter/sandbox/seccomp",
 }

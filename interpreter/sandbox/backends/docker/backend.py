@@ -53,6 +53,9 @@ class DockerBackend:
     ) -> Iterator[NoticeEvent]:
         return build.build(self._connect, self.image, cancel, change)
 
+    def build_server_image(self) -> Iterator[NoticeEvent]:
+        return build.build_server(self._connect)
+
     def process(self, policy: Policy) -> Container:
         return Container(self._connect, self.image, policy)
 

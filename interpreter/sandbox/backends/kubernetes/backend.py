@@ -53,6 +53,9 @@ class KubernetesBackend:
     ) -> Iterator[NoticeEvent]:
         raise InputError(_CANNOT_BUILD)
 
+    def build_server_image(self) -> Iterator[NoticeEvent]:
+        raise InputError(_CANNOT_BUILD)
+
     def process(self, policy: Policy) -> Pod:
         return Pod(self._connect, self.image, policy)
 
