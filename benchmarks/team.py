@@ -153,6 +153,7 @@ def _sandboxes() -> int:
 
 def load(server: _Server) -> None:
     users, seconds, started = _users(server, 50), list[float](), time.monotonic()
+    at_first = sum(server.process.cpu_times()[:2])
 
     def note(taken: float) -> None:
         seconds.append(taken)
@@ -169,6 +170,7 @@ def load(server: _Server) -> None:
         outcomes = [threads.submit(user.chat, 20, note) for user in users]
     print(f"Errors and mix-ups: {[each.exception() for each in outcomes if each.exception()]}")
     print(f"A question with its wait: median {median(seconds):.1f} s, p95 {p95(seconds):.1f} s")
+    print(f"The server's CPU time: {sum(server.process.cpu_times()[:2]) - at_first:.0f} s")
     for user in users:
         user.delete_all()
     server.stop()

@@ -23,8 +23,7 @@ class Pod:
         seccomp.install()
         self._session = session.take_over()
         processes.OURS.add(self._session)
-        landlock.forbid_programs_in(("/work", "/tmp", "/dev"))
-        landlock.keep_away_from_other_processes()
+        landlock.restrict(no_programs_in=("/work", "/tmp", "/dev"), apart_from_others=True)
 
     def end_with_the_host(self, channel: Channel) -> None:
         """A host that loses its power or its network closes no connection. Its heartbeat stops."""

@@ -32,7 +32,7 @@ class Scratch:
         self._at_most, self._on_the_disk, self._counted_at = 0, _used_on_the_disk(), 0.0
         with contextlib.suppress(OSError, ValueError):  # the proof tells
             resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
-        landlock.forbid_programs_in([WORK_FOLDER])
+        landlock.restrict(no_programs_in=[WORK_FOLDER])
 
     def is_exceeded(self) -> bool:
         before, self._on_the_disk = self._on_the_disk, _used_on_the_disk()

@@ -134,7 +134,7 @@ def test_helm_install_gives_a_server_that_makes_a_chart_and_survives_a_kill(
                 ollama.say(
                     fenced("df.plot.bar()\nprint(total := df.Umsatz.sum())"), "Es sind 3,75."
                 )
-                answer = chat.do("ask", text="Wie hoch ist der Umsatz? Zeichne ihn.")
+                answer = chat.do("ask", prompt="Wie hoch ist der Umsatz? Zeichne ihn.")
                 assert "3.75" in answer
                 link = re.search(r'<img[^>]* src="([^"]+)"', answer)[1].replace("&amp;", "&")
                 assert user.http.get(link).content.startswith(b"\x89PNG")

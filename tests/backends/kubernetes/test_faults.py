@@ -13,7 +13,16 @@ from interpreter.sandbox.backends import sweeping
 from interpreter.sandbox.backends.kubernetes import manifest, pipe, pod, sweep
 from interpreter.sandbox.owner import HOST_LABEL, OWNER_LABEL
 from tests.backends.kubernetes.conftest import before_the_runner
-from tests.support import COMMAND, container_of, sandbox_of, spinning_host, started, wait_until
+from tests.integration.agent import test_retry as retrying
+from tests.support import (
+    COMMAND,
+    container_of,
+    fenced,
+    sandbox_of,
+    spinning_host,
+    started,
+    wait_until,
+)
 
 SPIN = "print('started')\nwhile True: pass"
 slow = pytest.mark.slow
@@ -72,18 +81,18 @@ def test_a_pod_that_is_killed_whole_for_its_memory_says_so(containers, weaken):
 
 
 @slow
-def test_retry_needs_no_copy_of_python_where_that_could_not_be_killed_first(containers, weaken):
-    from interpreter.testing import ScriptedModel, code_block  # noqa: PLC0415
-
+def test_retry_keeps_no_copy_of_python_where_that_could_not_be_killed_first(
+    containers, weaken, ollama, tmp_path
+):
+    """As on most nodes, which do not let a process lower its OOM score."""
     weaken(before_the_runner("processes.lower_own_oom_score = lambda: None"))
-    count = "import os; print(x := x + 1, sum(map(str.isdigit, os.listdir('/proc'))))"
-    model = ScriptedModel(*[code_block(count), "Done."] * 2)
-    with interpreter.Conversation(model=model, profile="strict") as chat:
-        chat.execute("x = 1")
-        # The runner, its session and Python.
-        assert (chat.run("Add one.").steps[0].stdout, chat.retry().steps[0].stdout) == (
-            "2 3\n",
-        ) * 2
+    change = "print(token); token = None; print(sum(map(str.isdigit, os.listdir('/proc'))))"
+    with retrying.service(tmp_path) as chats:
+        set_up = retrying.run(chat := chats.open("a"), "import os; print(token := os.urandom(8))")
+        ollama.say(fenced(change), "Done.")
+        first = retrying.ask(chat, "Change it").executions[0].stdout
+        assert first == f"{set_up.executions[0].stdout}3\n"  # the runner, its session and Python
+        assert retrying.output_of_retry(ollama, chat, change) == first
 
 
 @slow
@@ -168,7 +177,7 @@ def test_a_pod_that_its_host_never_reached_ends_by_itself(containers, engine, ba
 def test_a_restarted_server_sweeps_its_own_finished_pods_and_nobody_elses(
     containers, engine, backend, monkeypatch
 ):
-    def left_by(host):
+    def left_by(host, meanwhile=lambda: None):
         """As by a process in another pod, which we cannot see."""
         before = set(containers())
         with spinning_host() as process:
@@ -177,14 +186,18 @@ def test_a_restarted_server_sweeps_its_own_finished_pods_and_nobody_elses(
             namespace = os.environ["INTERPRETER_NAMESPACE"]
             engine.kubectl("label", "pod", name, "--namespace", namespace, "--overwrite", *labels)
             assert name in backend.sweep().kept
+            meanwhile()
             process.send_signal(signal.SIGKILL)
         wait_until(lambda: name not in backend.sandboxes())
         return name
 
-    others, ours = left_by("another"), left_by(manifest.this_host())
-    assert containers() == sorted([ours, others])
-    monkeypatch.setattr(sweeping, "_next_sweeps", {})
-    interpreter.execute("1")
+    def restart():
+        """So soon that the last server's pod is still said to run."""
+        monkeypatch.setattr(sweeping, "_next_sweeps", {})
+        interpreter.execute("1")
+
+    others = left_by("another")
+    left_by(manifest.this_host(), meanwhile=restart)
     wait_until(lambda: containers() == [others])
     assert backend.sweep().kept == [others]
     monkeypatch.setattr(sweep, "_SECONDS_UNTIL_ANYBODYS", 0)

@@ -80,7 +80,7 @@ seccomp.FILTER = "/tmp/filter"
 seccomp.compile_profile(profile, seccomp.FILTER)
 """
 NO_FILTER = before_the_runner("seccomp.install = lambda: None")
-NO_LANDLOCK = before_the_runner("landlock._enforce = lambda rules: None")
+NO_LANDLOCK = before_the_runner("landlock.restrict = lambda **_: None")
 NO_LIMITS = before_the_runner("import resource; resource.setrlimit = lambda *_: None")
 A_LOG_IN_REACH = container(terminationMessagePath="/dev/termination-log")
 WEAKENINGS = [
@@ -110,7 +110,7 @@ WEAKENINGS = [
     ("network sockets", NO_FILTER),
     ("signals", before_the_runner(WITHOUT_KILL)),
     ("memory", limits(memory="3Gi")),
-    ("cpus", limits(cpu=None)),
+    ("cpus", limits(cpu="3")),
     ("processes", NO_LIMITS),
     ("processes", with_one_user_for_the_whole_pod),
     ("node's log", before_the_runner("os.dup(1)")),
@@ -163,7 +163,7 @@ def test_a_weakened_pod_is_refused(refusal, check, change):
 
 def test_a_pod_as_kubernetes_makes_it_by_default_is_refused_with_remedies(refusal):
     usual = pod(automountServiceAccountToken=True), A_LOG_IN_REACH, with_the_clusters_variables
-    idle = before_the_runner("seccomp.install = lambda: 0; landlock._enforce = lambda _: 0")
+    idle = before_the_runner("seccomp.install = lambda: 0; landlock.restrict = lambda **_: 0")
     seen = refusal(*usual, idle)
     assert "AF_INET" in seen["network sockets"]
     assert "KUBERNETES_PORT" in seen["environment"]

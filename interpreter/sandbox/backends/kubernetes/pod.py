@@ -42,7 +42,8 @@ class Pod:
 
     def start(self) -> None:
         with closing(self._connect()) as cluster:
-            sweeping.now_and_then(cluster.address, partial(sweep.sweep, self._connect))
+            sweep_it = partial(sweep.sweep_after_a_restart, self._connect)
+            sweeping.now_and_then(cluster.address, sweep_it)
             self._create(cluster)
             self._wait_until_it_runs(cluster)
             try:

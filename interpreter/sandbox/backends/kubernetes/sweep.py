@@ -23,6 +23,7 @@ from interpreter.sandbox.owner import (
 SECONDS_TO_START = 300
 """With the download of the image. An owner gives its pod up after that."""
 _SECONDS_TO_STOP = 30
+_PAUSES_BETWEEN_SWEEPS = 3, 10, 30, 60, SECONDS_TO_START, 0
 _SECONDS_UNTIL_ANYBODYS = 24 * 3600
 
 
@@ -54,9 +55,26 @@ def sweep(connect: Callable[[], Cluster]) -> Cleanup:
         return sweeping.remove_orphans(orphaned, cluster.delete, folders)
 
 
-def is_orphan(pod: State) -> bool:
+def sweep_after_a_restart(connect: Callable[[], Cluster]) -> None:
+    """The last server's pods may be ending still, or yet to start. So it waits for them."""
+    with closing(connect()) as cluster:
+        for pause in _PAUSES_BETWEEN_SWEEPS:
+            sweep(connect)
+            if not any(map(_is_a_predecessors, list_sandboxes(cluster).values())):
+                return
+            cluster.close()
+            time.sleep(pause)
+
+
+def _is_a_predecessors(pod: State) -> bool:
+    """A server in a pod comes back with its host name, but in new namespaces."""
     labels = pod.metadata["labels"]
-    owner = Owner.parse(labels.get(OWNER_LABEL, ""))
+    is_elsewhere = not labels.get(OWNER_LABEL, "").startswith(this_process().place)
+    return is_elsewhere and labels.get(HOST_LABEL) == this_host()
+
+
+def is_orphan(pod: State) -> bool:
+    owner = Owner.parse(pod.metadata["labels"].get(OWNER_LABEL, ""))
     if not owner or not pod.metadata["name"].startswith(PREFIX):
         return False
     if owner.place == this_process().place:
@@ -64,7 +82,6 @@ def is_orphan(pod: State) -> bool:
     # We cannot see its process. A runner ends with that, so one that runs is in use.
     if pod.is_running:
         return False
-    # A server in a pod comes back with its host name, but in new namespaces.
-    if labels.get(HOST_LABEL) == this_host():
+    if _is_a_predecessors(pod):
         return pod.has_ended or pod.age > SECONDS_TO_START
     return pod.age > _SECONDS_UNTIL_ANYBODYS
