@@ -36,10 +36,11 @@ Kind = Literal["docker", "kubernetes"]
 _KINDS: tuple[Kind, ...] = "docker", "kubernetes"
 _CHART = "import pandas as pd; pd.Series([1, 3, 2]).plot()"
 _MEMORY = """
-import glob
-(path,) = glob.glob("/sys/fs/cgroup/memory.current") + glob.glob("/sys/fs/cgroup/memory/memory.usage_in_bytes")
-int(open(path).read())
-"""  # noqa: E501
+import os
+os.chdir("/sys/fs/cgroup")
+names = "memory.current", "memory/memory.usage_in_bytes"
+int(open(next(filter(os.path.exists, names))).read())
+"""
 
 
 def _checked(code: str, kind: Kind, pool_size: int = 2) -> None:
@@ -94,9 +95,8 @@ def cost() -> None:
 
     with interpreter.Conversation(backend="kubernetes", pool_size=0) as chat:
         chat.execute(_CHART)
-        print(
-            f"A pod that has drawn a chart uses {int(chat.execute(_MEMORY).value or 0) / 1e6:.0f} MB"
-        )
+        used = int(chat.execute(_MEMORY).value or 0)
+        print(f"A pod that has drawn a chart uses {used / 1e6:.0f} MB")
         taken = milliseconds(partial(chat.attach, ("data.bin", os.urandom(200_000_000))))
         print(f"Attaching 200 MB takes {taken / 1000:.1f} s")
 

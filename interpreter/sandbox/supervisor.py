@@ -92,7 +92,7 @@ class Supervisor:
 
     def _run(self, listen: Callable[[Pipe], None]) -> None:
         try:
-            fulfil(self._started, self.process.start)
+            fulfil(self._started, lambda: self.process.start(lambda: self.slot.is_closing))
             if not (self._started.exception() or self.slot.is_closing):
                 listen(self.process.pipe)
         finally:

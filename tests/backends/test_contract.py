@@ -29,7 +29,7 @@ SPIN = "print('started')\nwhile True: pass"
 def process(backend, sandboxes):
     running = backend.process(PROFILES["strict"])
     try:
-        running.start()
+        running.start(lambda: False)
         yield running
     finally:
         running.kill()

@@ -48,7 +48,7 @@ class Process(Protocol):
     engine_name: str
     """What messages call the engine or the cluster."""
 
-    def start(self) -> None:
+    def start(self, is_given_up: Callable[[], bool]) -> None:
         """It must be killed afterwards even if this raises, since it may have half started."""
 
     @property

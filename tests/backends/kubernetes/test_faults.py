@@ -9,6 +9,7 @@ import sys
 import pytest
 
 import interpreter
+from interpreter.core.threads import in_the_background
 from interpreter.sandbox.backends import sweeping
 from interpreter.sandbox.backends.kubernetes import manifest, pipe, pod, sweep
 from interpreter.sandbox.owner import HOST_LABEL, OWNER_LABEL
@@ -103,6 +104,15 @@ def test_a_pod_that_no_node_has_room_for_is_given_up(
     said = r"No node had room .*Insufficient memory.*Add a node, or lower `memory`"
     with engine.chosen(lax_namespace), pytest.raises(interpreter.SandboxError, match=said):
         interpreter.execute("1", memory="1024g")
+
+
+@slow
+def test_stop_ends_the_wait_for_a_node_and_leaves_no_pod(containers, engine, lax_namespace):
+    with engine.chosen(lax_namespace), interpreter.Conversation(memory="1024g") as chat:
+        running = in_the_background(lambda: chat.execute("1"))
+        wait_until(containers)
+        chat.cancel()
+        assert (running.result(20).status, containers()) == ("cancelled", [])
 
 
 @slow

@@ -34,7 +34,7 @@ class Container:
         self._may_appear_late = False
         self._checks: list[Check] = []
 
-    def start(self) -> None:
+    def start(self, is_given_up: Callable[[], bool]) -> None:
         engine = self._connect()
         sweeping.now_and_then(engine.address, partial(sweep.sweep, engine.another_connection))
         wanted = config.container_config(self._policy, self._image, engine.traits)

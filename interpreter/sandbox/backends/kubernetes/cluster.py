@@ -3,6 +3,7 @@
 import json
 import os
 import time
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -168,6 +169,8 @@ def _log_in(kubeconfig: str) -> _Login:
         config.load_kube_config(
             kubeconfig, client_configuration=configuration, persist_config=False
         )
+        if not configuration.verify_ssl:  # the file asks for that, and we make many requests
+            warnings.filterwarnings("once", category=urllib3.exceptions.InsecureRequestWarning)
         _, current = config.list_kube_config_contexts(kubeconfig)
         return _Login(configuration, current["context"].get("namespace") or "default")
     except Exception as error:  # noqa: BLE001  (a file of the wrong shape can raise anything)

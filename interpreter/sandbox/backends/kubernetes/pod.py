@@ -40,12 +40,12 @@ class Pod:
         """It is set if the pod may exist."""
         self._admitted: Json = {}
 
-    def start(self) -> None:
+    def start(self, is_given_up: Callable[[], bool]) -> None:
         with closing(self._connect()) as cluster:
             sweep_it = partial(sweep.sweep_after_a_restart, self._connect)
             sweeping.now_and_then(cluster.address, sweep_it)
             self._create(cluster)
-            self._wait_until_it_runs(cluster)
+            self._wait_until_it_runs(cluster, is_given_up)
             try:
                 self.pipe = Pipe(cluster.execute(self.name, manifest.CONTAINER, manifest.SESSION))
             except SandboxError as error:
@@ -93,11 +93,13 @@ class Pod:
             raise
         self._cluster = cluster
 
-    def _wait_until_it_runs(self, cluster: Cluster) -> None:
+    def _wait_until_it_runs(self, cluster: Cluster, is_given_up: Callable[[], bool]) -> None:
         patience = time.monotonic() + _SECONDS_FOR_A_NODE
         for state in sweep.looks(cluster, self.name, sweep.SECONDS_TO_START):
             if not state or state.loss:
                 raise _lost_at_the_start((state and state.loss) or DELETED)
+            if is_given_up():
+                raise SandboxError("Nobody is waiting for the sandbox any more.")
             if state.is_running:
                 return
             if cause := state.why_stuck:

@@ -20,9 +20,7 @@ _SECCOMP = (
     "Use a container runtime under which a process can install a seccomp filter, such as runc."
 )
 _LIMITS = "Turn on the node's cpu and memory cgroup controllers, and the kubelet's cpuCFSQuota."
-_GVISOR = (
-    "If `runtime` is gVisor, unset it: its emulated kernel hides whether the limits are in force."
-)
+_GVISOR = "Unset `runtime`: gVisor's emulated kernel hides whether the limits are in force."
 _REMEDIES = {
     "report": f"If `image` is not this release's, it cannot answer. {IMAGE}",
     "interpreters": IMAGE,
@@ -43,8 +41,8 @@ _REMEDIES = {
 def for_check(check: Check, among: list[Check], runtime: str | None) -> str:
     if any(other.name == "image" and not other.ok for other in among):
         return IMAGE  # the wrong image can fail any check
-    remedy = _REMEDIES.get(check.name, _ADMISSION)
-    return f"{remedy} {_GVISOR}" if runtime and check.name == "seccomp" else remedy
+    is_gvisor = runtime and ("gvisor" in runtime or "runsc" in runtime)
+    return _GVISOR if is_gvisor else _REMEDIES.get(check.name, _ADMISSION)
 
 
 def for_refusal(status: int, cause: str, namespace: str) -> str:

@@ -66,6 +66,8 @@ class State:
             return Loss("out_of_memory", _OUT_OF_MEMORY)
         if not ending["exitCode"]:
             return Loss("crashed", "the connection to its pod broke")
+        if ending["exitCode"] == _KILLED:
+            return Loss("crashed", "its pod was killed on the node, perhaps for want of memory")
         last_words = str(ending.get("message", "")).strip().splitlines()[-1:]
         saying = "".join(f", saying {line[-300:]!r}" for line in last_words)
         return Loss("crashed", f"its pod ended with the code {ending['exitCode']}{saying}")

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 from contextlib import closing
 
 from interpreter.core.diagnosis import Cleanup
+from interpreter.core.errors import SandboxError
 from interpreter.sandbox.backends import sweeping
-from interpreter.sandbox.backends.base import UnreachableError
 from interpreter.sandbox.backends.kubernetes.cluster import Cluster
 from interpreter.sandbox.backends.kubernetes.state import State
 from interpreter.sandbox.owner import (
@@ -39,7 +39,8 @@ def looks(cluster: Cluster, name: str, seconds: float) -> Iterator[State | None]
 def remove_pod(cluster: Cluster, name: str) -> None:
     """Return once its node has said that it has stopped. The cluster then forgets it."""
     if cluster.delete(name) and all(looks(cluster, name, _SECONDS_TO_STOP)):
-        raise UnreachableError(f"The node of the pod {name} does not answer. Check that node.")
+        # The cluster keeps trying. A node that has died must not use up `max_sandboxes` meanwhile.
+        raise SandboxError(f"The node of the pod {name} does not answer. Check that node.")
 
 
 def list_sandboxes(cluster: Cluster) -> dict[str, State]:
