@@ -28,7 +28,8 @@ from timing import Report, in_turns, milliseconds
 import interpreter
 from interpreter.library.runtime import Runtime, default_manager
 from interpreter.sandbox.backends.kubernetes import sweep
-from interpreter.sandbox.backends.kubernetes.cluster import Cluster, kubeconfig_in
+from interpreter.sandbox.backends.kubernetes.cluster import Cluster
+from interpreter.sandbox.backends.kubernetes.login import kubeconfig_in
 from interpreter.sandbox.owner import OWNER_LABEL, this_process
 
 Kind = Literal["docker", "kubernetes"]

@@ -79,7 +79,7 @@ class Limiter:
 
     def is_full(self, limit: int, memory: int = 0) -> bool:
         """Whether a sandbox with that much memory would be one too many."""
-        return self._leave_no_room(limit, memory, self.taken.copy())
+        return self._leave_no_room(limit, memory, self.taken.copy(), 1)
 
     def has_room_in(self, share: Share | None) -> bool:
         return not share or len(self._held_by(share)) < share.size
@@ -96,11 +96,12 @@ class Limiter:
         with contextlib.ExitStack() as places:
             if share := holder.share:
                 fill = partial(self._leave_no_room, share.size, 0)
-                evict = partial(_make_room, partial(self._held_by, share), fill, gives_up)
+                held = partial(self._held_by, share)
+                evict = partial(_make_room, held, fill, share.line, gives_up)
                 has_room = partial(self.has_room_in, share)
                 places.enter_context(_first_in(share.line, has_room, evict, share.size, gives_up))
             fill = partial(self._leave_no_room, limit, memory)
-            evict = partial(_make_room, self.taken.copy, fill, gives_up)
+            evict = partial(_make_room, self.taken.copy, fill, self.line, gives_up)
             take = partial(self._take, holder, limit, memory, take_spare)
             return places.enter_context(_first_in(self.line, take, evict, limit, gives_up))
 
@@ -116,8 +117,10 @@ class Limiter:
         self.taken.add(slot := Slot(self, holder, memory))
         return slot
 
-    def _leave_no_room(self, limit: int, memory: int, slots: Collection[Slot]) -> bool:
-        return len(slots) >= limit or sum(slot.memory for slot in slots) + memory > self.memory
+    def _leave_no_room(self, limit: int, memory: int, slots: Collection[Slot], more: int) -> bool:
+        """For so many more sandboxes, each with that much memory."""
+        in_all = sum(slot.memory for slot in slots) + more * memory
+        return len(slots) + more > limit or in_all > self.memory
 
     def _held_by(self, share: Share) -> set[Slot]:
         return {slot for slot in self.taken.copy() if slot.holder.share is share}
@@ -160,19 +163,21 @@ def _wake_the_first(line: Line) -> None:
 
 def _make_room(
     taken: Callable[[], set[Slot]],
-    leave_no_room: Callable[[set[Slot]], bool],
+    leave_no_room: Callable[[set[Slot], int], bool],
+    line: Line,
     gives_up: Callable[[], bool],
 ) -> None:
     """Or conversations that were left open could keep everybody else waiting."""
     now, slots = time.monotonic(), taken()
     stuck = {slot for slot in slots if now > slot.closing_since + _SECONDS_FOR_REMOVALS}
-    if leave_no_room(stuck):
+    if leave_no_room(stuck, 1):
         raise SandboxError(
             f"No sandbox can start, since the removal of the last {len(stuck)} is not confirmed. "
             "Docker, or the cluster, has stopped answering: restart it."
         )
     staying = {slot for slot in slots if not slot.is_closing}
     idle = [slot.holder for slot in staying if slot.holder.evictable_from <= now]
-    if idle and leave_no_room(staying | stuck):
+    # For the whole line, since a pod takes a second to go, and they would go one after another.
+    if idle and leave_no_room(staying | stuck, len(line)):
         idle.sort(key=lambda holder: holder.evictable_from)
         unless_given_up(lambda: any(holder.evict() for holder in idle), gives_up)

@@ -44,6 +44,21 @@ def test_nobody_is_evicted_while_a_slot_is_about_to_be_free(limiter):
     assert idle in limiter.taken
 
 
+def test_room_is_made_for_all_in_line_without_waiting_for_each_removal(limiter):
+    slots = [take(limiter, 4, -math.inf) for _ in range(4)]
+    for slot in slots:
+        slot.holder.evict = lambda slot=slot: slot.mark_closing() or True
+    with ThreadPoolExecutor() as threads:
+        waiting = [threads.submit(limiter.acquire, Holder(), 4, bool, bool) for _ in range(3)]
+        try:
+            wait_until(lambda: sum(slot.is_closing for slot in slots) == 3, seconds=10)
+        finally:
+            for slot in sorted(slots, key=lambda slot: slot.closing_since)[:3]:
+                slot.free()
+    assert len({each.result() for each in waiting}) == 3
+    assert sum(slot.is_closing for slot in slots) == 3
+
+
 def test_a_share_makes_room_among_its_own_and_holds_nobody_else_back(limiter):
     share = Share(1)
     outsider, _first = take(limiter, 9, -math.inf), take(limiter, 9, 0, share)

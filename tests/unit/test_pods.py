@@ -1,10 +1,17 @@
 """What the Kubernetes back end decides without a cluster."""
 
+import base64
+import json
+import ssl
+import tempfile
+
 import pytest
+import trustme
 
 import interpreter
 from interpreter.sandbox import deployment, provider
 from interpreter.sandbox.backends.kubernetes.state import State
+from tests.scripted_server import Handler, ScriptedServer
 from tests.support import free_port
 
 
@@ -64,6 +71,37 @@ def test_a_cluster_that_is_not_there_is_named_without_the_files_secrets(
     with pytest.raises(interpreter.SandboxError, match=said) as raised:
         interpreter.execute("1", backend="kubernetes")
     assert "secret" not in str(raised.value).replace(str(file), "")
+
+
+def test_a_client_certificate_is_used_and_its_key_is_left_in_no_file(tmp_path, monkeypatch):
+    class NoPods(Handler):
+        def get(self):
+            self.send_response(200)
+            self.end_headers()
+            self.wfile.write(b'{"items": []}')
+
+    def data(blob):
+        return base64.b64encode(blob.bytes()).decode()
+
+    pair = (authority := trustme.CA()).issue_cert("127.0.0.1")
+    pair.configure_cert(tls := ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER))
+    authority.configure_trust(tls)
+    tls.verify_mode = ssl.CERT_REQUIRED
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    monkeypatch.setenv("KUBECONFIG", str(file := tmp_path / "config"))
+    with ScriptedServer(NoPods) as server:
+        server.socket = tls.wrap_socket(server.socket, server_side=True)
+        cluster = {"server": f"https://127.0.0.1:{server.server_port}"}
+        cluster["certificate-authority-data"] = data(authority.cert_pem)
+        user = {"client-certificate-data": data(pair.cert_chain_pems[0])}
+        user["client-key-data"] = data(pair.private_key_pem)
+        context = {"cluster": "a", "user": "a", "namespace": "ours"}
+        parts = {"cluster": cluster, "user": user, "context": context}
+        login = {f"{kind}s": [{"name": "a", kind: part}] for kind, part in parts.items()}
+        file.write_text(json.dumps(login | {"current-context": "a"}))
+        assert interpreter.clean(backend="kubernetes").kept == []
+    assert server.requests[0][0].startswith("/api/v1/namespaces/ours/pods?")
+    assert list(tmp_path.iterdir()) == [file]
 
 
 def test_a_missing_client_is_named(monkeypatch):

@@ -1,6 +1,5 @@
 """A cluster that the tests start for themselves, and the rights that the chart gives in it."""
 
-import base64
 import json
 import os
 import shlex
@@ -106,10 +105,4 @@ class Cluster:
             yield self
 
     def _login(self):
-        """With the certificate in a file, or the client would put it among the temp files."""
-        login = yaml.safe_load(self._admin.read_text())
-        address = login["clusters"][0]["cluster"]
-        certificate = self.folder / "certificate.pem"
-        certificate.write_bytes(base64.b64decode(address.pop("certificate-authority-data")))
-        address["certificate-authority"] = str(certificate)
-        return login
+        return yaml.safe_load(self._admin.read_text())

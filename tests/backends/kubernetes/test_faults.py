@@ -172,6 +172,21 @@ def test_a_runner_ends_when_the_heartbeat_stops_and_not_before(chat, weaken, mon
     assert (done.status, "the connection to its pod broke" in done.error) == ("crashed", True)
 
 
+def test_a_program_that_exits_while_its_pool_fills_leaves_no_pod(containers):
+    program = """
+import time, interpreter
+from interpreter.library.runtime import default_manager
+from interpreter.sandbox import manager
+manager._SECONDS_TO_EMPTY = 120
+interpreter.execute("1", pool_size=2)
+while not any(not slot.is_closing for slot in default_manager.limiter.taken.copy()):
+    time.sleep(0.01)
+time.sleep(0.2)
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)
+    assert containers() == []
+
+
 @slow
 def test_a_pod_that_its_host_never_reached_ends_by_itself(containers, engine, backend):
     die = "Cluster.execute = lambda *_: os.kill(os.getpid(), 9)"

@@ -12,7 +12,8 @@ from interpreter.core.events import NoticeEvent
 from interpreter.core.settings import Settings
 from interpreter.sandbox import image
 from interpreter.sandbox.backends.kubernetes import remedies, sweep
-from interpreter.sandbox.backends.kubernetes.cluster import Cluster, kubeconfig_in
+from interpreter.sandbox.backends.kubernetes.cluster import Cluster
+from interpreter.sandbox.backends.kubernetes.login import kubeconfig_in
 from interpreter.sandbox.backends.kubernetes.pod import Pod
 from interpreter.sandbox.packages import Packages
 from interpreter.sandbox.policy import Policy

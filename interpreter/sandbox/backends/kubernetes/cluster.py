@@ -1,31 +1,29 @@
-"""Finds the cluster, asks it about the pods of one namespace, and explains its failures."""
+"""Asks a cluster about the pods of one namespace, and explains its failures."""
 
 import json
-import os
-import time
-import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
-from pathlib import Path
-from typing import Any, NamedTuple, cast
+from typing import Any
 from urllib.parse import urlencode
 
 import urllib3
 import websocket
-from kubernetes import config
-from kubernetes.client import ApiClient, ApiException, Configuration
+from kubernetes.client import ApiClient, ApiException
 from kubernetes.stream import ws_client
 
 from interpreter.core.errors import SandboxError
-from interpreter.core.threads import unless_given_up
 from interpreter.sandbox.backends.base import UnreachableError
 from interpreter.sandbox.backends.kubernetes import remedies
+from interpreter.sandbox.backends.kubernetes.login import Login, log_in
 
 Json = dict[str, Any]
 
 _SECONDS_TO_ANSWER = 15
-_OWN_NAMESPACE = Path("/var/run/secrets/kubernetes.io/serviceaccount/namespace")
+_PROTOCOLS = ["v5.channel.k8s.io", "v4.channel.k8s.io"]
+_CONNECTION_FAULTS = (
+    *(OSError, ValueError, urllib3.exceptions.HTTPError),
+    *(websocket.WebSocketException, ApiException),
+)
 
 
 class RefusedError(SandboxError):
@@ -34,13 +32,8 @@ class RefusedError(SandboxError):
         self.status = status
 
 
-class _Login(NamedTuple):
-    configuration: Configuration
-    namespace: str
-
-
 # A login may take a program of the cloud's, and seconds. So it is kept until it fails.
-_logins: dict[str, _Login] = {}
+_logins: dict[str, Login] = {}
 
 
 class Cluster:
@@ -48,12 +41,14 @@ class Cluster:
 
     def __init__(self, kubeconfig: str, namespace: str | None) -> None:
         self._kubeconfig = kubeconfig
-        login = _logins[kubeconfig] = _logins.get(kubeconfig) or _log_in(kubeconfig)
+        login = _logins[kubeconfig] = _logins.get(kubeconfig) or log_in(kubeconfig)
         self.namespace = namespace or login.namespace
         self.host = login.configuration.host
         self._pods = f"/api/v1/namespaces/{self.namespace}/pods"
         self.address = self.host + self._pods
-        self._api = ApiClient(login.configuration)
+        self._api, self._tls = ApiClient(login.configuration), login.tls
+        files = dict.fromkeys(("ca_certs", "cert_file", "key_file"))
+        self._api.rest_client.pool_manager.connection_pool_kw.update(files, ssl_context=login.tls)
 
     def version(self) -> str:
         return str(self._ask("tell its version", "GET", "/version")["gitVersion"])
@@ -76,18 +71,21 @@ class Cluster:
         """Start a process in the pod, with its stdin, stdout and stderr on a WebSocket."""
         streams = dict.fromkeys(("stdin", "stdout", "stderr"), "true")
         query = urlencode({"container": container, "command": command, **streams}, doseq=True)
-        deadline = time.monotonic() + _SECONDS_TO_ANSWER
+        configuration = self._api.configuration
         with self._explained():
             _, url, headers, *_ = self._request("GET", f"{self._pods}/{name}/exec?{query}")
+            options = {"header": headers, "subprotocols": _PROTOCOLS, "redirect_limit": 0}
+            if configuration.proxy:
+                ws_client.websocket_proxycare(options, configuration, url, headers)
+            tls = {"context": self._tls, "server_hostname": configuration.tls_server_name}
             address = ws_client.get_websocket_url(url)
-            connect = partial(ws_client.create_websocket, self._api.configuration, address, headers)
-            try:  # it takes no time limit
-                if connection := unless_given_up(connect, lambda: time.monotonic() > deadline):
-                    return cast(websocket.WebSocket, connection)
+            try:
+                return websocket.create_connection(
+                    address, _SECONDS_TO_ANSWER, sslopt=tls, **options
+                )
             except websocket.WebSocketBadStatusException as error:
                 action = "connect to a sandbox"
                 raise self._refusal(action, error.status_code, error.resp_body or b"") from error
-            raise TimeoutError("timed out")
 
     def close(self) -> None:
         self._api.close()
@@ -141,44 +139,7 @@ class Cluster:
             ) from error
 
 
-_CONNECTION_FAULTS = (
-    *(OSError, ValueError, urllib3.exceptions.HTTPError),
-    *(websocket.WebSocketException, ApiException),
-)
-
-
 def _root_of(error: BaseException) -> str:
     while earlier := error.__cause__ or error.__context__:
         error = earlier
     return str(error).strip(" .\n")
-
-
-def kubeconfig_in(environment: Mapping[str, str]) -> str:
-    """Where kubectl would look. It is empty in a pod that has only its service account."""
-    usual = os.path.expanduser("~/.kube/config")
-    is_in_a_pod = "KUBERNETES_SERVICE_HOST" in environment and not os.path.exists(usual)
-    return environment.get("KUBECONFIG") or ("" if is_in_a_pod else usual)
-
-
-def _log_in(kubeconfig: str) -> _Login:
-    configuration = Configuration(retries=0)
-    try:
-        if not kubeconfig:
-            config.load_incluster_config(configuration)
-            return _Login(configuration, _OWN_NAMESPACE.read_text("ascii"))
-        config.load_kube_config(
-            kubeconfig, client_configuration=configuration, persist_config=False
-        )
-        if not configuration.verify_ssl:  # the file asks for that, and we make many requests
-            warnings.filterwarnings("once", category=urllib3.exceptions.InsecureRequestWarning)
-        _, current = config.list_kube_config_contexts(kubeconfig)
-        return _Login(configuration, current["context"].get("namespace") or "default")
-    except Exception as error:  # noqa: BLE001  (a file of the wrong shape can raise anything)
-        # Only the client's own words are safe to show: a parser would quote the file's secrets.
-        is_plain = isinstance(error, config.ConfigException | OSError)
-        cause = str(error).strip(" .") if is_plain else "it is not a kubeconfig file"
-        source = kubeconfig or "this pod's service account"
-        raise SandboxError(
-            f"No Kubernetes cluster could be found in {source}: {cause}. Point KUBECONFIG at the "
-            "file that `kubectl` uses for it, or unset `backend` to use Docker."
-        ) from None
