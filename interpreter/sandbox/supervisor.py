@@ -76,15 +76,20 @@ class Supervisor:
         # Garbage collection may close a sandbox from its own thread.
         if not (self._has_warned or limiter.is_stalled or self._is_own_thread) and self.is_ours:
             seconds = _SECONDS_TO_CONFIRM_IN_A_HURRY if in_a_hurry else _SECONDS_TO_CONFIRM
-            if not self._has_news.wait(seconds):
+            if not self._has_news.wait(seconds) and self._is_late:
                 limiter.is_stalled = True
         return self.is_gone
 
     def confirm(self, in_a_hurry: bool = False) -> bool:
         """Like `wait`, and it warns once if the sandbox may still be there."""
-        if not (self.wait(in_a_hurry) or self._is_own_thread) and self.is_ours:
+        if not (self.wait(in_a_hurry) or self._is_own_thread) and self.is_ours and self._is_late:
             self._warn()
         return self.is_gone
+
+    @property
+    def _is_late(self) -> bool:
+        usual = self.slot.closing_since + self.process.seconds_to_go
+        return bool(self._fault) or time.monotonic() >= usual
 
     @property
     def _is_own_thread(self) -> bool:

@@ -1,6 +1,7 @@
 """Watches the sandboxes and the model's server, so that the page can say what is wrong now."""
 
 import contextlib
+import logging
 import threading
 import time
 from collections.abc import Callable
@@ -13,9 +14,12 @@ from interpreter.library.conversation import conversation_in
 from interpreter.library.runtime import Runtime
 from interpreter.models.select import load_model, server_for
 
+_log = logging.getLogger(__name__)
+
 _SECONDS_BETWEEN_LOOKS = 3
 _SECONDS_AFTER_A_COSTLY_FAILURE = 30
 _SECONDS_OF_INTEREST = 10
+_NO_MODEL = "The model server has no model that can chat. Give it one."
 
 
 class Health:
@@ -37,8 +41,14 @@ class Health:
 
     def start(self, model: str | None) -> None:
         """`model` is the one that a new chat would ask."""
-        for look in (self.look_at_server, self._look_at_sandboxes):
-            threading.Thread(target=self._watch, args=[look], name="health", daemon=True).start()
+        for watched in (
+            (
+                self.look_at_server,
+                lambda: self.server_problem or (None if self.models else _NO_MODEL),
+            ),
+            (self._look_at_sandboxes, lambda: self.sandbox_problem),
+        ):
+            threading.Thread(target=self._watch, args=watched, name="health", daemon=True).start()
         threading.Thread(target=self._load, args=[model], name="health", daemon=True).start()
 
     def close(self) -> None:
@@ -112,10 +122,16 @@ class Health:
         self.sandbox_problem = None
         return _SECONDS_BETWEEN_LOOKS
 
-    def _watch(self, look: Callable[[], float]) -> None:
+    def _watch(self, look: Callable[[], float], problem: Callable[[], str | None]) -> None:
         """Each look says how long to wait until the next."""
-        while not self._closed.wait(look()) and self._wait_until(self._is_wanted):
-            pass
+        logged = None
+        while True:
+            seconds = look()
+            # Its operator may have only the log.
+            if self._always and logged != (logged := problem()) and logged:
+                _log.warning("The server is not ready. %s", logged)
+            if self._closed.wait(seconds) or not self._wait_until(self._is_wanted):
+                return
 
     def _is_wanted(self) -> bool:
         return self._always or time.monotonic() - self._last_wanted < _SECONDS_OF_INTEREST

@@ -52,7 +52,7 @@ def test_the_cause_of_a_loss_is_not_taken_from_an_earlier_blocks_kill(reported, 
 @pytest.mark.parametrize(
     ("content", "said"),
     [
-        (None, "No Kubernetes cluster could be found in .*Point KUBECONFIG"),
+        (None, "No Kubernetes cluster could be found in .*no such file. Point KUBECONFIG"),
         ("users: [token: secret", "it is not a kubeconfig file"),
         ("- secret", "it is not a kubeconfig file"),
         (

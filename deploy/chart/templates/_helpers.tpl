@@ -3,8 +3,12 @@
 {{ printf "%s-%s" (.Release.Name | trunc 44 | trimSuffix "-") (printf "%s/%s" .Release.Namespace .Release.Name | sha256sum | trunc 6) | replace "." "-" }}
 {{- end }}
 
+{{- define "ownNamespace" -}}
+{{ include "uniqueName" . }}-sandboxes
+{{- end }}
+
 {{- define "sandboxNamespace" -}}
-{{ .Values.sandbox.namespace | default (printf "%s-sandboxes" (include "uniqueName" .)) }}
+{{ .Values.sandbox.namespace | default (include "ownNamespace" .) }}
 {{- end }}
 
 {{- define "labels" -}}
@@ -33,9 +37,15 @@ app.kubernetes.io/instance: {{ .Release.Name | quote }}
   "base_url" $model.baseUrl
   "model" $model.name
 }}
+{{- $others := list
+  "allow_cloud" "attempts" "context_tokens" "cpus" "fresh" "idle_timeout" "instructions"
+  "max_questions" "max_steps" "pids" "pool_size" "profile" "question_timeout" "reply_tokens"
+  "run_code" "scratch" "strategy" "temperature" "thinking" "timeout" "user_requests"
+  "user_sandboxes" "user_storage" "vision" "watch_data"
+}}
 {{- range $name, $_ := .Values.settings }}
-{{- if or (hasKey $own $name) (has $name (list "api_key" "data_dir")) }}
-{{- fail (printf "settings.%s is set by the chart. Use its value under model, sandbox or storage." $name) }}
+{{- if not (has $name $others) }}
+{{- fail (printf "settings.%s is unknown, or has a value of its own under `model` or `sandbox`. These can be set: %s." $name (join ", " $others)) }}
 {{- end }}
 {{- end }}
 {{- range $name, $value := merge $own .Values.settings }}
@@ -57,7 +67,15 @@ app.kubernetes.io/instance: {{ .Release.Name | quote }}
 httpGet: {path: {{ $path }}, port: web, scheme: {{ $chart.Values.tlsSecret | empty | ternary "HTTP" "HTTPS" }}}
 {{- else -}}
 exec:
-  command: [python, -S, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:7860{{ $path }}')"]
+  command:
+    - python
+    - -c
+    - |
+      import http.client, sys
+      server = http.client.HTTPConnection("127.0.0.1", 7860)
+      server.request("GET", "{{ $path }}")
+      answer = server.getresponse()
+      sys.exit(answer.read().decode() if answer.status != 200 else 0)
 {{- end }}
 timeoutSeconds: 10
 {{- end }}

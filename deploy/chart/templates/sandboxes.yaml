@@ -1,6 +1,7 @@
 {{- $namespace := include "sandboxNamespace" . | quote }}
 {{- $name := include "uniqueName" . | quote }}
-{{- if not .Values.sandbox.namespace }}
+{{- $isOwn := eq (include "sandboxNamespace" .) (include "ownNamespace" .) }}
+{{- if $isOwn }}
 {{- /* A few more than the server starts: for `doctor`, and those that an ended server has left. */}}
 {{- $pods := add .Values.sandbox.max 2 }}
 apiVersion: v1
@@ -56,10 +57,10 @@ metadata:
   namespace: {{ $namespace }}
   labels: {{- include "labels" . | nindent 4 }}
 spec:
-  {{- if .Values.sandbox.namespace }}
+  {{- if $isOwn }}
+  podSelector: {}
+  {{- else }}
   podSelector:
     matchLabels: {local-code-interpreter: sandbox}
-  {{- else }}
-  podSelector: {}
   {{- end }}
   policyTypes: [Ingress, Egress]

@@ -117,6 +117,8 @@ metadata:
 spec:
   type: {{ .Values.service.type }}
   selector: {{- include "labels" . | nindent 4 }}
+  # There is no other replica, and people can read their chats while the model is down.
+  publishNotReadyAddresses: true
   ports:
     - {name: web, port: {{ .Values.tlsSecret | empty | ternary 80 443 }}, targetPort: web}
 {{- end }}

@@ -47,6 +47,8 @@ class Process(Protocol):
     name: str
     engine_name: str
     """What messages call the engine or the cluster."""
+    seconds_to_go: float
+    """A removal that has taken less than this is no sign of trouble."""
 
     def start(self, is_given_up: Callable[[], bool]) -> None:
         """It must be killed afterwards even if this raises, since it may have half started."""

@@ -11,7 +11,7 @@ import pytest
 import trustme
 import yaml
 
-from interpreter.core.settings import load_settings
+from interpreter.core.settings import Settings, load_settings
 from interpreter.sandbox.deployment import SERVER_IMAGE
 from tests.backends.engines.private import as_root
 from tests.backends.kubernetes.cluster import CHART, script
@@ -70,6 +70,7 @@ def test_others_reach_the_server_only_if_it_is_said_how(engine, values, flag):
     objects = engine.render(MODEL, *values)
     flags, has_a_service = server_in(objects)["args"], "Service" in {o["kind"] for o in objects}
     assert ("--host=0.0.0.0" in flags, has_a_service, flag in flags) == (bool(flag),) * 3
+    assert not flag or of_kind(objects, "Service")["spec"]["publishNotReadyAddresses"]
     local = [each for each in objects if each["metadata"].get("namespace") == "default"]
     engine.kubectl("apply", "--dry-run=server", "-f", "-", given=yaml.safe_dump_all(local))
 
@@ -79,12 +80,28 @@ def test_others_reach_the_server_only_if_it_is_said_how(engine, values, flag):
     [
         ((), "either model.ollamaHost or model.baseUrl"),
         ((MODEL, "sandbox.memory=4g"), "memory"),
-        ((MODEL, "settings.memory=4g"), "settings.memory is set by the chart"),
+        ((MODEL, "settings.memory=4g"), "settings.memory is unknown, or has a value of its own"),
+        ((MODEL, "settings.max_question=3"), "settings.max_question is unknown"),
     ],
 )
 def test_a_wrong_value_is_refused(engine, values, said):
     with pytest.raises(AssertionError, match=said):
         engine.render(*values)
+
+
+def test_every_setting_can_be_set_in_one_way(engine):
+    with pytest.raises(AssertionError) as raised:
+        engine.render(MODEL, "settings.x=1")
+    free = re.search(r"These can be set: ([\w, ]+)", str(raised.value))[1].split(", ")
+    variables = server_in(engine.render(MODEL, "model.apiKeySecret=key"))["env"]
+    own = [each["name"].removeprefix("INTERPRETER_").lower() for each in variables]
+    not_for_a_server = ["approve", "tools", "full_output", "data_dir"]
+    assert sorted([*free, *own, *not_for_a_server]) == sorted(Settings.model_fields)
+
+
+def test_naming_the_charts_own_namespace_does_not_delete_it(engine):
+    name = of_kind(objects := engine.render(MODEL), "Namespace")["metadata"]["name"]
+    assert engine.render(MODEL, f"sandbox.namespace={name}") == objects
 
 
 @contextmanager

@@ -10,6 +10,8 @@ import pytest
 
 import interpreter
 from interpreter.core.threads import in_the_background
+from interpreter.library.runtime import default_manager
+from interpreter.sandbox import supervisor
 from interpreter.sandbox.backends import sweeping
 from interpreter.sandbox.backends.kubernetes import manifest, pipe, pod, sweep
 from interpreter.sandbox.owner import HOST_LABEL, OWNER_LABEL
@@ -60,6 +62,14 @@ def test_a_pod_that_is_taken_away_says_so_and_the_conversation_goes_on(chat, eng
     assert (done.status, done.stdout) == ("crashed", "started\n")
     assert cause in done.error
     assert chat.execute("x, open('kept.txt').read()").value == "(42, 'a file')"
+
+
+@slow
+def test_a_removal_that_takes_its_usual_time_draws_no_warning(containers, monkeypatch, caplog):
+    monkeypatch.setattr(supervisor, "_SECONDS_TO_CONFIRM", 0)
+    monkeypatch.setattr(pod.Pod, "seconds_to_go", 120)
+    interpreter.execute("1")
+    assert (caplog.text, default_manager.limiter.is_stalled) == ("", False)
 
 
 @slow

@@ -104,6 +104,8 @@ def test_it_is_alive_but_not_ready_without_docker_and_serves_tls(tmp_path, ollam
             team.http.get("/readyz").json()["sandbox"],
         ) == (503, False)
         assert next(iter(team.add().sign_in().http.cookies.jar)).secure
+        assert team.stop()[1].count("The server is not ready. Docker is not") == 1
+        team.start()
 
 
 @pytest.mark.parametrize(

@@ -23,7 +23,7 @@ _SECONDS_FOR_A_LATE_CREATION = 2
 
 
 class Container:
-    engine_name = "Docker"
+    engine_name, seconds_to_go = "Docker", 0.0
     pipe: Pipe
 
     def __init__(self, connect: Callable[[], Engine], image: str, policy: Policy) -> None:

@@ -53,6 +53,8 @@ def _load(kubeconfig: str, configuration: Configuration, folder: str) -> str:
     if not kubeconfig:
         config.load_incluster_config(configuration)
         return _OWN_NAMESPACE.read_text("ascii")
+    if not any(map(os.path.exists, kubeconfig.split(os.pathsep))):
+        raise FileNotFoundError("there is no such file")
     config.load_kube_config(
         kubeconfig, client_configuration=configuration, persist_config=False, temp_file_path=folder
     )

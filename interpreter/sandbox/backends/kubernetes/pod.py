@@ -28,7 +28,7 @@ _MAY_PASS = r".*(\bquota\b|resourcequotas|error looking up service account)"
 
 
 class Pod:
-    engine_name = "Kubernetes"
+    engine_name, seconds_to_go = "Kubernetes", 10.0
     pipe: Pipe
 
     def __init__(self, connect: Callable[[], Cluster], image: str, policy: Policy) -> None:

@@ -18,8 +18,8 @@ _ALLOWANCES = {
         "cannot reach its memory."
     ),
     "mounts": (
-        "The node mounts /etc/hosts and a termination log as writable. The check `writable system "
-        "folders` shows that neither opens for writing. /etc/passwd is the pod's own."
+        "The node mounts /etc/hosts and a termination log as writable. The check of writable "
+        "system folders shows that neither opens for writing. /etc/passwd is the pod's own."
     ),
     "executable scratch": (
         "A pod's folders cannot be mounted noexec. Landlock keeps programs there from starting, "
@@ -27,7 +27,7 @@ _ALLOWANCES = {
     ),
     "scratch space": "It is an emptyDir on the node's disk, which goes with the pod.",
     "network": (
-        "A pod has an eth0 with routes. The check `network sockets` shows that no socket can be "
+        "A pod has an eth0 with routes. The check of network sockets shows that no socket can be "
         "made to use it, whether or not the cluster enforces a NetworkPolicy."
     ),
     "processes": (

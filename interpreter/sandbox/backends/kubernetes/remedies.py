@@ -4,8 +4,8 @@ from interpreter.core.diagnosis import Check
 
 IMAGE = (
     "Run `code-interpreter build --registry REGISTRY`, push the sandbox image that it names, and "
-    "set `image` to that. A private registry also needs a pull secret on the namespace's default "
-    "service account."
+    "set `image` to that (in the Helm chart, `sandbox.image`). A private registry also needs a "
+    "pull secret on the namespace's default service account."
 )
 ROOM = "Add a node, or lower `memory`, `cpus`, `scratch` or `max_sandboxes`."
 _ADMISSION = (
@@ -47,12 +47,12 @@ def for_check(check: Check, among: list[Check], runtime: str | None) -> str:
 
 def for_refusal(status: int, cause: str, namespace: str) -> str:
     if status == 401:
-        return "Log in to the cluster again, or renew the token in the kubeconfig file."
+        return "Log in to the cluster again. In a pod, see that its service account still exists."
     if status == 404 and cause.startswith("namespaces"):
         return "Create it, or set `namespace` to one that exists."
     if "exceeded quota" in cause:
         return (
-            f"Raise the ResourceQuota of {namespace}, or lower `max_sandboxes` or `memory` to fit."
+            f"Raise the ResourceQuota of {namespace}, or lower `max_sandboxes`, `memory` or `cpus`."
         )
     if "RuntimeClass" in cause:
         return "Unset `runtime`, or name one that `kubectl get runtimeclass` lists."
@@ -62,7 +62,5 @@ def for_refusal(status: int, cause: str, namespace: str) -> str:
             "and create and get pods/exec. The Helm chart has one."
         )
     if status in (400, 403, 422):
-        return (
-            f"Change the policy of {namespace} that this names, or the setting that it objects to."
-        )
+        return f"Change the policy of {namespace} that this names, or use another namespace."
     return "Check the cluster with `kubectl get nodes`, and try again."
