@@ -43,7 +43,7 @@ def _needs_full(item):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
-    """Two workers may run at once, as long as they share no engine."""
+    """Workers may run at once, as long as they share no engine."""
     if not config.getoption("--full"):
         items[:] = [item for item in items if not _needs_full(item)]
     for item in items:
@@ -52,7 +52,7 @@ def pytest_collection_modifyitems(config, items):
             item.path.parent.name in _FOLDERS_OF_THE_SECOND_WORKER and sys.platform == "linux"
         )
         if "kubernetes" in {_engine_of(item), *item.fixturenames}:
-            item.add_marker(pytest.mark.xdist_group("cluster"))  # for whichever is done first
+            item.add_marker(pytest.mark.xdist_group("cluster"))
         if not item.get_closest_marker("xdist_group"):
             item.add_marker(pytest.mark.xdist_group("apart" if is_private or is_moved else "here"))
     # Last, since a real model is many times slower on cores that it has to share.

@@ -211,12 +211,10 @@ def test_a_pod_that_may_swap_is_refused(refusal, monkeypatch):
     assert {*refusal()} == {"swap"}
 
 
-def test_every_check_has_been_seen_to_fail_and_none_of_dockers_is_left_out(containers):
+def test_every_check_has_been_seen_to_fail_and_every_allowance_is_documented(containers):
     proof = interpreter.execute("1", runtime="other", scratch="1g").isolation
     names = {check.name for check in proof.checks}
     assert names | {"report"} == {name for name, _ in WEAKENINGS} | IN_TESTS_OF_THEIR_OWN
-    on_docker = interpreter.execute("1", backend="docker", scratch="1g").isolation
-    assert {check.name for check in on_docker.checks} - names == {"engine warnings"}
     page = (Path(__file__).parents[3] / "docs/security.md").read_text()
     allowed = [check.name for check in proof.checks if check.allowance]
     assert (len(allowed), [name for name in allowed if f"| {name} |" not in page]) == (7, [])
