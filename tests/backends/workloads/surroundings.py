@@ -13,7 +13,10 @@ import time
 import uuid
 
 assert getpass.getuser() == "sandbox"
-assert os.getuid() == os.geteuid() >= os.getgid() == os.getegid() == 10001
+in_a_pod = os.path.exists("/sys/class/net/eth0")
+assert os.getuid() == os.geteuid()
+assert os.getuid() in (range(1_900_000_000, 2_100_000_000) if in_a_pod else [10001])
+assert os.getgid() == os.getegid() == 10001
 assert set(os.getgroups()) <= {10001}
 assert min(os.getpid(), os.getppid(), os.getpgid(0), os.getpgrp(), threading.get_native_id()) > 0
 assert platform.system() == "Linux"
