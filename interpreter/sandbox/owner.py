@@ -11,6 +11,7 @@ import shutil
 import socket
 import stat
 import tempfile
+import uuid
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -72,6 +73,11 @@ def this_process() -> Owner:
 
 def this_host() -> str:
     return _hash(socket.gethostname())
+
+
+def new_sandbox_name() -> str:
+    """Chosen in advance, so that it can be removed even if the engine's answer is lost."""
+    return f"{PREFIX}{uuid.uuid4().hex[:12]}"
 
 
 def private_folder() -> tempfile.TemporaryDirectory[str]:

@@ -1,7 +1,6 @@
 """One container's life in the engine."""
 
 import time
-import uuid
 from collections.abc import Callable
 from contextlib import closing
 from functools import partial
@@ -16,7 +15,7 @@ from interpreter.sandbox.backends.docker.pipe import Pipe
 from interpreter.sandbox.image import default_name
 from interpreter.sandbox.isolation.checks import check
 from interpreter.sandbox.isolation.facts import Facts
-from interpreter.sandbox.owner import PREFIX
+from interpreter.sandbox.owner import new_sandbox_name
 from interpreter.sandbox.policy import Policy
 
 _SECONDS_FOR_A_LATE_CREATION = 2
@@ -27,8 +26,7 @@ class Container:
     pipe: Pipe
 
     def __init__(self, connect: Callable[[], Engine], image: str, policy: Policy) -> None:
-        # Named in advance, so that it can be removed even if the engine's answer is lost.
-        self.name = f"{PREFIX}{uuid.uuid4().hex[:12]}"
+        self.name = new_sandbox_name()
         self._connect, self._image, self._policy = connect, image, policy
         self._engine: Engine | None = None
         self._may_appear_late = False

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from interpreter.core.diagnosis import Check
+from interpreter.sandbox.backends.remedies import Remedies
 
 IMAGE = "Unset `image`, or build it on the image that this release builds."
 RUNTIME = "Unset `runtime`, or name one that works among those that `docker info` lists."
@@ -59,6 +59,7 @@ _REMEDIES = {
     **dict.fromkeys(("mounts", "host devices", "host files", "leftover files"), _MOUNTS),
     **dict.fromkeys(("memory", "cpus", "processes"), _LIMITS),
 }
+for_check = Remedies(_REMEDIES, _GVISOR, otherwise=_ENGINE).for_check
 
 
 def for_engine(info: dict[str, Any]) -> str | None:
@@ -73,11 +74,3 @@ def for_engine(info: dict[str, Any]) -> str | None:
 
 def for_error(message: str) -> str | None:
     return _LIMITS if _MISSING_CONTROLLER.search(message) else None
-
-
-def for_check(check: Check, among: list[Check], runtime: str) -> str:
-    if any(other.name == "image" and not other.ok for other in among):
-        return IMAGE  # the wrong image can fail any check
-    if "runsc" in runtime or "gvisor" in runtime:
-        return _GVISOR
-    return _REMEDIES.get(check.name, _ENGINE)

@@ -61,7 +61,7 @@ class KubernetesBackend:
         return Pod(self._connect, self.image, policy)
 
     def remedy(self, failed: Check, among: list[Check]) -> str:
-        return remedies.for_check(failed, among, self._runtime)
+        return remedies.for_check(failed, among, self._runtime or "")
 
     def sandboxes(self) -> Collection[str]:
         with closing(self._connect()) as cluster:

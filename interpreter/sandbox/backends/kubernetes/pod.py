@@ -1,7 +1,6 @@
 """One pod's life in the cluster."""
 
 import time
-import uuid
 from collections.abc import Callable
 from contextlib import closing, suppress
 from functools import partial
@@ -17,7 +16,7 @@ from interpreter.sandbox.backends.kubernetes.cluster import Cluster, Json, Refus
 from interpreter.sandbox.backends.kubernetes.pipe import Pipe
 from interpreter.sandbox.backends.kubernetes.state import DELETED
 from interpreter.sandbox.isolation.facts import Facts
-from interpreter.sandbox.owner import PREFIX
+from interpreter.sandbox.owner import new_sandbox_name
 from interpreter.sandbox.policy import Policy
 
 _SECONDS_FOR_A_QUOTA = 10
@@ -32,8 +31,7 @@ class Pod:
     pipe: Pipe
 
     def __init__(self, connect: Callable[[], Cluster], image: str, policy: Policy) -> None:
-        # Named in advance, so that it can be removed even if the cluster's answer is lost.
-        self.name = f"{PREFIX}{uuid.uuid4().hex[:12]}"
+        self.name = new_sandbox_name()
         self._connect, self._image, self._policy = connect, image, policy
         self._user = manifest.new_user()
         self._cluster: Cluster | None = None

@@ -1,6 +1,6 @@
 """What an operator can do about a cluster that refuses, and a pod that fails to start or prove."""
 
-from interpreter.core.diagnosis import Check
+from interpreter.sandbox.backends.remedies import Remedies
 
 IMAGE = (
     "Run `code-interpreter build --registry REGISTRY`, push the sandbox image that it names, and "
@@ -23,7 +23,7 @@ _LIMITS = "Turn on the node's cpu and memory cgroup controllers, and the kubelet
 _GVISOR = "Unset `runtime`: gVisor's emulated kernel hides whether the limits are in force."
 _REMEDIES = {
     "report": f"If `image` is not this release's, it cannot answer. {IMAGE}",
-    "interpreters": IMAGE,
+    **dict.fromkeys(("image", "interpreters"), IMAGE),
     "signals": "Use an AppArmor or SELinux profile that lets a pod's processes signal each other.",
     "swap": "Set the kubelet's memorySwap.swapBehavior to NoSwap, or turn the node's swap off.",
     "processes": (
@@ -36,13 +36,7 @@ _REMEDIES = {
     **dict.fromkeys(("executable scratch", "programs in scratch space"), _LANDLOCK),
     **dict.fromkeys(("memory", "cpus"), f"{_LIMITS} {_ADMISSION}"),
 }
-
-
-def for_check(check: Check, among: list[Check], runtime: str | None) -> str:
-    if any(other.name == "image" and not other.ok for other in among):
-        return IMAGE  # the wrong image can fail any check
-    is_gvisor = runtime and ("gvisor" in runtime or "runsc" in runtime)
-    return _GVISOR if is_gvisor else _REMEDIES.get(check.name, _ADMISSION)
+for_check = Remedies(_REMEDIES, _GVISOR, otherwise=_ADMISSION).for_check
 
 
 def for_refusal(status: int, cause: str, namespace: str) -> str:
