@@ -124,12 +124,12 @@ class Health:
 
     def _watch(self, look: Callable[[], float], problem: Callable[[], str | None]) -> None:
         """Each look says how long to wait until the next."""
-        logged = None
+        before = None
         while True:
-            seconds = look()
-            # Its operator may have only the log.
-            if self._always and logged != (logged := problem()) and logged:
-                _log.warning("The server is not ready. %s", logged)
+            seconds, now = look(), problem()
+            if self._always and now and now != before:  # its operator may have only the log
+                _log.warning("The server is not ready. %s", now)
+            before = now
             if self._closed.wait(seconds) or not self._wait_until(self._is_wanted):
                 return
 

@@ -23,7 +23,7 @@ from interpreter.sandbox.owner import (
 SECONDS_TO_START = 300
 """With the download of the image. An owner gives its pod up after that."""
 _SECONDS_TO_STOP = 30
-_PAUSES_BETWEEN_SWEEPS = 3, 10, 30, 60, SECONDS_TO_START, 0
+_PAUSES_BEFORE_SWEEPS = 0, 3, 10, 30, 60, SECONDS_TO_START
 _SECONDS_UNTIL_ANYBODYS = 24 * 3600
 
 
@@ -50,21 +50,24 @@ def list_sandboxes(cluster: Cluster) -> dict[str, State]:
 
 
 def sweep(connect: Callable[[], Cluster]) -> Cleanup:
-    folders = remove_orphaned_folders()  # first, since it needs no cluster
-    with closing(connect()) as cluster:
-        orphaned = {name: is_orphan(pod) for name, pod in list_sandboxes(cluster).items()}
-        return sweeping.remove_orphans(orphaned, cluster.delete, folders)
+    return _sweep(connect)[0]
 
 
 def sweep_after_a_restart(connect: Callable[[], Cluster]) -> None:
     """The last server's pods may be ending still, or yet to start. So it waits for them."""
+    for pause in _PAUSES_BEFORE_SWEEPS:
+        time.sleep(pause)
+        cleanup, pods = _sweep(connect)
+        if not any(_is_a_predecessors(pods[name]) for name in cleanup.kept):
+            return
+
+
+def _sweep(connect: Callable[[], Cluster]) -> tuple[Cleanup, dict[str, State]]:
+    folders = remove_orphaned_folders()  # first, since it needs no cluster
     with closing(connect()) as cluster:
-        for pause in _PAUSES_BETWEEN_SWEEPS:
-            sweep(connect)
-            if not any(map(_is_a_predecessors, list_sandboxes(cluster).values())):
-                return
-            cluster.close()
-            time.sleep(pause)
+        pods = list_sandboxes(cluster)
+        orphaned = {name: _is_orphan(pod) for name, pod in pods.items()}
+        return sweeping.remove_orphans(orphaned, cluster.delete, folders), pods
 
 
 def _is_a_predecessors(pod: State) -> bool:
@@ -74,7 +77,7 @@ def _is_a_predecessors(pod: State) -> bool:
     return is_elsewhere and labels.get(HOST_LABEL) == this_host()
 
 
-def is_orphan(pod: State) -> bool:
+def _is_orphan(pod: State) -> bool:
     owner = Owner.parse(pod.metadata["labels"].get(OWNER_LABEL, ""))
     if not owner or not pod.metadata["name"].startswith(PREFIX):
         return False
